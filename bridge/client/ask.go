@@ -1,0 +1,188 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+const (
+	// holdFor is the length of one long poll. It also bounds how long a frozen replica goes unnoticed.
+	holdFor = 20 * time.Second
+	// overtime is how long past the deadline the daemon has to report an expiry.
+	overtime = 8 * time.Second
+	// withdrawWithin bounds the farewell to the daemon when the caller gives up.
+	withdrawWithin = 2 * time.Second
+	// restartPatience replaces Config.Patience once the daemon may hold the request.
+	restartPatience = 15 * time.Second
+)
+
+// Ask makes a request and waits for its outcome, through restarts of the daemon.
+//
+// The approval is always settled and always says why. When the daemon gave no
+// outcome, Ask makes up a denial and also returns the cause as an error. When
+// ctx ends, Ask withdraws the request and denies, even if a yes came at that
+// same moment.
+func (c *Client) Ask(ctx context.Context, request wire.Request) (wire.Approval, error) {
+	if request.RelayKey == "" {
+		request.RelayKey = newRelayKey()
+	}
+	unsettled := wire.Approval{Request: request}
+	if ctx.Err() != nil {
+		return denial(ctx, unsettled, ctx.Err())
+	}
+	approval, err := c.submit(ctx, request)
+	if err != nil {
+		return denial(ctx, unsettled, err)
+	}
+	if approval.Status == wire.StatusPending {
+		unsettled = approval
+		if c.config.OnPending != nil {
+			c.config.OnPending(approval)
+		}
+		if approval, err = c.await(ctx, approval); err != nil {
+			c.withdraw(ctx, unsettled.ID)
+			return denial(ctx, unsettled, err)
+		}
+	}
+	if ctx.Err() != nil {
+		return denial(ctx, approval, ctx.Err())
+	}
+	return approval, nil
+}
+
+// submit gets the daemon to take the request. The relay key makes each retry the same call.
+func (c *Client) submit(ctx context.Context, request wire.Request) (wire.Approval, error) {
+	// A call in flight outlives ctx a little, to learn the id that must be withdrawn.
+	lingering, stop := linger(ctx)
+	defer stop()
+	start, patience := time.Now(), c.config.Patience
+	for pause := newBackoff(); ; {
+		approval, err := c.Create(lingering, request)
+		if err == nil {
+			if err = verify(approval, request.RelayKey); err == nil {
+				return approval, nil
+			}
+		} else if mayHaveArrived(err) {
+			patience = max(patience, restartPatience)
+		}
+		if !passing(err) || time.Since(start) >= patience || !pause.wait(ctx) {
+			return wire.Approval{}, err
+		}
+	}
+}
+
+// await polls until the request is settled. The deadline is counted on this
+// machine's monotonic clock, which need not agree with the daemon's.
+func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approval, error) {
+	ctx, cancel := context.WithTimeout(ctx, pending.ExpiresAt.Sub(pending.CreatedAt)+overtime)
+	defer cancel()
+	cause := errors.New("the daemon reported no outcome by the deadline")
+	for pause := newBackoff(); ; {
+		asked := time.Now()
+		approval, err := c.Get(ctx, pending.ID, holdFor)
+		if err == nil {
+			err = verify(approval, pending.RelayKey)
+		}
+		switch {
+		case err == nil && approval.Status != wire.StatusPending:
+			return approval, nil
+		case err != nil && !passing(err):
+			return wire.Approval{}, err
+		case err != nil && ctx.Err() == nil:
+			cause = err
+		}
+		if time.Since(asked) > time.Second {
+			pause = newBackoff()
+		}
+		if !pause.wait(ctx) {
+			return wire.Approval{}, cause
+		}
+	}
+}
+
+// withdraw cancels a request that nobody waits for any more. If that fails, the request expires by itself.
+func (c *Client) withdraw(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawWithin)
+	defer cancel()
+	_, _ = c.Cancel(ctx, id)
+}
+
+// verify refuses an answer that is about another call or contradicts itself,
+// as one from a cache, a captive portal or the wrong service would.
+func verify(a wire.Approval, relayKey string) error {
+	if a.ID == "" || a.RelayKey != relayKey {
+		return errors.New("the answer is not about this request")
+	}
+	switch a.Status {
+	case wire.StatusApproved:
+		if a.Allowed && a.Decision != nil && *a.Decision == wire.Approved {
+			return nil
+		}
+	case wire.StatusPending, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered:
+		if !a.Allowed {
+			return nil
+		}
+	}
+	return fmt.Errorf("the answer makes no sense: status %q with allowed %t", a.Status, a.Allowed)
+}
+
+// denial is the outcome of a request for which the daemon gave none.
+func denial(ctx context.Context, a wire.Approval, cause error) (wire.Approval, error) {
+	refusal, refused := errors.AsType[*wire.Error](cause)
+	switch {
+	case ctx.Err() != nil:
+		cause = context.Cause(ctx)
+		a.Via, a.Reason = wire.ViaCancelled, "The caller stopped waiting, and the request was withdrawn. Ask again if it is still needed."
+	case refused && !passing(cause) && refusal.Code != wire.CodeTooManyPending:
+		a.Via, a.Reason = wire.ViaPermanentFailure, fmt.Sprintf("Nobody could be asked: %v. %s", refusal, refusal.Suggestion)
+	case refused:
+		a.Via, a.Reason = wire.ViaTransport, fmt.Sprintf("No answer could be had: %v. %s", refusal, refusal.Suggestion)
+	default:
+		a.Via = wire.ViaTransport
+		a.Reason = fmt.Sprintf("The mayi daemon gave no answer: %v. Nobody refused; check that `mayi serve` is running, then ask again.", cause)
+	}
+	a.Status, a.Decision, a.DecidedBy = wire.StatusDenied, new(wire.Denied), "system"
+	a.Allowed, a.Always, a.Note = false, false, ""
+	return a, cause
+}
+
+// mayHaveArrived reports whether the daemon may have stored a request whose call failed with err.
+func mayHaveArrived(err error) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return (ok && (failure.Op == "read" || failure.Op == "write")) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// linger returns a context that ends withdrawWithin after ctx does.
+func linger(ctx context.Context) (context.Context, func()) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(withdrawWithin, cancel) })
+	return lingering, func() { stop(); cancel() }
+}
+
+// newRelayKey leads with the time, because ascending keys are the cheapest for the daemon to index.
+func newRelayKey() string {
+	return strconv.FormatInt(time.Now().UnixMicro(), 36) + "-" + rand.Text()
+}
+
+type backoff struct{ next time.Duration }
+
+func newBackoff() *backoff { return &backoff{next: 20 * time.Millisecond} }
+
+// wait pauses, longer each time, and reports whether ctx still lives.
+func (b *backoff) wait(ctx context.Context) bool {
+	select {
+	case <-time.After(b.next):
+		b.next = min(2*b.next, 500*time.Millisecond)
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,99 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// The methods here make one call each. When the daemon refuses, the error is a *wire.Error.
+
+const approvalsPath = "/api/v1/approvals"
+
+// segment escapes text for one path segment. Dots too, or "." and ".." would be cleaned away.
+func segment(text string) string {
+	return "/" + strings.ReplaceAll(url.PathEscape(text), ".", "%2E")
+}
+
+// Create stores a request without waiting for a person.
+func (c *Client) Create(ctx context.Context, request wire.Request) (wire.Approval, error) {
+	if request.RelayKey == "" {
+		request.RelayKey = newRelayKey()
+	}
+	return post[wire.Approval](ctx, c, approvalsPath, request)
+}
+
+// Get returns an approval, holding on for up to wait while it is pending.
+func (c *Client) Get(ctx context.Context, id string, wait time.Duration) (wire.Approval, error) {
+	path := approvalsPath + segment(id) + "?wait=" + strconv.Itoa(int(wait.Seconds()))
+	return fetch[wire.Approval](ctx, c, call{method: http.MethodGet, path: path, timeout: wait + answerTimeout})
+}
+
+// List returns a page of the approvals that the key may see.
+func (c *Client) List(ctx context.Context, query wire.Query) (wire.Page, error) {
+	values := url.Values{}
+	set := func(name, value string) {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	set("status", string(query.Status))
+	set("task_id", query.TaskID)
+	set("project_id", query.ProjectID)
+	set("session_id", query.SessionID)
+	set("cursor", query.Cursor)
+	if query.Limit != 0 {
+		set("limit", strconv.Itoa(query.Limit))
+	}
+	if query.NewestFirst {
+		set("order", "desc")
+	}
+	return fetch[wire.Page](ctx, c, call{method: http.MethodGet, path: approvalsPath + "?" + values.Encode()})
+}
+
+// Decide settles a pending request. It needs an admin key.
+func (c *Client) Decide(ctx context.Context, id string, ruling wire.Ruling) (wire.Approval, error) {
+	return post[wire.Approval](ctx, c, approvalsPath+segment(id)+"/decision", ruling)
+}
+
+// Cancel withdraws a pending request.
+func (c *Client) Cancel(ctx context.Context, id string) (wire.Approval, error) {
+	return fetch[wire.Approval](ctx, c, call{method: http.MethodPost, path: approvalsPath + segment(id) + "/cancel"})
+}
+
+// Explain says what would happen to a request, and asks nobody.
+func (c *Client) Explain(ctx context.Context, request wire.Request) (wire.Explanation, error) {
+	return post[wire.Explanation](ctx, c, "/api/v1/explain", request)
+}
+
+// Grants returns the live grants that the key may see.
+func (c *Client) Grants(ctx context.Context) ([]wire.Grant, error) {
+	list, err := fetch[wire.GrantList](ctx, c, call{method: http.MethodGet, path: "/api/v1/grants"})
+	return list.Grants, err
+}
+
+// Revoke ends a grant.
+func (c *Client) Revoke(ctx context.Context, grantID string) error {
+	return c.do(ctx, call{method: http.MethodDelete, path: "/api/v1/grants" + segment(grantID), timeout: answerTimeout})
+}
+
+// EndSession revokes a session's grants and cancels what it has pending.
+func (c *Client) EndSession(ctx context.Context, sessionID string) error {
+	return c.do(ctx, call{method: http.MethodDelete, path: "/api/v1/sessions" + segment(sessionID), timeout: answerTimeout})
+}
+
+// ExportAudit writes the audit log to w as JSON Lines. It needs an admin key.
+func (c *Client) ExportAudit(ctx context.Context, w io.Writer) error {
+	return c.download(ctx, "/api/v1/audit", w)
+}
+
+// Backup writes a consistent copy of the store to w. It needs an admin key.
+func (c *Client) Backup(ctx context.Context, w io.Writer) error {
+	return c.download(ctx, "/api/v1/backup", w)
+}

@@ -1,0 +1,149 @@
+// Package wire holds the JSON types of mayi's HTTP API.
+package wire
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// The most that a request may hold. Text is counted in characters.
+const (
+	MaxSummary = 2_000
+	MaxDetail  = 20_000
+	// MaxContent bounds Command and Content together.
+	MaxContent = 1 << 20
+	// MaxLabel bounds Tool, SessionID, TaskID, ProjectID and RelayKey.
+	MaxLabel = 256
+	// MaxPath bounds Cwd and each of Paths, and MaxPaths their number.
+	MaxPath  = 4_096
+	MaxPaths = 1_000
+	// MaxBody bounds an encoded HTTP body, in bytes.
+	MaxBody = 4 << 20
+)
+
+// Kind is the sort of thing that is asked.
+type Kind string
+
+// KindUserInput is a question; the other kinds ask for permission.
+const (
+	KindElicitation Kind = "elicitation"
+	KindCommand     Kind = "command"
+	KindFileChange  Kind = "file_change"
+	KindPermissions Kind = "permissions"
+	KindUserInput   Kind = "user_input"
+)
+
+// Request is what an agent asks. Only Summary is required.
+type Request struct {
+	Summary string `json:"summary"`
+	// Detail is context for the person: any JSON value. Text makes one from a string.
+	Detail json.RawMessage `json:"detail"`
+	Kind   Kind            `json:"kind"`
+	// Tool and SessionID are the scope of "always".
+	Tool      string `json:"tool"`
+	SessionID string `json:"session_id"`
+	// Command, Paths and Cwd are what rules look at.
+	Command string   `json:"command"`
+	Paths   []string `json:"paths"`
+	Cwd     string   `json:"cwd"`
+	// Content is a file's text or a diff.
+	Content   string `json:"content"`
+	TaskID    string `json:"task_id"`
+	ProjectID string `json:"project_id"`
+	// Tier may lower the key's tier: "plan", "workspace" or "full".
+	Tier           string `json:"tier"`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty"`
+	// RelayKey names one call, so that sending it again is safe.
+	RelayKey string `json:"relay_key"`
+}
+
+// Text returns s as a Detail, or nil if s is empty.
+func Text(s string) json.RawMessage {
+	if s == "" {
+		return nil
+	}
+	encoded, _ := json.Marshal(s) // a string always encodes
+	return encoded
+}
+
+// Status is where a request stands.
+type Status string
+
+// Every status but StatusPending is final.
+const (
+	StatusPending  Status = "pending"
+	StatusApproved Status = "approved"
+	StatusDenied   Status = "denied"
+	StatusExpired  Status = "expired"
+	StatusAnswered Status = "answered"
+)
+
+// Decision is yes or no.
+type Decision string
+
+// The two decisions.
+const (
+	Approved Decision = "approved"
+	Denied   Decision = "denied"
+)
+
+// Via is the cause of an outcome.
+type Via string
+
+// ViaTimeout means that nobody answered; ViaTransport and ViaPermanentFailure
+// that nobody could be asked, for now or until something is repaired.
+const (
+	ViaHuman            Via = "human"
+	ViaRule             Via = "rule"
+	ViaTier             Via = "tier"
+	ViaGrant            Via = "grant"
+	ViaCancelled        Via = "cancelled"
+	ViaTimeout          Via = "timeout"
+	ViaTransport        Via = "transport"
+	ViaPermanentFailure Via = "permanent-failure"
+)
+
+// Approval is a request and where it stands. The zero value allows nothing.
+type Approval struct {
+	ID string `json:"id"`
+	Request
+	RequestedBy string `json:"requested_by"`
+	Status      Status `json:"status"`
+	// Decision is nil while pending and for an answered question.
+	Decision *Decision `json:"decision"`
+	// Allowed is the one field to act on.
+	Allowed bool `json:"allowed"`
+	// Always reports that a grant was made.
+	Always bool `json:"always"`
+	// Stop reports that the person wants the whole session to stop.
+	Stop bool `json:"stop"`
+	// Approvers were asked, and Quorum of them must agree.
+	Approvers []string `json:"approvers"`
+	Quorum    int      `json:"quorum"`
+	Votes     []Vote   `json:"votes"`
+	Via       Via      `json:"via"`
+	// Reason explains the outcome and says what the agent can do next.
+	Reason string `json:"reason"`
+	// Note is what the person typed.
+	Note      string     `json:"note"`
+	DecidedBy string     `json:"decided_by"`
+	DecidedAt *time.Time `json:"decided_at"`
+	CreatedAt time.Time  `json:"created_at"`
+	UpdatedAt time.Time  `json:"updated_at"`
+	ExpiresAt time.Time  `json:"expires_at"`
+}
+
+// Vote is one approver's answer.
+type Vote struct {
+	Approver string    `json:"approver"`
+	Decision Decision  `json:"decision"`
+	Note     string    `json:"note"`
+	At       time.Time `json:"at"`
+}
+
+// Ruling is an admin's decision on a pending request. To answer a question, approve it with a note.
+type Ruling struct {
+	Decision Decision `json:"decision"`
+	Always   bool     `json:"always"`
+	Note     string   `json:"note"`
+}
