@@ -1,0 +1,69 @@
+package store
+
+import (
+	"time"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+const (
+	grantsBySession = "s"
+	grantsByExpiry  = "e"
+)
+
+func grantRows(g Grant) []row {
+	if g.ID == "" {
+		return nil
+	}
+	return []row{
+		{kv.GrantIndex, grantsBySession + term(g.Key) + term(g.SessionID) + g.ID},
+		{kv.GrantIndex, grantsByExpiry + moment(g.ExpiresAt) + g.ID},
+	}
+}
+
+// Grant returns the grant with that ID. Like the other readers of grants, it does not look at expiry.
+func (t *Tx) Grant(id string) (Grant, bool) { return load[Grant](t, kv.Grants, id) }
+
+// SaveGrant stores a new or changed grant. It sets ID if that is empty.
+func (t *Tx) SaveGrant(g *Grant) {
+	var old Grant
+	if g.ID == "" {
+		g.ID = t.newID()
+	} else {
+		old = follow[Grant](t, kv.Grants, g.ID)
+	}
+	t.put(kv.Grants, g.ID, encode(t, g))
+	t.reindex(g.ID, grantRows(old), grantRows(*g))
+}
+
+// DeleteGrant removes a grant as it was read.
+func (t *Tx) DeleteGrant(g Grant) {
+	t.delete(kv.Grants, g.ID)
+	t.reindex(g.ID, grantRows(g), nil)
+}
+
+// Grants returns the grants of a key, or of all keys if it is empty.
+func (t *Tx) Grants(key string) []Grant {
+	prefix := grantsBySession
+	if key != "" {
+		prefix += term(key)
+	}
+	return t.grantsIn(kv.Prefix(prefix, everything))
+}
+
+// SessionGrants returns the grants of one session of a key.
+func (t *Tx) SessionGrants(key, sessionID string) []Grant {
+	return t.grantsIn(kv.Prefix(grantsBySession+term(key)+term(sessionID), everything))
+}
+
+// GrantsExpired returns grants that have ended by then.
+func (t *Tx) GrantsExpired(by time.Time, limit int) []Grant {
+	return t.grantsIn(kv.Span{Low: grantsByExpiry, High: grantsByExpiry + moment(by), Limit: limit})
+}
+
+func (t *Tx) grantsIn(span kv.Span) (grants []Grant) {
+	for _, id := range ids(t.scan(kv.GrantIndex, span)) {
+		grants = append(grants, follow[Grant](t, kv.Grants, id))
+	}
+	return grants
+}

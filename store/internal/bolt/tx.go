@@ -1,0 +1,88 @@
+package bolt
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// tx ends every value with a CRC-32 of its key and itself. bbolt checksums only
+// its meta pages, and would serve a changed byte of a grant as it is.
+type tx struct {
+	bolt *bbolt.Tx
+	now  func() time.Time
+}
+
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
+}
+
+func unseal(table kv.Table, key, sealed []byte) ([]byte, error) {
+	end := len(sealed) - crc32.Size
+	if end < 0 || binary.BigEndian.Uint32(sealed[end:]) != checksum(key, sealed[:end]) {
+		return nil, fmt.Errorf("a record in the table %q fails its checksum", table)
+	}
+	return sealed[:end], nil
+}
+
+func (t tx) Now() time.Time { return t.now() }
+
+func (t tx) Get(table kv.Table, key string) ([]byte, bool, error) {
+	sealed := t.bolt.Bucket([]byte(table)).Get([]byte(key))
+	if sealed == nil {
+		return nil, false, nil
+	}
+	value, err := unseal(table, []byte(key), sealed)
+	return value, err == nil, err
+}
+
+func (t tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
+	cursor := t.bolt.Bucket([]byte(table)).Cursor()
+	var key, sealed []byte
+	step := cursor.Next
+	if span.Reverse {
+		step = cursor.Prev
+		key, sealed = lastBelow(cursor, span.High)
+	} else {
+		key, sealed = cursor.Seek([]byte(span.Low))
+	}
+	var pairs []kv.Pair
+	for ; key != nil && string(key) >= span.Low && (span.High == "" || string(key) < span.High); key, sealed = step() {
+		value, err := unseal(table, key, sealed)
+		if err != nil {
+			return nil, err
+		}
+		if pairs = append(pairs, kv.Pair{Key: string(key), Value: value}); len(pairs) == span.Limit {
+			break
+		}
+	}
+	return pairs, nil
+}
+
+func lastBelow(cursor *bbolt.Cursor, high string) (key, value []byte) {
+	if high != "" {
+		if key, _ := cursor.Seek([]byte(high)); key != nil {
+			return cursor.Prev()
+		}
+	}
+	return cursor.Last()
+}
+
+func (t tx) Put(table kv.Table, key string, value []byte) error {
+	bucket := t.bolt.Bucket([]byte(table))
+	bucket.FillPercent = 0.9 // nearly all keys ascend, so a split page gets no more
+	raw := []byte(key)
+	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
+	return bucket.Put(raw, binary.BigEndian.AppendUint32(sealed, checksum(raw, value)))
+}
+
+func (t tx) Delete(table kv.Table, key string) error {
+	return t.bolt.Bucket([]byte(table)).Delete([]byte(key))
+}
+
+func (t tx) Announce([]string) error { return nil }

@@ -1,0 +1,171 @@
+package store
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// Request returns the request with that ID.
+func (t *Tx) Request(id string) (Request, bool) { return load[Request](t, kv.Requests, id) }
+
+// RequestByRelay returns the request that a key made under a relay key.
+func (t *Tx) RequestByRelay(key, relayKey string) (Request, bool) {
+	return t.requestAt(kv.Relays, term(key)+relayKey)
+}
+
+// RequestByToken returns the request that has a voter with that token.
+func (t *Tx) RequestByToken(token string) (Request, bool) { return t.requestAt(kv.Tokens, token) }
+
+func (t *Tx) requestAt(index kv.Table, key string) (Request, bool) {
+	id, found := t.get(index, key)
+	if !found {
+		return Request{}, false
+	}
+	return follow[Request](t, kv.Requests, string(id)), t.err == nil
+}
+
+// SaveRequest stores a new or changed request. It sets ID if that is empty, and
+// EventID when the request is first saved as settled.
+func (t *Tx) SaveRequest(r *Request) {
+	var old Request
+	if r.ID == "" {
+		r.ID = t.newID()
+	} else {
+		old = follow[Request](t, kv.Requests, r.ID)
+		t.announce(RequestTopic(r.ID))
+	}
+	if r.Status != Pending && r.EventID == 0 {
+		h := t.changeHead()
+		h.LastEvent++
+		r.EventID = h.LastEvent
+		t.announce(OutcomesTopic(r.Key), OutcomesTopic(""))
+	}
+	switch was, is := old.Status == Pending, r.Status == Pending; {
+	case is && !was:
+		t.countPending(r.Key, +1)
+	case was && !is:
+		t.countPending(r.Key, -1)
+	}
+	if len(r.Voters) > 0 {
+		t.announce(QueueTopic)
+	}
+	t.put(kv.Requests, r.ID, encode(t, r))
+	t.reindex(r.ID, requestRows(&old), requestRows(r))
+}
+
+// row is an entry of an index. Its value is the ID of the record that it points to.
+type row struct {
+	table kv.Table
+	key   string
+}
+
+func (t *Tx) reindex(id string, old, current []row) {
+	for _, r := range old {
+		if !slices.Contains(current, r) {
+			t.delete(r.table, r.key)
+		}
+	}
+	for _, r := range current {
+		if !slices.Contains(old, r) {
+			t.put(r.table, r.key, []byte(id))
+		}
+	}
+}
+
+// requestRows is every index entry of a request.
+func requestRows(r *Request) []row {
+	if r.ID == "" {
+		return nil
+	}
+	key := term(r.Key)
+	rows := append(make([]row, 0, 10), row{kv.Relays, key + r.RelayKey})
+	for _, prefix := range filterPrefixes(r) {
+		rows = append(rows, row{kv.Filters, prefix + r.ID})
+	}
+	for _, voter := range r.Voters {
+		rows = append(rows, row{kv.Tokens, voter.Token})
+	}
+	if r.Status == Pending {
+		return append(rows, row{kv.Due, moment(r.nextDue()) + r.ID})
+	}
+	return append(rows, row{kv.Events, key + number(r.EventID)}, row{kv.Events, term("") + number(r.EventID)})
+}
+
+func (r *Request) nextDue() time.Time {
+	due := r.ExpiresAt
+	for _, at := range []time.Time{r.RemindAt, r.EscalateAt} {
+		if !at.IsZero() && at.Before(due) {
+			due = at
+		}
+	}
+	return due
+}
+
+// Due returns the IDs of pending requests whose deadline, reminder or escalation comes by then, earliest first.
+func (t *Tx) Due(by time.Time, limit int) []string {
+	return ids(t.scan(kv.Due, kv.Span{High: moment(by.Add(time.Microsecond)), Limit: limit}))
+}
+
+func ids(rows []kv.Pair) []string {
+	list := make([]string, len(rows))
+	for i, r := range rows {
+		list[i] = string(r.Value)
+	}
+	return list
+}
+
+// Outcomes returns the IDs of a key's requests that were settled after an event, in commit order.
+// An empty key stands for all.
+func (t *Tx) Outcomes(key string, afterEvent uint64, limit int) []string {
+	span := kv.Prefix(term(key), limit)
+	span.Low += after(number(afterEvent))
+	return ids(t.scan(kv.Events, span))
+}
+
+func pendingKey(key string) string { return "pending/" + term(key) }
+
+// PendingOf returns how many requests a key has pending.
+func (t *Tx) PendingOf(key string) int {
+	count, _ := load[int](t, kv.Values, pendingKey(key))
+	return count
+}
+
+func (t *Tx) countPending(key string, change int) {
+	t.changeHead().Pending += change
+	t.put(kv.Values, pendingKey(key), []byte(strconv.Itoa(t.PendingOf(key)+change)))
+}
+
+// SeenReply reports whether MarkReply was called for this request and fingerprint.
+func (t *Tx) SeenReply(requestID, fingerprint string) bool {
+	_, seen := t.get(kv.Replies, requestID+term(fingerprint))
+	return seen
+}
+
+// MarkReply notes that a mail has had its effect. A cursor alone cannot make
+// that happen once: it is void when UIDVALIDITY changes or the mail changes folder.
+func (t *Tx) MarkReply(requestID, fingerprint string) {
+	t.put(kv.Replies, requestID+term(fingerprint), nil)
+}
+
+// PruneRequests deletes up to limit requests that were settled before the cutoff, and returns how many.
+func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
+	for _, id := range t.Outcomes("", 0, limit) {
+		r := follow[Request](t, kv.Requests, id)
+		if !r.DecidedAt.Before(cutoff) {
+			break
+		}
+		for _, mail := range t.MailOf(r) {
+			t.DeleteMail(mail)
+		}
+		for _, reply := range t.scan(kv.Replies, kv.Prefix(id, everything)) {
+			t.delete(kv.Replies, reply.Key)
+		}
+		t.reindex(id, requestRows(&r), nil)
+		t.delete(kv.Requests, id)
+		pruned++
+	}
+	return pruned
+}

@@ -1,0 +1,74 @@
+// Package store keeps mayi's records: requests, grants, outgoing mail, mailbox
+// cursors and the audit log. It keeps their indexes true, and knows nothing of
+// what a change means.
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mayi/mayi/store/internal/bolt"
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// FileName is the name of the bbolt file in the data folder.
+const FileName = "mayi.db"
+
+var errClosed = errors.New("the store is closed")
+
+// Store is safe for concurrent use.
+type Store struct {
+	backend  kv.Backend
+	watchers watchers
+	changes  chan *change
+	closed   context.Context
+	close    context.CancelFunc
+	running  sync.WaitGroup
+}
+
+// OpenFile opens the bbolt store in dir, creating it if need be. Transactions take their time from now.
+func OpenFile(dir string, now func() time.Time) (*Store, error) {
+	backend, err := bolt.Open(filepath.Join(dir, FileName), now)
+	if err != nil {
+		return nil, err
+	}
+	return open(backend), nil
+}
+
+func open(backend kv.Backend) *Store {
+	s := &Store{backend: backend, changes: make(chan *change)}
+	s.closed, s.close = context.WithCancel(context.Background())
+	s.running.Go(s.write)
+	s.running.Go(func() { backend.Listen(s.closed, s.watchers.wake) })
+	return s
+}
+
+// Close finishes the commit under way and releases the back end.
+func (s *Store) Close() error {
+	s.close()
+	s.running.Wait()
+	return s.backend.Close()
+}
+
+// View runs read on one snapshot. Keep it short, and do not call Update from it.
+func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
+	return s.backend.View(ctx, func(raw kv.Tx) error {
+		return (&Tx{raw: raw, head: new(headCache)}).run(read)
+	})
+}
+
+// Shared reports whether other daemons may use the same store.
+func (s *Store) Shared() bool { return s.backend.Shared() }
+
+// Lead waits until this daemon alone leads, then calls work with a context that
+// ends when the lead is lost. It returns when work does, or when it cannot wait on.
+func (s *Store) Lead(ctx context.Context, work func(context.Context)) error {
+	return s.backend.Lead(ctx, work)
+}
+
+// Backup writes a consistent copy that OpenFile opens under the name FileName.
+func (s *Store) Backup(ctx context.Context, w io.Writer) error { return s.backend.Backup(ctx, w) }

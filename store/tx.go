@@ -1,0 +1,127 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// everything is the limit of a scan whose span is small by nature.
+const everything = math.MaxInt32
+
+// Tx is a transaction. Its methods return no errors: after the first failure,
+// reads find nothing, nothing is committed, and View or Update returns that
+// failure whatever the function made of it.
+type Tx struct {
+	raw       kv.Tx
+	now       time.Time
+	head      *headCache
+	err       error
+	wrote     bool
+	topics    []string
+	committed []func()
+}
+
+func (t *Tx) run(use func(*Tx) error) error {
+	t.now = t.raw.Now().UTC()
+	err := use(t)
+	if t.err != nil {
+		return t.err
+	}
+	return err
+}
+
+// Now is the time of the transaction.
+func (t *Tx) Now() time.Time { return t.now }
+
+// AfterCommit has run called once the change is on disk. It runs on the writer, so it must be quick.
+func (t *Tx) AfterCommit(run func()) { t.committed = append(t.committed, run) }
+
+func (t *Tx) announce(topics ...Topic) {
+	for _, topic := range topics {
+		t.topics = append(t.topics, string(topic))
+	}
+}
+
+func (t *Tx) get(table kv.Table, key string) (value []byte, found bool) {
+	if t.err == nil {
+		value, found, t.err = t.raw.Get(table, key)
+	}
+	return value, found
+}
+
+func (t *Tx) scan(table kv.Table, span kv.Span) (pairs []kv.Pair) {
+	if t.err == nil {
+		pairs, t.err = t.raw.Scan(table, span)
+	}
+	return pairs
+}
+
+func (t *Tx) put(table kv.Table, key string, value []byte) {
+	if t.wrote = true; t.err == nil {
+		t.err = t.raw.Put(table, key, value)
+	}
+}
+
+func (t *Tx) delete(table kv.Table, key string) {
+	if t.wrote = true; t.err == nil {
+		t.err = t.raw.Delete(table, key)
+	}
+}
+
+func (t *Tx) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+func decode[T any](t *Tx, value []byte) (record T) {
+	if err := json.Unmarshal(value, &record); err != nil {
+		t.fail(fmt.Errorf("decoding a stored %T: %w", record, err))
+	}
+	return record
+}
+
+func encode[T any](t *Tx, record T) []byte {
+	value, err := json.Marshal(record)
+	t.fail(err)
+	return value
+}
+
+func load[T any](t *Tx, table kv.Table, key string) (record T, found bool) {
+	if value, ok := t.get(table, key); ok {
+		return decode[T](t, value), t.err == nil
+	}
+	return record, false
+}
+
+// follow loads the record that an index points to, which must be there.
+func follow[T any](t *Tx, table kv.Table, key string) T {
+	record, found := load[T](t, table, key)
+	if !found {
+		t.fail(fmt.Errorf("an index points to %q, which the table %q lacks", key, table))
+	}
+	return record
+}
+
+// number is a key that sorts as n does.
+func number(n uint64) string { return string(binary.BigEndian.AppendUint64(nil, n)) }
+
+// moment is a key that sorts as t does.
+func moment(t time.Time) string { return number(uint64(max(t.UnixMicro(), 0))) }
+
+const termSize = 16
+
+// term is a fixed-size key for text of any length, so that no term is a prefix of another.
+func term(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return string(sum[:termSize])
+}
+
+// after is the smallest key above key.
+func after(key string) string { return key + "\x00" }
