@@ -1,0 +1,61 @@
+package display
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// Detail returns a request's detail for reading: a string as it is, other JSON indented.
+// The result is still the agent's text.
+func Detail(detail json.RawMessage) string {
+	var text string
+	if len(detail) == 0 || json.Unmarshal(detail, &text) == nil {
+		return text
+	}
+	// Indenting costs the square of the depth, so what is nested very deeply stays as it came.
+	const deepest = 200
+	var indented bytes.Buffer
+	if bytes.Count(detail, []byte("["))+bytes.Count(detail, []byte("{")) > deepest || json.Indent(&indented, detail, "", "  ") != nil {
+		return string(detail)
+	}
+	return indented.String()
+}
+
+// Lines splits text at its line breaks. A final break opens no further line.
+func Lines(text string) []string {
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// Change is the part that a line plays in a diff.
+type Change string
+
+// A line of context, or of something that is no diff, has the zero Change.
+const (
+	Added   Change = "added"
+	Removed Change = "removed"
+	Heading Change = "heading"
+)
+
+// IsDiff reports whether content is a unified diff or a patch in Codex's format.
+func IsDiff(content string) bool {
+	return strings.HasPrefix(content, "@@") || strings.Contains(content, "\n@@") ||
+		strings.HasPrefix(content, "*** Begin Patch") ||
+		(strings.HasPrefix(content, "--- ") && strings.Contains(content, "\n+++ "))
+}
+
+// ChangeOf classifies a line of a diff. It only chooses a colour: the line keeps its sign.
+func ChangeOf(line string) Change {
+	for _, prefix := range []string{"@@", "+++ ", "--- ", "*** ", "diff "} {
+		if strings.HasPrefix(line, prefix) {
+			return Heading
+		}
+	}
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return Added
+	case strings.HasPrefix(line, "-"):
+		return Removed
+	}
+	return ""
+}

@@ -1,0 +1,108 @@
+// Package display prepares what the mail and the console both show: text from
+// an agent, made safe to judge, and the words for outcomes, grants and times.
+//
+// Whatever mayi changes in an agent's text stands in a mark, between ⟦ and ⟧.
+// Those two characters are themselves escaped, so an agent cannot forge a mark.
+package display
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	markOpen  = "⟦"
+	markClose = "⟧"
+	// Continued begins the rest of a line that was wrapped. It is escaped in an agent's text.
+	Continued = "↳"
+	// maxCombining is more accents than any script stacks; further ones would overprint other lines.
+	maxCombining = 4
+)
+
+// Text masks credentials, defuses what looks like a reply token, and turns
+// characters that cannot be seen into escapes. Line breaks and tabs stay.
+func Text(text string) string {
+	var out strings.Builder
+	shown := 0
+	for _, secret := range secrets(text) {
+		out.WriteString(escape(text[shown:secret.start]))
+		out.WriteString(mark(strconv.Itoa(secret.end-secret.start) + maskedSuffix))
+		shown = secret.end
+	}
+	out.WriteString(escape(text[shown:]))
+	return defuseTokens(out.String())
+}
+
+// Line is Text for a value that must stay on one line.
+func Line(text string) string {
+	text = strings.ReplaceAll(Text(text), "\n", mark(`\n`))
+	return strings.ReplaceAll(text, "\t", mark(`\t`))
+}
+
+func mark(text string) string { return markOpen + text + markClose }
+
+// HasMark reports whether a result of Text or Line differs from what the agent sent.
+func HasMark(shown string) bool { return strings.Contains(shown, markOpen) }
+
+// Pieces splits a result of Text or Line, and says of each piece whether it is a mark.
+func Pieces(shown string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for shown != "" {
+			end, isMark := strings.Index(shown, markOpen), false
+			if end == 0 {
+				inside, _, _ := strings.Cut(shown, markClose)
+				end, isMark = min(len(inside)+len(markClose), len(shown)), true
+			} else if end < 0 {
+				end = len(shown)
+			}
+			if !yield(shown[:end], isMark) {
+				return
+			}
+			shown = shown[end:]
+		}
+	}
+}
+
+func escape(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	previous, combining := rune(0), 0
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		char, rest := text[:size], text[size:]
+		if combining++; !unicode.IsMark(r) {
+			combining = 0
+		}
+		switch {
+		case (r == ' ' || r == '\t') && previous == '\\' && blankToLineEnd(rest):
+			// Unseen, this blank would make the next line look like part of the same command.
+			out.WriteString(mark(`\x` + strconv.FormatInt(int64(r)+0x100, 16)[1:]))
+		case r == '\ufe0f' && unicode.Is(unicode.So, previous):
+			out.WriteString(char) // only chooses the coloured form of an emoji
+		case unseen(r) || combining > maxCombining || (r == utf8.RuneError && size == 1):
+			out.WriteString(mark(strings.Trim(strconv.QuoteToASCII(char), `"`)))
+		default:
+			out.WriteString(char)
+		}
+		previous, text = r, rest
+	}
+	return out.String()
+}
+
+func blankToLineEnd(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, " \t"), "\n")
+}
+
+// unseen reports whether r has no glyph, passes for a plain space, or belongs to mayi's own marks.
+func unseen(r rune) bool {
+	if r < utf8.RuneSelf {
+		return (r < ' ' && r != '\n' && r != '\t') || r == 0x7f
+	}
+	const blankBraille = '\u2800'
+	return !unicode.IsPrint(r) || r == blankBraille ||
+		unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) ||
+		strings.ContainsRune(markOpen+markClose+Continued, r)
+}
