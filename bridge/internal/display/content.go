@@ -19,7 +19,8 @@ func Detail(detail json.RawMessage) string {
 	if bytes.Count(detail, []byte("["))+bytes.Count(detail, []byte("{")) > deepest || json.Indent(&indented, detail, "", "  ") != nil {
 		return string(detail)
 	}
-	return indented.String()
+	// Go's encoder writes these three as escapes, which would disguise a shell command.
+	return strings.NewReplacer(`\\`, `\\`, `\u0026`, "&", `\u003c`, "<", `\u003e`, ">").Replace(indented.String())
 }
 
 // Lines splits text at its line breaks. A final break opens no further line.

@@ -8,7 +8,7 @@ import (
 )
 
 // maskedSuffix follows the number of characters that a mask hides.
-const maskedSuffix = " masked"
+const maskedSuffix = "·masked"
 
 // span is a range of bytes.
 type span struct{ start, end int }
@@ -33,7 +33,7 @@ var shapes = sync.OnceValue(func() []shape {
 		random(`\bhooks\.slack\.com/services/\w+/\w+/(\w+)`),
 		// Values that their place calls secret.
 		random(`(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.+/-]{16,})`),
-		random(`(?i)(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?([\w+/-]{12,})`),
+		random(`(?i)(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?([\w+/-]{12,})(?:[^\w+/(.-]|$)`),
 		{pattern: regexp.MustCompile(`\b[a-z][a-z0-9+]*://[\w.%+-]*:([\w.%+-]+)@\w`), chosen: true},
 		// A private key: as a file, in a diff, or inside a JSON string.
 		random(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:(?:(?:\r?\n[ \t-]*)+|\\n)[A-Za-z0-9+/=]+)+)`),

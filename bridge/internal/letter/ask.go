@@ -24,7 +24,7 @@ func (l *letter) ask() {
 
 func (l *letter) opening() {
 	heading := l.Say("%s asks for your approval", "%s 请求你的批准")
-	silence := l.Say("No answer by %s (in %s) means denied.", "若到 %s（%s后）仍未回复，即视为拒绝。")
+	silence := l.Say("Answer by %s (in %s). Silence denies.", "截止 %s（%s后），不回复即拒绝。")
 	if l.request.Kind == store.KindQuestion {
 		heading = l.Say("%s has a question", "%s 有一个问题")
 		silence = l.Say("It waits for an answer until %s (in %s).", "它会等到 %s（%s后）。")

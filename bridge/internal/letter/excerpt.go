@@ -38,6 +38,9 @@ func (l *letter) excerpt(style style, label, shown string, room room) {
 	kept := fit(shown, room.bytes)
 	l.blocks = append(l.blocks, block{style: style, text: label, lines: display.Lines(kept)})
 	l.marked = l.marked || display.HasMark(kept)
+	for line := range strings.SplitSeq(kept, "\n") {
+		l.wrapped = l.wrapped || columns(bar+line) > textColumns
+	}
 	left := utf8.RuneCountInString(strings.TrimSuffix(shown[len(kept):], "\n"))
 	switch {
 	case left == 0:
@@ -52,7 +55,7 @@ func (l *letter) excerpt(style style, label, shown string, room room) {
 
 // fit returns the longest start of shown that costs at most budget, ending at a line's end if one is near.
 func fit(shown string, budget int) string {
-	const lineMarkup, near = 150, 200
+	const lineMarkup, near = 190, 200
 	for i, r := range shown {
 		switch {
 		case r == '\n':

@@ -18,10 +18,8 @@ const (
 		`.warning{background:#40330f!important;color:#ffe39a!important}` +
 		`.plain{color:#e8eaed!important}.no{color:#ff9c94!important}.plain,.no{border-color:#565d68!important}}`
 	sansFont = `-apple-system,BlinkMacSystemFont,'Segoe UI',Inter,Roboto,'PingFang SC','Microsoft YaHei',sans-serif`
-	// Code is laid out in the order of its bytes, so that right-to-left letters cannot move what stands beside them.
-	codeCSS  = `font-family:ui-monospace,Menlo,Consolas,monospace;font-size:13px;line-height:1.5;`
+	codeCSS  = `font-family:ui-monospace,Menlo,Consolas,monospace;font-size:13px;line-height:1.5;tab-size:4;`
 	mutedCSS = `color:#5b6470;font-size:13px;`
-	rowCSS   = `white-space:pre-wrap;padding-left:2ch;text-indent:-2ch`
 )
 
 // html lays the blocks out for a phone. Whatever is not markup passes through html.EscapeString.
@@ -73,40 +71,39 @@ func (l *letter) linesHTML(block block) string {
 	var out strings.Builder
 	out.WriteString("<div " + frame + ">\n")
 	for _, line := range block.lines {
-		// A line wraps to fit the screen, unless a client that turns the HTML back
-		// into text could then begin a line with an allow word.
-		rows := []string{bar + line}
-		if l.margin.holdsAllowWord(line) {
-			rows = barred(line, phoneColumns)
-		}
-		out.WriteString("<div " + rowAttributes(block.style, line) + ">")
-		for i, row := range rows {
-			if i > 0 {
-				out.WriteString("<br>")
-			}
-			out.WriteString(html.EscapeString(row))
-		}
-		out.WriteString("</div>\n")
+		out.WriteString(l.lineHTML(block.style, line, phoneColumns) + "\n")
 	}
 	return out.String() + "</div>"
 }
 
-func rowAttributes(style style, line string) string {
-	css := rowCSS
-	if style == styleCode || style == styleDiff {
-		css += ";unicode-bidi:bidi-override"
+// lineHTML lets a line wrap to fit the screen, hanging beside its bar. If a client that turns the
+// HTML back into text could then begin a line with an allow word, the line is wrapped here instead.
+func (l *letter) lineHTML(style style, line string, phoneColumns int) string {
+	rows, css := bar+line, "white-space:pre-wrap"
+	if columns(rows) > textColumns && l.margin.holdsAllowWord(line) {
+		rows = strings.Join(barred(line, phoneColumns), "\n")
+	} else {
+		css += ";padding-left:2ch;text-indent:-2ch"
 	}
+	content := strings.ReplaceAll(html.EscapeString(rows), "\n", "<br>")
+	if style != styleCode && style != styleDiff {
+		return `<div style="` + css + `">` + content + "</div>"
+	}
+	// pre keeps indentation in a client that ignores white-space. The override lays code out in
+	// the order of its bytes, so that right-to-left letters cannot move what stands beside them.
+	css += ";margin:0;font:inherit;unicode-bidi:bidi-override"
+	attributes := `style="`
 	if style == styleDiff {
 		switch display.ChangeOf(line) {
 		case display.Added:
-			return `class="added" style="background:#d8f5df;` + css + `"`
+			attributes = `class="added" style="background:#d8f5df;`
 		case display.Removed:
-			return `class="removed" style="background:#ffe0de;` + css + `"`
+			attributes = `class="removed" style="background:#ffe0de;`
 		case display.Heading:
-			return `class="heading" style="color:#2456b3;` + css + `"`
+			attributes = `class="heading" style="color:#2456b3;`
 		}
 	}
-	return `style="` + css + `"`
+	return "<pre " + attributes + css + `">` + content + "</pre>"
 }
 
 // buttons are mailto links, because scanners follow http links. Each is a table, which Outlook pads and colours.

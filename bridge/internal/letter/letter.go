@@ -64,8 +64,8 @@ type letter struct {
 
 	blocks      []block
 	attachments []mailer.Attachment
-	// marked is set once the body shows an escape or a mask.
-	marked bool
+	// marked is set once the body shows an escape or a mask, and wrapped once it has a long line.
+	marked, wrapped bool
 }
 
 // A block is a paragraph of the body, which text.go and html.go each lay out.
@@ -97,7 +97,8 @@ const (
 // A choice is an answer that the mail offers.
 type choice struct {
 	word, effect string
-	tone         string
+	// tone is the button's class: yes, no or plain.
+	tone string
 }
 
 func (l *letter) add(style style, text string) {
@@ -126,8 +127,11 @@ func (l *letter) subject() string {
 
 // footer carries the token in the body, for clients that lose it from the headers.
 func (l *letter) footer() {
+	if l.wrapped {
+		l.add(styleSmall, fmt.Sprintf(l.Say("Each line starts at a bar, unless %s continues the one above.", "竖线表示一行的开头；带 %s 的行紧接上一行。"), display.Continued))
+	}
 	if l.marked {
-		l.add(styleSmall, l.Say("Double brackets stand for an unseen character or a masked credential.", "双线括号内是不可见字符的转义，或已遮盖的凭据。"))
+		l.add(styleSmall, l.Say("Double brackets mark escaped characters and masked credentials.", "双线括号内是转义后的字符，或已遮盖的凭据。"))
 	}
 	if l.voter.Token != "" {
 		l.add(styleSmall, l.Say("This code is yours alone; keep it in your reply: ", "此编号仅供你使用，回复时请保留：")+l.voter.Token)
