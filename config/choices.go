@@ -30,6 +30,9 @@ const (
 	ActionAllow Action = "allow"
 )
 
+// Permits reports whether the action approves, as read and allow do.
+func (a Action) Permits() bool { return a == ActionRead || a == ActionAllow }
+
 // Language is that of mail, reasons and the console.
 type Language string
 
@@ -67,12 +70,23 @@ const (
 	CoversCommand Covers = "command"
 )
 
-// Security is how a mail connection is protected. The zero value is the strictest.
-type Security int
+// choice is a setting that takes one of a few words.
+type choice interface{ choices() []string }
 
-// Plaintext is for loopback only.
-const (
-	ImplicitTLS Security = iota
-	StartTLS
-	Plaintext
-)
+func (Tier) choices() []string     { return names(TierPlan, TierWorkspace, TierFull) }
+func (Role) choices() []string     { return names(RoleAgent, RoleAdmin) }
+func (Action) choices() []string   { return names(ActionDeny, ActionRead, ActionAsk, ActionAllow) }
+func (Language) choices() []string { return names(English, Chinese) }
+func (Verify) choices() []string   { return names(VerifyToken, VerifyDKIM) }
+func (Covers) choices() []string   { return names(CoversTool, CoversCommand) }
+func (Acknowledge) choices() []string {
+	return names(AcknowledgeSurprises, AcknowledgeAll, AcknowledgeNone)
+}
+
+func names[T ~string](values ...T) []string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	return words
+}

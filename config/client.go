@@ -1,12 +1,9 @@
 package config
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
 // AdminKeyFile is the name of the file, beside the daemon's settings, that holds the admin key.
@@ -43,13 +40,14 @@ func locate(variable, name string) (string, error) {
 
 // LoadClient reads a client file.
 func LoadClient(path string) (Client, error) {
-	text, err := os.ReadFile(path)
+	var client Client
+	f, err := decodeFile(path, &client)
 	if err != nil {
 		return Client{}, err
 	}
-	var client Client
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&client); err != nil {
-		return Client{}, fmt.Errorf("%s: %w", path, err)
+	if err := f.err(); err != nil {
+		return Client{}, err
 	}
+	client.CAFile = f.resolve(client.CAFile)
 	return client, nil
 }

@@ -6,123 +6,121 @@ import (
 	"time"
 )
 
+// The doc tags in this file are the settings reference: a test writes them into docs/configuration.md.
+
 // Config is the daemon's settings. After Load, addresses are bare and in lower
 // case, paths are absolute and secrets have been read from their sources.
 type Config struct {
-	Listen      string              `toml:"listen"`
-	TLSCert     string              `toml:"tls_cert"`
-	TLSKey      string              `toml:"tls_key"`
-	BehindProxy bool                `toml:"behind_proxy"`
-	PublicURL   string              `toml:"public_url"`
-	DataDir     string              `toml:"data_dir"`
-	Aliases     map[string][]string `toml:"aliases"`
-	Language    Language            `toml:"language"`
+	Listen      string              `toml:"listen" doc:"Host and port of the API and the console. Anything but loopback needs tls_cert and tls_key, or behind_proxy."`
+	TLSCert     string              `toml:"tls_cert" doc:"PEM file with the certificate chain, to serve HTTPS."`
+	TLSKey      string              `toml:"tls_key" doc:"PEM file with that certificate's private key."`
+	BehindProxy bool                `toml:"behind_proxy" doc:"A proxy in front does the TLS, so plain HTTP may be served on any interface."`
+	PublicURL   string              `toml:"public_url" doc:"The console's address as browsers see it, when that is not the listening address."`
+	DataDir     string              `toml:"data_dir" doc:"Folder for the daemon's data."`
+	Aliases     map[string][]string `toml:"aliases" doc:"For an approver, the other addresses that they reply from. An address belongs to one person."`
+	Language    Language            `toml:"language" doc:"Language of mail, reasons and the console. Answers are read in both."`
 	Panel
-	Mail    Mail    `toml:"mail"`
-	Replies Replies `toml:"replies"`
-	Grants  Grants  `toml:"grants"`
-	Limits  Limits  `toml:"limits"`
-	Store   Store   `toml:"store"`
-	Keys    []Key   `toml:"keys"`
-	Rules   []Rule  `toml:"rules"`
+	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
+	Replies Replies `toml:"replies" doc:"How replies are read and acknowledged."`
+	Grants  Grants  `toml:"grants" doc:"How far \"always\" reaches."`
+	Limits  Limits  `toml:"limits" doc:"What an agent may ask for. A timeout that is left unset gives way to those that are set."`
+	Store   Store   `toml:"store" doc:"Where records are kept."`
+	Keys    []Key   `toml:"keys" doc:"One block for each key that the daemon accepts."`
+	Rules   []Rule  `toml:"rules" doc:"One block for each rule. All of the matchers that it gives must match."`
+
+	warnings []string
 }
 
 // Panel says who is asked, how many must agree, and when they are chased.
 type Panel struct {
-	Approvers     []string      `toml:"approvers"`
-	Quorum        int           `toml:"quorum"`
-	RemindAfter   time.Duration `toml:"remind_after"`
-	EscalateAfter time.Duration `toml:"escalate_after"`
-	EscalateTo    []string      `toml:"escalate_to"`
+	Approvers     []string      `toml:"approvers" doc:"Addresses that are asked. With none, whatever needs a person is denied."`
+	Quorum        int           `toml:"quorum" doc:"How many must allow. One refusal before that denies."`
+	RemindAfter   time.Duration `toml:"remind_after" doc:"When to remind those who have not answered."`
+	EscalateAfter time.Duration `toml:"escalate_after" doc:"When to ask escalate_to as well."`
+	EscalateTo    []string      `toml:"escalate_to" doc:"Addresses that join the vote at escalate_after."`
 }
 
 // Mail is the daemon's own mailbox.
 type Mail struct {
-	Address          string        `toml:"address"`
-	Username         string        `toml:"username"`
-	Password         Secret        `toml:"password"`
-	PasswordFile     string        `toml:"password_file"`
-	PasswordEnv      string        `toml:"password_env"`
-	OAuth            *OAuth        `toml:"oauth"`
-	SMTP             Endpoint      `toml:"smtp"`
-	IMAP             Endpoint      `toml:"imap"`
-	CAFile           string        `toml:"ca_file"`
-	Poll             time.Duration `toml:"poll"`
-	RetryFor         time.Duration `toml:"retry_for"`
-	PerMinute        int           `toml:"per_minute"`
-	Verify           Verify        `toml:"verify"`
-	TrustedReceivers []string      `toml:"trusted_receivers"`
+	Address          string        `toml:"address" doc:"Requests come from this address, and replies go to it."`
+	Username         string        `toml:"username" doc:"The login, if it is not the address."`
+	Password         Secret        `toml:"password" doc:"The password itself. Prefer password_file."`
+	PasswordFile     string        `toml:"password_file" doc:"File whose one line is the password."`
+	PasswordEnv      string        `toml:"password_env" doc:"Environment variable that holds the password."`
+	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password."`
+	SMTP             Endpoint      `toml:"smtp" doc:"Outgoing server: smtps://HOST (TLS, port 465), smtp://HOST (STARTTLS, 587) or, on loopback only, smtp+plain://HOST (25). A port may follow the host."`
+	IMAP             Endpoint      `toml:"imap" doc:"Incoming server: imaps://HOST (TLS, port 993), imap://HOST (STARTTLS, 143) or, on loopback only, imap+plain://HOST (143)."`
+	CAFile           string        `toml:"ca_file" doc:"PEM file of authorities to trust for both servers."`
+	Poll             time.Duration `toml:"poll" doc:"How often the inbox is checked while anything is pending, with or without IDLE."`
+	RetryFor         time.Duration `toml:"retry_for" doc:"How long mail may keep failing before requests are denied."`
+	PerMinute        int           `toml:"per_minute" doc:"Most mails sent in a minute. More wait their turn."`
+	Verify           Verify        `toml:"verify" doc:"Proof demanded of a reply: its token and address, or an aligned DKIM signature as well."`
+	TrustedReceivers []string      `toml:"trusted_receivers" doc:"Receivers, as Authentication-Results names them, whose DMARC pass stands in for that signature."`
 }
 
 // OAuth is a sign-in with XOAUTH2. Load fills the addresses and scopes from the provider's preset.
 type OAuth struct {
-	Provider         string   `toml:"provider"`
-	Tenant           string   `toml:"tenant"`
-	ClientID         string   `toml:"client_id"`
-	ClientSecretFile string   `toml:"client_secret_file"`
+	Provider         string   `toml:"provider" doc:"Preset for the addresses and scopes: microsoft or google."`
+	Tenant           string   `toml:"tenant" doc:"Microsoft tenant, if it is not common."`
+	ClientID         string   `toml:"client_id" doc:"ID of the application that you registered with the provider."`
+	ClientSecretFile string   `toml:"client_secret_file" doc:"File whose one line is that application's secret, if it has one."`
 	ClientSecret     Secret   `toml:"-"`
-	AuthURL          string   `toml:"auth_url"`
-	DeviceURL        string   `toml:"device_url"`
-	TokenURL         string   `toml:"token_url"`
-	Scopes           []string `toml:"scopes"`
+	AuthURL          string   `toml:"auth_url" doc:"Authorization endpoint, instead of the preset's."`
+	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the preset's."`
+	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the preset's."`
+	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the preset's."`
 }
 
 // Replies says how answers are read and acknowledged.
 type Replies struct {
-	Allow       []string         `toml:"allow"`
-	Exact       bool             `toml:"exact"`
-	Banners     []*regexp.Regexp `toml:"banners"`
-	Acknowledge Acknowledge      `toml:"acknowledge"`
+	Allow       []string         `toml:"allow" doc:"More words that allow once, such as ok, lgtm or 可以."`
+	Exact       bool             `toml:"exact" doc:"Only a bare allow word, with punctuation at most, allows."`
+	Banners     []*regexp.Regexp `toml:"banners" doc:"Regular expressions for lines that your mail gateway adds to a reply."`
+	Acknowledge Acknowledge      `toml:"acknowledge" doc:"Which replies get an answer. A surprise is one that was unclear, too late or already decided, or that made a grant."`
 }
 
 // Grants says how far "always" reaches.
 type Grants struct {
-	TTL    time.Duration `toml:"ttl"`
-	Covers Covers        `toml:"covers"`
+	TTL    time.Duration `toml:"ttl" doc:"How long a grant lasts."`
+	Covers Covers        `toml:"covers" doc:"Whether a grant for a shell command covers the whole tool, or only the same program and subcommand."`
 }
 
 // Limits bounds what an agent may ask for.
 type Limits struct {
-	DefaultTimeout time.Duration `toml:"default_timeout"`
-	MinTimeout     time.Duration `toml:"min_timeout"`
-	MaxTimeout     time.Duration `toml:"max_timeout"`
-	PendingPerKey  int           `toml:"pending_per_key"`
+	DefaultTimeout time.Duration `toml:"default_timeout" doc:"How long a request waits if it names no timeout."`
+	MinTimeout     time.Duration `toml:"min_timeout" doc:"Shortest timeout that a request may name."`
+	MaxTimeout     time.Duration `toml:"max_timeout" doc:"Longest timeout that a request may name."`
+	PendingPerKey  int           `toml:"pending_per_key" doc:"Most requests that one key may have pending."`
 }
 
 // Store says where records are kept, and for how long.
 type Store struct {
-	URL       Secret        `toml:"url"`
-	Retention time.Duration `toml:"retention"`
+	URL       Secret        `toml:"url" doc:"A postgres:// URL, to share one database among daemons. Unset, records are in a file in data_dir."`
+	Retention time.Duration `toml:"retention" doc:"How long settled requests are kept."`
 }
 
 // Key is a bearer key that the daemon accepts. Only its hash is kept.
 type Key struct {
-	Name   string `toml:"name"`
-	Role   Role   `toml:"role"`
-	Tier   Tier   `toml:"tier"`
-	SHA256 string `toml:"sha256"`
+	Name   string `toml:"name" doc:"Shown in mail and the audit log. Requests and grants belong to this name."`
+	Role   Role   `toml:"role" doc:"An agent asks; an admin decides."`
+	Tier   Tier   `toml:"tier" doc:"Highest tier of this key's requests."`
+	SHA256 string `toml:"sha256" doc:"SHA-256 of the key's text, in hex."`
 }
 
 // Rule settles or routes the requests that meet all of its matchers.
 type Rule struct {
-	Name     string   `toml:"name"`
-	Action   Action   `toml:"action"`
-	Tools    []string `toml:"tools"`
-	Keys     []string `toml:"keys"`
-	Projects []string `toml:"projects"`
-	Paths    []string `toml:"paths"`
-	Commands []string `toml:"commands"`
-	Panel
+	Name     string   `toml:"name" doc:"Names the rule in reasons and the audit log, instead of its position."`
+	Action   Action   `toml:"action" doc:"What happens to a request that matches."`
+	Tools    []string `toml:"tools" doc:"Globs for the tool's name."`
+	Keys     []string `toml:"keys" doc:"Globs for the key's name."`
+	Projects []string `toml:"projects" doc:"Globs for the request's project."`
+	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
+	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
+	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
+	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 
-// Endpoint is a mail server and how the connection to it is protected.
-type Endpoint struct {
-	Host     string
-	Port     int
-	Security Security
-}
-
-// Default returns the settings that an empty file would give.
+// Default returns the value of every setting that has a default.
 func Default() *Config {
 	return &Config{
 		Listen:   "127.0.0.1:8470",
@@ -136,3 +134,5 @@ func Default() *Config {
 		Store:    Store{Retention: 90 * 24 * time.Hour},
 	}
 }
+
+func defaultKey() Key { return Key{Role: RoleAgent, Tier: TierWorkspace} }

@@ -20,7 +20,9 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Setting up")
+	group("Setting up",
+		configCommand(),
+	)
 
 	group("Asking")
 

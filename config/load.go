@@ -1,0 +1,115 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Load reads and checks the daemon's settings, and the secrets that they point to.
+// The error lists every fault with its line and key, and never shows a secret.
+func Load(path string) (*Config, error) {
+	c, f, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	if c.DataDir == "" {
+		f.fault("data_dir", "must not be empty")
+	}
+	c.DataDir = f.resolve(c.DataDir)
+	f.checkListener(c)
+	f.checkMail(&c.Mail)
+	f.checkReplies(&c.Replies)
+	f.checkLimits(&c.Limits)
+	f.checkStore(c.Store)
+	f.checkKeys(c.Keys)
+	f.checkRules(c.Rules)
+	f.checkPeople(c)
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	f.advise(c)
+	c.warnings = f.describe(f.warnings)
+	return c, nil
+}
+
+// LoadReplies reads only [replies], so it needs no access to the mail password.
+func LoadReplies(path string) (Replies, error) {
+	c, f, err := read(path)
+	if err != nil {
+		return Replies{}, err
+	}
+	f.checkReplies(&c.Replies)
+	if err := f.err("replies"); err != nil {
+		return Replies{}, err
+	}
+	return c.Replies, nil
+}
+
+// Warnings lists what Load accepted but is probably not what was meant, each with its place.
+func (c *Config) Warnings() []string { return c.warnings }
+
+func read(path string) (*Config, *file, error) {
+	c := Default()
+	f, err := decodeFile(path, c)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; 'mayi init ADDRESS' writes the settings", err)
+	}
+	return c, f, err
+}
+
+func (f *file) checkReplies(replies *Replies) {
+	// The words that mail offers for refusing, and their like. Any prefix of one would match it.
+	refusals := []string{"no", "deny", "denied", "reject", "stop", "拒绝", "拒絕", "不同意", "停止"}
+	for i, word := range replies.Allow {
+		at, word := place("replies.allow").index(i), strings.TrimSpace(word)
+		replies.Allow[i] = word
+		switch {
+		case !strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }):
+			f.fault(at, "must be a word")
+		case strings.ContainsFunc(word, unicode.IsControl):
+			f.fault(at, "must be on one line")
+		case slices.ContainsFunc(refusals, func(refusal string) bool { return strings.HasPrefix(refusal, strings.ToLower(word)) }):
+			f.fault(at, "%q is how a refusal begins, so it cannot allow", word)
+		}
+	}
+	for i, banner := range replies.Banners {
+		if banner != nil && banner.MatchString("") {
+			f.fault(place("replies.banners").index(i), "matches an empty line, so it could remove what a person typed")
+		}
+	}
+}
+
+func (f *file) checkLimits(l *Limits) {
+	const lowest, usual, highest = "limits.min_timeout", "limits.default_timeout", "limits.max_timeout"
+	if !f.sound(lowest) || !f.sound(usual) || !f.sound(highest) {
+		return
+	}
+	if !f.has(lowest) {
+		l.MinTimeout = min(l.MinTimeout, l.DefaultTimeout, l.MaxTimeout)
+	}
+	if !f.has(highest) {
+		l.MaxTimeout = max(l.MaxTimeout, l.DefaultTimeout, l.MinTimeout)
+	}
+	if !f.has(usual) {
+		l.DefaultTimeout = min(max(l.DefaultTimeout, l.MinTimeout), l.MaxTimeout)
+	}
+	switch {
+	case l.MinTimeout > l.MaxTimeout:
+		f.fault(lowest, "is longer than max_timeout (%v)", l.MaxTimeout)
+	case l.DefaultTimeout < l.MinTimeout:
+		f.fault(usual, "is shorter than min_timeout (%v)", l.MinTimeout)
+	case l.DefaultTimeout > l.MaxTimeout:
+		f.fault(usual, "is longer than max_timeout (%v)", l.MaxTimeout)
+	}
+}
+
+func (f *file) checkStore(store Store) {
+	url := store.URL.Reveal()
+	if url != "" && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+		f.fault("store.url", "must begin with postgres://, or be empty for a file in data_dir")
+	}
+}

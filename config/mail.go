@@ -1,0 +1,125 @@
+package config
+
+import (
+	"cmp"
+	"crypto/x509"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+)
+
+// ReadSecret returns the one line of a file that holds a password or a key.
+func ReadSecret(path string) (Secret, error) {
+	text, err := readText(path)
+	if err != nil {
+		return "", err
+	}
+	line := strings.Trim(string(text), "\r\n")
+	switch {
+	case strings.TrimSpace(line) == "":
+		return "", fmt.Errorf("%s is empty", path)
+	case strings.ContainsAny(line, "\r\n\x00"):
+		return "", fmt.Errorf("%s must hold one line of text and nothing else", path)
+	}
+	return Secret(line), nil
+}
+
+func (f *file) checkMail(m *Mail) {
+	if !f.require("mail", "the daemon needs a [mail] table with address, smtp, imap and password_file") {
+		return
+	}
+	if f.require("mail.address", "the mailbox that requests come from") {
+		m.Address = f.address("mail.address", m.Address)
+	}
+	m.Username = cmp.Or(m.Username, m.Address)
+	f.require("mail.smtp", `the outgoing server, such as "smtps://smtp.example.com:465"`)
+	f.require("mail.imap", `the incoming server, such as "imaps://imap.example.com:993"`)
+	f.checkLogin(m)
+	if m.CAFile = f.resolve(m.CAFile); m.CAFile != "" {
+		if pem, err := os.ReadFile(m.CAFile); err != nil {
+			f.fault("mail.ca_file", "%v", err)
+		} else if !x509.NewCertPool().AppendCertsFromPEM(pem) {
+			f.fault("mail.ca_file", "%s holds no PEM certificate", m.CAFile)
+		}
+	}
+	for i, receiver := range m.TrustedReceivers {
+		m.TrustedReceivers[i] = strings.ToLower(strings.TrimSpace(receiver))
+		if len(strings.Fields(receiver)) != 1 || strings.ContainsAny(receiver, ";,@") {
+			f.fault(place("mail.trusted_receivers").index(i), `must be the first word of the receiver's Authentication-Results header, such as "mx.google.com"`)
+		}
+	}
+}
+
+// checkLogin demands exactly one way to log in, and fetches its secret.
+func (f *file) checkLogin(m *Mail) {
+	var ways []place
+	for _, way := range []struct {
+		at  place
+		set bool
+	}{{"mail.password_file", m.PasswordFile != ""}, {"mail.password_env", m.PasswordEnv != ""}, {"mail.password", m.Password != ""}, {"mail.oauth", m.OAuth != nil}} {
+		if way.set || !f.sound(way.at) {
+			ways = append(ways, way.at)
+		}
+	}
+	switch {
+	case len(ways) == 0:
+		f.fault("mail.password_file", "is missing: set it, password_env, password or [mail.oauth]")
+	case len(ways) > 1:
+		f.fault(ways[1], "cannot stand beside %s: keep one way to log in", ways[0])
+	case m.OAuth != nil:
+		f.checkOAuth(m.OAuth)
+	case m.PasswordFile != "":
+		m.PasswordFile = f.resolve(m.PasswordFile)
+		m.Password = f.secret("mail.password_file", m.PasswordFile)
+	case m.PasswordEnv != "":
+		if m.Password = Secret(os.Getenv(m.PasswordEnv)); m.Password == "" {
+			f.fault("mail.password_env", "%s is empty or not set in the environment", variableName(m.PasswordEnv))
+		}
+	}
+}
+
+// variableName hides a name that looks more like the password itself, put there by mistake.
+func variableName(name string) string {
+	if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" && (strings.Contains(name, "_") || strings.Contains(name, "PASS")) {
+		return name
+	}
+	return "the variable that it names"
+}
+
+func (f *file) secret(at place, path string) Secret {
+	secret, err := ReadSecret(path)
+	if err != nil {
+		f.fault(at, "%v", err)
+	}
+	return secret
+}
+
+func (f *file) checkOAuth(o *OAuth) {
+	const at place = "mail.oauth"
+	if o.Provider != "" {
+		if err := checkChoice(o.Provider, []string{oauthMicrosoft, oauthGoogle}); err != nil {
+			f.fault(at.key("provider"), "%v", err)
+		}
+		o.applyPreset()
+	} else if o.TokenURL == "" || o.AuthURL+o.DeviceURL == "" {
+		f.fault(at.key("provider"), "is missing: name microsoft or google, or set token_url with auth_url or device_url")
+	}
+	if o.ClientID == "" {
+		f.fault(at.key("client_id"), "is missing: register an application with the provider, and give its ID")
+	}
+	f.checkSignInURL(at.key("auth_url"), o.AuthURL)
+	f.checkSignInURL(at.key("device_url"), o.DeviceURL)
+	f.checkSignInURL(at.key("token_url"), o.TokenURL)
+	if o.ClientSecretFile = f.resolve(o.ClientSecretFile); o.ClientSecretFile != "" {
+		o.ClientSecret = f.secret(at.key("client_secret_file"), o.ClientSecretFile)
+	}
+}
+
+func (f *file) checkSignInURL(at place, text string) {
+	u, err := url.Parse(text)
+	safe := err == nil && u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http" && isLoopback(u.Hostname()))
+	if text != "" && !safe {
+		f.fault(at, "must be an https:// URL; http:// is for loopback only")
+	}
+}

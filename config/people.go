@@ -1,0 +1,195 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/mail"
+	"slices"
+	"strings"
+)
+
+// ParseAddress returns the bare, lower-case form of an address that may have a display name.
+func ParseAddress(text string) (string, error) {
+	bare := strings.TrimSpace(text)
+	// People do not quote a name such as Smith, Alice; it is dropped unread.
+	if i := strings.LastIndex(bare, "<"); i > 0 && (!strings.Contains(bare[:i], "@") || strings.HasPrefix(bare, `"`) && strings.Count(bare, "<") == 1) {
+		bare = bare[i:]
+	}
+	list, err := mail.ParseAddressList(bare)
+	switch {
+	case err == nil && len(list) > 1:
+		return "", errors.New("holds several addresses; give each on its own")
+	case err != nil || len(list) == 0 || strings.ContainsAny(list[0].Address, " \t\"<>,;:\\"):
+		return "", fmt.Errorf("%.80q is not a mail address", text)
+	}
+	return foldAddress(list[0].Address), nil
+}
+
+// PanelFor returns who decides under an ask rule, or at the top level if rule is nil.
+//
+// What the rule leaves unset comes from the top level. But a rule with its own
+// approvers inherits no quorum larger than their number, and no escalation
+// unless it sets escalate_after, since that would let others decide for them.
+func (c *Config) PanelFor(rule *Rule) Panel {
+	panel := c.Panel
+	if rule != nil {
+		if rule.Approvers != nil {
+			panel.Approvers, panel.Quorum = rule.Approvers, min(panel.Quorum, len(rule.Approvers))
+			if rule.EscalateAfter == 0 {
+				panel.EscalateTo = nil
+			}
+		}
+		if rule.EscalateTo != nil {
+			panel.EscalateTo = rule.EscalateTo
+		}
+		panel.Quorum = cmp.Or(rule.Quorum, panel.Quorum)
+		panel.RemindAfter = cmp.Or(rule.RemindAfter, panel.RemindAfter)
+		panel.EscalateAfter = cmp.Or(rule.EscalateAfter, panel.EscalateAfter)
+	}
+	panel.Quorum = max(panel.Quorum, 1)
+	panel.Approvers = slices.Clone(panel.Approvers)
+	panel.EscalateTo = slices.DeleteFunc(slices.Clone(panel.EscalateTo), func(address string) bool {
+		return slices.Contains(panel.Approvers, address)
+	})
+	if len(panel.EscalateTo) == 0 || panel.EscalateAfter == 0 {
+		panel.EscalateTo, panel.EscalateAfter = nil, 0
+	}
+	return panel
+}
+
+// Speaks reports whether the bare address from is the approver's, or an alias of theirs.
+func (c *Config) Speaks(from, approver string) bool {
+	from, approver = foldAddress(from), foldAddress(approver)
+	return from != "" && (from == approver || slices.Contains(c.Aliases[approver], from))
+}
+
+// IsApprover reports whether any approvers or escalate_to list names the bare address.
+func (c *Config) IsApprover(address string) bool {
+	address = foldAddress(address)
+	return c.names(address) || slices.ContainsFunc(c.Rules, func(rule Rule) bool { return rule.names(address) })
+}
+
+func (p Panel) names(address string) bool {
+	return slices.Contains(p.Approvers, address) || slices.Contains(p.EscalateTo, address)
+}
+
+// foldAddress lowers ASCII letters only: Unicode would lower the Kelvin sign to k, making two addresses one.
+func foldAddress(address string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, address)
+}
+
+func (f *file) checkPeople(c *Config) {
+	f.cleanPanel("", &c.Panel)
+	for i := range c.Rules {
+		f.cleanPanel(place("rules").index(i), &c.Rules[i].Panel)
+	}
+	f.checkAliases(c)
+	f.checkQuorum("", c, nil)
+	for i := range c.Rules {
+		if rule := &c.Rules[i]; rule.Action == ActionAsk {
+			f.checkQuorum(place("rules").index(i), c, rule)
+		}
+	}
+	f.checkEscalation(c)
+}
+
+func (f *file) address(at place, text string) string {
+	address, err := ParseAddress(text)
+	if err != nil {
+		f.fault(at, "%v", err)
+		return text
+	}
+	return address
+}
+
+func (f *file) cleanPanel(at place, panel *Panel) {
+	panel.Approvers = f.addresses(at.key("approvers"), panel.Approvers)
+	panel.EscalateTo = f.addresses(at.key("escalate_to"), panel.EscalateTo)
+}
+
+// addresses keeps an empty list apart from an unset one.
+func (f *file) addresses(at place, texts []string) []string {
+	clean := texts[:0:0]
+	for i, text := range texts {
+		if address := f.address(at.index(i), text); slices.Contains(clean, address) {
+			f.warn(at.index(i), "%s is listed twice, and counts once", address)
+		} else {
+			clean = append(clean, address)
+		}
+	}
+	return clean
+}
+
+// checkAliases sees to it that no address stands for two voters.
+func (f *file) checkAliases(c *Config) {
+	written := c.Aliases
+	c.Aliases = map[string][]string{}
+	owners := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		at := place("aliases").key(name)
+		person := f.address(at, name)
+		if !c.IsApprover(person) {
+			f.warn(at, "is not an approver, so these aliases have no effect")
+			continue
+		}
+		for i, text := range written[name] {
+			switch alias := f.address(at.index(i), text); {
+			case alias == person || owners[alias] == person:
+			case c.IsApprover(alias):
+				f.fault(at.index(i), "%s is both an approver and an alias of %s, so one person would have two votes", alias, person)
+			case owners[alias] != "":
+				f.fault(at.index(i), "%s is already an alias of %s; an address belongs to one person", alias, owners[alias])
+			default:
+				owners[alias] = person
+				c.Aliases[person] = append(c.Aliases[person], alias)
+			}
+		}
+	}
+}
+
+func (f *file) checkQuorum(at place, c *Config, rule *Rule) {
+	approvers, quorum := at.key("approvers"), at.key("quorum")
+	inherited := !f.has(quorum) && !f.has(approvers) && !f.has(at.key("escalate_to"))
+	if inherited || !f.sound(approvers) || !f.has(approvers) && !f.sound("approvers") {
+		return
+	}
+	panel := c.PanelFor(rule)
+	first, all := len(panel.Approvers), len(panel.Approvers)+len(panel.EscalateTo)
+	switch {
+	case panel.Quorum > max(all, 1):
+		f.fault(quorum, "a quorum of %d cannot be met: only %d can vote", panel.Quorum, all)
+	case first == 0:
+		f.warn(approvers, "nobody is asked, so these requests are denied")
+	case panel.Quorum > first && panel.EscalateAfter >= c.Limits.MaxTimeout:
+		f.fault(quorum, "a quorum of %d cannot be met: every request expires before escalate_after adds voters", panel.Quorum)
+	case panel.Quorum > first:
+		f.warn(quorum, "a quorum of %d cannot be met until escalate_after has passed", panel.Quorum)
+	case rule != nil && rule.Quorum == 0 && panel.Quorum < c.Quorum:
+		f.warn(approvers, "these are too few for the top level's quorum of %d, so the rule's is %d", c.Quorum, panel.Quorum)
+	}
+}
+
+// checkEscalation wants its two settings together. A rule may supply the half that the top level lacks.
+func (f *file) checkEscalation(c *Config) {
+	halves := func(at place, own Panel, hasAfter, hasTo bool) {
+		if after := at.key("escalate_after"); own.EscalateAfter > 0 && !hasTo && f.sound(at.key("escalate_to")) {
+			f.fault(after, "needs escalate_to as well")
+		} else if len(own.EscalateTo) > 0 && !hasAfter && f.sound(after) {
+			f.fault(at.key("escalate_to"), "needs escalate_after as well")
+		}
+	}
+	anyAfter, anyTo := c.EscalateAfter > 0, len(c.EscalateTo) > 0
+	for i, rule := range c.Rules {
+		hasAfter, hasTo := rule.EscalateAfter+c.EscalateAfter > 0, len(rule.EscalateTo)+len(c.EscalateTo) > 0
+		halves(place("rules").index(i), rule.Panel, hasAfter, hasTo)
+		anyAfter, anyTo = anyAfter || hasAfter, anyTo || hasTo
+	}
+	halves("", c.Panel, anyAfter, anyTo)
+}

@@ -1,0 +1,128 @@
+package config
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+func (f *file) checkRules(rules []Rule) {
+	named := map[string]place{}
+	for i := range rules {
+		rule, at := &rules[i], place("rules").index(i)
+		if rule.Name != "" {
+			f.checkUniqueName(at.key("name"), rule.Name, named)
+		}
+		f.checkMatcher(at.key("tools"), rule.Tools, checkGlob)
+		f.checkMatcher(at.key("keys"), rule.Keys, checkGlob)
+		f.checkMatcher(at.key("projects"), rule.Projects, checkGlob)
+		for i, pattern := range rule.Paths {
+			rule.Paths[i] = f.cleanPathGlob(pattern, rule.Action)
+		}
+		f.checkMatcher(at.key("paths"), rule.Paths, checkPathGlob)
+		if rule.Action.Permits() {
+			f.checkMatcher(at.key("commands"), rule.Commands, checkLeadingWords)
+		} else {
+			f.checkMatcher(at.key("commands"), rule.Commands, checkCommandGlob)
+		}
+		if len(rule.Except) > 0 {
+			f.checkMatcher(at.key("except"), rule.Except, checkCommandGlob)
+		}
+		if f.require(at.key("action"), "deny, read, ask or allow") {
+			f.checkAction(at, rule)
+		}
+	}
+}
+
+// checkAction refuses settings that the rule's action would ignore, and approval of everything by omission.
+func (f *file) checkAction(at place, rule *Rule) {
+	for _, name := range slices.Sorted(maps.Keys(settings(reflect.TypeFor[Panel]()))) {
+		if rule.Action != ActionAsk && f.has(at.key(name)) {
+			f.fault(at.key(name), "is only for ask rules; a %s rule asks nobody", rule.Action)
+		}
+	}
+	if len(rule.Except) > 0 && (!rule.Action.Permits() || !f.has(at.key("commands"))) {
+		f.fault(at.key("except"), "is only for read and allow rules that have commands")
+	}
+	matchers := []string{"tools", "keys", "projects", "paths", "commands"}
+	misspelt := slices.ContainsFunc(f.faults, func(r remark) bool { return r.at.within(at) })
+	if rule.Action.Permits() && !misspelt && !slices.ContainsFunc(matchers, func(name string) bool { return f.has(at.key(name)) }) {
+		f.fault(at.key("action"), `the rule has no matcher and would approve everything; if you mean that, add tools = ["*"]`)
+	}
+}
+
+func (f *file) checkMatcher(at place, entries []string, check func(string) error) {
+	if entries != nil && len(entries) == 0 {
+		f.fault(at, "is empty, which could mean everything or nothing: fill it or remove it")
+	}
+	for i, entry := range entries {
+		if strings.TrimSpace(entry) == "" {
+			f.fault(at.index(i), "must not be empty")
+		} else if err := check(entry); err != nil {
+			f.fault(at.index(i), "%.80q %v", entry, err)
+		}
+	}
+}
+
+// cleanPathGlob gives Windows paths forward slashes. In a rule that approves, ~ is the daemon's home;
+// in the others it stays, and stands for anybody's.
+func (f *file) cleanPathGlob(pattern string, action Action) string {
+	if len(pattern) > 2 && pattern[1:3] == `:\` {
+		return strings.ReplaceAll(pattern, `\`, "/")
+	}
+	if strings.HasPrefix(pattern, "~/") && action.Permits() {
+		return filepath.ToSlash(f.resolve("~/")) + pattern[1:]
+	}
+	return pattern
+}
+
+func checkGlob(pattern string) error {
+	if _, err := path.Match(pattern, ""); err != nil {
+		return errors.New(`is not a valid glob: look for an unclosed [ or a stray \`)
+	}
+	if strings.Contains(pattern, "|") || strings.Contains(pattern, "{") && strings.Contains(pattern, ",") {
+		return errors.New("has alternatives, which globs do not: give each an entry of its own")
+	}
+	if strings.Contains(pattern, "[!") {
+		return errors.New("must negate a class with [^, not [!")
+	}
+	return nil
+}
+
+func checkPathGlob(pattern string) error {
+	if strings.HasPrefix(pattern, "$") {
+		return errors.New("begins with a variable, which is not expanded: write the path out, or begin with ~/")
+	}
+	for segment := range strings.SplitSeq(pattern, "/") {
+		if segment == ".." {
+			return errors.New("can never match, since paths are compared without ..")
+		}
+		if err := checkGlob(segment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkCommandGlob(command string) error {
+	if strings.ContainsAny(command, "|&;<>()`'\"\\\n") {
+		return errors.New(`must be one program and its words, such as "git push", with no quotes or shell operators`)
+	}
+	for word := range strings.FieldsSeq(command) {
+		if err := checkGlob(word); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkLeadingWords(command string) error {
+	if strings.ContainsAny(command, "*?$") {
+		return errors.New("must be exact leading words, with no wildcard or variable; whatever follows them is covered anyway")
+	}
+	return checkCommandGlob(command)
+}
