@@ -1,0 +1,131 @@
+package mailer
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/config"
+)
+
+// ErrLoginRefused means that the credentials are wrong, revoked or missing, and not that a server is busy or away.
+var ErrLoginRefused = errors.New("login refused")
+
+// Account is a mailbox: its two servers and how to log in to them. It is safe for concurrent use.
+type Account struct {
+	cfg    config.Mail
+	roots  *x509.CertPool // nil for the system's
+	tokens *accessTokens  // nil with a password
+	timing timing
+}
+
+// timing holds every wait of the transport. The "Connections" table in docs/mailboxes.md repeats it.
+type timing struct {
+	answer     time.Duration // silence allowed in a dial or command
+	revive     time.Duration // the same, for the first command after a rest: a redial is cheap
+	accept     time.Duration // the same, after a mail's last byte: giving up may send it twice
+	dateSearch time.Duration // the same, in a search of a whole folder
+	keepSMTP   time.Duration // how long an unused SMTP connection stays open
+
+	quietPoll time.Duration // between looks when nothing is pending
+	checkGap  time.Duration // between looks that Check asks for
+	junkWait  time.Duration // how long a report waits for the look at Junk
+
+	retry, urgentRetry, loginRetry backoff
+
+	skipBlocking time.Duration // a message that the server withholds is skipped after this, if it hands over a later one
+	skipAlone    time.Duration // and after this in any case
+}
+
+func defaultTiming() timing {
+	return timing{
+		answer: 20 * time.Second, revive: 5 * time.Second, accept: 30 * time.Second, dateSearch: 2 * time.Minute, keepSMTP: 30 * time.Second,
+		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: 3 * time.Second,
+		retry:        backoff{250 * time.Millisecond, 30 * time.Second},
+		urgentRetry:  backoff{250 * time.Millisecond, 3 * time.Second},
+		loginRetry:   backoff{2 * time.Second, 2 * time.Minute},
+		skipBlocking: 10 * time.Second, skipAlone: 2 * time.Minute,
+	}
+}
+
+// backoff is a pause that doubles with each failure in a row.
+type backoff struct{ first, most time.Duration }
+
+func (b backoff) after(failures int) time.Duration {
+	if failures < 1 {
+		return 0
+	}
+	return min(b.first<<min(failures-1, 16), b.most)
+}
+
+// NewAccount dials nothing. The token store is used only with cfg.OAuth, and may be nil without it.
+func NewAccount(cfg config.Mail, tokens TokenStore) (*Account, error) {
+	a := &Account{cfg: cfg, timing: defaultTiming()}
+	if cfg.CAFile != "" {
+		pem, err := os.ReadFile(cfg.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("mail.ca_file: %w", err)
+		}
+		// The file adds to the system's authorities: often only one of the two servers is private.
+		if a.roots, err = x509.SystemCertPool(); err != nil {
+			a.roots = x509.NewCertPool()
+		}
+		if !a.roots.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("mail.ca_file: %s holds no PEM certificate", cfg.CAFile)
+		}
+	}
+	if cfg.OAuth != nil {
+		if tokens == nil {
+			return nil, errors.New("mail.oauth needs a place to keep its token")
+		}
+		a.tokens = newAccessTokens(*cfg.OAuth, tokens)
+	}
+	return a, nil
+}
+
+func (a *Account) tlsConfig(server config.Endpoint) *tls.Config {
+	return &tls.Config{ServerName: server.Host, RootCAs: a.roots, MinVersion: tls.VersionTLS12}
+}
+
+// credentials are what one attempt logs in with.
+type credentials struct {
+	username string
+	secret   config.Secret
+	bearer   bool // the secret is an OAuth access token
+}
+
+// conceal keeps the secret out of the logs when a server echoes a command that it dislikes.
+func (c credentials) conceal(text string) string {
+	if c.secret == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, c.secret.Reveal(), fmt.Sprint(c.secret))
+}
+
+// withCredentials calls connect, and once more with a new access token if a kept one is refused,
+// since a provider may revoke a token before its time.
+func withCredentials[T any](ctx context.Context, a *Account, connect func(context.Context, credentials) (*T, error)) (*T, error) {
+	login := credentials{username: cmp.Or(a.cfg.Username, a.cfg.Address), secret: a.cfg.Password, bearer: a.tokens != nil}
+	if !login.bearer {
+		return connect(ctx, login)
+	}
+	var refused config.Secret
+	for {
+		token, renewed, err := a.tokens.get(ctx, a.timing.answer, refused)
+		if err != nil {
+			return nil, err
+		}
+		login.secret = token
+		connection, err := connect(ctx, login)
+		if !errors.Is(err, ErrLoginRefused) || renewed || refused != "" {
+			return connection, err
+		}
+		refused = token
+	}
+}

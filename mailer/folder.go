@@ -1,0 +1,226 @@
+package mailer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+)
+
+// One FETCH brings the first batchBytes of batchSize messages, which is all of most replies.
+// The longer ones are then fetched one at a time.
+const (
+	batchSize  = 64
+	batchBytes = 64 << 10
+	maxFetch   = 32 << 20
+)
+
+// folderReader passes one folder's new mail to the receiver. It outlives connections.
+type folderReader struct {
+	name     string
+	receiver Receiver
+
+	loaded bool
+	placed bool   // whether cursor means anything
+	cursor Cursor // everything before it has been delivered, except for earlier
+	saved  Cursor
+	// earlier is what a rescan by date has yet to deliver. Until that is done the cursor is not
+	// saved, so a crash repeats the rescan.
+	earlier  []imap.UID
+	withheld withheld
+	undated  bool // the last attempt to learn arrival times failed
+}
+
+// receiverError is a failure on our side of the connection.
+type receiverError struct{ error }
+
+func (e receiverError) Unwrap() error { return e.error }
+
+// open examines the folder, even if it is open: only that shows a new UIDVALIDITY, and some
+// servers show new mail no other way.
+func (f *folderReader) open(ctx context.Context, s *imapSession) error {
+	if !f.loaded {
+		saved, found, err := f.receiver.Cursor(ctx, f.name)
+		if err != nil {
+			return receiverError{fmt.Errorf("loading the cursor of %s: %w", f.name, err)}
+		}
+		f.loaded, f.placed, f.cursor, f.saved = true, found && saved.NextUID > 0, saved, saved
+	}
+	state, err := s.examine(ctx, f.name)
+	if err != nil {
+		return err
+	}
+	known := f.placed && f.cursor.UIDValidity == state.UIDValidity
+	if known && (state.UIDNext == 0 || uint32(state.UIDNext) >= f.cursor.NextUID) {
+		return nil
+	}
+	end, err := s.folderEnd(ctx, state)
+	if err != nil || known && uint32(end) >= f.cursor.NextUID {
+		return err
+	}
+	// The folder is new to us, renumbered, or ends before the cursor, as one restored from a backup does.
+	f.placed = false
+	earlier, err := f.possibleReplies(ctx, s, end)
+	if err != nil {
+		return err
+	}
+	f.placed, f.cursor, f.earlier, f.withheld = true, Cursor{state.UIDValidity, uint32(end)}, earlier, withheld{}
+	return nil
+}
+
+// read delivers what is new in the folder, which must be open.
+func (f *folderReader) read(ctx context.Context, s *imapSession) error {
+	next := imap.UID(f.cursor.NextUID)
+	uids, err := s.search(ctx, s.timing.answer, imap.SearchCriteria{UID: []imap.UIDSet{{{Start: next}}}})
+	if err != nil {
+		return err
+	}
+	// "n:*" matches the last message even when its UID is below n (RFC 3501, 6.4.8).
+	queue := slices.Concat(f.earlier, slices.DeleteFunc(uids, func(uid imap.UID) bool { return uid < next }))
+	for len(queue) > 0 {
+		done, err := f.readBatch(ctx, s, queue)
+		if err := errors.Join(err, f.save(ctx)); err != nil {
+			return err
+		}
+		queue = queue[done:]
+	}
+	return f.save(ctx)
+}
+
+// readBatch delivers the first messages of the queue, and says how many.
+func (f *folderReader) readBatch(ctx context.Context, s *imapSession, queue []imap.UID) (int, error) {
+	if f.withheld.uid == queue[0] {
+		return 1, f.readWithheld(ctx, s, queue)
+	}
+	batch := queue[:min(batchSize, len(queue))]
+	starts, err := s.fetch(ctx, batch, batchBytes)
+	if s.lost {
+		f.withheld.note(batch[0], err)
+		return 0, err
+	}
+	for i, uid := range batch {
+		if err := f.readOne(ctx, s, uid, starts[uid]); err != nil {
+			return i, err
+		}
+	}
+	return len(batch), nil
+}
+
+// readOne delivers a message, of which start is what has been fetched, if anything.
+func (f *folderReader) readOne(ctx context.Context, s *imapSession, uid imap.UID, start fetched) error {
+	message, err := s.complete(ctx, uid, start)
+	switch {
+	case errors.Is(err, errExpunged):
+		f.pass(uid)
+		return nil
+	case err != nil:
+		f.withheld.note(uid, err)
+		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
+	case !message.whole:
+		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Skipped: fmt.Sprintf("it is larger than %d MiB", maxFetch>>20)})
+	}
+	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.raw)), Raw: message.raw})
+}
+
+var errExpunged = errors.New("the message has been deleted")
+
+// complete fetches what is missing of a message. One that is too large stays incomplete.
+func (s *imapSession) complete(ctx context.Context, uid imap.UID, message fetched) (_ fetched, err error) {
+	if message.raw == nil {
+		if message, err = s.fetchOne(ctx, uid, batchBytes); err != nil {
+			return message, err
+		}
+	}
+	if message.whole || message.size > maxFetch {
+		return message, nil
+	}
+	return s.fetchOne(ctx, uid, maxFetch)
+}
+
+func (s *imapSession) fetchOne(ctx context.Context, uid imap.UID, limit int64) (fetched, error) {
+	messages, refusal := s.fetch(ctx, []imap.UID{uid}, limit)
+	if message, ok := messages[uid]; ok && refusal == nil || s.lost {
+		return message, refusal
+	}
+	there, err := s.search(ctx, s.timing.answer, imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}})
+	switch {
+	case err != nil:
+		return fetched{}, err
+	case !slices.Contains(there, uid):
+		return fetched{}, errExpunged
+	case refusal != nil:
+		return fetched{}, refusal
+	}
+	return fetched{}, errors.New("FETCH: the server sent no body")
+}
+
+// withheld is the record of a message that could not be fetched.
+type withheld struct {
+	uid   imap.UID
+	since time.Time
+	tries int
+	cause error
+	// hopeless means that its last try has failed.
+	hopeless bool
+}
+
+func (w *withheld) note(uid imap.UID, cause error) {
+	if w.uid != uid {
+		*w = withheld{uid: uid, since: time.Now()}
+	}
+	w.tries++
+	w.cause = cause
+}
+
+// readWithheld tries the head of the queue again, alone. Giving up may lose an answer, so it waits
+// much longer when the fault may be an outage than when it is clearly this message's.
+func (f *folderReader) readWithheld(ctx context.Context, s *imapSession, queue []imap.UID) error {
+	const severalTries = 3
+	w := &f.withheld
+	if w.hopeless {
+		return f.deliver(ctx, Delivery{UID: uint32(w.uid), Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})
+	}
+	lastTry := w.tries >= severalTries && time.Since(w.since) >= s.timing.skipAlone
+	if !lastTry && w.tries >= severalTries && time.Since(w.since) >= s.timing.skipBlocking && len(queue) > 1 {
+		_, err := s.fetchOne(ctx, queue[len(queue)-1], batchBytes)
+		if s.lost {
+			return err
+		}
+		lastTry = err == nil
+	}
+	tries := w.tries
+	err := f.readOne(ctx, s, w.uid, fetched{})
+	w.hopeless = lastTry && w.tries > tries
+	return err
+}
+
+func (f *folderReader) deliver(ctx context.Context, d Delivery) error {
+	d.Folder = f.name
+	if err := f.receiver.Deliver(ctx, d); err != nil {
+		return receiverError{fmt.Errorf("handling message %d of %s: %w", d.UID, f.name, err)}
+	}
+	f.pass(imap.UID(d.UID))
+	return nil
+}
+
+func (f *folderReader) pass(uid imap.UID) {
+	if len(f.earlier) > 0 {
+		f.earlier = f.earlier[1:]
+	} else {
+		f.cursor.NextUID = uint32(uid) + 1
+	}
+}
+
+func (f *folderReader) save(ctx context.Context) error {
+	if f.cursor == f.saved || len(f.earlier) > 0 {
+		return nil
+	}
+	if err := f.receiver.Advance(ctx, f.name, f.cursor); err != nil {
+		return receiverError{fmt.Errorf("saving the cursor of %s: %w", f.name, err)}
+	}
+	f.saved = f.cursor
+	return nil
+}

@@ -1,0 +1,81 @@
+package mailer
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Cursor is how far a folder has been read.
+type Cursor struct{ UIDValidity, NextUID uint32 }
+
+// Delivery is one message from a folder.
+type Delivery struct {
+	Folder string
+	UID    uint32
+	Size   int64
+	Raw    []byte
+	// Skipped says why there is no Raw: the message is past MaxMessageSize, or the server withholds it.
+	Skipped string
+}
+
+// Receiver takes what a Watcher finds, and remembers how far it has read. A watcher calls one method at a time.
+type Receiver interface {
+	// Cursor returns what Advance last stored for the folder, and whether there is any.
+	Cursor(ctx context.Context, folder string) (Cursor, bool, error)
+	// Since is the time from which mail matters, or zero if no past mail does. A folder
+	// without a valid cursor is read from then, or from its end.
+	Since(ctx context.Context) (time.Time, error)
+	// Deliver is called in UID order, and again later for a message that it fails on. After a
+	// crash, a rescan or a move between folders it may see a message twice.
+	Deliver(ctx context.Context, d Delivery) error
+	// Advance follows a batch of deliveries.
+	Advance(ctx context.Context, folder string, c Cursor) error
+	// Expecting says whether mail is awaited, and so whether to look every mail.poll.
+	Expecting() bool
+	// Report follows every look at the folders, with nil, and every failure. A dropped connection
+	// that is made again at the first try is no failure. See also ErrLoginRefused.
+	Report(err error)
+}
+
+// serialReceiver lets the readers of the inbox and of Junk take turns.
+type serialReceiver struct {
+	mu    sync.Mutex
+	inner Receiver
+}
+
+func (r *serialReceiver) Cursor(ctx context.Context, folder string) (Cursor, bool, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inner.Cursor(ctx, folder)
+}
+
+func (r *serialReceiver) Since(ctx context.Context) (time.Time, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inner.Since(ctx)
+}
+
+func (r *serialReceiver) Deliver(ctx context.Context, d Delivery) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inner.Deliver(ctx, d)
+}
+
+func (r *serialReceiver) Advance(ctx context.Context, folder string, c Cursor) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inner.Advance(ctx, folder, c)
+}
+
+func (r *serialReceiver) Expecting() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inner.Expecting()
+}
+
+func (r *serialReceiver) Report(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.inner.Report(err)
+}
