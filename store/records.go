@@ -91,8 +91,6 @@ type Voter struct {
 	// Removed is set once the settings no longer name the approver. The token is then void.
 	Removed bool  `json:"removed,omitempty"`
 	Vote    *Vote `json:"vote,omitempty"`
-	// Acknowledged lists the kinds of acknowledgement already queued for this token.
-	Acknowledged []MailKind `json:"acknowledged,omitempty"`
 }
 
 // Vote is an approver's answer.

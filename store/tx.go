@@ -39,7 +39,7 @@ func (t *Tx) run(use func(*Tx) error) error {
 // Now is the time of the transaction.
 func (t *Tx) Now() time.Time { return t.now }
 
-// AfterCommit has run called once the change is on disk. It runs on the writer, so it must be quick.
+// AfterCommit has run called once the change is on disk, before Update returns.
 func (t *Tx) AfterCommit(run func()) { t.committed = append(t.committed, run) }
 
 func (t *Tx) announce(topics ...Topic) {

@@ -31,12 +31,18 @@ func (s *Store) Update(ctx context.Context, apply func(*Tx) error) error {
 	c := &change{apply: apply, done: make(chan error, 1)}
 	select {
 	case s.changes <- c:
-		return <-c.done
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-s.closed.Done():
 		return errClosed
 	}
+	if err := <-c.done; err != nil {
+		return err
+	}
+	for _, run := range c.committed {
+		run()
+	}
+	return nil
 }
 
 // write is the one writer. It commits whatever is queued, and never waits for more.
@@ -105,11 +111,6 @@ func (s *Store) commit(group []*change) (again []*change) {
 		s.watchers.wake(topics)
 	}
 	for _, c := range group {
-		if c.err == nil {
-			for _, run := range c.committed {
-				run()
-			}
-		}
 		c.done <- c.err
 	}
 	return nil
