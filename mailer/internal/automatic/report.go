@@ -1,0 +1,120 @@
+package automatic
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/mailer/internal/mimetree"
+	"github.com/mayi/mayi/mailer/internal/typed"
+)
+
+// maxNotice is how much of a report's own words is read.
+const maxNotice = 32 << 10
+
+// deliveryReport knows a mail server's word on a message. It returns Personal for anything else.
+func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) (Kind, string) {
+	header := message.Header
+	status, standard := deliveryStatus(message)
+	daemon := daemonSender().MatchString(header.Text("From")) || header.Has("X-Failed-Recipients") || header.Has("X-MS-Exchange-Message-Is-Ndr")
+	titled := failureSubject().MatchString(subject) || delaySubject().MatchString(subject)
+	if !standard && !titled && responderMark(header, subject) != "" {
+		return Personal, ""
+	}
+	// A person may be the postmaster, so that name alone makes no report.
+	suspect := titled || machineMark(header) != "" || postmasterSender().MatchString(header.Text("From"))
+	if !standard && !daemon && !suspect {
+		return Personal, ""
+	}
+	notice := ownWords(message)
+	cause := causeIn(status, notice)
+	if kind, why := byAction(cmp.Or(status, notice)); kind != Personal {
+		return kind, why + cause
+	}
+	certain := standard || daemon || titled && (machineMark(header) != "" || postmasterSender().MatchString(header.Text("From")))
+	if !certain && replySubject().MatchString(subject) {
+		// It may be a person's answer, which can speak of a bounce but does not open as one.
+		if notice = reply.Text; !opensAsReport().MatchString(clip(notice, 200)) {
+			return Personal, ""
+		}
+	}
+	words := strings.Join(strings.Fields(clip(notice, maxNotice)), " ")
+	switch {
+	case delaySubject().MatchString(subject), saysDelayed().MatchString(words) && !saysFinal().MatchString(words) && (certain || titled || saysFailed().MatchString(words)):
+		return Delayed, "a mail server is still trying" + cause
+	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
+		return Other, "a report of successful delivery"
+	case certain, saysFailed().MatchString(words), returnsMessage(message) && postmasterSender().MatchString(header.Text("From")):
+		return Failed, "a mail server gave up" + cause
+	}
+	return Personal, ""
+}
+
+// deliveryStatus returns the fields of an RFC 3464 report, and whether the message claims to be one.
+func deliveryStatus(message *mimetree.Part) (fields string, standard bool) {
+	for _, part := range message.All() {
+		standard = standard || part.Type == "multipart/report" && strings.EqualFold(part.Params["report-type"], "delivery-status")
+		if strings.HasSuffix(part.Type, "delivery-status") {
+			text, _ := part.Text()
+			return strings.TrimSpace(clip(text, maxNotice)), true
+		}
+	}
+	return "", standard
+}
+
+// byAction reads the Action fields. They, not the status code, say whether delivery is over.
+func byAction(fields string) (Kind, string) {
+	var actions []string
+	for _, match := range action().FindAllStringSubmatch(fields, -1) {
+		actions = append(actions, strings.ToLower(match[1]+match[2]))
+	}
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(actions, func(a string) bool { return slices.Contains(names, a) })
+	}
+	switch {
+	case has("failed", "failure", "expired"):
+		return Failed, "a delivery report says failed"
+	case has("delayed"):
+		return Delayed, "a delivery report says delayed"
+	case has("delivered", "deliverable", "relayed", "expanded"):
+		return Other, "a report of successful delivery"
+	}
+	return Personal, ""
+}
+
+// ownWords returns a notice's text up to the message that it returns, less that message's subject.
+func ownWords(message *mimetree.Part) string {
+	text := ""
+	for _, part := range message.Shown("text/plain") {
+		if text += typed.Visible(part) + "\n"; len(text) > maxNotice {
+			break
+		}
+	}
+	text = clip(text, maxNotice)
+	if at := returnedMessage().FindStringIndex(text); at != nil {
+		text = text[:at[0]]
+	}
+	return returnedSubject().ReplaceAllString(text, "")
+}
+
+func returnsMessage(message *mimetree.Part) bool {
+	return slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Enclosed != nil || p.Type == "text/rfc822-headers" })
+}
+
+// causeIn returns ": " and the server's own reason, on one short line, or nothing.
+func causeIn(status, notice string) string {
+	cause := smtpReply().FindString(notice)
+	if match := diagnostic().FindStringSubmatch(status + "\n" + notice); match != nil {
+		cause = match[1]
+	}
+	if at := saysFailed().FindStringIndex(notice); cause == "" && at != nil {
+		cause = notice[strings.LastIndex(notice[:at[0]], "\n")+1:]
+	}
+	if cause = strings.Join(strings.Fields(cause), " "); len(cause) > 240 {
+		cause = clip(cause, 240) + "…"
+	}
+	if cause == "" {
+		return ""
+	}
+	return ": " + cause
+}

@@ -1,0 +1,132 @@
+package mimetree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/emersion/go-message"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/simplifiedchinese"
+)
+
+// maxText is how much of one part is read as text.
+const maxText = 1 << 20
+
+var errLongText = fmt.Errorf("it holds more than %d MiB of text", maxText>>20)
+
+// Text returns a part's content as UTF-8 with "\n" line ends, and flowed lines joined.
+// With an error, which says why the part did not decode whole, it still returns what it has.
+func (p *Part) Text() (string, error) {
+	data, err := p.decoded(MaxSize)
+	if p.Type == "text/html" {
+		data = withoutImages(data)
+	}
+	if len(data) > maxText {
+		data, err = data[:maxText], errLongText
+	}
+	text, charsetErr := toUTF8(data, p.Params["charset"])
+	if err == nil {
+		err = charsetErr
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if p.Type == "text/plain" && strings.EqualFold(p.Params["format"], "flowed") {
+		text = unflow(text, strings.EqualFold(p.Params["delsp"], "yes"))
+	}
+	return text, err
+}
+
+// decoded undoes the transfer encoding, up to limit bytes.
+func (p *Part) decoded(limit int64) ([]byte, error) {
+	name := p.Header.transferEncoding()
+	if name == "" {
+		return p.body, nil
+	}
+	var header message.Header
+	header.Set("Content-Transfer-Encoding", name)
+	entity, err := message.New(header, bytes.NewReader(p.body))
+	if err != nil {
+		return p.body, fmt.Errorf("its transfer encoding %.40q is unknown", name)
+	}
+	data, err := io.ReadAll(io.LimitReader(entity.Body, limit))
+	if err != nil {
+		return data, fmt.Errorf("its %s is damaged", name)
+	}
+	return data, nil
+}
+
+// withoutImages empties the data: URLs in HTML, so that a pasted photo does not count as text.
+func withoutImages(html []byte) []byte {
+	var kept []byte
+	for len(kept) <= maxText {
+		before, data, found := bytes.Cut(html, []byte(`src="data:`))
+		if !found {
+			break
+		}
+		kept = append(append(kept, before...), `src="`...)
+		html = data[max(0, bytes.IndexByte(data, '"')):]
+	}
+	return append(kept, html[:min(len(html), maxText+1)]...)
+}
+
+func toUTF8(data []byte, label string) (string, error) {
+	charset, known := charsetNamed(label)
+	text, err := charset.NewDecoder().String(string(data))
+	switch {
+	case !known:
+		err = fmt.Errorf("its charset %.40q is unknown", label)
+	case err != nil, !utf8.ValidString(text), charset != encoding.Nop && strings.ContainsRune(text, utf8.RuneError):
+		err = errors.New("some of its bytes are not in its charset")
+	}
+	return strings.ToValidUTF8(text, "\ufffd"), err
+}
+
+// charsetNamed reads a label as browsers do. UTF-8, and a label that is not known, give encoding.Nop.
+func charsetNamed(label string) (charset encoding.Encoding, known bool) {
+	switch label = strings.ToLower(label); label {
+	case "", "us-ascii", "ascii", "utf-8", "utf8":
+		return encoding.Nop, true
+	case "cp936", "euc-cn":
+		label = "gbk"
+	case "cp932":
+		label = "shift_jis"
+	case "cp949":
+		label = "euc-kr"
+	case "cp950":
+		label = "big5"
+	}
+	charset, err := htmlindex.Get(label)
+	if err != nil {
+		return encoding.Nop, false
+	}
+	if charset == simplifiedchinese.GBK {
+		return simplifiedchinese.GB18030, true // clients put four-byte characters under the older labels
+	}
+	return charset, true
+}
+
+// unflow joins the lines that format=flowed broke (RFC 3676, 4.2).
+func unflow(text string, deleteSpace bool) string {
+	var out []byte
+	openDepth := -1 // the quote depth of a line that may go on
+	for line := range strings.SplitSeq(text, "\n") {
+		content := strings.TrimLeft(line, ">")
+		depth := len(line) - len(content)
+		content = strings.TrimPrefix(content, " ")
+		switch {
+		case depth != openDepth || content == "" || content == "-- ":
+			out = append(append(out, '\n'), line[:len(line)-len(content)]...)
+		case deleteSpace:
+			out = out[:len(out)-1]
+		}
+		out = append(out, content...)
+		if openDepth = -1; strings.HasSuffix(content, " ") && content != "-- " && strings.TrimSpace(content) != "" {
+			openDepth = depth
+		}
+	}
+	return string(out[1:])
+}

@@ -1,0 +1,193 @@
+package typed
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Markup by which clients set things apart, matched against each class, the id and the name.
+// Outlook and Yahoo put prefixes before them.
+var (
+	quoteMarkup = pattern(`(?i)(gmail_attr|protonmail_quote|ntes-mailmaster-quote|history-quote-wrapper|lark-mail-quote\S*|yahoo_quoted|isReplyContent|` +
+		`origbody|reply139content|mail-editor-reference-message-container|OLK_SRC_BODY_SECTION|^quote)$`)
+	// The original follows these, and is not inside them.
+	openingMarkup   = pattern(`(?i)(divRplyFwdMsg|stopSpelling|zwchr|replySplit|OutlookMessageHeader)$`)
+	signatureMarkup = pattern(`(?i)(gmail_signature(_prefix)?|moz-signature|protonmail_signature_block|ms-outlook-mobile-signature|composer_signature|ntes-signature|ntes-pcmac-signature|` +
+		`lark-mail-signature\S*|ymail_android_signature|(^|[_\d])signature)$`)
+)
+
+// htmlLines lays out HTML as its reader would see it.
+func htmlLines(source string) ([]line, error) {
+	document, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return nil, fmt.Errorf("its HTML cannot be read: %w", err)
+	}
+	page := page{sheet: readSheets(document)}
+	page.render(document, context{})
+	page.endBlock()
+	return page.lines, nil
+}
+
+// page collects the lines of a document.
+type page struct {
+	sheet   sheet
+	lines   []line
+	current line
+	text    []byte
+	gap     bool // a paragraph's margin comes before the next words
+}
+
+// context is what a node inherits.
+type context struct {
+	look
+	role role
+	by   string
+}
+
+func (p *page) render(n *html.Node, c context) {
+	if n.Type == html.TextNode {
+		p.write(n.Data, c)
+		return
+	}
+	switch n.DataAtom {
+	case atom.Head, atom.Style, atom.Script, atom.Title, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Datalist:
+		return
+	}
+	outer := c.role
+	c = p.enter(n, c)
+	block := !c.hidden && (isBlock(n.DataAtom) || c.role != outer)
+	if block {
+		p.endBlock()
+		p.gap = p.gap || hasMargin(n)
+	}
+	if opens := markup(n, openingMarkup); opens != "" && c.role != quoted {
+		p.endBlock()
+		p.current.opens = opens
+	}
+	switch {
+	case c.hidden:
+	case n.DataAtom == atom.Br:
+		p.endLine()
+	case n.DataAtom == atom.Hr:
+		p.write("________", c)
+	case n.DataAtom == atom.Td, n.DataAtom == atom.Th:
+		p.write(" ", c)
+	case n.Type == html.ElementNode && strings.Contains(n.Data, "@"):
+		p.write("<"+n.Data+">", c) // Yahoo does not escape the address in its attribution
+	}
+	for child := range n.ChildNodes() {
+		p.render(child, c)
+	}
+	if block {
+		p.endBlock()
+		p.gap = p.gap || hasMargin(n)
+	}
+}
+
+func (p *page) enter(n *html.Node, c context) context {
+	c.look = p.sheet.apply(n, c.look)
+	if c.role == quoted {
+		return c
+	}
+	if name := markup(n, quoteMarkup); name != "" {
+		c.role, c.by = quoted, name
+	} else if n.DataAtom == atom.Blockquote && !isIndent(n) {
+		c.role, c.by = quoted, "a blockquote"
+	} else if markup(n, signatureMarkup) != "" || attribute(n, "data-signatureblock") != "" || n.Data == "sign" {
+		c.role = signature
+	}
+	return c
+}
+
+// isIndent knows the blockquote that Gmail and Apple Mail make for the indent button.
+func isIndent(n *html.Node) bool {
+	style := declarations(attribute(n, "style"))
+	return style["border"] == "none" && strings.HasSuffix(style["margin"], " 40px") && attribute(n, "type") == ""
+}
+
+// markup describes the element if the pattern matches one of its names.
+func markup(n *html.Node, names func() *regexp.Regexp) string {
+	for _, a := range n.Attr {
+		if a.Key != "class" && a.Key != "id" && a.Key != "name" {
+			continue
+		}
+		for name := range strings.FieldsSeq(a.Val) {
+			if len(name) < 80 && names().MatchString(name) {
+				return "the element " + name
+			}
+		}
+	}
+	return ""
+}
+
+func attribute(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func isBlock(a atom.Atom) bool {
+	switch a {
+	case atom.Div, atom.P, atom.Blockquote, atom.Pre, atom.Hr, atom.Table, atom.Tr, atom.Ul, atom.Ol, atom.Li, atom.Dl, atom.Dt, atom.Dd,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center, atom.Address:
+		return true
+	}
+	return false
+}
+
+// hasMargin tells a paragraph from the <p> without margins that Outlook makes of each line.
+func hasMargin(n *html.Node) bool {
+	return n.DataAtom == atom.P && !strings.Contains(attribute(n, "class"), "Mso") && !strings.Contains(attribute(n, "style"), "margin")
+}
+
+func (p *page) write(text string, c context) {
+	if c.hidden || c.struck {
+		if strings.TrimSpace(tidy(text)) != "" && c.role == written {
+			p.current.cut = true
+			if c.struck {
+				p.write("\u00a0", context{}) // holds the line, even when nothing else is on it
+			}
+		}
+		return
+	}
+	for _, r := range text {
+		switch collapses := strings.ContainsRune(" \t\r\n\f", r); {
+		case r == '\n' && c.preformatted:
+			p.endLine()
+		case collapses && !c.preformatted:
+			if len(p.text) > 0 && p.text[len(p.text)-1] != ' ' {
+				p.text = append(p.text, ' ')
+			}
+		default:
+			p.text = append(p.text, string(r)...)
+			p.current.role, p.current.by = c.role, c.by
+			p.current.faint = p.current.faint || c.faint() && r > ' ' && r != '\u00a0'
+		}
+	}
+}
+
+func (p *page) endLine() {
+	p.current.text = tidy(string(p.text))
+	if last := len(p.lines) - 1; p.gap && last >= 0 && !p.lines[last].blank() && !p.current.blank() {
+		p.lines = append(p.lines, line{})
+	}
+	if len(p.lines) <= maxLines {
+		p.lines = append(p.lines, p.current)
+	}
+	p.current, p.text, p.gap = line{}, p.text[:0], false
+}
+
+// endBlock ends the line if anything shows on it. A line that is wholly hidden, such as a gateway's preview, leaves no trace.
+func (p *page) endBlock() {
+	if len(p.text) > 0 {
+		p.endLine()
+	}
+	p.current.cut = false
+}

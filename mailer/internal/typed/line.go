@@ -1,0 +1,92 @@
+package typed
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// role is what a line turned out to be.
+type role int
+
+const (
+	written   role = iota // typed, for all we know
+	quoted                // marked as a quote, by ">" or by markup
+	original              // an attribution, or the unmarked quote that runs from one to the end
+	signature             //
+	banner                //
+)
+
+// line is one line as its reader would see it.
+type line struct {
+	text  string // trimmed at the end
+	role  role
+	opens string // the markup which says that the original follows from here on
+	by    string // the markup that gave the role
+	cut   bool   // words that are hidden or struck through were left out
+	faint bool   // has words that may be invisible
+}
+
+func (l line) blank() bool { return l.text == "" }
+
+// words is the line without its indent.
+func (l line) words() string { return strings.TrimSpace(l.text) }
+
+const (
+	// signatureMark is the line that clients put above a signature (RFC 3676, 4.3).
+	signatureMark = "-- "
+	// maxMarker bounds the lines that patterns are tried on: no marker is longer.
+	maxMarker = 600
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+func matches(p func() *regexp.Regexp, text string) bool {
+	return len(text) <= maxMarker && p().MatchString(text)
+}
+
+// tidy makes all spaces plain and drops the invisible marks that clients scatter.
+func tidy(text string) string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == '\ufffc':
+			return -1
+		case r != '\t' && unicode.IsSpace(r):
+			return ' '
+		}
+		return r
+	}, text)
+	if strings.TrimLeft(text, " ") == signatureMark {
+		return signatureMark
+	}
+	return strings.TrimRight(text, " \t")
+}
+
+// plainLines splits a text part. QQ Mail leaves entities in its text undecoded.
+func plainLines(text string) []line {
+	text = strings.NewReplacer("&nbsp;", " ", "\n&gt;", "\n>").Replace(text)
+	var lines []line
+	for part := range strings.SplitSeq(text, "\n") {
+		if lines = append(lines, line{text: tidy(part)}); len(lines) > maxLines {
+			break
+		}
+	}
+	return lines
+}
+
+// nextFilled returns the index of the first line from i on that is not blank, or len(lines).
+func nextFilled(lines []line, i int) int {
+	for i < len(lines) && lines[i].blank() {
+		i++
+	}
+	return i
+}
+
+func assign(lines []line, r role) {
+	for i := range lines {
+		lines[i].role = r
+	}
+}

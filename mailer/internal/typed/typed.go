@@ -1,0 +1,160 @@
+// Package typed finds what a person typed in a reply: the body less the quote,
+// its attribution, signatures and gateways' banners.
+//
+// Text and HTML are both laid out as lines, and each line is given a role. A line
+// that nothing explains counts as typed, so a marker that is missed adds words
+// and drops none.
+package typed
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/mailer/internal/mimetree"
+)
+
+// The most of a body that is read. A longer one is in doubt.
+const (
+	maxLines = 10_000
+	maxBody  = 1 << 20
+)
+
+// Reply is what was found in a body.
+type Reply struct {
+	Text    string // with "\n" line ends, and one blank line between paragraphs
+	Doubt   string // why Text may not be all, or only, what the person meant
+	Layout  string // which part was read, and what ended the text
+	Quotes  bool   // there is a quote
+	Forward bool   // the quote is announced as a forwarded message
+	whole   string // every line that shows, whatever its role
+	flaw    string // the kind of doubt that no other alternative can clear
+}
+
+// Find reads the body of a message. Lines that match one of banners are not typed.
+func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
+	var sender []string
+	for _, from := range message.Header.From() {
+		sender = append(sender, from.Name, from.Address)
+	}
+	plain, rich := message.Shown("text/plain"), message.Shown("text/html")
+	if plain == nil {
+		return Reply{Doubt: "the message has no text outside attachments", Layout: "no text part"}
+	}
+	reply := read(plain, banners, sender)
+	if !slices.Equal(plain, rich) {
+		reply = reconcile(reply, read(rich, banners, sender))
+	}
+	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
+		reply.flaw = "the message is cut short"
+	}
+	reply.Doubt = cmp.Or(reply.flaw, reply.Doubt)
+	return reply
+}
+
+// Visible returns all the text that shows in a part, quotes and all.
+func Visible(part *mimetree.Part) string {
+	text, _ := part.Text()
+	if part.Type == "text/html" {
+		lines, _ := htmlLines(text)
+		return join(lines)
+	}
+	return text
+}
+
+// read finds the typed text in parts that are shown one after the other.
+func read(parts []*mimetree.Part, banners []*regexp.Regexp, sender []string) Reply {
+	lines, flaw := layOut(parts)
+	lines = unglue(lines)
+	quote := markQuotes(lines)
+	markBanners(lines, banners)
+	markSignatures(lines, sender)
+	doubt := ""
+	if rescue(lines) {
+		doubt = "words in the signature seem to change the answer"
+	}
+	return Reply{
+		Text:    typedText(lines),
+		Doubt:   cmp.Or(doubt, placeDoubt(lines)),
+		Layout:  parts[0].Type + ", " + describe(lines, quote.name),
+		Quotes:  quote.name != "",
+		Forward: quote.forward,
+		whole:   join(lines),
+		flaw:    cmp.Or(flaw, lookDoubt(lines)),
+	}
+}
+
+func layOut(parts []*mimetree.Part) (lines []line, flaw string) {
+	size := 0
+	for i, part := range parts {
+		text, err := part.Text()
+		if size += len(text); i > 0 && size > maxBody {
+			return lines, fmt.Sprintf("the body holds more than %d MiB of text", maxBody>>20)
+		}
+		if part.Type == "text/plain" {
+			lines = append(lines, plainLines(text)...)
+		} else {
+			more, htmlErr := htmlLines(text)
+			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
+		}
+		if err != nil {
+			flaw = fmt.Sprintf("the %s part did not decode whole: %v", part.Type, err)
+		}
+		if len(lines) > maxLines {
+			return lines[:maxLines], fmt.Sprintf("the body has more than %d lines", maxLines)
+		}
+	}
+	return lines, flaw
+}
+
+func isTyped(l line) bool { return l.role == written && !l.blank() }
+func isQuote(l line) bool { return (l.role == quoted || l.role == original) && !l.blank() }
+
+// typedText joins the typed lines. A quote parts paragraphs; a signature or a banner
+// between two lines does not, so that the second still qualifies the first.
+func typedText(lines []line) string {
+	var out strings.Builder
+	separator := ""
+	for _, l := range lines {
+		switch {
+		case isTyped(l):
+			out.WriteString(separator + l.text)
+			separator = "\n"
+		case l.blank() || isQuote(l):
+			separator = "\n\n"
+		}
+	}
+	return strings.TrimSpace(out.String())
+}
+
+func join(lines []line) string {
+	var out strings.Builder
+	for _, l := range lines {
+		out.WriteString(l.text + "\n")
+	}
+	return out.String()
+}
+
+func describe(lines []line, quote string) string {
+	first := slices.IndexFunc(lines, isTyped)
+	switch {
+	case first < 0 && quote == "":
+		return "nothing typed"
+	case first < 0:
+		return "nothing typed outside " + quote
+	case slices.ContainsFunc(lines[:first], isQuote):
+		return "typed below " + quote
+	}
+	end := slices.IndexFunc(lines[first:], func(l line) bool { return l.role != written && !l.blank() })
+	switch {
+	case end >= 0 && lines[first+end].role == signature && quote != "":
+		return "typed above a signature and " + quote
+	case end >= 0 && lines[first+end].role == signature:
+		return "typed above a signature"
+	case quote != "":
+		return "typed above " + quote
+	}
+	return "nothing quoted"
+}

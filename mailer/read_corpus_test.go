@@ -1,0 +1,91 @@
+package mailer_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mayi/mayi/mailer"
+)
+
+// corpusDir holds other projects' test mail, which is not ours to ship. docs/replies.md describes it.
+const corpusDir = "../../shared/mail-corpus"
+
+type corpusFile struct {
+	name, kind, firstLine, returnedID string
+	raw                               []byte
+}
+
+func loadCorpus(t *testing.T) []corpusFile {
+	t.Helper()
+	labels, err := os.ReadFile(filepath.Join(corpusDir, "labels.tsv"))
+	if os.IsNotExist(err) && os.Getenv("CI") != "true" {
+		t.Skipf("there is no corpus in %s", corpusDir)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var files []corpusFile
+	for _, row := range strings.Split(strings.TrimRight(string(labels), "\r\n"), "\n")[1:] {
+		columns := strings.Split(strings.TrimSuffix(row, "\r"), "\t")
+		raw, err := os.ReadFile(filepath.Join(corpusDir, columns[0]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if kind, ok := map[string]string{".txt": "plain", ".html": "html"}[filepath.Ext(columns[0])]; ok {
+			raw = append([]byte("From: a@example.com\nSubject: Re: test\nContent-Type: text/"+kind+"; charset=utf-8\n\n"), raw...)
+		}
+		files = append(files, corpusFile{columns[0], columns[3], columns[5], strings.Trim(columns[7], "<>"), raw})
+	}
+	return files
+}
+
+func TestCorpus(t *testing.T) {
+	type score struct{ right, of int }
+	scores := map[string]score{}
+	for _, file := range loadCorpus(t) {
+		got, err := mailer.Read(file.raw, nil)
+		if err != nil {
+			t.Errorf("%s: %v", file.name, err)
+		}
+		count := func(measure string, right bool) {
+			s := scores[measure]
+			if s.of++; right {
+				s.right++
+			} else {
+				t.Logf("%s misses %q: %s (%s), typed %.80q, refers to %q", file.name, measure, got.Kind, got.Why, got.Typed, got.Refers)
+			}
+			scores[measure] = s
+		}
+		switch file.kind {
+		case "reply":
+			first, _, _ := strings.Cut(got.Typed, "\n")
+			count("replies read as replies", got.Kind == mailer.KindReply)
+			count("first lines right", strings.Join(strings.Fields(first), " ") == file.firstLine)
+		case "bounce-permanent":
+			count("final bounces recognised", got.Kind == mailer.KindBounce)
+		case "bounce-temporary":
+			count("delays read as delays", got.Kind == mailer.KindDelay)
+		default:
+			count("other automatic mail read as such", got.Kind == mailer.KindAutomatic)
+		}
+		if file.kind != "reply" {
+			count("automatic mail not read as a reply", got.Kind != mailer.KindReply)
+		}
+		if file.returnedID != "" {
+			count("returned ids found", slices.Contains(got.Refers, file.returnedID))
+		}
+	}
+	for measure, percent := range map[string]int{
+		"replies read as replies": 100, "first lines right": 98, "final bounces recognised": 95, "delays read as delays": 100,
+		"other automatic mail read as such": 100, "automatic mail not read as a reply": 100, "returned ids found": 95,
+	} {
+		s := scores[measure]
+		t.Logf("%s: %d of %d", measure, s.right, s.of)
+		if s.of == 0 || 100*s.right < percent*s.of {
+			t.Errorf("%s: want at least %d%%", measure, percent)
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package mailer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/mimetree"
+)
+
+// ErrLookup marks a DNS failure that may pass. The message is neither proven nor refuted: check it again later.
+var ErrLookup = errors.New("a DNS lookup failed")
+
+// Verifier checks that a message comes from the address in its From header.
+type Verifier struct {
+	Mode config.Verify
+	// TrustedReceivers names the hosts, or their parent domains, whose Authentication-Results are believed.
+	TrustedReceivers []string
+	// LookupTXT replaces the system's resolver. For a name that does not exist it
+	// returns no records, or a *net.DNSError with IsNotFound.
+	LookupTXT func(ctx context.Context, name string) ([]string, error)
+}
+
+// Check returns how the sender was checked, or why the message must not count. Every mode
+// demands one From address and no dmarc=fail; config.VerifyDKIM also demands an aligned
+// signature or a trusted receiver's dmarc=pass.
+//
+// In that mode each of signed, in any case, must stand in the subject, the body or a signed
+// threading field. Pass what ties the message to its purpose: otherwise any old signed
+// mail can be sent again with a new In-Reply-To, which large providers do not sign.
+func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how string, err error) {
+	message, err := mimetree.Parse(raw)
+	if err != nil {
+		return "", err
+	}
+	domain, err := senderDomain(message.Header)
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(message.Header.Values("Authentication-Results"), saysDMARCFailed) {
+		return "", errors.New("an Authentication-Results header says dmarc=fail")
+	}
+	if v.Mode == config.VerifyToken || v.Mode == "" {
+		return "one From address, no dmarc=fail", nil
+	}
+	// A signature covers the last of two fields, and a reader sees the first.
+	for _, name := range []string{"Subject", "Content-Type", "Content-Transfer-Encoding", "In-Reply-To", "References"} {
+		if len(message.Header.Values(name)) > 1 {
+			return "", fmt.Errorf("it has more than one %s header", name)
+		}
+	}
+	if receiver := v.vouchingReceiver(message.Header, domain); receiver != "" && covers(message, nil, signed) {
+		return "dmarc=pass at " + receiver, nil
+	}
+	return v.checkSignatures(ctx, raw, message, domain, signed)
+}
+
+func senderDomain(header mimetree.Header) (string, error) {
+	if n := len(header.Values("From")); n != 1 {
+		return "", fmt.Errorf("it has %d From headers, not one", n)
+	}
+	from := header.From()
+	if len(from) != 1 {
+		return "", fmt.Errorf("its From header has %d addresses, not one", len(from))
+	}
+	return from[0].Address[strings.LastIndex(from[0].Address, "@")+1:], nil
+}
+
+// covers reports whether each of texts is in the subject, the body, or a threading field among signedFields.
+func covers(message *mimetree.Part, signedFields, texts []string) bool {
+	if len(texts) == 0 {
+		return true
+	}
+	fields := slices.DeleteFunc([]string{"In-Reply-To", "References"}, func(name string) bool { return !hasField(signedFields, name) })
+	content := strings.ToLower(contentOf(message, false) + strings.Join(idsIn(message.Header, fields), "\n"))
+	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(content, strings.ToLower(text)) })
+}
+
+func hasField(fields []string, name string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool { return strings.EqualFold(field, name) })
+}

@@ -1,0 +1,107 @@
+package mailer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/emersion/go-msgauth/dkim"
+	"github.com/emersion/go-msgauth/dmarc"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/mayi/mayi/mailer/internal/mimetree"
+)
+
+const (
+	maxSignatures = 8
+	dnsTimeout    = 10 * time.Second
+)
+
+// checkSignatures looks for one valid signature that speaks for the domain.
+func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (string, error) {
+	if !message.Header.Has("Dkim-Signature") {
+		return "", errors.New("it has no DKIM signature, and no trusted receiver says dmarc=pass")
+	}
+	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
+	defer cancel()
+	dns := &senderDNS{ctx: ctx, lookup: v.LookupTXT, domain: domain}
+	signatures, err := dkim.VerifyWithOptions(bytes.NewReader(raw), &dkim.VerifyOptions{LookupTXT: dns.txt, MaxVerifications: maxSignatures})
+	if err != nil && !errors.Is(err, dkim.ErrTooManySignatures) {
+		return "", fmt.Errorf("its DKIM signatures cannot be read: %w", err)
+	}
+	fault := fmt.Errorf("no DKIM signature is aligned with %s", domain)
+	for _, signature := range signatures {
+		signer := strings.ToLower(signature.Domain)
+		switch {
+		case organisation(signer) != organisation(domain):
+		case signature.Err != nil:
+			fault = fmt.Errorf("the signature of %s is not valid: %w", signer, signature.Err)
+		case !hasField(signature.HeaderKeys, "Subject"):
+			fault = fmt.Errorf("the signature of %s does not cover the Subject", signer)
+		case !covers(message, signature.HeaderKeys, signed):
+			fault = fmt.Errorf("the signature of %s does not cover what the message answers", signer)
+		case signer != domain && !dns.allowsRelaxed():
+			fault = fmt.Errorf("%s demands strict alignment, and the signature is of %s", domain, signer)
+		default:
+			return "DKIM signature of " + signer, nil
+		}
+	}
+	if failure := dns.failure.Load(); failure != nil {
+		return "", fmt.Errorf("%w: %w", ErrLookup, *failure)
+	}
+	return "", fault
+}
+
+// organisation returns the domain that was registered, by which DMARC's relaxed alignment compares (RFC 7489, 3.2).
+func organisation(domain string) string {
+	if registered, err := publicsuffix.EffectiveTLDPlusOne(domain); err == nil {
+		return registered
+	}
+	return domain
+}
+
+// senderDNS looks up names of one sender, for one message, and remembers a failure that may pass.
+type senderDNS struct {
+	ctx     context.Context
+	lookup  func(ctx context.Context, name string) ([]string, error)
+	domain  string
+	failure atomic.Pointer[error] // signatures are checked in parallel
+}
+
+// txt asks nothing about other domains: their signatures cannot count, so their servers must not delay us.
+func (d *senderDNS) txt(name string) ([]string, error) {
+	if !within(strings.ToLower(name), organisation(d.domain)) {
+		return nil, nil
+	}
+	lookup := d.lookup
+	if lookup == nil {
+		// The final dot keeps the resolver from trying its search domains.
+		lookup, name = net.DefaultResolver.LookupTXT, name+"."
+	}
+	records, err := lookup(d.ctx, name)
+	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok && dnsErr.IsNotFound {
+		return nil, nil
+	}
+	if err != nil {
+		d.failure.Store(&err)
+	}
+	return records, err
+}
+
+// allowsRelaxed reports whether the sender's DMARC record, if any, lets a parent or a subdomain sign for it.
+func (d *senderDNS) allowsRelaxed() bool {
+	for _, domain := range []string{d.domain, organisation(d.domain)} {
+		record, err := dmarc.LookupWithOptions(domain, &dmarc.LookupOptions{LookupTXT: d.txt})
+		if err == nil {
+			return record.DKIMAlignment != dmarc.AlignmentStrict
+		}
+	}
+	return d.failure.Load() == nil
+}
+
+func within(host, domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
