@@ -29,9 +29,13 @@ type folderReader struct {
 	saved  Cursor
 	// earlier is what a rescan by date has yet to deliver. Until that is done the cursor is not
 	// saved, so a crash repeats the rescan.
-	earlier  []imap.UID
-	withheld withheld
-	undated  bool // the last attempt to learn arrival times failed
+	earlier []imap.UID
+
+	// singlyUntil ends a stretch in which a batch failed. Dovecot, for one, hangs up on an
+	// unreadable message, and only fetching them one by one shows which it is.
+	singlyUntil imap.UID
+	withheld    withheld
+	undated     bool // the last attempt to learn arrival times failed
 }
 
 // receiverError is a failure on our side of the connection.
@@ -67,7 +71,8 @@ func (f *folderReader) open(ctx context.Context, s *imapSession) error {
 	if err != nil {
 		return err
 	}
-	f.placed, f.cursor, f.earlier, f.withheld = true, Cursor{state.UIDValidity, uint32(end)}, earlier, withheld{}
+	f.placed, f.cursor, f.earlier = true, Cursor{state.UIDValidity, uint32(end)}, earlier
+	f.singlyUntil, f.withheld = 0, withheld{}
 	return nil
 }
 
@@ -95,14 +100,18 @@ func (f *folderReader) readBatch(ctx context.Context, s *imapSession, queue []im
 	if f.withheld.uid == queue[0] {
 		return 1, f.readWithheld(ctx, s, queue)
 	}
+	if queue[0] <= f.singlyUntil {
+		return 1, f.readOne(ctx, s, queue[0], fetched{})
+	}
 	batch := queue[:min(batchSize, len(queue))]
 	starts, err := s.fetch(ctx, batch, batchBytes)
 	if s.lost {
-		f.withheld.note(batch[0], err)
+		f.singlyUntil = batch[len(batch)-1]
 		return 0, err
 	}
 	for i, uid := range batch {
 		if err := f.readOne(ctx, s, uid, starts[uid]); err != nil {
+			f.singlyUntil = uid
 			return i, err
 		}
 	}

@@ -74,7 +74,7 @@ func (s *Sender) send(ctx context.Context, m Message, raw []byte) *SendError {
 	return failure
 }
 
-// submit uses the session, and then keeps or closes it.
+// submit uses the session, and keeps it unless the failure might be the session's own.
 func (s *Sender) submit(ctx context.Context, session *smtpSession, m Message, raw []byte) (smtpStage, *SendError) {
 	stage, err := session.submit(ctx, m.From, m.To, raw)
 	if err == nil {
@@ -82,7 +82,7 @@ func (s *Sender) submit(ctx context.Context, session *smtpSession, m Message, ra
 		return stage, nil
 	}
 	failure := sendError(s.account.cfg.SMTP, stage, err)
-	if !failure.AllMail && session.reset(ctx) == nil {
+	if failure.Permanent && !failure.AllMail && session.reset(ctx) == nil {
 		s.rest(session)
 	} else {
 		_ = session.link.Close()
