@@ -51,9 +51,13 @@ func (w Words) Duration(d time.Duration) string {
 }
 
 // Time gives t in the zone of now, and names the day unless it is today's.
-func (w Words) Time(t, now time.Time) string {
+func (w Words) Time(t, now time.Time) string { return w.dated("15:04 MST", t, now) }
+
+// Moment is Time to the second.
+func (w Words) Moment(t, now time.Time) string { return w.dated("15:04:05 MST", t, now) }
+
+func (w Words) dated(layout string, t, now time.Time) string {
 	t = t.In(now.Location())
-	layout := "15:04 MST"
 	if t.Year() != now.Year() {
 		layout = w.Say("2 Jan 2006, ", "2006年1月2日 ") + layout
 	} else if t.YearDay() != now.YearDay() {

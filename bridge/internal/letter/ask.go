@@ -97,6 +97,9 @@ func (l *letter) options() {
 		{l.Say("deny", "拒绝"), l.Say("to refuse.", "不予批准。"), "no"},
 	}})
 	l.coverage(l.Say("The answer “always” ", "若回复「一直同意」，"))
+	if l.request.Quorum > 1 && l.request.Offer != nil && !l.request.OnceOnly {
+		l.add(styleProse, l.Say("That holds only if all who agree give that answer.", "只有每位批准者都这样回复，才会记住。"))
+	}
 	l.add(styleSmall, l.Say("Begin your reply with the word; what you add goes to the agent. Any other reply denies.", "回复请以该词开头，其后的内容会转给智能体；其他任何回复都视为拒绝。"))
 	l.add(styleSmall, l.Say("In Chinese, 同意, 一直同意 and 拒绝 work too.", "也可以用英文 allow、always、deny。"))
 }

@@ -191,7 +191,7 @@ func TestButtonsFillInTheReply(t *testing.T) {
 
 func TestWhatDoesNotFitIsAttachedAndTheMailIsNotClipped(t *testing.T) {
 	for _, unit := range []string{"a", "\n", "+\n", "'", "同", "同意", "yes ", "yes\t", "\u202e", "😀", "=", "é'yes"} {
-		request := saying(strings.Repeat(unit, 14_000) + "END")
+		request := saying(strings.Repeat(unit, 14_000/len(unit)) + "END")
 		request.Paths = slices.Repeat([]string{unit}, 1000)
 		message := write(settings(config.Chinese), store.MailRequest, request)
 		var sent strings.Builder
