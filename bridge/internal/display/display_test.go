@@ -36,6 +36,7 @@ var shownAs = [][2]string{
 	{"-H 'Authorization: Bearer " + noise + "'", "-H 'Authorization: Bearer ⟦36·masked⟧'"},
 	{"eyJ" + noise + ".eyJ" + noise + "." + noise, "eyJ⟦36·masked⟧.⟦39·masked⟧.⟦36·masked⟧"},
 	{`{"api_key": "` + noise + `"}`, `{"api_key": "⟦36·masked⟧"}`},
+	{"DB_PASSWORD=9f86d081884c7d659a2f make", "DB_PASSWORD=⟦20·masked⟧ make"},
 	{"psql postgres://app:hunter2@db.example/shop", "psql postgres://app:⟦7·masked⟧@db.example/shop"},
 	{pemBegin + "\n" + noise + "/" + noise + "\n" + noise + "==\n" + pemEnd, pemBegin + "\n⟦36·masked⟧/⟦36·masked⟧\n⟦36·masked⟧==\n" + pemEnd},
 	{"+" + pemBegin + "\n+" + noise + "\n+" + pemEnd, "+" + pemBegin + "\n+⟦36·masked⟧\n+" + pemEnd},
@@ -58,6 +59,10 @@ var dressedUp = []string{
 	pemBegin + "\n////////////////////////////////////////sbin/reboot\n" + pemEnd,
 	"git checkout 4e65d8f4e65d8f4e65d8f4e65d8f4e65d8f4e65d",
 	"const token = readTokenFromFile(path)",
+	"Config{Token: oauth2TokenSource, Password: administratorPassword}",
+	"sudo -u bearer DestroyEverythingNow",
+	"PASSWORD=DestroyEverythingNow; $PASSWORD",
+	pemBegin + "\ndestroyeverythingnow\n" + pemEnd,
 }
 
 func TestText(t *testing.T) {

@@ -3,6 +3,7 @@ package display
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"unicode"
 )
@@ -13,47 +14,66 @@ const maskedSuffix = "·masked"
 // span is a range of bytes.
 type span struct{ start, end int }
 
-// A shape finds a credential. Its one group is the part that is secret.
+func (s span) of(text string) string { return text[s.start:s.end] }
+
+// A shape finds a credential. The one group of its pattern is the part that is secret.
 type shape struct {
 	pattern *regexp.Regexp
-	// chosen is set where people choose the secret, so that it need not look random.
-	// The pattern must then place it inside a word.
-	chosen bool
+	// hides says whether to mask a run of maskable characters, given the word that it is part of.
+	hides func(run, word string) bool
 }
 
 var shapes = sync.OnceValue(func() []shape {
-	random := func(pattern string) shape { return shape{pattern: regexp.MustCompile(pattern)} }
+	var (
+		always = func(_, _ string) bool { return true }
+		random = func(run, _ string) bool { return looksRandom(run) }
+		// noName is for places where a program or a variable could stand as well.
+		noName = func(run, word string) bool { return looksRandom(run) && !couldBeName(word) }
+	)
+	find := regexp.MustCompile
 	return []shape{
 		// Keys that name their issuer.
-		random(`\b(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|` +
-			`AIza|ya29\.|GOCSPX-|npm_|pypi-|hf_|dop_v1_|hvs\.|mayi_)([\w-]{20,})`),
-		random(`\b(?:AKIA|ASIA|LTAI)([A-Za-z0-9]{16,})`),
-		random(`\bSG\.([\w-]{16,}\.[\w-]{16,})`),
-		random(`\beyJ([\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`),
-		random(`\bhooks\.slack\.com/services/\w+/\w+/(\w+)`),
+		{find(`\b(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|` +
+			`AIza|ya29\.|GOCSPX-|npm_|pypi-|hf_|dop_v1_|hvs\.|mayi_)([\w-]{20,})`), random},
+		{find(`\b(?:AKIA|ASIA|LTAI)([A-Za-z0-9]{16,})`), random},
+		{find(`\bSG\.([\w-]{16,}\.[\w-]{16,})`), random},
+		{find(`\beyJ([\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`), random},
+		{find(`\bhooks\.slack\.com/services/\w+/\w+/(\w+)`), random},
 		// Values that their place calls secret.
-		random(`(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.+/-]{16,})`),
-		random(`(?i)(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?([\w+/-]{12,})(?:[^\w+/(.-]|$)`),
-		{pattern: regexp.MustCompile(`\b[a-z][a-z0-9+]*://[\w.%+-]*:([\w.%+-]+)@\w`), chosen: true},
+		{find(`(?i)\bauthorization: +(?:bearer|basic|token) ([\w.+/-]{12,})`), random},
+		{find(`(?i)(?:bearer |(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?)([\w+/=-]{16,})`), noName},
+		{find(`\b[a-z][a-z0-9+]*://[\w.%+-]*:([\w.%+-]+)@\w`), always},
 		// A private key: as a file, in a diff, or inside a JSON string.
-		random(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:(?:(?:\r?\n[ \t-]*)+|\\n)[A-Za-z0-9+/=]+)+)`),
+		{find(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:(?:(?:\r?\n[ \t-]*)+|\\n)[A-Za-z0-9+/=]+)+)`), noName},
 	}
 })
 
-// maskable matches the only characters that a mask may hide. None means anything to a shell,
-// none separates words or path elements, and a run cannot begin like an option. The first
-// branch steps over a written "\n", whose letter is not part of the run after it.
-var maskable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\n|\w[\w+-]*`) })
+var (
+	// The first branch of words steps over a written "\n", whose letter is not part of what follows.
+	words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\n|[^\s\\]+`) })
+	// maskable matches the only characters that a mask may hide. None means anything to a
+	// shell, none separates words or path elements, and a run cannot begin like an option.
+	maskable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w[\w+-]*`) })
+)
+
+// spans returns the matches of pattern within a part of text.
+func spans(pattern *regexp.Regexp, text string, within span) (found []span) {
+	for _, match := range pattern.FindAllStringIndex(within.of(text), -1) {
+		found = append(found, span{within.start + match[0], within.start + match[1]})
+	}
+	return found
+}
 
 // secrets returns the parts of text to mask, in order and apart.
 func secrets(text string) []span {
 	var found []span
 	for _, shape := range shapes() {
 		for _, match := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
-			start, secret := match[2], text[match[2]:match[3]]
-			for _, run := range maskable().FindAllStringIndex(secret, -1) {
-				if shape.chosen || looksRandom(secret[run[0]:run[1]]) {
-					found = append(found, span{start + run[0], start + run[1]})
+			for _, word := range spans(words(), text, span{match[2], match[3]}) {
+				for _, run := range spans(maskable(), text, word) {
+					if shape.hides(run.of(text), word.of(text)) {
+						found = append(found, run)
+					}
 				}
 			}
 		}
@@ -94,4 +114,13 @@ func looksRandom(run string) bool {
 		previous = r
 	}
 	return false
+}
+
+// couldBeName reports whether a person might have chosen word, as they do requestToken or oauth2TokenSource.
+func couldBeName(word string) bool {
+	if len(word) >= 32 {
+		return false
+	}
+	numbers := len(strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsDigit(r) }))
+	return len(word) < 16 || (numbers < 2 && !strings.HasSuffix(word, "="))
 }
