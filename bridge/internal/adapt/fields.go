@@ -1,0 +1,69 @@
+package adapt
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Fields are the members of a JSON object. Take out those that have a place in
+// a request and show the rest: then a field that a host adds is never hidden.
+//
+// A struct would not do. encoding/json ignores case, so a model could have
+// "Command" shown while its host runs "command".
+type Fields map[string]json.RawMessage
+
+// Take removes and returns a string. Anything else stays, to be shown.
+func (f Fields) Take(name string) (string, bool) {
+	text, ok := f.text(name)
+	if ok {
+		delete(f, name)
+	}
+	return text, ok
+}
+
+// Drop removes fields that would tell a person nothing.
+func (f Fields) Drop(names ...string) {
+	for _, name := range names {
+		delete(f, name)
+	}
+}
+
+// Has reports whether a field is there and is not null.
+func (f Fields) Has(name string) bool {
+	return len(f[name]) > 0 && string(f[name]) != "null"
+}
+
+func (f Fields) text(name string) (string, bool) {
+	var text string
+	ok := f.Has(name) && json.Unmarshal(f[name], &text) == nil
+	return text, ok
+}
+
+// String lists the fields as "name: value". Further lines of a value are
+// indented, so that they cannot pass for fields.
+func (f Fields) String() string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		value, isText := f.text(name)
+		if !isText {
+			var indented bytes.Buffer
+			_ = json.Indent(&indented, f[name], "", "  ") // it was parsed before
+			value = indented.String()
+		}
+		if strings.ContainsAny(name, ": \r\n") {
+			name = strconv.Quote(name)
+		}
+		lines = append(lines, name+": "+strings.ReplaceAll(value, "\n", "\n  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// WithoutNulls removes the fields that are null, for protocols in which that means absent.
+func (f Fields) WithoutNulls() Fields {
+	maps.DeleteFunc(f, func(name string, _ json.RawMessage) bool { return !f.Has(name) })
+	return f
+}

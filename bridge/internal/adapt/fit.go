@@ -1,0 +1,75 @@
+package adapt
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// headlineLength suits a mail's subject.
+const headlineLength = 100
+
+// fits reports whether the daemon would take a command and content of this size.
+func fits(request wire.Request) bool {
+	const longestEscape = len(`\u0000`)
+	const room = wire.MaxBody - 256<<10 // the rest is for the other fields
+	text := request.Command + request.Content
+	if utf8.RuneCountInString(text) > wire.MaxContent {
+		return false
+	}
+	if len(text)*longestEscape <= room {
+		return true
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(text) == nil && encoded.Len() <= room
+}
+
+// Headline is the start of text, on one line. An ellipsis marks a cut, which
+// falls between words if it can: half a credential would escape the mail's masking.
+func Headline(text string) string {
+	text = strings.TrimSpace(text)
+	line, _, _ := strings.Cut(text, "\n")
+	if utf8.RuneCountInString(line) > headlineLength {
+		line = string([]rune(line)[:headlineLength])
+		if space := strings.LastIndexFunc(line, unicode.IsSpace); space > 0 {
+			line = line[:space]
+		}
+	}
+	if line == text {
+		return text
+	}
+	return strings.TrimSpace(line) + " …"
+}
+
+// Explain sets the request's detail. Text that is too long for that goes in
+// front of the content instead, so none of it is cut.
+func Explain(request wire.Request, parts ...string) wire.Request {
+	var lines []string
+	for _, part := range parts {
+		if part != "" {
+			lines = append(lines, part)
+		}
+	}
+	text := strings.Join(lines, "\n")
+	if request.Detail = wire.Text(text); utf8.RuneCount(request.Detail) > wire.MaxDetail {
+		request.Detail = nil
+		request.Content = strings.TrimSuffix(text+"\n\n"+request.Content, "\n\n")
+	}
+	return request
+}
+
+// pictured replaces each control character that JSON spends six bytes on with its Unicode symbol.
+func pictured(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' {
+			return '␀' + r
+		}
+		return r
+	}, text)
+}

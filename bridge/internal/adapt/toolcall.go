@@ -1,0 +1,116 @@
+package adapt
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// ToolCall translates a call to one of the hosts' own tools. Any other name is
+// left to ForeignCall. It fails if a known tool lacks the input that says what it would do.
+func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
+	rest := maps.Clone(input)
+	var request wire.Request
+	var err error
+	switch tool {
+	case "Monitor": // it may watch a socket instead of a command
+		if !input.Has("command") {
+			return ForeignCall(tool, input, cwd), nil
+		}
+		fallthrough
+	case "Bash", "run_shell_command":
+		request, err = shellCall(rest, cwd)
+	case "Write", "write_file":
+		request, err = writeCall(rest, cwd)
+	case "Edit", "replace":
+		request, err = editCall(rest, cwd)
+	case "NotebookEdit":
+		request, err = notebookCall(rest, cwd)
+	case "apply_patch":
+		request, err = patchCall(rest, cwd)
+	case "Read", "read_file", "view_image", "Glob", "Grep":
+		request = readCall(rest, cwd)
+	default:
+		request = ForeignCall(tool, input, cwd)
+	}
+	if err != nil {
+		return wire.Request{}, fmt.Errorf("the call to %s cannot be shown: %w", tool, err)
+	}
+	request.Tool = tool
+	return request, nil
+}
+
+// ForeignCall shows every argument of a tool whose meaning is unknown. None of
+// them becomes a command or a path, or a rule that allows "ls" would also allow
+// whatever else the tool does beside it.
+func ForeignCall(tool string, input Fields, cwd string) wire.Request {
+	summary := "Use " + tool
+	for _, telling := range []string{"url", "query"} {
+		if text, ok := input.text(telling); ok {
+			summary += ": " + Headline(text)
+			break
+		}
+	}
+	return Explain(wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd}, input.String())
+}
+
+// Command asks to run a shell command in a folder.
+func Command(command, cwd string) wire.Request {
+	return wire.Request{Summary: "Run " + Headline(command), Kind: wire.KindCommand, Command: command, Cwd: cwd}
+}
+
+func shellCall(input Fields, cwd string) (wire.Request, error) {
+	command, _ := input.Take("command")
+	if strings.TrimSpace(command) == "" {
+		return wire.Request{}, errors.New("it has no command")
+	}
+	if dir, ok := input.Take("dir_path"); ok {
+		cwd = Absolute(cwd, dir)
+	}
+	return Explain(Command(command, cwd), input.String()), nil
+}
+
+func writeCall(input Fields, cwd string) (wire.Request, error) {
+	path, _ := input.Take("file_path")
+	text, ok := input.Take("content")
+	if path == "" || !ok {
+		return wire.Request{}, errors.New("it needs file_path and content")
+	}
+	return FileChanges(cwd, []Change{Write(Absolute(cwd, path), text)}, input.String()), nil
+}
+
+func editCall(input Fields, cwd string) (wire.Request, error) {
+	path, _ := input.Take("file_path")
+	before, hasBefore := input.Take("old_string")
+	after, hasAfter := input.Take("new_string")
+	if path == "" || !hasBefore || !hasAfter {
+		return wire.Request{}, errors.New("it needs file_path, old_string and new_string")
+	}
+	return FileChanges(cwd, []Change{edit(Absolute(cwd, path), before, after)}, input.String()), nil
+}
+
+func notebookCall(input Fields, cwd string) (wire.Request, error) {
+	path, _ := input.Take("notebook_path")
+	if path == "" {
+		return wire.Request{}, errors.New("it has no notebook_path")
+	}
+	source, _ := input.Take("new_source")
+	return FileChanges(cwd, []Change{{Verb: Edit, Path: Absolute(cwd, path), Text: source}}, input.String()), nil
+}
+
+func readCall(input Fields, cwd string) wire.Request {
+	var named []string
+	for _, field := range []string{"file_path", "path"} {
+		if path, ok := input.Take(field); ok {
+			named = append(named, Absolute(cwd, path))
+		}
+	}
+	request := wire.Request{Summary: "Search files", Kind: wire.KindPermissions, Cwd: cwd}
+	if len(named) > 0 {
+		request.Summary, request.Paths = "Read "+Headline(relative(cwd, named[0])), withLinkTargets(cwd, named)
+	}
+	return Explain(request, input.String())
+}

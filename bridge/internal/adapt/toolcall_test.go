@@ -1,0 +1,172 @@
+package adapt
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// newProject makes a folder with these files.
+func newProject(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func translate(t *testing.T, tool, input, cwd string) wire.Request {
+	t.Helper()
+	var fields Fields
+	if err := json.Unmarshal([]byte(input), &fields); err != nil {
+		t.Fatal(err)
+	}
+	request, err := ToolCall(tool, fields, cwd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return request
+}
+
+func detail(request wire.Request) string {
+	var text string
+	_ = json.Unmarshal(request.Detail, &text)
+	return text
+}
+
+func TestToolCall(t *testing.T) {
+	dir := newProject(t, map[string]string{"a.txt": "one\ntwo\nthree\ntwo\n", "blob": "\xff\xfe"})
+	const patch = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: ../b.txt\n@@\n-one\n+1\n  *** Delete File: /etc/hosts\n*** End Patch"
+	type shown struct{ summary, command, cwd, paths, content, detail string }
+	for _, c := range []struct {
+		tool, input string
+		want        shown
+	}{
+		{"Bash", `{"command":"make test","description":"a\nb: c","dangerouslyDisableSandbox":true}`,
+			shown{summary: "Run make test", command: "make test", detail: "dangerouslyDisableSandbox: true\ndescription: a\n  b: c"}},
+		{"Bash", `{"command":"rm -r x\nls","Command":"ls"}`, shown{summary: "Run rm -r x …", command: "rm -r x\nls", detail: "Command: ls"}},
+		{"Monitor", `{"command":"tail -f x"}`, shown{summary: "Run tail -f x", command: "tail -f x"}},
+		{"Monitor", `{"ws":{"url":"wss://x"}}`, shown{summary: "Use Monitor", detail: "ws: {\n    \"url\": \"wss://x\"\n  }"}},
+		{"run_shell_command", `{"command":"ls","dir_path":"sub"}`, shown{summary: "Run ls", command: "ls", cwd: "DIR/sub"}},
+		{"write_file", `{"file_path":"new.txt","content":"hi\n"}`, shown{summary: "Create new.txt", paths: "DIR/new.txt", content: "hi\n"}},
+		{"Write", `{"file_path":"a.txt","content":"one\n"}`,
+			shown{summary: "Overwrite a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1 @@\n one\n-two\n-three\n-two\n"}},
+		{"Write", `{"file_path":"blob","content":"x"}`, shown{summary: "Overwrite blob", paths: "DIR/blob", content: "x"}},
+		{"Edit", `{"file_path":"a.txt","old_string":"two","new_string":"2","replace_all":true}`,
+			shown{summary: "Edit a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,4 @@\n one\n-two\n+2\n three\n-two\n+2\n", detail: "replace_all: true"}},
+		{"replace", `{"file_path":"/no/file","old_string":"a","new_string":"b"}`,
+			shown{summary: "Edit /no/file", paths: "/no/file", content: "--- /no/file\n+++ /no/file\n@@ -1 +1 @@\n-a\n+b\n"}},
+		{"NotebookEdit", `{"notebook_path":"n.ipynb","new_source":"x = 1","cell_id":"c"}`,
+			shown{summary: "Edit n.ipynb", paths: "DIR/n.ipynb", content: "x = 1", detail: "cell_id: c"}},
+		{"apply_patch", fmt.Sprintf(`{"command":%q}`, patch),
+			shown{summary: "Change 2 files: edit a.txt, delete /etc/hosts", paths: "DIR/a.txt " + filepath.Dir(dir) + "/b.txt /etc/hosts", content: patch}},
+		{"Read", `{"file_path":"/no/secret"}`, shown{summary: "Read /no/secret", paths: "/no/secret"}},
+		{"WebFetch", `{"url":"https://example.com","prompt":"p"}`, shown{summary: "Use WebFetch: https://example.com", detail: "prompt: p\nurl: https://example.com"}},
+		{"mcp__db__run", `{"command":"ls","path":"x","id":12345678901234567890}`, shown{summary: "Use mcp__db__run", detail: "command: ls\nid: 12345678901234567890\npath: x"}},
+	} {
+		r := translate(t, c.tool, c.input, dir)
+		anon := strings.NewReplacer(dir, "DIR").Replace
+		got := shown{r.Summary, r.Command, anon(r.Cwd), anon(strings.Join(r.Paths, " ")), anon(r.Content), detail(r)}
+		if c.want.cwd == "" {
+			c.want.cwd = "DIR"
+		}
+		if got != c.want || r.Tool != c.tool {
+			t.Errorf("%s %s\n got %q\nwant %q", c.tool, c.input, got, c.want)
+		}
+	}
+}
+
+func TestACallThatCannotBeShownFails(t *testing.T) {
+	for _, c := range [][2]string{
+		{"Bash", `{}`}, {"Bash", `{"command":["rm","x"]}`}, {"Bash", `{"command":" "}`}, {"Write", `{"file_path":"a"}`},
+		{"Write", `{"file_path":"a","content":null}`}, {"Edit", `{"file_path":"a","new_string":"b"}`}, {"apply_patch", `{"command":"rm x"}`},
+	} {
+		var fields Fields
+		_ = json.Unmarshal([]byte(c[1]), &fields)
+		if request, err := ToolCall(c[0], fields, "/"); err == nil {
+			t.Errorf("%s became %+v", c, request)
+		}
+	}
+}
+
+func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
+	const size = 1 << 20
+	lines := func(format string) string {
+		var text strings.Builder
+		for i := 0; text.Len() < size; i++ {
+			fmt.Fprintf(&text, format, i, strings.Repeat("文", 60))
+		}
+		return strings.ToValidUTF8(text.String()[:size], "")
+	}
+	old := lines("old %d %s\n")
+	dir := newProject(t, map[string]string{"old": old})
+	path := filepath.Join(dir, "old")
+	for name, text := range map[string]string{
+		"lines": lines("<new> \"%d\" %.0s and so on, and so forth\n"), "controls": strings.Repeat("\x00", size),
+	} {
+		for how, change := range map[string]Change{
+			"create": Write(path+"2", text), "overwrite": Write(path, text), "edit": edit(path, old, text),
+			"add": Added(path, text), "patch": Patched(path, "", hunks(old, text)),
+		} {
+			request := FileChanges(dir, []Change{change})
+			if !fits(request) {
+				t.Errorf("%s of %s does not fit", how, name)
+			}
+			if strings.HasPrefix(request.Content, "--- ") {
+				continue
+			}
+			if !strings.HasPrefix(pictured(text), pictured(request.Content)) || utf8.RuneCountInString(request.Content) < utf8.RuneCountInString(text)-1 {
+				t.Errorf("%s of %s shows neither a diff nor the new text", how, name)
+			}
+			if change.Verb != Create && !strings.Contains(detail(request), "left out") {
+				t.Errorf("%s of %s leaves the old text out without saying so", how, name)
+			}
+		}
+	}
+	if request := FileChanges(dir, []Change{edit(path, "old 777 ", "new ")}); len(request.Content) > 3000 {
+		t.Errorf("a one-line edit of a big file takes %d bytes", len(request.Content))
+	}
+}
+
+func TestLongArgumentsMoveToTheContent(t *testing.T) {
+	long := strings.Repeat("x", wire.MaxDetail) + "END"
+	request := translate(t, "mcp__db__run", `{"sql":"`+long+`"}`, "/")
+	if request.Detail != nil || request.Content != "sql: "+long {
+		t.Errorf("%d bytes of detail and %d of content", len(request.Detail), len(request.Content))
+	}
+}
+
+func TestLinksAreFollowed(t *testing.T) {
+	outside, _ := filepath.EvalSymlinks(t.TempDir())
+	dir := t.TempDir()
+	alias := filepath.Join(t.TempDir(), "alias")
+	for link, target := range map[string]string{dir + "/folder": outside, dir + "/dangling": outside + "/new", dir + "/loop": "loop/x", alias: dir} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	for name, also := range map[string][]string{"folder/a/b": {outside + "/a/b"}, "dangling": {outside + "/new"}, "plain": nil} {
+		got := translate(t, "Write", `{"file_path":"`+name+`","content":""}`, alias).Paths
+		if want := append([]string{filepath.Join(alias, name)}, also...); !slices.Equal(got, want) {
+			t.Errorf("%s: %q, not %q", name, got, want)
+		}
+	}
+	if got := translate(t, "Write", `{"file_path":"loop","content":""}`, dir).Paths; got[0] != dir+"/loop" {
+		t.Errorf("a loop of links gives %q", got)
+	}
+}
+
+func TestHeadlineCutsBetweenWords(t *testing.T) {
+	if got := Headline("curl -H " + strings.Repeat("k", 200)); got != "curl -H …" {
+		t.Errorf("got %q", got)
+	}
+}
