@@ -26,7 +26,13 @@ func rootCommand() *cobra.Command {
 
 	group("Asking")
 
-	group("Agents")
+	group("Agents",
+		installCommand(),
+		uninstallCommand(),
+		hookCommand(),
+		mcpCommand(),
+		codexCommand(),
+	)
 
 	group("Deciding")
 

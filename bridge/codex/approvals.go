@@ -1,0 +1,125 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// answerer waits for the outcome of one of the server's requests, and returns the result to send.
+type answerer func(ctx context.Context, about scope, params adapt.Fields) any
+
+// answerer is nil for a method that is not the gate's to answer.
+func (g *gate) answerer(method string) answerer {
+	switch method {
+	case "item/commandExecution/requestApproval":
+		return g.command
+	case "item/fileChange/requestApproval":
+		return g.fileChange
+	case "item/permissions/requestApproval":
+		return g.permissions
+	case "mcpServer/elicitation/request":
+		return g.elicitation
+	case "item/tool/requestUserInput":
+		return g.userInput
+	}
+	return nil
+}
+
+type decision struct {
+	Decision string `json:"decision"`
+}
+
+// decide never says acceptForSession or amends a policy: Codex would then stop
+// asking, and the grant could not be revoked.
+func decide(approval wire.Approval) decision {
+	switch {
+	case approval.Allowed:
+		return decision{"accept"}
+	case approval.Stop:
+		return decision{"cancel"}
+	default:
+		return decision{"decline"}
+	}
+}
+
+// command names its tool as Codex's hooks do, so that one rule serves both. Network
+// access and terminal input get names of their own, which an "always" for commands does not cover.
+func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) any {
+	params.Drop("commandActions", "availableDecisions", "proposedExecpolicyAmendment", "proposedNetworkPolicyAmendments")
+	command, _ := params.Take("command")
+	kind, _ := params.Take("kind")
+	request := adapt.Command(command, g.folder(about, params))
+	request.Tool = "Bash"
+	var network struct{ Host string }
+	switch {
+	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
+		request.Tool, request.Summary = "network_access", "Connect to "+adapt.Headline(network.Host)
+		if command == "" {
+			request.Kind = wire.KindPermissions
+		}
+	case strings.TrimSpace(command) == "":
+		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
+		return decide(wire.Approval{})
+	case kind == "writeStdin":
+		request.Tool, request.Summary = "write_stdin", "Type into a running terminal: "+adapt.Headline(command)
+	}
+	return decide(g.ask(ctx, about, adapt.Explain(request, params.String())))
+}
+
+type fileChange struct {
+	Path string
+	Kind struct {
+		Type     string
+		MovePath string `json:"move_path"`
+	}
+	// Diff is the bare text of a file that is added or deleted.
+	Diff string
+}
+
+func (c fileChange) change(cwd string) adapt.Change {
+	path, moveTo := adapt.Absolute(cwd, c.Path), c.Kind.MovePath
+	switch c.Kind.Type {
+	case "add":
+		return adapt.Added(path, c.Diff)
+	case "delete":
+		return adapt.Deleted(path, c.Diff)
+	}
+	if moveTo != "" {
+		moveTo = adapt.Absolute(cwd, moveTo)
+	}
+	return adapt.Patched(path, moveTo, c.Diff)
+}
+
+func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields) any {
+	patch := g.patch(about)
+	if len(patch) == 0 || params == nil {
+		g.decline(ctx, about, "Change files", "The app-server did not say what would change, so nobody was asked.")
+		return decide(wire.Approval{})
+	}
+	cwd := g.folder(about, params)
+	var changes []adapt.Change
+	for _, each := range patch {
+		changes = append(changes, each.change(cwd))
+	}
+	root, _ := params.Take("grantRoot")
+	var warning string
+	if root != "" {
+		warning = "Codex also asks to write anywhere under " + root + " for the rest of its session."
+	}
+	request := adapt.FileChanges(cwd, changes, warning, params.String())
+	request.Tool = "apply_patch"
+	if root != "" {
+		request.Paths = append(request.Paths, root)
+	}
+	approval := g.ask(ctx, about, request)
+	if approval.Allowed && !slices.Equal(patch, g.patch(about)) {
+		g.decline(ctx, about, request.Summary, "The patch changed after it was shown.")
+		return decide(wire.Approval{})
+	}
+	return decide(approval)
+}

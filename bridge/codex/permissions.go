@@ -1,0 +1,79 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// granted is the answer to a request for permissions. An empty profile refuses.
+type granted struct {
+	Permissions json.RawMessage `json:"permissions"`
+	Scope       string          `json:"scope"`
+}
+
+// profile is read only for a summary and for rules. The person is shown the whole of its JSON.
+type profile struct {
+	Network    struct{ Enabled bool }
+	FileSystem struct {
+		Read, Write []string
+		Entries     []struct {
+			Path   struct{ Type, Path string }
+			Access string
+		}
+	}
+}
+
+func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields) any {
+	answer := granted{Permissions: json.RawMessage("{}"), Scope: "turn"}
+	var asked profile
+	if json.Unmarshal(params["permissions"], &asked) != nil {
+		g.decline(ctx, about, "Widen the sandbox", "The request did not say how, so nobody was asked.")
+		return answer
+	}
+	request := asked.request()
+	request.Cwd = g.folder(about, params)
+	if g.ask(ctx, about, adapt.Explain(request, params.String())).Allowed {
+		answer.Permissions = params["permissions"]
+	}
+	return answer
+}
+
+func (p profile) request() wire.Request {
+	var wants, paths []string
+	onlyPaths := !p.Network.Enabled
+	if p.Network.Enabled {
+		wants = append(wants, "use the network")
+	}
+	want := func(access, path string) {
+		if !slices.Contains(wants, access+" "+path) {
+			wants, paths = append(wants, access+" "+path), append(paths, path)
+		}
+	}
+	for _, path := range p.FileSystem.Write {
+		want("write", path)
+	}
+	for _, path := range p.FileSystem.Read {
+		want("read", path)
+	}
+	for _, entry := range p.FileSystem.Entries {
+		if entry.Path.Type == "path" {
+			want(entry.Access, entry.Path.Path)
+		} else {
+			want(entry.Access, "other places")
+			onlyPaths = false
+		}
+	}
+	request := wire.Request{Summary: "Widen the sandbox for this turn", Kind: wire.KindPermissions, Tool: "request_permissions"}
+	if len(wants) > 0 {
+		request.Summary += ": " + adapt.Headline(strings.Join(wants, ", "))
+	}
+	if onlyPaths { // or a rule that allows those paths would grant the rest with them
+		request.Paths = paths
+	}
+	return request
+}

@@ -1,0 +1,239 @@
+package install
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mayi/mayi/bridge/hook"
+)
+
+// newHome points every host at an empty home, and returns a hook whose program prints its arguments.
+func newHome(t *testing.T) (string, Hook) {
+	home := filepath.Join(t.TempDir(), "Zoë's home")
+	t.Setenv("HOME", home)
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+		t.Setenv(variable, "")
+	}
+	program := filepath.Join(home, "my $bin", "mayi")
+	write(t, program, "#!/bin/sh\nprintf '%s|' \"$@\"; exit ${EXIT:-0}\n")
+	if err := os.Chmod(program, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return home, Hook{Program: program, Timeout: DefaultTimeout}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o640); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func pathOf(t *testing.T, name string) string {
+	t.Helper()
+	h, err := findHost(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h.path
+}
+
+func mustInstall(t *testing.T, name string, hook Hook) []Change {
+	t.Helper()
+	changes, err := Install(name, hook)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return changes
+}
+
+func mustUninstall(t *testing.T, name string, hook Hook) []Change {
+	t.Helper()
+	changes, err := Uninstall(name, hook.Program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return changes
+}
+
+func only(t *testing.T, name string, hook Hook) placed {
+	t.Helper()
+	s, err := readSettings(name, hook.Program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := len(s.ourHooks()); n != 1 {
+		t.Fatalf("%d hooks of ours in\n%s", n, s.text)
+	}
+	return s.ourHooks()[0]
+}
+
+func TestTheHostOutwaitsTheHook(t *testing.T) {
+	if margin <= hook.Overrun {
+		t.Errorf("the margin is %s, but the hook may overrun by %s", margin, hook.Overrun)
+	}
+}
+
+func TestEntries(t *testing.T) {
+	for _, c := range []struct {
+		host, file, event string
+		everyCall         bool
+		want              entry
+	}{
+		{claude, ".claude/settings.json", "PermissionRequest", false, entry{Type: "command", Timeout: 43260, OnFailure: "block"}},
+		{claude, ".claude/settings.json", "PreToolUse", true, entry{Type: "command", Timeout: 43260, OnFailure: "block"}},
+		{codex, ".codex/hooks.json", "PermissionRequest", false, entry{Type: "command", Timeout: 43260, OnFailure: "block"}},
+		{codex, ".codex/hooks.json", "PreToolUse", true, entry{Type: "command", Timeout: 43260, OnFailure: "block"}},
+		{gemini, ".gemini/settings.json", "BeforeTool", false, entry{Type: "command", Timeout: 43260000}},
+		{zcode, ".zcode/cli/config.json", "PreToolUse", false, entry{Type: "process", TimeoutMs: 43260000, OnError: "deny"}},
+	} {
+		t.Run(c.host+"/"+c.event, func(t *testing.T) {
+			home, hook := newHome(t)
+			hook.Timeout, hook.EveryCall, hook.Flags = 12*time.Hour, c.everyCall, []string{"--project", "a b; c"}
+			if changes := mustInstall(t, c.host, hook); changes[0].File != filepath.Join(home, c.file) {
+				t.Errorf("changed %v", changes)
+			}
+			got := only(t, c.host, hook)
+			run := exec.Command("sh", "-c", got.Command)
+			if c.host == zcode {
+				run = exec.Command(got.Command, got.Args...)
+			}
+			if out, err := run.Output(); err != nil || string(out) != "hook|"+c.host+"|--timeout|12h|--project|a b; c|" {
+				t.Errorf("the hook got %q, %v", out, err)
+			}
+			if got.Command, got.Args = "", nil; got.event != c.event || !reflect.DeepEqual(got.entry, c.want) {
+				t.Errorf("on %s: %#v", got.event, got.entry)
+			}
+			if report := Check(c.host, hook.Program, home); report.File == "" || len(report.Faults) > 0 {
+				t.Errorf("a fresh hook is reported as %+v", report)
+			}
+		})
+	}
+}
+
+func TestGeminiBlocksWhenTheHookCrashes(t *testing.T) {
+	_, hook := newHome(t)
+	mustInstall(t, gemini, hook)
+	var stderr strings.Builder
+	run := exec.Command("sh", "-c", only(t, gemini, hook).Command)
+	run.Env, run.Stderr = []string{"EXIT=1"}, &stderr
+	if err := run.Run(); run.ProcessState.ExitCode() != 2 || stderr.Len() == 0 {
+		t.Errorf("%v, with stderr %q", err, &stderr)
+	}
+}
+
+func TestUninstallRestoresEveryByte(t *testing.T) {
+	const theirs = `{"matcher": "Bash", "hooks": [{"type": "command", "command": "audit hook claude"}]}`
+	layouts := map[string]string{
+		"empty":    "{}\n",
+		"compact":  `{"z":1,"a":[1.0,12345678901234567890,1e3],"s":"<é\u00e9>"}`,
+		"tabs":     "{\n\t\"z\": 1.50,\n\t\"a\": {}\n}\n",
+		"crlf":     "{\r\n    \"z\": null\r\n}\r\n",
+		"hooks":    "{\n  \"hooks\": {\n    \"Stop\": [" + theirs + "]\n  },\n  \"a\": 1\n}\n",
+		"an event": "{\n  \"hooks\": {\n    \"PreToolUse\": [\n      " + theirs + "\n    ],\n    \"BeforeTool\": [\n      " + theirs + "\n    ]\n  }\n}",
+	}
+	for _, name := range Hosts() {
+		for layout, text := range layouts {
+			if name == zcode {
+				text = strings.Replace(text, `"hooks": {`, `"hooks": {"enabled": true,`, 1)
+			}
+			t.Run(name+"/"+layout, func(t *testing.T) {
+				_, hook := newHome(t)
+				hook.EveryCall = true
+				path := pathOf(t, name)
+				write(t, path, text)
+				mustInstall(t, name, hook)
+				installed := read(t, path)
+				if only(t, name, hook); !json.Valid([]byte(installed)) || layout == "crlf" && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
+					t.Fatalf("installed as %q", installed)
+				}
+				if changes := mustInstall(t, name, hook); len(changes) > 0 || read(t, path) != installed {
+					t.Errorf("a second install changed %v", changes)
+				}
+				if mustUninstall(t, name, hook); read(t, path) != text {
+					t.Errorf("got back %q, not %q", read(t, path), text)
+				}
+				if changes := mustUninstall(t, name, hook); len(changes) > 0 {
+					t.Errorf("a second uninstall changed %v", changes)
+				}
+			})
+		}
+	}
+}
+
+func TestGeminiKeepsComments(t *testing.T) {
+	_, hook := newHome(t)
+	const text = "// mine\n{\n  /* dark */\n  \"theme\": \"x\" // for now\n}\n"
+	write(t, pathOf(t, gemini), text)
+	mustInstall(t, gemini, hook)
+	only(t, gemini, hook)
+	if mustUninstall(t, gemini, hook); read(t, pathOf(t, gemini)) != text {
+		t.Errorf("got back %q", read(t, pathOf(t, gemini)))
+	}
+}
+
+func TestInstallReplacesEarlierHooks(t *testing.T) {
+	_, hook := newHome(t)
+	path := pathOf(t, claude)
+	write(t, path, "\ufeff"+`{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"} ,{"type":"command","command":"MAYI_TIER=plan ~/old/mayi hook claude"}]}],
+		"PermissionRequest":[{"hooks":[{"type":"command","command":"mayi","args":["hook","claude"]}]},{"matcher":"Bash","hooks":[{"type":"command","command":"mayi hook claude"}]}]}}`)
+	mustInstall(t, claude, hook)
+	if got := only(t, claude, hook); got.event != permissionRequest || got.words()[0] != hook.Program {
+		t.Errorf("the hook is %+v", got)
+	}
+	if mustUninstall(t, claude, hook); read(t, path) != `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"} ]}]}}` {
+		t.Errorf("left %s", read(t, path))
+	}
+}
+
+func TestBrokenSettingsAreLeftAlone(t *testing.T) {
+	for _, text := range []string{`{"a":`, `{"a":1,}`, `{"a":[1,]}`, `[]`, `{"hooks":[]}`, `{"hooks":{"PermissionRequest":{}}}`, "{} // note\n", `{}{}`} {
+		_, hook := newHome(t)
+		path := pathOf(t, claude)
+		write(t, path, text)
+		if _, err := Install(claude, hook); err == nil || !strings.Contains(err.Error(), path) || read(t, path) != text {
+			t.Errorf("%s became %s, with the error %v", text, read(t, path), err)
+		}
+	}
+}
+
+func TestOverflowingTimeoutIsRefused(t *testing.T) {
+	_, hook := newHome(t)
+	hook.Timeout = 597 * time.Hour
+	if _, err := Install(gemini, hook); err == nil {
+		t.Error("installed a timeout on which Gemini runs the tool at once")
+	}
+}
+
+func TestLinkAndModeSurvive(t *testing.T) {
+	home, hook := newHome(t)
+	t.Setenv("CLAUDE_CONFIG_DIR", home)
+	target := filepath.Join(home, "dotfiles", "claude.json")
+	write(t, target, "{}")
+	before, _ := os.Stat(target)
+	if err := os.Symlink(target, filepath.Join(home, "settings.json")); err != nil {
+		t.Fatal(err)
+	}
+	mustInstall(t, claude, hook)
+	if after, _ := os.Stat(target); after.Mode() != before.Mode() || !strings.Contains(read(t, target), "hook claude") {
+		t.Errorf("the link's target has mode %v and holds %s", after.Mode(), read(t, target))
+	}
+}

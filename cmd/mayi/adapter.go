@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// adapterFlags are those of every command that stands in front of an agent.
+type adapterFlags struct {
+	daemonFlags
+	sessionFlags
+	project, task string
+	timeout       time.Duration
+}
+
+// register takes the default timeout. Zero leaves it to the daemon.
+func (f *adapterFlags) register(cmd *cobra.Command, timeout time.Duration) {
+	f.daemonFlags.register(cmd)
+	f.sessionFlags.register(cmd)
+	cmd.Flags().StringVar(&f.project, "project", "", "the project's `name`, for subjects and rules (default: that of the agent's repository or folder)")
+	cmd.Flags().StringVar(&f.task, "task", "", "a `label` to filter requests by")
+	usage := "how long a person has to answer"
+	if timeout == 0 {
+		usage += " (default: the daemon's)"
+	}
+	cmd.Flags().DurationVar(&f.timeout, "timeout", timeout, usage)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return f.checkTimeout(cmd) }
+}
+
+func (f *adapterFlags) checkTimeout(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("timeout") && f.timeout < time.Second {
+		return usageError(errors.New("--timeout must be a second or more"))
+	}
+	return nil
+}
+
+// base is what all of an adapter's requests have in common.
+func (f *adapterFlags) base() wire.Request {
+	return wire.Request{
+		SessionID: f.session(), Tier: f.tier(), ProjectID: f.project, TaskID: f.task,
+		TimeoutSeconds: int(f.timeout / time.Second),
+	}
+}
+
+// outliveReader makes a write to a closed stdout an error instead of the end of
+// the process, which still has requests to withdraw when its host has gone.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mayi/mayi/bridge/hook"
+	"github.com/mayi/mayi/cmd/internal/install"
+)
+
+func hookCommand() *cobra.Command {
+	var flags adapterFlags
+	cmd := &cobra.Command{
+		Use:   "hook HOST",
+		Short: "Answer an agent's hook: claude, codex, gemini or zcode",
+		Long: `Reads one tool call from stdin, as the host sends it to a before-tool or
+PermissionRequest hook, asks the daemon, and answers in the host's own format.
+Whatever goes wrong denies the call. 'mayi install' sets the hook up.`,
+		Example:   `  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}' | mayi hook claude`,
+		ValidArgs: install.Hosts(),
+		Args:      cobra.ArbitraryArgs, // cobra's own complaint would not be a denial
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return rejectHook(cmd, errors.New("it takes one argument: claude, codex, gemini or zcode"))
+			}
+			return printReply(cmd, hook.Answer(cmd.Context(), hookInput(), hook.Options{Host: args[0], Base: flags.base(), Connect: flags.agent}))
+		},
+	}
+	flags.register(cmd, install.DefaultTimeout)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return rejectHook(cmd, flags.checkTimeout(cmd)) }
+	cmd.SetFlagErrorFunc(rejectHook)
+	return cmd
+}
+
+// rejectHook turns a mistake on the command line, if there is one, into a denial.
+func rejectHook(cmd *cobra.Command, mistake error) error {
+	if mistake == nil {
+		return nil
+	}
+	return printReply(cmd, hook.Reject(cmd.Context(), hookInput(), cmd.Flags().Arg(0), mistake))
+}
+
+// hookInput does not wait for someone who has typed the command by hand.
+func hookInput() io.Reader {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		return strings.NewReader("")
+	}
+	return os.Stdin
+}
+
+func printReply(cmd *cobra.Command, reply hook.Reply) error {
+	if reply.Stderr != "" {
+		cmd.PrintErrln(printable(reply.Stderr))
+	}
+	if _, err := cmd.OutOrStdout().Write(reply.Stdout); err != nil {
+		return usageError(err) // its code, unlike 1, blocks the call
+	}
+	if reply.ExitCode != 0 {
+		return exitError{code: reply.ExitCode}
+	}
+	return nil
+}
