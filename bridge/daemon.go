@@ -1,0 +1,105 @@
+// Package bridge is the mayi daemon: it takes agents' requests over HTTP, asks
+// people by mail, and settles each request once. To ask a daemon from a Go
+// program, use package client beneath it.
+package bridge
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/mayi/mayi/bridge/internal/api"
+	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer"
+	"github.com/mayi/mayi/store"
+)
+
+// Daemon is a running mayi.
+type Daemon struct {
+	log     *slog.Logger
+	store   *store.Store
+	engine  *engine.Engine
+	web     *webServer
+	drain   context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Start opens the store and begins to serve. It succeeds while the mail servers are down.
+func Start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
+	return start(ctx, engine.Options{Config: cfg, Log: log, Now: time.Now, Tick: 200 * time.Millisecond})
+}
+
+func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
+	cfg := options.Config
+	d := &Daemon{log: options.Log}
+	if d.store, err = openStore(ctx, cfg, options.Now); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, d.store.Close())
+		}
+	}()
+	options.Store = d.store
+	if options.Account, err = mailer.NewAccount(cfg.Mail, mailer.TokenFile(cfg.DataDir)); err != nil {
+		return nil, err
+	}
+	if d.web, err = listen(cfg, d.log); err != nil {
+		return nil, err
+	}
+	d.engine = engine.New(ctx, options)
+
+	var draining context.Context
+	draining, d.drain = context.WithCancel(context.WithoutCancel(ctx))
+	mux := http.NewServeMux()
+	api.New(draining, d.engine).Mount(mux)
+	d.running.Go(func() { d.engine.Run(draining) })
+	d.running.Go(func() { d.web.serve(mux) })
+	return d, nil
+}
+
+func openStore(_ context.Context, cfg *config.Config, now func() time.Time) (*store.Store, error) {
+	return store.OpenFile(cfg.DataDir, now)
+}
+
+// URL is the address that the daemon listens on.
+func (d *Daemon) URL() string { return d.web.url }
+
+// Failed yields an error if the daemon can no longer accept connections.
+func (d *Daemon) Failed() <-chan error { return d.web.failed }
+
+// Reload puts new settings in force and reads the TLS certificate again. Changes
+// to the listener, the store and the mail account are logged, and wait for a restart.
+func (d *Daemon) Reload(ctx context.Context, cfg *config.Config) error {
+	old, next := d.engine.Config(), *cfg
+	keep(d.log, "listen", &next.Listen, old.Listen)
+	keep(d.log, "tls_cert", &next.TLSCert, old.TLSCert)
+	keep(d.log, "tls_key", &next.TLSKey, old.TLSKey)
+	keep(d.log, "data_dir", &next.DataDir, old.DataDir)
+	keep(d.log, "store.url", &next.Store.URL, old.Store.URL)
+	account := old.Mail
+	account.Verify, account.TrustedReceivers, account.RetryFor = cfg.Mail.Verify, cfg.Mail.TrustedReceivers, cfg.Mail.RetryFor
+	keep(d.log, "mail", &next.Mail, account)
+	return errors.Join(d.engine.Reload(ctx, &next), d.web.loadCertificate(&next))
+}
+
+func keep[T any](log *slog.Logger, name string, setting *T, inForce T) {
+	if !reflect.DeepEqual(*setting, inForce) {
+		log.Warn("this change needs a restart", "setting", name)
+		*setting = inForce
+	}
+}
+
+// Close drains the daemon. Calls under way are answered, waiting ones with
+// "pending", and pending requests stay so for the next start.
+func (d *Daemon) Close() error {
+	d.drain()
+	d.web.shutDown()
+	d.running.Wait()
+	return d.store.Close()
+}

@@ -1,0 +1,156 @@
+package api
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+// longestHold only keeps a huge wait from overflowing.
+const longestHold = 365 * 24 * time.Hour
+
+// asking tells a timeout of zero, which is an error, from none.
+type asking struct {
+	wire.Request
+	TimeoutSeconds *int `json:"timeout_seconds"`
+}
+
+func readRequest(x *exchange) (wire.Request, error) {
+	asked, err := decode[asking](x, strict)
+	if err == nil && asked.TimeoutSeconds != nil {
+		if asked.Request.TimeoutSeconds = *asked.TimeoutSeconds; *asked.TimeoutSeconds <= 0 {
+			err = errInvalid("timeout_seconds must be above zero; leave it out for the default")
+		}
+	}
+	return asked.Request, err
+}
+
+func waitOf(x *exchange) (time.Duration, error) {
+	if x.r.URL.RawQuery == "" || x.r.URL.Query().Get("wait") == "" {
+		return 0, nil
+	}
+	seconds, err := strconv.ParseFloat(x.r.URL.Query().Get("wait"), 64)
+	if err != nil || !(seconds >= 0) {
+		return 0, errInvalid("wait must be a number of seconds")
+	}
+	return time.Duration(min(seconds, longestHold.Seconds()) * float64(time.Second)), nil
+}
+
+func (s *Server) create(x *exchange) error {
+	wait, err := waitOf(x)
+	if err != nil {
+		return err
+	}
+	asked, err := readRequest(x)
+	if err != nil {
+		return err
+	}
+	r, created, err := s.engine.Ask(x.ctx(), x.caller, asked)
+	if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if created {
+		status = http.StatusCreated
+	}
+	if r.Status == store.Pending && wait > 0 {
+		return s.replyWhenSettled(x, status, r.ID, wait)
+	}
+	return reply(x, status, engine.Approval(r))
+}
+
+func (s *Server) get(x *exchange) error {
+	wait, err := waitOf(x)
+	if err != nil {
+		return err
+	}
+	return s.replyWhenSettled(x, http.StatusOK, x.r.PathValue("id"), wait)
+}
+
+func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
+	hold, stop := s.hold(x, wait)
+	defer stop()
+	r, err := s.engine.Wait(hold, x.caller, id, engine.Settled)
+	if err != nil {
+		return err
+	}
+	return reply(x, status, engine.Approval(r))
+}
+
+func (s *Server) list(x *exchange) error {
+	query, err := queryOf(x)
+	if err != nil {
+		return err
+	}
+	if err := x.reserve(wire.MaxBody); err != nil {
+		return err
+	}
+	requests, next, err := s.engine.List(x.ctx(), x.caller, query)
+	if err != nil {
+		return err
+	}
+	page := wire.Page{Approvals: make([]wire.Approval, len(requests)), Next: next}
+	for i, r := range requests {
+		page.Approvals[i] = engine.Approval(r)
+	}
+	return reply(x, http.StatusOK, page)
+}
+
+func queryOf(x *exchange) (query wire.Query, err error) {
+	values := x.r.URL.Query()
+	query = wire.Query{
+		Status: wire.Status(values.Get("status")), TaskID: values.Get("task_id"), ProjectID: values.Get("project_id"),
+		SessionID: values.Get("session_id"), Cursor: values.Get("cursor"), NewestFirst: values.Get("order") == "desc",
+	}
+	if order := values.Get("order"); order != "" && order != "asc" && order != "desc" {
+		return query, errInvalid("order must be asc or desc")
+	}
+	if limit := values.Get("limit"); limit != "" {
+		if query.Limit, err = strconv.Atoi(limit); err != nil || query.Limit < 1 {
+			return query, errInvalid("limit must be a whole number above zero")
+		}
+	}
+	return query, nil
+}
+
+func (s *Server) decide(x *exchange) error {
+	if err := x.caller.RequireAdmin(); err != nil {
+		return err
+	}
+	ruling, err := decode[wire.Ruling](x, strict)
+	if err != nil {
+		return err
+	}
+	r, err := s.engine.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling)
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, engine.Approval(r))
+}
+
+func (s *Server) cancel(x *exchange) error {
+	if err := x.reserve(0); err != nil {
+		return err
+	}
+	r, err := s.engine.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, engine.Approval(r))
+}
+
+func (s *Server) explain(x *exchange) error {
+	asked, err := readRequest(x)
+	if err != nil {
+		return err
+	}
+	explanation, err := s.engine.Explain(x.ctx(), x.caller, asked)
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, explanation)
+}
