@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/api"
+	"github.com/mayi/mayi/bridge/internal/console"
 	"github.com/mayi/mayi/bridge/internal/engine"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
@@ -58,6 +59,7 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 	draining, d.drain = context.WithCancel(context.WithoutCancel(ctx))
 	mux := http.NewServeMux()
 	api.New(draining, d.engine).Mount(mux)
+	mux.Handle("/", console.New(draining, d.engine, d.log))
 	d.running.Go(func() { d.engine.Run(draining) })
 	d.running.Go(func() { d.web.serve(mux) })
 	return d, nil

@@ -88,6 +88,11 @@ func (c *Client) EndSession(ctx context.Context, sessionID string) error {
 	return c.do(ctx, call{method: http.MethodDelete, path: "/api/v1/sessions" + segment(sessionID), timeout: answerTimeout})
 }
 
+// ConsoleLink returns a link that signs a browser in to the console, once. It needs an admin key.
+func (c *Client) ConsoleLink(ctx context.Context) (wire.ConsoleLink, error) {
+	return fetch[wire.ConsoleLink](ctx, c, call{method: http.MethodPost, path: "/api/v1/console/links"})
+}
+
 // ExportAudit writes the audit log to w as JSON Lines. It needs an admin key.
 func (c *Client) ExportAudit(ctx context.Context, w io.Writer) error {
 	return c.download(ctx, "/api/v1/audit", w)

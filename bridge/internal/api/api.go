@@ -47,6 +47,7 @@ func (s *Server) routes() []route {
 		{method: "POST", path: v1 + "/permission/request", serve: s.gateway},
 		{method: "GET", path: v1 + "/audit", serve: s.audit},
 		{method: "GET", path: v1 + "/backup", serve: s.backup},
+		{method: "POST", path: v1 + "/console/links", serve: s.consoleLink},
 		{method: "GET", path: "/healthz", serve: s.healthy, public: true},
 		{method: "GET", path: "/readyz", serve: s.ready, public: true},
 	}

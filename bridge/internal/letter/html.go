@@ -89,8 +89,8 @@ func (l *letter) lineHTML(style style, line string, phoneColumns int) string {
 	if style != styleCode && style != styleDiff {
 		return `<div style="` + css + `">` + content + "</div>"
 	}
-	// pre keeps indentation in a client that ignores white-space. The override lays code out in
-	// the order of its bytes, so that right-to-left letters cannot move what stands beside them.
+	// In a client without CSS, pre keeps the indentation, and wrap keeps a line's end on the screen. The override
+	// lays code out in the order of its bytes, so that right-to-left letters cannot move what stands beside them.
 	css += ";margin:0;font:inherit;unicode-bidi:bidi-override"
 	attributes := `style="`
 	if style == styleDiff {
@@ -103,7 +103,7 @@ func (l *letter) lineHTML(style style, line string, phoneColumns int) string {
 			attributes = `class="heading" style="color:#2456b3;`
 		}
 	}
-	return "<pre " + attributes + css + `">` + content + "</pre>"
+	return `<pre wrap="" ` + attributes + css + `">` + content + "</pre>"
 }
 
 // buttons are mailto links, because scanners follow http links. Each is a table, which Outlook pads and colours.
@@ -114,7 +114,7 @@ func (l *letter) buttons(choices []choice) string {
 		cell, colour := `style="border:1px solid #c4cad3;border-radius:8px"`, "#1b1f24"
 		switch choice.tone {
 		case "yes":
-			cell, colour = `bgcolor="#17753c" style="border:1px solid #17753c;border-radius:8px"`, "#ffffff"
+			cell, colour = `style="background:#17753c;border:1px solid #17753c;border-radius:8px"`, "#ffffff"
 		case "no":
 			colour = "#b3261e"
 		}

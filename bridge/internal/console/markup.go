@@ -1,0 +1,75 @@
+package console
+
+import (
+	"html/template"
+	"net/url"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/display"
+)
+
+// The functions here are the only makers of template.HTML, and all text in it passes through highlight.
+
+// highlight escapes a result of package display for HTML, and sets its marks apart.
+func highlight(shown string) template.HTML {
+	var out strings.Builder
+	for piece, isMark := range display.Pieces(shown) {
+		if piece = template.HTMLEscapeString(piece); isMark {
+			piece = "<mark>" + piece + "</mark>"
+		}
+		out.WriteString(piece)
+	}
+	return template.HTML(out.String())
+}
+
+func text(fromAgent string) template.HTML { return highlight(display.Text(fromAgent)) }
+
+func line(fromAgent string) template.HTML { return highlight(display.Line(fromAgent)) }
+
+// mailed is for text that came from a mail or a mail server, which may quote a real token.
+func mailed(fromMail string) template.HTML { return text(display.WithoutTokens(fromMail)) }
+
+// brief is the start of a text, for a list that leads to the whole.
+func brief(fromAgent string) template.HTML {
+	// Masking comes before the cut, which would hide a credential's shape, and needs only so much.
+	const kept, read = 160, 1_000
+	first, rest, _ := strings.Cut(fromAgent[:min(read, len(fromAgent))], "\n")
+	shown := []rune(display.Line(first))
+	if len(shown) > kept || rest != "" || len(fromAgent) > read {
+		return highlight(string(shown[:min(kept, len(shown))])) + " …"
+	}
+	return highlight(string(shown))
+}
+
+// label links a project, session or task to its history, unless the address would give away what a mask hides.
+func label(filter, value string) template.HTML {
+	shown := display.Line(value)
+	if display.HasMark(shown) {
+		return highlight(shown)
+	}
+	address := "/history?" + url.Values{filter: {value}}.Encode()
+	return template.HTML(`<a href="`+template.HTMLEscapeString(address)+`">`) + highlight(shown) + "</a>"
+}
+
+// code numbers its lines when there are several, so that none passes for the wrapped rest of another.
+func code(fromAgent string) template.HTML {
+	lines := display.Lines(display.Text(fromAgent))
+	var out strings.Builder
+	if len(lines) > 1 {
+		out.WriteString(`<pre class="numbered">`)
+	} else {
+		out.WriteString("<pre>")
+	}
+	for _, line := range lines {
+		out.WriteString("<span>" + string(highlight(line)) + "\n</span>")
+	}
+	return template.HTML(out.String() + "</pre>")
+}
+
+func diff(fromAgent string) template.HTML {
+	var out strings.Builder
+	for _, line := range display.Lines(display.Text(fromAgent)) {
+		out.WriteString(`<span class="` + string(display.ChangeOf(line)) + `">` + string(highlight(line)) + "\n</span>")
+	}
+	return template.HTML("<pre>" + out.String() + "</pre>")
+}
