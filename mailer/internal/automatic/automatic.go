@@ -46,10 +46,18 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// untagged drops the tags that gateways put before a subject, such as "[EXTERNAL]".
+// untagged drops the tags that gateways put before a subject, such as "[EXTERNAL]". Our own
+// subject is "[label] words [code]", and its label stays, lest the words be taken for a prefix.
 func untagged(subject string) string {
 	subject = clip(subject, 1000)
-	return subject[len(subjectTags().FindString(subject)):]
+	for {
+		tag := subjectTag().FindString(subject)
+		rest := subject[len(tag):]
+		if tag == "" || strings.Count(rest, "[") == 1 && strings.HasSuffix(rest, "]") && !gatewayTag().MatchString(tag) {
+			return subject
+		}
+		subject = rest
+	}
 }
 
 // receiptMark knows the messages whose parts say what they are.
@@ -58,18 +66,13 @@ func receiptMark(message *mimetree.Part, reply typed.Reply) string {
 		switch kind := part.Type + ";" + strings.ToLower(part.Params["report-type"]); {
 		case strings.Contains(kind, "disposition-notification"):
 			return "a read receipt"
-		case strings.Contains(kind, "feedback-report"):
+		case strings.Contains(kind, "feedback-report"), part.Enclosed != nil && part.Enclosed.Header.Has("X-HmXmrOriginalRecipient"):
 			return "an abuse report"
 		case part.Type == "text/vnd.google.email-reaction+json":
 			return "an emoji reaction"
 		case part.Type == "text/calendar" && strings.EqualFold(part.Params["method"], "reply"):
 			return "a calendar response"
 		}
-	}
-	if message.Header.Has("X-HmXmrOriginalRecipient") || slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool {
-		return p.Enclosed != nil && p.Enclosed.Header.Has("X-HmXmrOriginalRecipient")
-	}) {
-		return "an abuse report"
 	}
 	if reaction().MatchString(clip(reply.Text, 300)) {
 		return "an emoji reaction"

@@ -2,7 +2,8 @@ package automatic
 
 // Subjects.
 var (
-	subjectTags  = pattern(`(?i)^(\s*(\[[^\]]{0,30}\]|【[^】]{0,30}】|\{[^}]{0,30}\}|\*+[^*]{1,30}\*+|(external|extern|ext|spam) ?:):?)*\s*`)
+	subjectTag   = pattern(`(?i)^(\[[^\]]{0,80}\]|【[^】]{0,30}】|\{[^}]{0,30}\}|\*+[^*]{1,30}\*+|(external|extern|ext|spam) ?:):? *`)
+	gatewayTag   = pattern(`(?i)\b(ext|extern\w*|spam|caution|warning|suspicious)\b|外部|垃圾`)
 	anyPrefix    = pattern(`^\pL{1,16}\.? ?[:：]`)
 	replySubject = pattern(`(?i)^(re|aw|antw|antwort|sv|vs|r|rif|res|odp|ynt|vá|απ|отв|ответ|回复|回覆|答复|答覆|返信|회신|답장) ?(\[\d+\]|\(\d+\))? ?[:：]`)
 	// Finnish replies and Scandinavian forwards share "VS", so it counts as a reply.
@@ -11,7 +12,7 @@ var (
 		`^(auto(matic|mated)?[- ]?(reply|respons|antwort)|auto ?:|out of (the )?office|ooo\b|vacation (reply|notice|message|auto)|on (vacation|holiday|leave)|away (from|until)|` +
 		`automatische antwort|abwesen|réponse automatique|absence|respuesta automática|fuera de la oficina|resposta automática|risposta automatica|fuori sede|automatisch antwoord|afwezig|` +
 		`automatiskt? svar|autosvar|automaattinen vastaus|odpowiedź automatyczna|automatyczna odpowiedź|autoodpowiedź|automatická odpověď|автоответ|автоматический ответ|` +
-		`.{0,12}(自动回复|自动答复|自動回覆|自動応答|自動返信|자동 회신) ?[:：]|自动回复|不在通知|` +
+		`[^:：\[]{0,12}(自动回复|自动答复|自動回覆|自動応答|自動返信|자동 회신) ?[:：]|自动回复|不在通知|` +
 		`(read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|gelezen|przeczytano|прочитано|已读|已讀|未读|已阅读|開封済み|recall|delivered|relayed|zugestellt|已送达) ?[:：]|` +
 		`read receipt|return receipt|lesebestätigung|(e-mail )?(empfangs|eingangs)bestätigung|accusé de (réception|lecture)|(已读|阅读)回执)|` +
 		`[(\[] ?(auto(matic)?[- ]?(reply|response)|out of (the )?office|自动回复) ?[)\]]$`)
@@ -20,9 +21,9 @@ var (
 		`unzustellbar|non remis|no se puede entregar|non recapitabile|onbestelbaar|não é possível entregar|niedostarczon|не удается доставить|недоставленное|` +
 		`(系统|邮件)?退信|来自.{1,30}的退信|无法(送达|投递)|未送达|無法傳遞|配信不能|メールエラー|送信エラー)`)
 	delaySubject = pattern(`(?i)^((mail |message )?delivery (is |has been )?delayed|delayed (mail|message|delivery)|message delayed|warning: (could not send|message .{0,60}delayed|delayed)|` +
-		`[^:：]{0,50}\([^)]{0,20}delay(ed)?\)|delivery (status )?notification: (delayed|warning|delivery has been delayed)|zustellung verzögert|verzögerte zustellung|remise (retardée|différée)|` +
+		`[^:：\[]{0,50}\([^)]{0,20}delay(ed)?\)|delivery (status )?notification: (delayed|warning|delivery has been delayed)|zustellung verzögert|verzögerte zustellung|remise (retardée|différée)|` +
 		`entrega retrasada|(邮件)?(投递|传递|送达|发送)已?延迟|配信.{0,2}遅延)`)
-	successSubject = pattern(`(?i)^(successful mail delivery|[^:：]{0,50}\((success|relay)(ed)?\)|delivery (status )?notification: (success|delivery was successful))`)
+	successSubject = pattern(`(?i)^(successful mail delivery|[^:：\[]{0,50}\((success|relay)(ed)?\)|delivery (status )?notification: (success|delivery was successful))`)
 )
 
 // Senders.
@@ -50,7 +51,7 @@ var (
 	saysFinal  = pattern(`(?i)this is a permanent|permanent (error|failure|fatal)|failed permanently|(has|have|'ve) given up|not going to try again|(will not|won't) (be retried|retry|continue|try)|no (further|more) (delivery )?attempts`)
 	saysFailed = pattern(`(?i)(could|can) ?(not|n't) be delivered|(was|were) ?(not|n't) delivered|(unable|not able|n't able|failed) to deliver|undeliverable|delivery .{0,40}fail(ed|ure)|did not reach the following|` +
 		`error delivering|user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient)|recipient.{0,30}(rejected|not found)|mailbox (is )?(full|unavailable)|` +
-		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できませんでした`)
+		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できませんでした`)
 	saysDelivered = pattern(`(?i)successfully (delivered|relayed)|(was|has been) (delivered|relayed) (successfully|to)|delivery (was|has been) successful|"notificationType\\?" ?: ?\\?"(Delivery|Complaint)|成功(投递|送达)|投递成功`)
 	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
 	diagnostic    = pattern(`(?im)^diagnostic-code[ \t]*:[ \t]*(?:[\w-]+;)?(.*(?:\n[ \t].*)*)`)
@@ -60,9 +61,9 @@ var (
 // What other machines say where a person would type.
 var (
 	reaction = pattern(`(?i)^(\[[^\]\n]{1,40}\]|[^\pL\d\s]{1,8}|like|heart|celebrate|laugh|surprised|sad)?[^\n]{0,120}\s*` +
-		`(reacted to your message|reacted via gmail|hat auf ihre nachricht reagiert|a réagi à votre message|reaccionó a su mensaje|ha reagito al tuo messaggio|reagiu à sua mensagem|[对對][你您]的(邮件|消息|郵件)[做作]出了?(回应|反应|回應)) ?([:：]|$)`)
+		`(reacted to your message|hat auf ihre nachricht reagiert|a réagi à votre message|reaccionó a su mensaje|ha reagito al tuo messaggio|reagiu à sua mensagem|[对對][你您]的(邮件|消息|郵件)[做作]出了?(回应|反应|回應)) ?[:：]`)
 	saysAutomatic = pattern(`(?i)^\W*((hello|hi|dear \w+|您好|你好)\W+)?((this is an?|this (message|e-?mail) (is|was)( an)?) (auto(matic|mated)?[- ]?(reply|response|message)|(automatically|auto)[- ]?generated|(generated|created|sent) automatically)|` +
-		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))|^您好，?[您你]的(邮件|来信)我?已经?收到.{0,20}尽快.{0,6}回复`)
+		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))`)
 	saysAway = pattern(`(?i)^\W*((hello|hi|thank you|thanks)\b.{0,50})?\bI( am|'m|’m| will be) (currently |now )?(out of (the )?office|away|on (vacation|holiday|(annual |parental )?leave))\b.*` +
-		`(limited access|no access|(when|after|upon|on) (I|my) return|urgent|immediate assistance)`)
+		`(limited access|no access|(when|after|upon|on) (I|my) return|urgent|immediate assistance)|^[您你]好，?[您你]的(邮件|来信)我?已经?收到.{0,20}尽快.{0,6}回复`)
 )

@@ -16,38 +16,51 @@ const maxNotice = 32 << 10
 func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) (Kind, string) {
 	header := message.Header
 	status, standard := deliveryStatus(message)
-	daemon := daemonSender().MatchString(header.Text("From")) || header.Has("X-Failed-Recipients") || header.Has("X-MS-Exchange-Message-Is-Ndr")
-	titled := failureSubject().MatchString(subject) || delaySubject().MatchString(subject)
-	if !standard && !titled && responderMark(header, subject) != "" {
+	declared := standard || failureSubject().MatchString(subject) || delaySubject().MatchString(subject)
+	if !declared && (responderMark(header, subject) != "" || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
 		return Personal, ""
 	}
-	// A person may be the postmaster, so that name alone makes no report.
-	suspect := titled || machineMark(header) != "" || postmasterSender().MatchString(header.Text("From"))
-	if !standard && !daemon && !suspect {
+	if !declared && !fromDaemon(header) && !readsAsReport(message, subject, reply) {
 		return Personal, ""
 	}
 	notice := ownWords(message)
-	cause := causeIn(status, notice)
-	if kind, why := byAction(cmp.Or(status, notice)); kind != Personal {
-		return kind, why + cause
+	kind, why := byAction(cmp.Or(status, notice))
+	if kind == Personal {
+		kind, why = byWording(subject, strings.Join(strings.Fields(notice), " "))
 	}
-	certain := standard || daemon || titled && (machineMark(header) != "" || postmasterSender().MatchString(header.Text("From")))
-	if !certain && replySubject().MatchString(subject) {
-		// It may be a person's answer, which can speak of a bounce but does not open as one.
-		if notice = reply.Text; !opensAsReport().MatchString(clip(notice, 200)) {
-			return Personal, ""
-		}
+	if kind == Other {
+		return kind, why
 	}
-	words := strings.Join(strings.Fields(clip(notice, maxNotice)), " ")
+	return kind, why + causeIn(status, notice)
+}
+
+func fromDaemon(header mimetree.Header) bool {
+	return daemonSender().MatchString(header.Text("From")) || header.Has("X-Failed-Recipients") || header.Has("X-MS-Exchange-Message-Is-Ndr")
+}
+
+// readsAsReport is for a machine that may be a vacation responder, and a postmaster who may be a person.
+func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bool {
+	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header) != ""
+	if !postmaster && !machine {
+		return false
+	}
+	words := strings.Join(strings.Fields(ownWords(message)), " ")
+	if replySubject().MatchString(subject) {
+		// An answer can speak of a bounce, but does not open as one.
+		return opensAsReport().MatchString(words) && saysFailed().MatchString(words)
+	}
+	return saysFailed().MatchString(words) || postmaster && (machine || returnsMessage(message) || !reply.Quotes && smtpReply().MatchString(words))
+}
+
+// byWording takes a report as final unless it says otherwise.
+func byWording(subject, words string) (Kind, string) {
 	switch {
-	case delaySubject().MatchString(subject), saysDelayed().MatchString(words) && !saysFinal().MatchString(words) && (certain || titled || saysFailed().MatchString(words)):
-		return Delayed, "a mail server is still trying" + cause
+	case delaySubject().MatchString(subject), saysDelayed().MatchString(words) && !saysFinal().MatchString(words):
+		return Delayed, "a mail server is still trying"
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
 		return Other, "a report of successful delivery"
-	case certain, saysFailed().MatchString(words), returnsMessage(message) && postmasterSender().MatchString(header.Text("From")):
-		return Failed, "a mail server gave up" + cause
 	}
-	return Personal, ""
+	return Failed, "a mail server gave up"
 }
 
 // deliveryStatus returns the fields of an RFC 3464 report, and whether the message claims to be one.

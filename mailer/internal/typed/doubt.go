@@ -14,16 +14,27 @@ func placeDoubt(lines []line) string {
 	switch {
 	case betweenQuotes(lines):
 		return "there is text between quoted passages"
-	case first > 0 && lines[first-1].role == quoted && lines[first-1].by == anglePrefix && len(lines[first-1].text)+len(strings.Fields(lines[first].text)[0]) >= 60:
-		return "the text may be the wrapped end of a quoted line"
-	case quotesWithoutMarks(lines[first:]) && slices.ContainsFunc(lines[:first], isQuote):
+	case mayBeQuote(lines[:first], lines[first].words()):
 		return "the text may belong to the quote"
 	case inSignaturePlace(lines, first):
 		return "the text stands where a signature does"
-	case takenBackInOriginal(lines):
+	case takenBackBelow(lines[first+1:]):
 		return "words under the quote seem to change the answer"
 	}
 	return ""
+}
+
+// mayBeQuote reports whether text could be the rest of the quote above it: because
+// that has no marks, or because its last line was wrapped and the remainder lost its ">".
+func mayBeQuote(above []line, text string) bool {
+	for i, l := range slices.Backward(above) {
+		if isQuote(l) {
+			word, _, _ := strings.Cut(text, " ")
+			wrapped := i == len(above)-1 && l.by == anglePrefix && !l.last && len(l.text)+len(word) >= 60
+			return wrapped || l.role == original || l.by == barPrefix
+		}
+	}
+	return false
 }
 
 func betweenQuotes(lines []line) bool {
@@ -38,22 +49,20 @@ func betweenQuotes(lines []line) bool {
 	return false
 }
 
-func quotesWithoutMarks(lines []line) bool {
-	return slices.ContainsFunc(lines, func(l line) bool { return l.by == barPrefix })
-}
-
-// takenBackInOriginal looks at the last paragraph of a quote whose end nothing marks.
-func takenBackInOriginal(lines []line) bool {
-	end := len(lines)
-	for end > 0 && lines[end-1].blank() {
-		end--
-	}
-	for i := end - 1; i >= 0 && lines[i].role == original && !lines[i].blank(); i-- {
-		if takesBack(lines[i].words()) {
+// takenBackBelow looks for an afterthought at the start of a paragraph under the
+// quote, and in the last paragraph of a quote whose end could not be found.
+func takenBackBelow(lines []line) bool {
+	below, inLast := false, false
+	for i, l := range lines {
+		switch below = below || isQuote(l); {
+		case !below || l.blank():
+		case l.role == written && !isTyped(lines[i-1]) && takesBack(l.words()):
 			return true
+		case l.role == original:
+			inLast = (inLast && !lines[i-1].blank() || takesBack(l.words())) && !l.last
 		}
 	}
-	return false
+	return inLast
 }
 
 // lookDoubt says why what the markup holds may not be what the person saw.

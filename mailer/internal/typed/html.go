@@ -12,10 +12,10 @@ import (
 // Markup by which clients set things apart, matched against each class, the id and the name.
 // Outlook and Yahoo put prefixes before them.
 var (
-	quoteMarkup = pattern(`(?i)(gmail_attr|protonmail_quote|ntes-mailmaster-quote|history-quote-wrapper|lark-mail-quote\S*|yahoo_quoted|isReplyContent|` +
+	quoteMarkup = pattern(`(?i)(protonmail_quote|ntes-mailmaster-quote|history-quote-wrapper|lark-mail-quote\S*|yahoo_quoted|isReplyContent|` +
 		`origbody|reply139content|mail-editor-reference-message-container|OLK_SRC_BODY_SECTION|^quote)$`)
 	// The original follows these, and is not inside them.
-	openingMarkup   = pattern(`(?i)(divRplyFwdMsg|stopSpelling|zwchr|replySplit|OutlookMessageHeader)$`)
+	openingMarkup   = pattern(`(?i)(gmail_attr|divRplyFwdMsg|stopSpelling|zwchr|replySplit|OutlookMessageHeader)$`)
 	signatureMarkup = pattern(`(?i)(gmail_signature(_prefix)?|moz-signature|protonmail_signature_block|ms-outlook-mobile-signature|composer_signature|ntes-signature|ntes-pcmac-signature|` +
 		`lark-mail-signature\S*|ymail_android_signature|(^|[_\d])signature)$`)
 )

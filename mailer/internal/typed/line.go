@@ -14,8 +14,8 @@ const (
 	written   role = iota // typed, for all we know
 	quoted                // marked as a quote, by ">" or by markup
 	original              // an attribution, or the unmarked quote that runs from one to the end
-	signature             //
-	banner                //
+	signature             // or the line that an app adds by itself
+	banner                // from a gateway
 )
 
 // line is one line as its reader would see it.
@@ -25,6 +25,7 @@ type line struct {
 	opens string // the markup which says that the original follows from here on
 	by    string // the markup that gave the role
 	cut   bool   // words that are hidden or struck through were left out
+	last  bool   // ends with the subject's tag, as the last line of our own mail does
 	faint bool   // has words that may be invisible
 }
 

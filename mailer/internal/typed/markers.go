@@ -5,18 +5,19 @@ package typed
 // Pieces of an attribution.
 var (
 	address = pattern(`[^\s<>@]@[\w-]+\.\w|<[^\s<>@]+@[^\s<>@]+>`)
-	date    = pattern(`\d[:.h：]\d\d\b.*\b(19|20)\d\d|\b(19|20)\d\d(\b|年|년)|\d\d?[:：]\d\d|\b\d\d?[./-]\d\d?[./-]\d\d`)
+	date    = pattern(`\b(19|20)\d\d(\b|年|년)|\d\d?[:：]\d\d|\b\d\d?[./-]\d\d?[./-]\d\d`)
 	wrote   = pattern(`(?i)(^|[^\pL])(wrote|writes|schrieb|écrit|escribió|escreveu|escriure|scritto|schreef|geschreven|skrev|skrifaði|kirjoitti|kirjutas|` +
 		`napisał|napisała|pisze|napsal|napsala|napísal|napisao|írta|scris|yazdı|rašė|rakstīja|menulis|viết|έγραψε|написал|написала|написав|написа|пишет|пише|כתב|كتب|نوشت)([^\pL]|$)|` +
 		`写道|寫道|書きました|のメッセージ|のメール|작성|เขียนว่า|लिखा`)
-	// A word that opens an attribution, or a date, with a number close behind.
-	dateFirst = pattern(`(?i)^[-\s]*((on|at|le|am|el|il|op|em|no dia|den|på|w dniu|dnia|dne|dňa|pe|în|pada|vào|στις|в|בתאריך|في)\s.{0,32}\d|[在于於]\s*\d|` +
-		`\d{1,4}([./-]\d|\.? \pL+\.?,? \d|\s?[年년])|\pL{2,12}\.?,? (den |\pL{3,9}\.? )?\d{1,2}[ .,/].{0,16}\d{4})`)
+	year          = pattern(`\b(19|20)\d\d(\b|年|년)|\b\d\d?[./-]\d\d?[./-]\d\d`)
+	dateAfterWord = pattern(`(?i)^[-\s]*(` + wordThenDate + `)`)
+	dateFirst     = pattern(`(?i)^[-\s]*(` + wordThenDate + `|\d{1,4}([./-]\d|\.? \pL+\.?,? \d|\s?[年년])|\pL{2,12}\.?,? (den |\pL{3,9}\.? )?\d{1,2}[ .,/].{0,16}\d{4})`)
 	// An attribution that follows typed words on their line.
 	gluedAttribution = pattern(`(On|Le|Am|El|Op|Em) (\pL+\.?,? ){0,2}\d[^<>]{4,80}(<[^<>]+> ?)?(wrote|a écrit|escribió|escreveu|schrieb [^:]{1,80}) ?:|在 ?\d{4}[-年].{4,120}写道[:：]`)
 )
 
 const (
+	wordThenDate   = `(on|at|le|am|el|il|op|em|no dia|den|på|w dniu|dnia|dne|dňa|pe|în|pada|vào|στις|в|בתאריך|في)\s.{0,32}\d|[在于於]\s*\d`
 	dashes         = `[-‐‑–—―_=─]`
 	originalTitles = `original|original (message|mail|e-?mail)|reply message|replied message|ursprüngliche nachricht|original-?nachricht|message d['’]origine|message original|mail original|` +
 		`mensaje original|mensagem original|messaggio originale|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande|originalmeddelande|oprindelig meddelelse|opprinnelig melding|` +
@@ -51,6 +52,16 @@ var deviceSignature = pattern(`(?i)^[-—\s]*(sent (from|via|with|using)|get (ou
 	`gesendet (von|mit|über)|von meinem .{1,40} gesendet|outlook für|diese nachricht wurde von meinem|skickat från|sendt fra|wysłane z|odesláno z|lähetetty|отправлено (с|из))( |$)|` +
 	`^[-—\s]*(发自|發自|发送自|来自(我的|[\pL ]{0,12}(邮箱|手机|客户端|iPhone|iPad))|(获取|取得) ?Outlook|[从從]我的.{1,30}(发送|傳送)|.{1,20}から送信$|.{1,20}에서 보냄$)`)
 
+// What tells such a line, and a name, from a sentence that somebody typed.
+var (
+	device        = pattern(`\pL.*\p{Lu}|(?i:phone|mobile|tablet|device|android|mail|móvil|celular|handy)|手机|手機|邮箱|郵件|客户端|平板|华为|小米|荣耀|飞书|钉钉|企业微信|送信|보냄`)
+	furtherClause = pattern(`[,;.!] +\p{Ll}|[;.!] +\pL+ \p{Ll}|[，。；！]\pL`)
+	apology       = pattern(`(?i)excuse|forgive|pardon|typos|brevity|smartphone`)
+	titled        = pattern(`^\p{Lu}\S*( +[^\p{Ll}\p{Han}\s]\S*)*$`)
+	name          = pattern(`^\*?\p{Lu}\S*( +([^\p{Ll}\s]\S*|van|von|der?|of|regards\S*)){0,7}$|^\p{Han}{2,3}$|^\p{Han}.*(公司|部|中心|团队)$`)
+	lowerCase     = pattern(`^\p{Ll}`)
+)
+
 // gluedSignature is where such a line begins when the break before it was lost.
 var gluedSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
 
@@ -75,11 +86,13 @@ var (
 	afterthought = pattern(`(?i)^[-—(*\s]*((p\.? ?s\.?|edit|update)[:,.\s]+)?((but|wait|actually|however|except|unless|only|hold (on|off)|hang on|on second thoughts?|never ?mind|scratch that|ignore (that|my)|` +
 		`i (take|changed|meant)|cancel|abort|nope|not (yet|now|on|in|until|before|the|this|that))\b|(no|stop|deny|denied|sorry|oops)\b *($|[^\pL\d\s.:#-]|\.( *$| \pL)|(wait|don|do not|no|it|that)\b)|` +
 		`(please )?(don['’]?t|do not)( *$|[,.!]| (run|do|deploy|delete|push|go|proceed|touch|execute|apply|merge)\b)|` +
-		`但|不过|不過|可是|等等|等一下|等下|稍等|先别|先不|先等|暂时|暂缓|不要|不行|不同意|别|拒绝|停止|除非|只能|只在|仅限|算了|慢着|取消|撤回)`)
+		`但|不过|不過|可是|等等|等一下|等下|稍等|暂时|暂缓|不要|不行|不同意|别|拒绝|停止|除非|只能|只在|仅限|如果[^您你]|请?先[^生进]|算了|慢着|取消|撤回)`)
 	// hedge is a word that no name, device or date has in it.
 	hedge      = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
 	postscript = pattern(`(?i)^(p\.? ?s\b|n\.?b\b|另外|补充)`)
-	link       = pattern(`<(https?:|mailto:|tel:)[^<>]*>|\(\s*https?:[^()]*\)|\[(cid|image|https?):[^\]]*\]|(https?://|mailto:)[!-~]+`)
+	// tag is the code in brackets that ends the subject of our own mail, and of a reply to it.
+	tag  = pattern(`\[([!-Z^-~]{16,})\][^\[]*$`)
+	link = pattern(`<(https?:|mailto:|tel:)[^<>]*>|\(\s*https?:[^()]*\)|\[(cid|image|https?):[^\]]*\]|(https?://|mailto:)[!-~]+`)
 )
 
 // hedged reports whether text, links aside, has a word that qualifies.

@@ -1,9 +1,6 @@
 package typed
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // An intro is the lines with which a client announces the original.
 type intro struct {
@@ -26,16 +23,25 @@ func markQuotes(lines []line) (first intro) {
 		}
 		end := i + found.length
 		if next := nextFilled(lines, end); next == len(lines) || lines[next].role != quoted || lines[next].by == barPrefix {
-			end = len(lines) // nothing marks where this quote ends
+			end = unmarkedEnd(lines, end)
+		}
+		for i > 0 && lines[i-1].role == written && !lines[i-1].cut && (lines[i-1].blank() || matches(rule, lines[i-1].words())) {
+			i--
 		}
 		assign(lines[i:end], original)
-		for i > 0 && lines[i-1].role == written && (lines[i-1].blank() || matches(rule, lines[i-1].words())) {
-			i--
-			lines[i].role = original
-		}
 		i = end - 1
 	}
 	return first
+}
+
+// unmarkedEnd returns where a quote without marks ends: after the last line of our own mail, or with the body.
+func unmarkedEnd(lines []line, from int) int {
+	for i := len(lines) - 1; i >= from; i-- {
+		if lines[i].last {
+			return i + 1
+		}
+	}
+	return len(lines)
 }
 
 const (
@@ -68,9 +74,13 @@ func introAt(lines []line) intro {
 		return intro{length: 1, name: head.opens}
 	case text == "" || takesBack(text):
 		return intro{}
-	case matches(originalRule, text[:min(len(text), 200)]) && originalRule().FindStringIndex(text)[0] == 0:
-		next := nextFilled(lines, 1)
-		return intro{length: max(1, next*min(1, headerLength(lines[next:]))+headerLength(lines[next:])), name: `an "original message" rule`}
+	}
+	if at := originalRuleIn(text); at == 0 || matches(titledRule, text) && !hedged(text) {
+		if next := nextFilled(lines, 1); headerLength(lines[next:]) > 0 {
+			return intro{length: next + headerLength(lines[next:]), name: "a rule and a quoted header"}
+		} else if at == 0 {
+			return intro{length: 1, name: `an "original message" rule`}
+		}
 	}
 	if n := headerLength(lines); n > 0 {
 		return intro{length: n, name: "a quoted header"}
@@ -78,34 +88,47 @@ func introAt(lines []line) intro {
 	if n := attributionLength(lines); n > 0 {
 		return intro{length: n, name: "an attribution line"}
 	}
-	if matches(titledRule, text) && !hedged(text) {
-		if next := nextFilled(lines, 1); headerLength(lines[next:]) > 0 {
-			return intro{length: next + headerLength(lines[next:]), name: "a quoted header"}
-		}
-	}
 	return intro{}
 }
 
+// originalRuleIn returns where "-----Original Message-----" or its like begins in text, or -1.
+func originalRuleIn(text string) int {
+	if at := originalRule().FindStringIndex(text[:min(len(text), 4*maxMarker)]); at != nil {
+		return at[0]
+	}
+	return -1
+}
+
 // attributionLength returns how many lines "On …, … wrote:" takes, in any language, or 0.
-// Only a line that opens with a date can begin a wrapped one; any other was typed above it.
 func attributionLength(lines []line) int {
-	first := lines[0].words()
-	joined := first
+	first, rest := lines[0].words(), ""
 	for n := 1; ; n++ {
 		next := nextFilled(lines[:min(len(lines), n+8)], n)
-		if isAttribution(joined, next < len(lines) && lines[next].role == quoted) {
+		aboveQuote := next < len(lines) && lines[next].role == quoted
+		if isAttribution(first+rest, aboveQuote) {
+			if n > 1 && isAttribution(rest[1:], aboveQuote) && !needsFirstLine(first, rest[1:]) {
+				return 0 // the first line was typed above it
+			}
 			return n
 		}
-		if n == 4 || n == len(lines) || lines[n].blank() || lines[n].role == quoted {
+		if n == 4 || n == len(lines) || lines[n].blank() || lines[n].role == quoted || n == 1 && !mayWrap(first) || hedged(lines[n].words()) {
 			return 0
 		}
-		more := lines[n].words()
-		wraps := matches(dateFirst, first) || strings.HasSuffix(first, "<") || matches(address, first) && strings.HasSuffix(first, ">")
-		if !wraps || hedged(first) || hedged(more) || matches(dateFirst, more) && attributionLength(lines[n:n+1]) > 0 && matches(address, more) {
-			return 0
-		}
-		joined += " " + more
+		rest += " " + lines[n].words()
 	}
+}
+
+// mayWrap reports whether a line can be the first of a wrapped attribution.
+func mayWrap(text string) bool {
+	return (matches(dateFirst, text) || strings.HasSuffix(text, "<") || matches(address, text)) && !hedged(text)
+}
+
+// needsFirstLine reports whether first belongs to an attribution whose rest could stand without it.
+func needsFirstLine(first, rest string) bool {
+	if strings.HasSuffix(first, "<") || matches(address, first) && matches(wrote, first) {
+		return true
+	}
+	return !matches(year, rest) && matches(year, first) && (matches(dateAfterWord, first) || matches(address, first) || rest[0] == '<')
 }
 
 // isAttribution asks for two of a date, an address and a verb; right above a marked quote, for one.
@@ -126,99 +149,4 @@ func isAttribution(text string, aboveQuote bool) bool {
 		return matches(dateFirst, text) || !hedged(text)
 	}
 	return aboveQuote && (hasVerb || hasAddress || hasDate && matches(dateFirst, text)) && !hedged(text)
-}
-
-// headerLength returns how many lines a quoted "From: … Sent: … To: …" takes, or 0.
-// A value may wrap, and some clients leave a blank line between the fields.
-func headerLength(lines []line) int {
-	var labels []string
-	var from, addressed, dated, unknown bool
-	length := 0
-	for i := 0; i < len(lines) && i < length+3 && i < 24 && lines[i].role != quoted; i++ {
-		label, value := field(lines[i].words())
-		if i == 0 && (label == "" || hedged(value) && !matches(address, value)) {
-			return 0
-		}
-		isFrom := strings.Contains(fromLabels, " "+label+" ")
-		known := isFrom || strings.Contains(otherLabels, " "+label+" ")
-		if slices.Contains(labels, label) {
-			break
-		}
-		if i == 0 && !known && !matches(address, value) {
-			return 0
-		}
-		addressed = addressed || matches(address, lines[i].text)
-		if label == "" || !known && i > length {
-			continue
-		}
-		labels, length = append(labels, label), i+1
-		from, unknown, dated = from || isFrom, unknown || !known, dated || matches(date, value)
-	}
-	switch n := len(labels); {
-	case from && n >= 2 && (addressed || dated), from && n >= 4, n >= 3 && addressed && dated, n >= 3 && !unknown && (addressed || dated):
-		return length
-	}
-	return 0
-}
-
-// field splits "Label: value". The label is empty when the text is no such thing.
-func field(text string) (label, value string) {
-	if !strings.ContainsAny(text, ":：|") {
-		return "", ""
-	}
-	match := labelled().FindStringSubmatch(text[:min(len(text), maxMarker)])
-	if match == nil || strings.HasPrefix(match[2], "//") {
-		return "", ""
-	}
-	return strings.ToLower(strings.ReplaceAll(match[1]+match[3], " ", "")), strings.TrimSpace(match[2] + match[4])
-}
-
-// unglue restores the line breaks that some clients drop before a signature, a rule or an attribution.
-func unglue(lines []line) []line {
-	var out []line
-	for _, l := range lines {
-		for n := 0; n < 3 && l.role == written; n++ {
-			at := glueIn(l.text)
-			if at == 0 {
-				break
-			}
-			head := l
-			head.text, l.text, l.opens = tidy(l.text[:at]), l.text[at:], ""
-			out = append(out, head)
-		}
-		out = append(out, l)
-	}
-	return out
-}
-
-// glueIn returns where in the text a marker begins behind other words, or 0.
-func glueIn(text string) int {
-	if trimmed := strings.TrimSpace(text); len(trimmed) < 8 || trimmed[0] == '>' || strings.HasPrefix(trimmed, "│") {
-		return 0
-	}
-	text = text[:min(len(text), 4*maxMarker)]
-	end := len(text)
-	if at := originalRule().FindStringIndex(text); at != nil {
-		end = at[0]
-	}
-	if at := gluedAttribution().FindStringIndex(text[:end]); at != nil {
-		if end = at[0]; strings.Trim(text[:end], " \t-") == "" {
-			return attributionEnd(text, at[1])
-		}
-	}
-	if at := gluedSignature().FindStringIndex(text[:end]); at != nil && at[0] > 0 && !isDeviceSignature(text[:end]) && isDeviceSignature(text[at[0]:end]) {
-		end = at[0]
-	}
-	if end == len(text) || strings.TrimSpace(text[:end]) == "" {
-		return 0
-	}
-	return end
-}
-
-// attributionEnd returns end when the original is glued to the attribution there, or 0.
-func attributionEnd(text string, end int) int {
-	if strings.Trim(text[end:], " -") == "" {
-		return 0
-	}
-	return end
 }

@@ -19,8 +19,6 @@ func reconcile(plain, rich Reply) Reply {
 func choose(plain, rich Reply) Reply {
 	plainGist, richGist := gist(plain.Text), gist(rich.Text)
 	switch {
-	case strings.TrimSpace(rich.whole) == "":
-		return plain
 	case strings.TrimSpace(plain.whole) == "":
 		return rich
 	case plainGist == richGist:

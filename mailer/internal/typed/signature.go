@@ -1,70 +1,41 @@
 package typed
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
-// markBanners marks a site's own banner lines anywhere, and a gateway's above the typed text.
-func markBanners(lines []line, own []*regexp.Regexp) {
-	atTop, inBanner := true, false
-	for i, l := range lines {
-		text := l.words()
-		switch {
-		case l.role != written || text == "":
-		case slices.ContainsFunc(own, func(p *regexp.Regexp) bool { return p.MatchString(text) }):
-			lines[i].role = banner
-		case !atTop:
-		case takesBack(text):
-			atTop = false
-		case matches(bannerOpening, text),
-			inBanner && (matches(bannerWording, text) || matches(rule, text) || lines[i-1].role == banner && finishes(lines[i-1].text, text)),
-			matches(rule, text) && i+1 < len(lines) && matches(bannerOpening, lines[i+1].words()):
-			lines[i].role, inBanner = banner, true
-		default:
-			atTop = false
-		}
-	}
-}
-
-// finishes reports whether text is the rest of a sentence that was wrapped at the end of previous.
-func finishes(previous, text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(previous)
-	return len(previous) >= 55 && (unicode.IsLetter(last) || last == ',') && !strings.Contains(previous, "://") &&
-		(len(text) >= 55 || strings.ContainsAny(text[len(text)-1:], ".]")) || text == "]"
-}
-
-// markSignatures marks the signatures among the written lines. The sender's
-// name or address, alone on a line, is one.
+// markSignatures marks the signatures among the written lines. Sender holds the sender's name and address.
 func markSignatures(lines []line, sender []string) {
 	typedAbove := false
 	for i := 0; i < len(lines); i++ {
-		text := lines[i].words()
-		if lines[i].role != written || text == "" {
+		if !isTyped(lines[i]) {
 			continue
 		}
-		end := i + 1
-		switch {
-		case lines[i].text == signatureMark, !typedAbove && matches(rule, text):
-			end = runEnd(lines, i, false)
-		case matches(rule, text):
-			next := nextFilled(lines, i+1)
-			if next < len(lines) && lines[next].role == written && !isName(lines[next].words()) {
-				continue
-			}
-			end = runEnd(lines, next, true)
-		case isDeviceSignature(text), isSender(text, sender) && (!typedAbove && text != strings.ToLower(text) && strings.Contains(text, " ") || runEnd(lines, i, true) == i+1 && typedAbove):
-		case isBareAddress(text) && (isSender(text, sender) || endsPassage(lines, i) && (!typedAbove || len(sender) == 0 || introFollows(lines, i))):
-		default:
-			typedAbove = true
-			continue
-		}
-		assign(lines[i:end], signature)
-		i = end - 1
+		n := signatureLength(lines[i:], sender, typedAbove)
+		assign(lines[i:i+n], signature)
+		typedAbove, i = typedAbove || n == 0, i+max(0, n-1)
 	}
+}
+
+// signatureLength returns how many lines the signature takes that begins with the first of them, or 0.
+func signatureLength(lines []line, sender []string, typedAbove bool) int {
+	text, next := lines[0].words(), nextFilled(lines, 1)
+	lastTyped := next == len(lines) || lines[next].role != written
+	own := slices.ContainsFunc(sender, func(name string) bool { return strings.EqualFold(name, text) })
+	switch {
+	case lines[0].text == signatureMark, text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
+		return runEnd(lines, 0, false)
+	case matches(rule, text) && lastTyped:
+		return 1
+	case matches(rule, text) && isName(lines[next].words()):
+		return runEnd(lines, next, true) // people type rules too, so this one ends less
+	case isDeviceSignature(text), own && (typedAbove && lastTyped || isTitled(text) || isBareAddress(text)):
+		return 1
+	case isBareAddress(text) && lastTyped && next < len(lines) && strings.HasPrefix(lines[next].words(), "发件人"):
+		return 1 // Foxmail's, which may be of another account
+	}
+	return 0
 }
 
 // runEnd returns the end of the written lines from i on, or of their first paragraph.
@@ -75,36 +46,24 @@ func runEnd(lines []line, i int, paragraph bool) int {
 	return i
 }
 
-func endsPassage(lines []line, i int) bool {
-	next := nextFilled(lines, i+1)
-	return next == len(lines) || lines[next].role != written
-}
-
-// introFollows reports whether the line is the last above Foxmail's kind of header.
-func introFollows(lines []line, i int) bool {
-	next := nextFilled(lines, i+1)
-	return next < len(lines) && strings.HasPrefix(lines[next].words(), "发件人")
-}
-
-func isSender(text string, sender []string) bool {
-	return slices.ContainsFunc(sender, func(name string) bool { return strings.EqualFold(name, text) })
-}
-
 func isBareAddress(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) && matches(address, text)
 }
 
 // isName reports whether a line under a rule can open a signature.
 func isName(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return isDeviceSignature(text) || isBareAddress(text) || len(strings.Fields(text)) <= 6 && !unicode.IsLower(first) && !hedged(text)
+	return isDeviceSignature(text) || isBareAddress(text) || matches(name, text) && !hedged(text)
 }
+
+// isTitled reports whether text is several words, each with a capital: "Yes Bank Ltd".
+func isTitled(text string) bool { return strings.Contains(text, " ") && matches(titled, text) }
 
 func isDeviceSignature(text string) bool {
 	if text = strings.TrimSpace(text); !matches(deviceSignature, text) {
 		return false
 	}
-	return len(strings.Fields(link().ReplaceAllString(text, ""))) <= 14 && !hedged(text)
+	text = link().ReplaceAllString(text, "")
+	return len(strings.Fields(text)) <= 14 && matches(device, text) && !hedged(text) && (!matches(furtherClause, text) || matches(apology, text))
 }
 
 // rescue gives back to the typed text what was added to a signature: a postscript or an
@@ -117,7 +76,7 @@ func rescue(lines []line) (tookBack bool) {
 			rescuing = false
 			continue
 		}
-		if wrapped := len(lines[i-1].text) >= 55; !wrapped && takesBack(l.words()) {
+		if wrapped := len(lines[i-1].text) >= 55; !wrapped && (takesBack(l.words()) || matches(lowerCase, l.words()) && hedged(l.words())) {
 			rescuing, tookBack = true, true
 		}
 		if rescuing = rescuing || matches(postscript, l.words()); rescuing {
@@ -127,21 +86,19 @@ func rescue(lines []line) (tookBack bool) {
 	return tookBack
 }
 
-// inSignaturePlace reports whether the first typed line, lines[first], stands where a signature
-// does when nothing was typed: under another one, or under the empty lines left for the reply.
+// inSignaturePlace reports whether the first typed line, lines[first], stands where an unmarked signature
+// does when nothing was typed: under a marked one, under the quote, or under the empty lines left for the reply.
 func inSignaturePlace(lines []line, first int) bool {
 	gap := 0
 	for gap < first && lines[first-gap-1].blank() {
 		gap++
 	}
-	if gap < first {
-		return lines[first-gap-1].role == signature
-	}
-	words := strings.Fields(lines[first].text)
-	titled := len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool {
-		r, _ := utf8.DecodeRuneInString(word)
-		return !unicode.IsUpper(r)
-	})
+	text := lines[first].words()
 	more := runEnd(lines, first, true) > first+1
-	return gap >= 2 && (titled || len(words) > 2 || len(lines[first].words()) > 18 || more) || gap == 1 && titled && more
+	letterhead := isTitled(text) && (more || strings.Count(text, " ") > 1)
+	if gap < first {
+		above := lines[first-gap-1].role
+		return above == signature || above != banner && letterhead
+	}
+	return gap >= 1 && letterhead || gap >= 2 && (isTitled(text) || strings.Count(text, " ") > 1 || len(text) > 18 || more && strings.Contains(text, " "))
 }

@@ -35,17 +35,20 @@ type Reply struct {
 
 // Find reads the body of a message. Lines that match one of banners are not typed.
 func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
-	var sender []string
-	for _, from := range message.Header.From() {
-		sender = append(sender, from.Name, from.Address)
+	r := reader{banners: banners}
+	if from := message.Header.From(); len(from) > 0 {
+		r.sender = []string{from[0].Name, from[0].Address}
+	}
+	if match := tag().FindStringSubmatch(message.Header.Text("Subject")); match != nil {
+		r.tag = strings.ToLower(match[1])
 	}
 	plain, rich := message.Shown("text/plain"), message.Shown("text/html")
 	if plain == nil {
 		return Reply{Doubt: "the message has no text outside attachments", Layout: "no text part"}
 	}
-	reply := read(plain, banners, sender)
+	reply := r.read(plain)
 	if !slices.Equal(plain, rich) {
-		reply = reconcile(reply, read(rich, banners, sender))
+		reply = reconcile(reply, r.read(rich))
 	}
 	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
 		reply.flaw = "the message is cut short"
@@ -64,13 +67,23 @@ func Visible(part *mimetree.Part) string {
 	return text
 }
 
+// reader holds what is known of a message before its body is read.
+type reader struct {
+	banners []*regexp.Regexp
+	sender  []string // name and address
+	tag     string   // from the subject, in lower case
+}
+
 // read finds the typed text in parts that are shown one after the other.
-func read(parts []*mimetree.Part, banners []*regexp.Regexp, sender []string) Reply {
+func (r reader) read(parts []*mimetree.Part) Reply {
 	lines, flaw := layOut(parts)
 	lines = unglue(lines)
+	for i, l := range lines {
+		lines[i].last = r.tag != "" && strings.HasSuffix(strings.ToLower(l.text), r.tag)
+	}
 	quote := markQuotes(lines)
-	markBanners(lines, banners)
-	markSignatures(lines, sender)
+	markBanners(lines, r.banners)
+	markSignatures(lines, r.sender)
 	doubt := ""
 	if rescue(lines) {
 		doubt = "words in the signature seem to change the answer"

@@ -1,0 +1,38 @@
+package typed
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// markBanners marks a site's own banner lines anywhere, and a gateway's above the typed text.
+func markBanners(lines []line, own []*regexp.Regexp) {
+	atTop, inBanner := true, false
+	for i, l := range lines {
+		text := l.words()
+		switch {
+		case l.role != written || text == "":
+		case slices.ContainsFunc(own, func(p *regexp.Regexp) bool { return p.MatchString(text) }):
+			lines[i].role, inBanner = banner, true
+		case !atTop:
+		case takesBack(text):
+			atTop = false
+		case matches(bannerOpening, text),
+			inBanner && (matches(bannerWording, text) || matches(rule, text) || lines[i-1].role == banner && finishes(lines[i-1].text, text)),
+			matches(rule, text) && i+1 < len(lines) && matches(bannerOpening, lines[i+1].words()):
+			lines[i].role, inBanner = banner, true
+		default:
+			atTop = false
+		}
+	}
+}
+
+// finishes reports whether text is the rest of a sentence that was wrapped at the end of previous.
+func finishes(previous, text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(previous)
+	return len(previous) >= 55 && (unicode.IsLetter(last) || last == ',') && !strings.Contains(previous, "://") &&
+		(len(text) >= 55 || strings.ContainsAny(text[len(text)-1:], ".]")) || text == "]"
+}

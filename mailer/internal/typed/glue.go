@@ -1,0 +1,53 @@
+package typed
+
+import "strings"
+
+// unglue restores the line breaks that some clients drop before a signature, a rule or an attribution.
+func unglue(lines []line) []line {
+	var out []line
+	for _, l := range lines {
+		for n := 0; n < 3 && l.role == written; n++ {
+			at := glueIn(l.text)
+			if at == 0 {
+				break
+			}
+			head := l
+			head.text, l.text, l.opens = tidy(l.text[:at]), l.text[at:], ""
+			out = append(out, head)
+		}
+		out = append(out, l)
+	}
+	return out
+}
+
+// glueIn returns where in the text a marker begins behind other words, or 0.
+func glueIn(text string) int {
+	if trimmed := strings.TrimSpace(text); len(trimmed) < 8 || trimmed[0] == '>' || strings.HasPrefix(trimmed, "│") {
+		return 0
+	}
+	text = text[:min(len(text), 4*maxMarker)]
+	end := len(text)
+	if at := originalRuleIn(text); at >= 0 {
+		end = at
+	}
+	if at := gluedAttribution().FindStringIndex(text[:end]); at != nil {
+		if end = at[0]; strings.Trim(text[:end], " \t-") == "" {
+			return attributionEnd(text, at[1])
+		}
+	}
+	if at := gluedSignature().FindStringIndex(text[:end]); at != nil && at[0] > 0 && !isDeviceSignature(text[:end]) && isDeviceSignature(text[at[0]:end]) {
+		end = at[0]
+	}
+	if end == len(text) || strings.TrimSpace(text[:end]) == "" {
+		return 0
+	}
+	return end
+}
+
+// attributionEnd returns end when the original is glued to the attribution there, or 0.
+func attributionEnd(text string, end int) int {
+	if strings.Trim(text[end:], " -") == "" {
+		return 0
+	}
+	return end
+}

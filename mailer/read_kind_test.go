@@ -1,0 +1,93 @@
+package mailer_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mayi/mayi/mailer"
+)
+
+type kindCase struct {
+	name, raw string
+	kind      mailer.Kind
+	why       string
+}
+
+func kindCases() []kindCase {
+	const (
+		daemon   = "From: Mail Delivery System <MAILER-DAEMON@example.com>\n"
+		returned = "Content-Type: message/rfc822\n\nMessage-ID: <sent@example.com>\nX-Mayi: request\n\n│ Action: delayed\n│ will be retried\n"
+		pasted   = "\n\nReceived: by example.com\nMessage-ID:\n <sent@example.com>\n\n│ this is a permanent error\n│ will be retried\n"
+	)
+	report := func(fields string) string {
+		return daemon + multipart("report; report-type=delivery-status", textPart("See below."), "Content-Type: message/delivery-status\n\n"+fields, returned)
+	}
+	headed := func(header string) string { return replyHead + header + "\n\nyes" }
+	titled := func(subject string) string { return "From: alice@example.com\nSubject: " + subject + "\n\nyes" }
+	cases := []kindCase{
+		{"failed", report("Action: failed\nStatus: 5.1.1\nDiagnostic-Code: smtp; 550 5.1.1 no\n such user\n"), mailer.KindBounce, ": 550 5.1.1 no such user"},
+		{"failed with 4.x.x", report("Action: Failed\nStatus: 4.4.7\n"), mailer.KindBounce, "failed"},
+		{"a long diagnostic", report("Action: failed\nDiagnostic-Code: smtp; " + strings.Repeat("长", 900)), mailer.KindBounce, "长…"},
+		{"delayed", report("Action: delayed\nStatus: 4.4.1\n"), mailer.KindDelay, "delayed"},
+		{"relayed", report("Action: relayed\nStatus: 2.0.0\n"), mailer.KindAutomatic, "successful"},
+		{"plain failure", daemon + "\nalice@example.com:\n451 deferred, try again later" + pasted, mailer.KindBounce, "451 deferred"},
+		{"plain warning", daemon + "\nIt could not be delivered so far. We will keep trying." + pasted, mailer.KindDelay, "still trying"},
+		{"a warning by its subject", daemon + "Subject: Warning: could not send message for past 4 hours\n\n451 busy" + pasted, mailer.KindDelay, "451 busy"},
+		{"a subject about delays", daemon + "Subject: Undeliverable: [shop] Delivery delayed (delay)\n\nSubject: it will be retried" + pasted, mailer.KindBounce, "gave up"},
+		{"an unknown language", daemon + "\nNi ellid danfon eich neges." + pasted, mailer.KindBounce, "gave up"},
+		{"QQ", "From: PostMaster@qq.com\nSubject: 来自qq.com的退信\n" + multipart("mixed", htmlPart("很抱歉您发送的邮件被退回"), returned), mailer.KindBounce, "被退回"},
+		{"NetEase", "From: Postmaster@163.com\nSubject: 系统退信\n" + multipart("mixed", htmlPart("抱歉"), returned), mailer.KindBounce, "gave up"},
+		{"a Chinese warning", "From: postmaster@example.cn\nSubject: 通知\n\n邮件暂时无法投递，系统将继续尝试。" + pasted, mailer.KindDelay, "still trying"},
+		{"a bounce as a reply", "From: post_master@example.com\nSubject: Re: Push\n\nError: 550 no such user" + pasted, mailer.KindBounce, "550 no such user"},
+
+		{"a read receipt", replyHead + multipart("report; report-type=disposition-notification", textPart("yes")), mailer.KindAutomatic, "receipt"},
+		{"Gmail's reaction", replyHead + multipart("alternative", textPart("👍"), "Content-Type: text/vnd.google.email-reaction+json\n\n{}"), mailer.KindAutomatic, "reaction"},
+		{"Outlook's reaction", replyHead + textPart("[like]  Alice Wu reacted to your message:\n______\n"+unmarked), mailer.KindAutomatic, "reaction"},
+		{"a bare forward", replyHead + textPart("Begin forwarded message:\n\n"+unmarked), mailer.KindAutomatic, "forward"},
+		{"a forward as an attachment", replyHead + multipart("mixed", textPart(""), returned), mailer.KindAutomatic, "forward"},
+		{"a notice without marks", replyHead + textPart("这是来自QQ邮箱的假期自动回复邮件。"), mailer.KindAutomatic, "worded"},
+		{"an absence without marks", replyHead + textPart("I am out of the office until May, with limited access to mail."), mailer.KindAutomatic, "worded"},
+		{"a notice that quotes a failure", replyHead + "Auto-Submitted: auto-replied\n\nAway.\n\n> │ 550 5.1.1 user unknown", mailer.KindAutomatic, "Auto-Submitted"},
+
+		{"a postmaster's answer", "From: postmaster@example.com\nSubject: Re: Push\n\nyes, that 550 5.1.1 user unknown is expected\n\n" + marked, mailer.KindReply, ""},
+		{"an answer from holiday", replyHead + textPart("I'm out of the office with limited access, so no.\n\n"+marked), mailer.KindReply, ""},
+		{"an answer about a bounce", replyHead + textPart("Delivery failed last time.\nAction: failed"), mailer.KindReply, ""},
+		{"an answer about a reaction", replyHead + textPart("yes, sorry that I only reacted to your message"), mailer.KindReply, ""},
+	}
+	for _, header := range []string{
+		"X-Mayi: request", "Auto-Submitted: Auto-Generated (x)", "Precedence: bulk", "X-Precedence: auto_reply", "X-Autoreply: yes", "X-QQ-AUTO-REPLY: true",
+		"X-Apple-Action: VACATION", "X-Auto-Response-Suppress: All", "Return-Path: <>", "Return-Path: <a+auto_=b@qq.com>", "Delivered-To: Autoresponder",
+	} {
+		cases = append(cases, kindCase{header, headed(header), mailer.KindAutomatic, ""})
+	}
+	for _, header := range []string{"Auto-Submitted: No (a person)", "Feedback-ID: a:b", "Precedence: normal", "X-Auto-Response-Suppress: DR, OOF", "Disposition-Notification-To: a@b"} {
+		cases = append(cases, kindCase{header, headed(header), mailer.KindReply, ""})
+	}
+	for _, prefix := range []string{"Automatic reply: ", "[External] Automatic reply: ", "[Acme] Out of Office: ", "自动回复: ", "Read: ", "Fwd: ", "FW: Re: ", "转发：", "WG: "} {
+		cases = append(cases,
+			kindCase{prefix, titled(prefix + "[shop] Push [" + code + "]"), mailer.KindAutomatic, "subject"},
+			kindCase{"Re: " + prefix, titled("Re: [shop] " + prefix + "Push [" + code + "]"), mailer.KindReply, ""})
+	}
+	for _, subject := range []string{"Re: Fwd: Push", "回复：[shop] Undeliverable: Push", "[shop] Read: /etc/passwd [" + code + "]", "[EXT] [shop] Undeliverable mail [" + code + "]"} {
+		cases = append(cases, kindCase{subject, titled(subject), mailer.KindReply, ""})
+	}
+	return cases
+}
+
+func TestReadClassifies(t *testing.T) {
+	for _, c := range kindCases() {
+		t.Run(c.name, func(t *testing.T) {
+			got := read(t, c.raw)
+			if got.Kind != c.kind || !strings.Contains(got.Why, c.why) || len(got.Why) > 300 {
+				t.Errorf("got %s (%s), want %s (%s)", got.Kind, got.Why, c.kind, c.why)
+			}
+			if got.Own != (c.name == "X-Mayi: request") {
+				t.Errorf("own is %v", got.Own)
+			}
+			if (c.kind == mailer.KindBounce || c.kind == mailer.KindDelay) && !slices.Equal(got.Refers, []string{"sent@example.com"}) {
+				t.Errorf("refers to %q", got.Refers)
+			}
+		})
+	}
+}
