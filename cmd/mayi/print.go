@@ -33,3 +33,16 @@ func printJSON[T any](w io.Writer, value T) error {
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
+
+// indented is printable with a margin, so that no later line can pass for one of ours.
+func indented(text, margin string) string {
+	return strings.ReplaceAll(printable(strings.TrimRight(text, "\n")), "\n", "\n"+margin)
+}
+
+// clip shortens text to about limit characters, with a mark.
+func clip(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,92 @@
+// Package demo is a whole installation in one process: the real daemon, with
+// embedded mail servers and an approver whose replies travel as mail.
+package demo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer"
+	"github.com/mayi/mayi/mailer/loopback"
+	"github.com/mayi/mayi/mailer/loopback/mua"
+)
+
+// The two mailboxes.
+const (
+	Bridge   = "mayi@demo.test"
+	Approver = "you@demo.test"
+)
+
+// Demo is a running installation. Close removes every trace of it.
+type Demo struct {
+	URL                string
+	AgentKey, AdminKey config.Secret
+
+	servers *loopback.Servers
+	daemon  *bridge.Daemon
+	dataDir string
+	opened  int
+}
+
+// Start brings the servers and the daemon up.
+func Start(ctx context.Context, listen string, language config.Language, log *slog.Logger) (_ *Demo, err error) {
+	d := &Demo{AgentKey: config.NewKey(), AdminKey: config.NewKey()}
+	if d.servers, err = loopback.Start(Bridge, Approver); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, d.Close())
+		}
+	}()
+	if d.dataDir, err = os.MkdirTemp("", "mayi-demo-"); err != nil {
+		return nil, err
+	}
+	cfg := config.Default()
+	cfg.Listen, cfg.DataDir, cfg.Language = listen, d.dataDir, language
+	cfg.Approvers, cfg.Mail, cfg.Limits.MinTimeout = []string{Approver}, d.servers.Account(Bridge), time.Second
+	cfg.Keys = []config.Key{
+		{Name: "demo-agent", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(d.AgentKey.Reveal())},
+		{Name: "demo-admin", Role: config.RoleAdmin, SHA256: config.HashKey(d.AdminKey.Reveal())},
+	}
+	if d.daemon, err = bridge.Start(ctx, cfg, log); err != nil {
+		return nil, err
+	}
+	d.URL = d.daemon.URL()
+	return d, nil
+}
+
+// NextMail waits for the approver's next mail.
+func (d *Demo) NextMail(ctx context.Context) (mua.Mail, error) {
+	raw, err := d.servers.Await(ctx, Approver, d.opened)
+	if err != nil {
+		return mua.Mail{}, err
+	}
+	d.opened++
+	return mua.Open(raw)
+}
+
+// Reply answers a mail over SMTP, as the approver.
+func (d *Demo) Reply(ctx context.Context, to mua.Mail, typed string) error {
+	account, err := mailer.NewAccount(d.servers.Account(Approver), nil)
+	if err != nil {
+		return err
+	}
+	sender := account.NewSender(time.Now)
+	defer sender.Close()
+	return sender.Send(ctx, to.Reply(typed))
+}
+
+// Close stops everything and deletes the data.
+func (d *Demo) Close() (err error) {
+	if d.daemon != nil {
+		err = d.daemon.Close()
+	}
+	d.servers.Close()
+	return errors.Join(err, os.RemoveAll(d.dataDir))
+}

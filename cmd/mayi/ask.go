@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+func askCommand() *cobra.Command {
+	var flags requestFlags
+	cmd := &cobra.Command{
+		Use:   "ask SUMMARY",
+		Short: "Ask for approval, and wait for the outcome",
+		Long: `Ask for approval, and wait for the outcome. With --kind user_input it is a
+question, and the answer alone goes to standard output.
+
+Exit codes: 0 approved or answered; 1 refused, by a person, a tier or a rule, or
+cancelled; 2 bad usage; 3 nobody answered in time; 4 nobody could be asked.`,
+		Example: `  mayi ask "Deploy v2.3 to production" --project shop --timeout 30m && ./deploy
+  git diff | mayi ask "Apply this patch" --content-file -
+  region=$(mayi ask "Which region?" --kind user_input)`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request, err := flags.request(args[0])
+			if err != nil {
+				return usageError(err)
+			}
+			connection, err := flags.daemon.agentConfig()
+			if err != nil {
+				return usageError(err)
+			}
+			approval, err := askAndWait(cmd.Context(), connection, request)
+			if err != nil {
+				return usageError(err)
+			}
+			return conclude(cmd.OutOrStdout(), approval, flags.json)
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+// askAndWait returns an error only for a request that could never be made. All else is an outcome.
+func askAndWait(ctx context.Context, connection client.Config, request wire.Request) (wire.Approval, error) {
+	status := newWaitLine(os.Stderr)
+	defer status.stop()
+	connection.OnPending = status.start
+	daemon, err := client.New(connection)
+	if err != nil {
+		return wire.Approval{}, err
+	}
+	approval, err := daemon.Ask(ctx, request)
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && (refusal.Code == wire.CodeInvalidRequest || refusal.Code == wire.CodeTooLarge) {
+		return wire.Approval{}, refusal
+	}
+	return approval, nil
+}
+
+// conclude prints an outcome, and returns its exit code as an error.
+func conclude(w io.Writer, approval wire.Approval, asJSON bool) error {
+	if err := printOutcome(w, approval, asJSON); err != nil {
+		return err
+	}
+	switch {
+	case approval.Allowed || approval.Status == wire.StatusAnswered:
+		return nil
+	case approval.Via == wire.ViaTimeout:
+		return exitError{code: exitTimeout}
+	case approval.Via == wire.ViaTransport || approval.Via == wire.ViaPermanentFailure:
+		return exitError{code: exitUnreachable}
+	default:
+		return exitError{code: exitFailed}
+	}
+}
+
+func printOutcome(w io.Writer, approval wire.Approval, asJSON bool) error {
+	if asJSON {
+		return printJSON(w, approval)
+	}
+	text := fmt.Sprintf("%s (%s): %s\n", approval.Status, approval.Via, oneLine(approval.Reason))
+	if approval.Always {
+		text += "Always: this tool is now allowed for the session.\n"
+	}
+	if approval.Status == wire.StatusAnswered {
+		text = printable(approval.Note) + "\n"
+	} else if approval.Note != "" {
+		text += "Note: " + indented(approval.Note, "      ") + "\n"
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/store"
+)
+
+func auditCommand() *cobra.Command {
+	return commandGroup("audit", "Export and verify the audit log", auditExportCommand(), auditVerifyCommand())
+}
+
+func auditExportCommand() *cobra.Command {
+	var daemon daemonFlags
+	cmd := &cobra.Command{
+		Use:     "export",
+		Short:   "Print the audit log as JSON Lines",
+		Example: "  mayi audit export > audit.jsonl",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			connection, err := daemon.admin(cmd)
+			if err != nil {
+				return err
+			}
+			return connection.ExportAudit(cmd.Context(), cmd.OutOrStdout())
+		},
+	}
+	daemon.register(cmd)
+	cmd.Flags().Bool("json", true, "print JSON, as it always does")
+	return cmd
+}
+
+func auditVerifyCommand() *cobra.Command {
+	var daemon daemonFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "verify [FILE]",
+		Short: "Check the hash chain, and name the first bad entry",
+		Long: `Check the hash chain of the running daemon's audit log, or of an exported
+file (- is standard input), and name the first bad entry.
+
+Keep the last hash somewhere else: it is what shows a log rewritten whole.`,
+		Example: `  mayi audit verify
+  mayi audit verify audit.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			export, err := openExport(cmd, &daemon, args)
+			if err != nil {
+				return err
+			}
+			defer export.Close()
+			chain, err := store.VerifyAudit(export)
+			return printChain(cmd.OutOrStdout(), chain, err, asJSON)
+		},
+	}
+	daemon.register(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func openExport(cmd *cobra.Command, daemon *daemonFlags, args []string) (io.ReadCloser, error) {
+	if len(args) == 1 && args[0] == "-" {
+		return os.Stdin, nil
+	} else if len(args) == 1 {
+		return os.Open(args[0])
+	}
+	connection, err := daemon.admin(cmd)
+	if err != nil {
+		return nil, err
+	}
+	reader, writer := io.Pipe()
+	go func() { writer.CloseWithError(connection.ExportAudit(cmd.Context(), writer)) }()
+	return reader, nil
+}
+
+// printChain reports the result of a verification, and passes its error on.
+func printChain(w io.Writer, chain store.Chain, fault error, asJSON bool) error {
+	broken, isBroken := errors.AsType[*store.BrokenChain](fault)
+	switch {
+	case asJSON && isBroken:
+		return errors.Join(fault, printJSON(w, broken))
+	case fault != nil:
+		return fault
+	case asJSON:
+		return printJSON(w, chain)
+	case chain.Entries == 0:
+		_, err := fmt.Fprintln(w, "The audit log is empty.")
+		return err
+	}
+	_, err := fmt.Fprintf(w, "The audit log is whole: %d entries, %d to %d.\nLast hash: %s\n", chain.Entries, chain.FirstSeq, chain.LastSeq, chain.LastHash)
+	return err
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+func grantsCommand() *cobra.Command {
+	return commandGroup("grants", `List and revoke what "always" has granted`, grantsListCommand(), grantsRevokeCommand())
+}
+
+func grantsListCommand() *cobra.Command {
+	var daemon daemonFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the live grants",
+		Example: "  mayi grants list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			connection, err := daemon.admin(cmd)
+			if err != nil {
+				return err
+			}
+			grants, err := connection.Grants(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), wire.GrantList{Grants: grants})
+			}
+			return printGrants(cmd.OutOrStdout(), grants)
+		},
+	}
+	daemon.register(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func printGrants(w io.Writer, grants []wire.Grant) error {
+	if len(grants) == 0 {
+		_, err := fmt.Fprintln(w, "No grants.")
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tKEY\tSESSION\tCOVERS\tGRANTED BY\tTIME")
+	for _, g := range grants {
+		covers := g.Tool
+		if len(g.Commands) > 0 {
+			covers += ": " + strings.Join(g.Commands, ", ")
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(g.GrantedBy), timeLeft(g.ExpiresAt))
+	}
+	return table.Flush()
+}
+
+func grantsRevokeCommand() *cobra.Command {
+	var daemon daemonFlags
+	cmd := &cobra.Command{
+		Use:     "revoke ID",
+		Short:   "End a grant, so that its tool is asked about again",
+		Example: "  mayi grants revoke 0000000d9f2k7b1c",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			connection, err := daemon.admin(cmd)
+			if err != nil {
+				return err
+			}
+			if err := connection.Revoke(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "Revoked.")
+			return err
+		},
+	}
+	daemon.register(cmd)
+	return cmd
+}
