@@ -24,7 +24,12 @@ func rootCommand() *cobra.Command {
 		configCommand(),
 	)
 
-	group("Asking")
+	group("Asking",
+		demoCommand(),
+		askCommand(),
+		runCommand(),
+		explainCommand(),
+	)
 
 	group("Agents",
 		installCommand(),
@@ -34,9 +39,17 @@ func rootCommand() *cobra.Command {
 		codexCommand(),
 	)
 
-	group("Deciding")
+	group("Deciding",
+		listCommand(),
+		showCommand(),
+		approveCommand(),
+		denyCommand(),
+		grantsCommand(),
+	)
 
 	group("Operating",
+		serveCommand(),
+		auditCommand(),
 		versionCommand(),
 	)
 	return root
