@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/cmd/internal/demo"
 	"github.com/mayi/mayi/mailer/loopback/mua"
 	"github.com/mayi/mayi/store"
@@ -13,14 +14,26 @@ import (
 
 // serveDemo makes the terminal the approver's mail client until ctx ends.
 func serveDemo(ctx context.Context, d *demo.Demo, out io.Writer) error {
+	admin, err := client.New(client.Config{URL: d.URL, Key: d.AdminKey.Reveal()})
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+	link, err := admin.ConsoleLink(ctx)
+	if err != nil {
+		return err
+	}
 	fmt.Fprintf(out, `The demo daemon is up. In another terminal:
 
   export MAYI_URL=%s
   export MAYI_KEY=%s
   mayi ask "May I deploy?"
 
-Its mail appears here. Type a line to reply; Ctrl-C ends the demo.
-`, d.URL, d.AgentKey.Reveal())
+The console: %s
+That link works once. Later, sign in with the admin key %s
+
+The daemon's mail appears here. Type a line to reply; Ctrl-C ends the demo.
+`, d.URL, d.AgentKey.Reveal(), link.URL, d.AdminKey.Reveal())
 	arrived := make(chan mua.Mail)
 	go func() {
 		defer close(arrived)

@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		approveCommand(),
 		denyCommand(),
 		grantsCommand(),
+		consoleCommand(),
 	)
 
 	group("Operating",
