@@ -38,6 +38,7 @@ type timing struct {
 	junkWait  time.Duration // how long a report waits for the look at Junk
 
 	retry, urgentRetry, loginRetry backoff
+	signInPoll                     time.Duration // between looks for a new OAuth token, while logins are refused
 
 	skipBlocking time.Duration // a message that the server withholds is skipped after this, if it hands over a later one
 	skipAlone    time.Duration // and after this in any case
@@ -50,6 +51,7 @@ func defaultTiming() timing {
 		retry:        backoff{250 * time.Millisecond, 30 * time.Second},
 		urgentRetry:  backoff{250 * time.Millisecond, 3 * time.Second},
 		loginRetry:   backoff{2 * time.Second, 2 * time.Minute},
+		signInPoll:   time.Second,
 		skipBlocking: 10 * time.Second, skipAlone: 2 * time.Minute,
 	}
 }

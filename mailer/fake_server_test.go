@@ -262,6 +262,7 @@ func quickAccount(t *testing.T, cfg config.Mail, tokens TokenStore) *Account {
 	quick := backoff{5 * time.Millisecond, 20 * time.Millisecond}
 	a.timing.retry, a.timing.urgentRetry, a.timing.loginRetry = quick, quick, quick
 	a.timing.checkGap, a.timing.quietPoll, a.timing.junkWait = time.Millisecond, time.Hour, time.Hour
+	a.timing.signInPoll = time.Millisecond
 	return a
 }
 

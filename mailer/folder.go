@@ -15,7 +15,6 @@ import (
 const (
 	batchSize  = 64
 	batchBytes = 64 << 10
-	maxFetch   = 32 << 20
 )
 
 // folderReader passes one folder's new mail to the receiver. It outlives connections.
@@ -129,7 +128,7 @@ func (f *folderReader) readOne(ctx context.Context, s *imapSession, uid imap.UID
 		f.withheld.note(uid, err)
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
 	case !message.whole:
-		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Skipped: fmt.Sprintf("it is larger than %d MiB", maxFetch>>20)})
+		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
 	}
 	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.raw)), Raw: message.raw})
 }
@@ -143,10 +142,10 @@ func (s *imapSession) complete(ctx context.Context, uid imap.UID, message fetche
 			return message, err
 		}
 	}
-	if message.whole || message.size > maxFetch {
+	if message.whole || message.size > MaxMessageSize {
 		return message, nil
 	}
-	return s.fetchOne(ctx, uid, maxFetch)
+	return s.fetchOne(ctx, uid, MaxMessageSize)
 }
 
 func (s *imapSession) fetchOne(ctx context.Context, uid imap.UID, limit int64) (fetched, error) {

@@ -81,7 +81,7 @@ func TestReplyDuringStartUpIsRead(t *testing.T) {
 }
 
 func TestOversizeMessageIsSkipped(t *testing.T) {
-	largest := strings.Repeat("x", maxFetch+1)
+	largest := strings.Repeat("x", MaxMessageSize+1)
 	for _, lying := range []bool{false, true} {
 		server := plainIMAP(nil)
 		server.falseSize = lying

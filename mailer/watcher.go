@@ -11,6 +11,8 @@ import (
 	"github.com/mayi/mayi/mailer/internal/link"
 )
 
+const inboxName = "INBOX"
+
 // Watcher passes new mail in the inbox and in Junk to a Receiver. It never changes the mailbox.
 type Watcher struct {
 	account  *Account
@@ -46,7 +48,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer junk.Wait()
 	junk.Go(func() { w.finishLooks(ctx) })
 
-	inbox := &folderReader{name: "INBOX", receiver: w.receiver}
+	inbox := &folderReader{name: inboxName, receiver: w.receiver}
 	drops := 0 // of working connections, in quick succession
 	for ctx.Err() == nil {
 		began := time.Now()
@@ -157,7 +159,7 @@ func (w *Watcher) backOff(ctx context.Context, failures int, cause error) {
 		ctx, cancel := context.WithTimeout(ctx, w.timing.loginRetry.after(failures))
 		defer cancel()
 		if w.account.tokens != nil {
-			w.account.tokens.awaitSignIn(ctx, w.timing.loginRetry.first/2)
+			w.account.tokens.awaitSignIn(ctx, w.timing.signInPoll)
 		} else {
 			<-ctx.Done()
 		}
@@ -192,7 +194,7 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 func (w *Watcher) finishLooks(ctx context.Context) {
 	junk := &junkReader{account: w.account, receiver: w.receiver, log: w.log, folders: map[string]*folderReader{}}
 	defer junk.close()
-	var looking chan error
+	var looking chan error // the end of a look that was not waited for
 	for {
 		select {
 		case <-w.inboxRead:
@@ -202,15 +204,16 @@ func (w *Watcher) finishLooks(ctx context.Context) {
 			}
 			return
 		}
-		if looking == nil || len(looking) > 0 {
-			looking = make(chan error, 1)
-			go func(done chan<- error) { done <- junk.look(ctx) }(looking)
-		}
 		var err error
-		select {
-		case err = <-looking:
-			looking = nil
-		case <-time.After(w.timing.junkWait):
+		if overdue := looking != nil && len(looking) == 0; !overdue {
+			done := make(chan error, 1)
+			go func() { done <- junk.look(ctx) }()
+			select {
+			case err = <-done:
+				looking = nil
+			case <-time.After(w.timing.junkWait):
+				looking = done
+			}
 		}
 		w.reporting.Lock()
 		if !w.inboxFailing && ctx.Err() == nil {

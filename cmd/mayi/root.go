@@ -21,6 +21,8 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Setting up",
+		doctorCommand(),
+		loginCommand(),
 		configCommand(),
 	)
 

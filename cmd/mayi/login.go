@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer"
+)
+
+// tokenStore is where the daemon with these settings keeps the mailbox's OAuth token.
+func tokenStore(settings *config.Config) mailer.TokenStore {
+	return mailer.TokenFile(settings.DataDir)
+}
+
+func loginCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "login",
+		Short: "Sign in to a Microsoft or Google mailbox with OAuth",
+		Long: `Sign in to the mailbox named in the settings, which must have a [mail.oauth] table.
+Run it as the daemon's user. A running daemon takes up the new sign-in by itself, and keeps it fresh.`,
+		Example: "  mayi login\n  sudo -u mayi mayi login --config /etc/mayi/mayi.toml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			path, err := configPath(cmd)
+			if err != nil {
+				return err
+			}
+			settings, err := config.Load(path)
+			if err != nil {
+				return err
+			}
+			ctx, cancel := context.WithTimeoutCause(cmd.Context(), 20*time.Minute, errors.New("nobody signed in within 20 minutes"))
+			defer cancel()
+			out := cmd.OutOrStdout()
+			show := func(step mailer.SignInStep) { printSignInStep(out, settings.Mail.Address, step) }
+			if err := mailer.SignIn(ctx, settings.Mail, tokenStore(settings), show); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(out, "Signed in. 'mayi doctor' checks that the mailbox takes it.")
+			return err
+		},
+	}
+}
+
+func printSignInStep(w io.Writer, address string, step mailer.SignInStep) {
+	fmt.Fprintf(w, "To sign in as %s, open\n\n    %s\n\n", oneLine(address), oneLine(step.URL))
+	if step.Code != "" {
+		fmt.Fprintf(w, "on any device, and enter the code %s\n", oneLine(step.Code))
+	} else {
+		fmt.Fprintln(w, "A browser on another machine ends at an address that does not load: copy that, and fetch it here with curl.")
+	}
+}
