@@ -1,13 +1,10 @@
 package grants
 
 import (
-	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/guard"
 )
 
 // Answer is what a reply says. The zero value denies.
@@ -42,54 +39,55 @@ type Reading struct {
 	Why string
 }
 
-// ReadAnswer reads the words that a person typed.
+// maxTyped is the most text that the guard reads, in bytes. More cannot allow, since the rest might take it back.
+const maxTyped = 32 << 10
+
+// ReadAnswer reads the words that a person typed, without quote or banner.
+// Only text that begins with an allow word can allow, and the guard may still deny it.
 func ReadAnswer(typed string, replies config.Replies) Reading {
-	text := normalise(typed)
-	if _, ok := cutAny(text, "stop", "停止"); ok {
+	text := guard.Normalise(typed[:min(len(typed), maxTyped)])
+	word, answer := allowWord(text, replies)
+	switch {
+	case guard.OrdersStop(text):
 		return Reading{Answer: Stop, Why: "an order to stop"}
-	}
-	if _, ok := cutAny(text, "拒绝", "不同意", "deny", "no"); ok {
+	case answer == Deny && guard.Refuses(text):
 		return Reading{Why: "a refusal"}
+	case text == "":
+		return unclear("nothing was typed")
+	case answer == Deny:
+		return unclear("does not begin with an allow word")
+	case len(typed) > maxTyped:
+		return unclear("too long to be a plain yes")
 	}
-	answer := Always
-	rest, ok := cutAny(text, "一直同意", "always")
-	if !ok {
-		answer = Allow
-		rest, ok = cutAny(text, append([]string{"同意", "allowed", "allow", "approved", "approve", "yes"}, replies.Allow...)...)
+	yes := guard.Yes{Word: word, Rest: text[len(word):], Always: answer == Always, Exact: replies.Exact}
+	if objection := yes.Objection(); objection != "" {
+		return unclear(objection)
 	}
-	if !ok {
-		return Reading{Unclear: true, Why: "does not begin with an allow word"}
-	}
-	rest, _, _ = strings.Cut(rest, "\n\n")
-	harmless := []string{"please", "thanks", "go", "ahead", "once", "allow", "吧"}
-	for word := range strings.FieldsFuncSeq(rest, func(r rune) bool { return strings.ContainsRune(" \n,.!。", r) }) {
-		if replies.Exact || !slices.Contains(harmless, word) {
-			return Reading{Unclear: true, Why: "says more than yes"}
-		}
-	}
-	return Reading{Answer: answer, Why: "begins with an allow word"}
+	return Reading{Answer: answer, Why: `begins with "` + word + `"`}
 }
 
-// BeginsWithAllowWord is the bare prefix match, without the guard.
+func unclear(why string) Reading { return Reading{Answer: Deny, Unclear: true, Why: why} }
+
+// BeginsWithAllowWord is the bare prefix match, without the guard. Leading punctuation is never skipped.
 func BeginsWithAllowWord(line string, replies config.Replies) bool {
-	_, ok := cutAny(normalise(line), append([]string{"同意", "一直同意", "allow", "approve", "always", "yes"}, replies.Allow...)...)
-	return ok
+	_, answer := allowWord(guard.Normalise(line), replies)
+	return answer != Deny
 }
 
-func cutAny(text string, words ...string) (string, bool) {
-	for _, word := range words {
-		if rest, ok := strings.CutPrefix(text, normalise(word)); ok {
-			return rest, true
+// allowWord returns the longest allow word that normalised text begins with, and what it says.
+func allowWord(text string, replies config.Replies) (longest string, answer Answer) {
+	try := func(word string, says Answer) {
+		if len(word) > len(longest) && strings.HasPrefix(text, word) {
+			longest, answer = word, says
 		}
 	}
-	return "", false
-}
-
-func normalise(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) || r == '\r' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(text)))
+	try("always", Always)
+	try("一直同意", Always)
+	for _, word := range []string{"同意", "allow", "allowed", "approve", "approved", "yes"} {
+		try(word, Allow)
+	}
+	for _, word := range replies.Allow {
+		try(guard.Normalise(word), Allow)
+	}
+	return longest, answer
 }

@@ -3,13 +3,10 @@
 package grants
 
 import (
-	"fmt"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/shell"
 	"github.com/mayi/mayi/store"
 )
 
@@ -37,76 +34,56 @@ type Verdict struct {
 	Line   int
 	Ruling Ruling
 	// Rule is set on lines 1, 2, 5 and 6, and RuleName then names it and what it matched.
+	// On line 5 it is an ask rule, or a deny rule that the call might meet.
 	Rule     *config.Rule
 	RuleName string
 	// Grant is set on line 7.
 	Grant *store.Grant
 }
 
-// Judge rules on a call. held may include grants that have expired or are another's.
+// Judge rules on a call. The first line that applies wins:
+//
+//  1. A deny rule matches: refused.
+//  2. Read rules cover it, and no ask rule matches: permitted.
+//  3. The tier is plan: refused.
+//  4. The tier is full: permitted.
+//  5. An ask rule matches: people are asked, and "always" counts as once.
+//  6. Read and allow rules cover it: permitted.
+//  7. Those rules and live grants cover it: permitted.
+//  8. People are asked. A question comes straight here.
+//
+// Where only running a command would tell whether it meets a deny rule, that counts
+// as an ask rule; in the tier full, which asks nobody, it counts as met.
+//
+// held may include grants that have expired or are another's.
 func Judge(rules []config.Rule, call Call, held []store.Grant, now time.Time) Verdict {
 	if call.Kind == store.KindQuestion {
 		return Verdict{Line: 8, Ruling: Ask}
 	}
-	first := func(action config.Action, line int, ruling Ruling) (Verdict, bool) {
-		for i := range rules {
-			if rules[i].Action == action && matches(&rules[i], call) {
-				return Verdict{Line: line, Ruling: ruling, Rule: &rules[i], RuleName: fmt.Sprintf("rules[%d]", i)}, true
-			}
-		}
-		return Verdict{}, false
+	h := hearing{Call: call, rules: rules, script: shell.New(call.Command)}
+	denying := h.firstMet(config.ActionDeny)
+	if denying.match == shell.Yes || denying.match == shell.Maybe && call.Tier == config.TierFull {
+		return denying.verdict(1, Refuse)
 	}
-	if verdict, ok := first(config.ActionDeny, 1, Refuse); ok {
-		return verdict
+	asking := h.firstMet(config.ActionAsk)
+	if asking.match == shell.No {
+		asking = denying
 	}
-	asking, mustAsk := first(config.ActionAsk, 5, Ask)
-	if verdict, ok := first(config.ActionRead, 2, Permit); ok && !mustAsk {
-		return verdict
+	if asking.match == shell.No && h.coverWithRules(config.ActionRead) {
+		return h.covering.verdict(2, Permit)
 	}
 	switch {
 	case call.Tier == config.TierFull:
 		return Verdict{Line: 4, Ruling: Permit}
 	case call.Tier != config.TierWorkspace:
-		return Verdict{Line: 3}
-	case mustAsk:
-		return asking
+		return Verdict{Line: 3, Ruling: Refuse}
+	case asking.match != shell.No:
+		return asking.verdict(5, Ask)
+	case h.coverWithRules(config.ActionAllow):
+		return h.covering.verdict(6, Permit)
 	}
-	if verdict, ok := first(config.ActionAllow, 6, Permit); ok {
-		return verdict
-	}
-	for i, grant := range held {
-		if call.SessionID != "" && call.Tool != "" && grant.Key == call.Key && grant.SessionID == call.SessionID &&
-			grant.Tool == call.Tool && now.Before(grant.ExpiresAt) && (len(grant.Commands) == 0 || slices.Contains(grant.Commands, call.Command)) {
-			return Verdict{Line: 7, Ruling: Permit, Grant: &held[i]}
-		}
+	if grant := h.coverWithGrants(held, now); grant != nil {
+		return Verdict{Line: 7, Ruling: Permit, Grant: grant}
 	}
 	return Verdict{Line: 8, Ruling: Ask}
-}
-
-// Offer returns the grant that "always" would make, or nil if there can be none.
-func Offer(call Call, covers config.Covers) *store.Scope {
-	if call.SessionID == "" || call.Tool == "" || call.Kind == store.KindQuestion {
-		return nil
-	}
-	scope := &store.Scope{Key: call.Key, SessionID: call.SessionID, Tool: call.Tool}
-	if covers == config.CoversCommand && call.Command != "" {
-		scope.Commands = []string{call.Command}
-	}
-	return scope
-}
-
-func matches(rule *config.Rule, call Call) bool {
-	glob := func(patterns []string, names ...string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-			return len(names) == 1 && func() bool { ok, _ := path.Match(pattern, names[0]); return ok }()
-		})
-	}
-	wary := rule.Action == config.ActionDeny || rule.Action == config.ActionAsk
-	return glob(rule.Tools, call.Tool) && glob(rule.Keys, call.Key) && glob(rule.Projects, call.ProjectID) && glob(rule.Paths, call.Paths...) &&
-		(len(rule.Commands) == 0 || slices.ContainsFunc(rule.Commands, func(command string) bool {
-			if wary {
-				return strings.Contains(call.Command, command)
-			}
-			return strings.HasPrefix(call.Command+" ", command+" ") && !strings.ContainsAny(call.Command, ";&|<>$`()\n")
-		}))
 }

@@ -1,0 +1,119 @@
+package grants
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/files"
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+// hearing is one call before the rules. It examines the command and the paths once, and only if a rule needs them.
+type hearing struct {
+	Call
+	rules    []config.Rule
+	script   *shell.Script
+	suspects *files.Suspects
+	// covered marks the script's plain commands that a rule or a grant has covered so far.
+	covered []bool
+	// covering is the rule that completed the cover.
+	covering finding
+}
+
+// finding is a rule that a call meets.
+type finding struct {
+	match shell.Match
+	rule  *config.Rule
+	index int
+	// entry is the command or path of the rule that was met, and doubt why that is not certain.
+	entry, doubt string
+}
+
+func (f finding) verdict(line int, ruling Ruling) Verdict {
+	name := f.rule.Name
+	if name == "" {
+		name = fmt.Sprintf("rules[%d]", f.index)
+	}
+	switch {
+	case f.match == shell.Maybe:
+		name += fmt.Sprintf(" (possibly %.80s: %s)", f.entry, f.doubt)
+	case f.entry != "":
+		name += fmt.Sprintf(" (%.80s)", f.entry)
+	}
+	return Verdict{Line: line, Ruling: ruling, Rule: f.rule, RuleName: name}
+}
+
+// firstMet returns the first deny or ask rule that the call certainly meets, or else the first that it might.
+func (h *hearing) firstMet(action config.Action) (best finding) {
+	for i := range h.rules {
+		rule := &h.rules[i]
+		if rule.Action != action || !h.selectedBy(rule) {
+			continue
+		}
+		found := finding{match: shell.Yes, rule: rule, index: i}
+		found.narrow(rule.Commands, h.runs)
+		found.narrow(rule.Paths, h.touches)
+		if found.match == shell.Yes {
+			return found
+		}
+		if found.match > best.match {
+			best = found
+			best.doubt = h.doubt()
+		}
+	}
+	return best
+}
+
+// narrow applies one matcher, of which any entry may match.
+func (f *finding) narrow(entries []string, meets func(entry string) shell.Match) {
+	if len(entries) == 0 || f.match == shell.No {
+		return
+	}
+	best := shell.No
+	for _, entry := range entries {
+		if match := meets(entry); match > best {
+			best, f.entry = match, entry
+		}
+	}
+	f.match = min(f.match, best)
+}
+
+func (h *hearing) runs(pattern string) shell.Match {
+	if h.Command == "" {
+		return shell.No
+	}
+	return h.script.Survey().Runs(shell.NewPattern(pattern))
+}
+
+func (h *hearing) touches(pattern string) shell.Match {
+	if h.suspects == nil {
+		var survey *shell.Survey
+		if h.Command != "" {
+			survey = h.script.Survey()
+		}
+		h.suspects = files.Suspect(h.Paths, h.Cwd, survey)
+	}
+	return h.suspects.Touch(pattern)
+}
+
+func (h *hearing) doubt() string {
+	if h.Command == "" {
+		return "give the full path"
+	}
+	if unread := h.script.Survey().Unread; unread != "" {
+		return "the command " + unread
+	}
+	return "spell out the command's words and full paths"
+}
+
+// selectedBy applies the matchers for names. Rules that hold a call back ignore case.
+func (h *hearing) selectedBy(rule *config.Rule) bool {
+	named := func(patterns []string, name string) bool {
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+			return shell.Glob(pattern, name) || !rule.Action.Permits() && shell.Glob(strings.ToLower(pattern), strings.ToLower(name))
+		})
+	}
+	return named(rule.Tools, h.Tool) && named(rule.Keys, h.Key) && named(rule.Projects, h.ProjectID)
+}

@@ -1,0 +1,160 @@
+// Package guard finds the reasons not to take a reply that begins with an allow word for a yes.
+//
+// It knows English and Chinese by tables of words. It can only object, never
+// allow, and a false objection costs one more mail, so the tables are generous.
+package guard
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxAnswer is the longest first paragraph that can be a plain yes, in characters.
+const maxAnswer = 600
+
+// Yes is normalised text that begins with an allow word.
+type Yes struct {
+	Word, Rest string
+	// Always is set if Word makes a grant, and Exact if only the bare word may allow.
+	Always, Exact bool
+}
+
+// Objection returns a short English phrase that says why this is no yes, or nothing if it is one.
+func (y Yes) Objection() string {
+	if !y.wordEnds() {
+		return fmt.Sprintf("%q is only the start of another word", y.Word)
+	}
+	answer, later, _ := strings.Cut(withoutAccents(y.Rest), "\n\n")
+	if y.Exact && strings.ContainsFunc(answer, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
+		return "says more than the bare word, and replies.exact is set"
+	}
+	answer, footer := cutBoilerplate(answer)
+	if objection := y.objectionTo(answer); objection != "" {
+		return objection
+	}
+	for paragraph := range strings.SplitSeq(footer+"\n\n"+later, "\n\n") {
+		if found := takesBack(paragraph); found != "" {
+			return fmt.Sprintf("a later paragraph takes it back (%q)", found)
+		}
+	}
+	return ""
+}
+
+func (y Yes) wordEnds() bool {
+	last, _ := utf8.DecodeLastRuneInString(y.Word)
+	next, size := utf8.DecodeRuneInString(y.Rest)
+	if unicode.Is(unicode.Han, last) {
+		// Chinese marks no ends of words. 同意 begins few others, but an added word such as 好 begins many.
+		return strings.HasSuffix(y.Word, "同意") || !unicode.Is(unicode.Han, next) || lexicon().verb.MatchString(y.Rest)
+	}
+	if !spells(last) {
+		return true
+	}
+	if strings.ContainsRune("-'_/@=", next) {
+		next, _ = utf8.DecodeRuneInString(y.Rest[size:])
+	}
+	attached := y.Rest[:strings.IndexAny(y.Rest+" ", " \n")]
+	return !spells(next) && !strings.Contains(attached, "@")
+}
+
+// spells reports whether r continues a word of a script that puts spaces between words.
+func spells(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.Is(unicode.Han, r)
+}
+
+// objectionTo examines the first paragraph, after the allow word.
+func (y Yes) objectionTo(answer string) string {
+	l := lexicon()
+	if utf8.RuneCountInString(answer) > maxAnswer {
+		return "too long to be a plain yes"
+	}
+	if l.noun.MatchString(answer) || y.Word != "yes" && l.verbObject.MatchString(answer) {
+		return fmt.Sprintf("%q is part of another statement", y.Word)
+	}
+	answer = withoutHarmless(l.name.ReplaceAllString(answer, "\n"))
+	if objection := oddCharacter(answer); objection != "" {
+		return objection
+	}
+	for _, hazard := range l.hazards {
+		if found := hazard.FindString(answer); found != "" {
+			return fmt.Sprintf("holds %s (%q)", hazard.kind, brief(found))
+		}
+	}
+	if y.Always && !l.particle.MatchString(answer) {
+		return fmt.Sprintf("%q does not stand alone", y.Word)
+	}
+	return ""
+}
+
+// withoutHarmless replaces the phrases that only look like hazards with the end of a clause.
+func withoutHarmless(text string) string {
+	l := lexicon()
+	text = l.report.ReplaceAllStringFunc(text, func(request string) string {
+		if l.reportHazard.MatchString(request) {
+			return request
+		}
+		return ","
+	})
+	return l.harmless.ReplaceAllString(text, ",")
+}
+
+// cutBoilerplate parts a paragraph before the line on which a legal footer starts, unless that is the first.
+func cutBoilerplate(paragraph string) (own, footer string) {
+	first := strings.IndexByte(paragraph+"\n", '\n')
+	found := lexicon().boilerplate.FindStringIndex(paragraph[first:])
+	if found == nil {
+		return paragraph, ""
+	}
+	line := strings.LastIndexByte(paragraph[:first+found[0]+1], '\n')
+	return paragraph[:line], paragraph[line:]
+}
+
+// takesBack returns the words with which a later paragraph withdraws or limits the yes, if it does.
+func takesBack(paragraph string) string {
+	l := lexicon()
+	if i := strings.IndexAny(paragraph, crossingOut); i >= 0 {
+		r, _ := utf8.DecodeRuneInString(paragraph[i:])
+		return string(r)
+	}
+	if found := l.retraction.FindString(paragraph); found != "" {
+		return brief(found)
+	}
+	for _, sentence := range sentences(paragraph) {
+		if l.boilerplate.MatchString(sentence) && !strings.HasPrefix(sentence, "but ") && !strings.HasPrefix(sentence, "但") {
+			break
+		}
+		sentence = withoutHarmless(sentence)
+		if found := l.opener.FindString(sentence[len(l.filler.FindString(sentence)):]); found != "" {
+			return brief(found)
+		}
+	}
+	return ""
+}
+
+// sentences also splits after a line that is too short to have been wrapped.
+func sentences(paragraph string) []string {
+	const wrapped = 50
+	var text strings.Builder
+	for line := range strings.Lines(paragraph) {
+		if len(line) > wrapped {
+			line = strings.TrimSuffix(line, "\n") + " "
+		}
+		text.WriteString(line)
+	}
+	ends := strings.NewReplacer("no. ", "no.", ". ", "\n", "! ", "\n", "!", "\n", "? ", "\n", "; ", "\n", "。", "\n")
+	return strings.FieldsFunc(ends.Replace(text.String()), func(r rune) bool { return r == '\n' })
+}
+
+func brief(found string) string {
+	return fmt.Sprintf("%.30s", strings.TrimLeft(strings.Join(strings.Fields(found), " "), " ,.;:!。"))
+}
+
+// OrdersStop reports whether normalised text opens with an order to stop, and not merely with that word.
+func OrdersStop(text string) bool { return lexicon().stop.MatchString(text) }
+
+// Refuses reports whether normalised text opens with a plain no.
+func Refuses(text string) bool {
+	return lexicon().refusal.MatchString(text) && !lexicon().noRefusal.MatchString(text)
+}

@@ -1,0 +1,105 @@
+package guard
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// The tables in english.go and chinese.go are regular expressions over
+// normalised text, separated by line breaks or by a comma and a space.
+// English entries match whole words. In an entry, ¶ is the start of a clause, and ∎ its end.
+const (
+	clauseMarks = `,.;:!()\n。、—–~`
+	clauseStart = `(?:^|[` + clauseMarks + `]|- )\s*(?:(?:and|so|also|then|oh|well|please)\s)*`
+	clauseEnd   = `\s*(?:$|[` + clauseMarks + `])`
+)
+
+type phrases = *regexp.Regexp
+
+// lexicon is compiled on first use, since most runs of the program read no answer.
+var lexicon = sync.OnceValue(func() (l struct {
+	hazards                          []hazard
+	harmless, report, reportHazard   phrases
+	noun, verbObject, verb, particle phrases
+	filler, opener, retraction       phrases
+	boilerplate, name                phrases
+	stop, refusal, noRefusal         phrases
+}) {
+	l.hazards = []hazard{
+		{"a question", anywhere(englishQuestions, chineseQuestions)},
+		{"a negation", anywhere(englishNegations, chineseNegations)},
+		{"a condition", anywhere(englishConditions, chineseConditions)},
+		{"a delay", anywhere(englishDelays, chineseDelays)},
+		{"a doubt", anywhere(englishDoubts, chineseDoubts)},
+		{"sarcasm", anywhere(englishSarcasm, chineseSarcasm)},
+		{"a retraction", anywhere(englishRetractions, chineseRetractions)},
+	}
+	l.harmless = anywhere(englishHarmless, chineseHarmless+addresses)
+	l.report = compile(`(?:%s)[^?`+clauseMarks+`]*`, englishReports, chineseReports)
+	l.reportHazard = anywhere(englishReportHazards, chineseReportHazards)
+	l.noun = compile(`^ ?(?:[/|=]|%s)`, englishNounUses, chineseNounUses)
+	l.verbObject = compile(`^ (?:%s)`, englishVerbUses, "")
+	l.verb = compile(`^(?:%s)`, "", chineseContinuations)
+	l.particle = compile(`^(?:\s|[^\pL\pN]|%s)*?`+clauseEnd, englishParticles, chineseParticles)
+	l.filler = compile(`^(?:[^\pL\pN]|%s)*`, englishFillers, chineseFillers)
+	l.opener = compile(`^(?:%s)`, englishOpeners, chineseOpeners)
+	l.retraction = anywhere(englishRetractions, chineseRetractions)
+	l.boilerplate = anywhere(englishBoilerplate, chineseBoilerplate)
+	l.name = regexp.MustCompile(`(?m)(?:\n|[-—–] ?)[` + surnames + `][^\P{Han}` + neverInNames + `]{1,2}$`)
+	l.stop = compile(`^(?:please,? |请|立即|立刻|马上|全部)*(?:stop\b|停止)(?: |%s)*(?:$|[^\pL\pN ?'_/@-]|- |--)`, englishStopObjects, chineseStopObjects)
+	l.refusal = compile(`^(?:%s)`, englishRefusals, chineseRefusals)
+	l.noRefusal = compile(`^(?:%s)`, englishNoRefusals, chineseNoRefusals)
+	for _, p := range []phrases{l.harmless, l.filler} {
+		p.Longest()
+	}
+	return l
+})
+
+type hazard struct {
+	kind string
+	phrases
+}
+
+// addresses may hold a ? or a "no" that nobody said.
+const addresses = `
+	https?://[!-~]+, [a-z0-9._+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+`
+
+func anywhere(english, chinese string) phrases { return compile("%s", english, chinese) }
+
+// compile puts the alternatives of both tables in the place of %s.
+func compile(frame, english, chinese string) phrases {
+	var alternatives, words []string
+	for _, entry := range entries(english) {
+		if rest, anchored := strings.CutPrefix(entry, "¶"); anchored || entry[0] == '^' {
+			alternatives = append(alternatives, strings.TrimSuffix(entry, rest)+wholeWords(rest))
+		} else {
+			words = append(words, wholeWords(entry))
+		}
+	}
+	if len(words) > 0 {
+		alternatives = append(alternatives, `\b(?:`+strings.Join(words, "|")+`)`)
+	}
+	all := strings.Join(append(alternatives, entries(chinese)...), "|")
+	return regexp.MustCompile(strings.Replace(frame, "%s", strings.NewReplacer("¶", clauseStart, "∎", clauseEnd).Replace(all), 1))
+}
+
+// wholeWords also lets a phrase run over the end of a wrapped line.
+func wholeWords(entry string) string {
+	entry = strings.ReplaceAll(entry, " ", `\s`)
+	if strings.HasSuffix(entry, "∎") || strings.HasSuffix(entry, "$") {
+		return entry
+	}
+	return entry + `\b`
+}
+
+func entries(table string) (list []string) {
+	for line := range strings.Lines(table) {
+		for entry := range strings.SplitSeq(line, ", ") {
+			if entry = strings.TrimSpace(entry); entry != "" {
+				list = append(list, entry)
+			}
+		}
+	}
+	return list
+}

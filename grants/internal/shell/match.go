@@ -1,0 +1,193 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Match is how sure it is that a pattern is met. The values are ordered: min is "and", max is "or".
+type Match int
+
+// Maybe means that only running the command would tell.
+const (
+	No Match = iota
+	Maybe
+	Yes
+)
+
+// Command is a simple command that a script might run.
+type Command struct {
+	program   Word
+	args      []Word
+	certainty Match
+}
+
+// NewCommand makes a command of the known words in Plain.Commands.
+func NewCommand(words []string) Command {
+	args := make([]Word, len(words)-1)
+	for i, word := range words[1:] {
+		args[i] = Word(word)
+	}
+	return Command{program: programName(Word(words[0])), args: args, certainty: Yes}
+}
+
+// Pattern is a command as a deny or ask rule gives it: a program by its base
+// name, operands that must come in order, and options that may come anywhere.
+type Pattern struct {
+	program string
+	words   []string
+}
+
+// NewPattern takes words separated by spaces, each of which may be a glob.
+func NewPattern(text string) Pattern {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return Pattern{}
+	}
+	return Pattern{program: string(programName(Word(words[0]))), words: words[1:]}
+}
+
+// Runs reports whether the script runs a command that meets the pattern.
+func (s *Survey) Runs(p Pattern) Match {
+	best := No
+	if s.Unread != "" {
+		best = Maybe
+	}
+	for _, command := range s.Commands {
+		if best = max(best, command.Meets(p)); best == Yes {
+			break
+		}
+	}
+	return best
+}
+
+// Meets reports whether this one command meets the pattern.
+func (c Command) Meets(p Pattern) Match {
+	match := c.certainty
+	switch {
+	case c.program.Known():
+		if !Glob(p.program, string(c.program)) {
+			return No
+		}
+	case c.program.splits() || c.program.Could("sh"):
+		return Maybe // it may bring its own arguments, or be a shell
+	case c.program.Could(p.program):
+		match = Maybe
+	default:
+		return No
+	}
+	for _, word := range p.words {
+		if Word(word).isOption() {
+			match = min(match, c.hasOption(word))
+		}
+	}
+	switch {
+	case match == No || c.hasOperands(p, false):
+		return match
+	case c.hasOperands(p, true):
+		return Maybe
+	}
+	return No
+}
+
+// hasOperands looks for the pattern's operands in order. With guess, unknown words stand in for them.
+func (c Command) hasOperands(p Pattern, guess bool) bool {
+	next, optionsEnded, subcommandSeen := 0, false, false
+	skipOptions := func() {
+		for next < len(p.words) && Word(p.words[next]).isOption() {
+			next++
+		}
+	}
+	skipOptions()
+	first := next
+	for i, arg := range c.args {
+		if next == len(p.words) {
+			break
+		}
+		afterOption := i > 0 && c.args[i-1].isOption()
+		// Once the subcommand is known, as in git commit -m "$text", an unknown word is not taken for it.
+		mayStandIn := guess && !(subcommandSeen && next == first && (c.program == "git" || afterOption && !arg.splits()))
+		switch want := p.words[next]; {
+		case mayStandIn && arg.splits():
+			return true
+		case arg.isOption() && !optionsEnded:
+			optionsEnded = arg == "--"
+			if next > 0 && arg.is(p.words[next-1]+want, p.words[next-1]+"="+want) {
+				next++
+			}
+		case isOperand(arg, want) || mayStandIn && couldBeOperand(arg, want):
+			next++
+		default:
+			subcommandSeen = subcommandSeen || arg.Known() && !afterOption
+		}
+		skipOptions()
+	}
+	return next == len(p.words)
+}
+
+func isOperand(arg Word, want string) bool {
+	if _, expanded := arg.AfterExpansion(); expanded && want != "*" && !strings.HasSuffix(want, "*") {
+		return false
+	}
+	want = strings.ToLower(strings.Replace(want, "$HOME", "~", 1))
+	text := strings.ToLower(arg.String())
+	return Glob(want, text) || strings.Contains(text, "/") && Glob(path.Clean(want), path.Clean(text))
+}
+
+func couldBeOperand(arg Word, want string) bool {
+	return !arg.Known() && (arg.Could(want) || arg.OpensWithExpansion() && strings.ContainsAny(want, "*?["))
+}
+
+// hasOption knows that -rf is also -f -r, and that --force is also --force=yes and --forc.
+func (c Command) hasOption(want string) Match {
+	if slices.ContainsFunc(c.args, func(arg Word) bool { return isOption(arg, want) }) || c.hasLetters(want) {
+		return Yes
+	}
+	for i, arg := range c.args {
+		if arg == "--" {
+			break
+		}
+		isMessage := i > 0 && c.args[i-1].is("-m", "--message")
+		if arg.splits() || !arg.Known() && !isMessage && (arg.Could(want) || len(want) <= maxLetters+1 && arg.hasPrefix("-") && !arg.hasPrefix("--")) {
+			return Maybe
+		}
+	}
+	return No
+}
+
+func isOption(arg Word, want string) bool {
+	if !arg.isOption() {
+		return false
+	}
+	name, _, _ := strings.Cut(string(arg), "=")
+	abbreviates := len(name) > 2 && name[1] == '-' && strings.HasPrefix(want, name) && !strings.Contains(want, "=")
+	sameButForDashes := len(want) > maxLetters+1 && strings.TrimLeft(name, "-") == strings.TrimLeft(want, "-")
+	return Glob(want, arg.String()) || name == want || abbreviates || sameButForDashes
+}
+
+// maxLetters tells a group of one-letter options, such as -rf, from a long one with one dash, such as -delete.
+const maxLetters = 3
+
+func (c Command) hasLetters(want string) bool {
+	if want[1] == '-' || len(want) > maxLetters+1 {
+		return false
+	}
+	for _, letter := range want[1:] {
+		if !slices.ContainsFunc(c.args, func(arg Word) bool { return c.sets(arg, letter) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c Command) sets(arg Word, letter rune) bool {
+	if arg.hasPrefix("--") {
+		return letter == 'f' && isOption(arg, "--force") || (letter == 'r' || letter == 'R') && isOption(arg, "--recursive")
+	}
+	letters, _, _ := strings.Cut(string(arg), "=")
+	if c.program == "rm" && (letter == 'r' || letter == 'R') {
+		return arg.isOption() && strings.ContainsAny(letters, "rR")
+	}
+	return arg.isOption() && strings.ContainsRune(letters, letter)
+}
