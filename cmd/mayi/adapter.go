@@ -1,9 +1,10 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -17,7 +18,7 @@ type adapterFlags struct {
 	daemonFlags
 	sessionFlags
 	project, task string
-	timeout       time.Duration
+	timeout       seconds
 }
 
 // register takes the default timeout. Zero leaves it to the daemon.
@@ -26,26 +27,31 @@ func (f *adapterFlags) register(cmd *cobra.Command, timeout time.Duration) {
 	f.sessionFlags.register(cmd)
 	cmd.Flags().StringVar(&f.project, "project", "", "the project's `name`, for subjects and rules (default: that of the agent's repository or folder)")
 	cmd.Flags().StringVar(&f.task, "task", "", "a `label` to filter requests by")
-	usage := "how long a person has to answer"
+	usage := "how long a person has to answer, such as 90s or 12h"
 	if timeout == 0 {
 		usage += " (default: the daemon's)"
 	}
-	cmd.Flags().DurationVar(&f.timeout, "timeout", timeout, usage)
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return f.checkTimeout(cmd) }
+	f.timeout = seconds(timeout / time.Second)
+	cmd.Flags().Var(&f.timeout, "timeout", usage)
 }
 
-func (f *adapterFlags) checkTimeout(cmd *cobra.Command) error {
-	if cmd.Flags().Changed("timeout") && f.timeout < time.Second {
-		return usageError(errors.New("--timeout must be a second or more"))
-	}
-	return nil
+// seconds is a flag that takes what ask's --timeout does.
+type seconds int
+
+func (s *seconds) Set(text string) error {
+	n, err := secondsOf(cmp.Or(text, "0"))
+	*s = seconds(n)
+	return err
 }
+
+func (s *seconds) String() string { return strconv.Itoa(int(*s)) }
+func (s *seconds) Type() string   { return "time" }
 
 // base is what all of an adapter's requests have in common.
 func (f *adapterFlags) base() wire.Request {
 	return wire.Request{
 		SessionID: f.session(), Tier: f.tier(), ProjectID: f.project, TaskID: f.task,
-		TimeoutSeconds: int(f.timeout / time.Second),
+		TimeoutSeconds: int(f.timeout),
 	}
 }
 

@@ -32,16 +32,12 @@ Whatever goes wrong denies the call. 'mayi install' sets the hook up.`,
 		},
 	}
 	flags.register(cmd, install.DefaultTimeout)
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return rejectHook(cmd, flags.checkTimeout(cmd)) }
 	cmd.SetFlagErrorFunc(rejectHook)
 	return cmd
 }
 
-// rejectHook turns a mistake on the command line, if there is one, into a denial.
+// rejectHook turns a mistake on the command line into a denial.
 func rejectHook(cmd *cobra.Command, mistake error) error {
-	if mistake == nil {
-		return nil
-	}
 	return printReply(cmd, hook.Reject(cmd.Context(), hookInput(), cmd.Flags().Arg(0), mistake))
 }
 

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +38,7 @@ Claude Code and Codex then ask by mail whenever they would have asked you. With
 			if err != nil {
 				return err
 			}
-			changes, err := install.Install(args[0], install.Hook{Program: program, Flags: passed, Timeout: flags.timeout, EveryCall: everyCall})
+			changes, err := install.Install(args[0], install.Hook{Program: program, Flags: passed, Timeout: time.Duration(flags.timeout) * time.Second, EveryCall: everyCall})
 			printChanges(cmd, changes, err, "The hook is already installed; nothing changed.")
 			if err == nil {
 				for _, fault := range install.Check(args[0], program, ".").Faults {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -132,6 +133,9 @@ func (e entry) requestTimeout() (time.Duration, error) {
 		} else if word == "--timeout" && i+1 < len(words) {
 			timeout = words[i+1]
 		}
+	}
+	if _, err := strconv.Atoi(timeout); err == nil {
+		timeout += "s"
 	}
 	return time.ParseDuration(timeout)
 }
