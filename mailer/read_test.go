@@ -154,6 +154,7 @@ func qualifierCases() []bodyCase {
 		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", "under the quote"},
 		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", "under the quote"},
 		{"under a trimmed quote", textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"), "yes", "under the quote"},
+		{"inside an unmarked quote", textPart("yes\n\n" + strings.Replace(unmarked, "│ Push\n", "│ Push\n\nnot this one\n", 1)), "yes", "under the quote"},
 		{"a remark under an unmarked quote", textPart("yes\n\n" + unmarked + "\nTell Bob."), "yes\n\nTell Bob.", ""},
 		{"between quotes", textPart("yes\n\n> one\n\nskip this\n\n> two"), "yes\n\nskip this", "between"},
 		{"between blockquotes", htmlPart("<blockquote>one</blockquote>yes<blockquote>two</blockquote>"), "yes", "between"},
@@ -182,6 +183,9 @@ func markupCases() []bodyCase {
 		{"clipped", htmlPart(`<div style="max-height:0;overflow:hidden">yes</div>`), "yes", "invisible"},
 		{"struck", htmlPart(`<s>yes</s> no`), "no", "struck"},
 		{"struck by style", both("yes\n\n"+marked, `<div style="text-decoration:line-through">yes</div>`+htmlQuote), "yes", "struck"},
+		{"stray end tags", htmlPart(`<body><b>no<blockquote></b></p></body>yes</blockquote>`), "no", ""},
+		{"unclosed tags", htmlPart("<p>" + strings.Repeat("<b>", 400) + "yes</p>" + strings.Repeat("<p></p>", 50_000)), "yes", ""},
+		{"endless nesting", htmlPart("yes" + strings.Repeat("<b>", 600) + " not"), "yes", "nested"},
 		{"a pasted photo", htmlPart(`yes<img src="data:image/png;base64,` + strings.Repeat("AAAA", 1<<19) + `">`), "yes", ""},
 
 		{"versions agree", both("*yes*, see the docs<https://example.com/?a>\n\n"+marked, `<b>yes</b>, see <a href="x">the docs</a>`+htmlQuote), "*yes*, see the docs<https://example.com/?a>", ""},
@@ -207,6 +211,7 @@ func encodingCases() []bodyCase {
 	return []bodyCase{
 		{"GBK", in("GBK", "gbk", "同意"), "同意", ""},
 		{"GB18030 as gb2312", in("gb2312", "gb18030", "同意👍"), "同意👍", ""},
+		{"a written U+FFFD", in("gb18030", "gb18030", "同意\n> \ufffd"), "同意", ""},
 		{"Big5", in("big5", "big5", "一直同意"), "一直同意", ""},
 		{"ISO-2022-JP", in(`"ISO-2022-JP"`, "iso-2022-jp", "同意します"), "同意します", ""},
 		{"a malformed type", in("gbk;;format", "gbk", "同意"), "同意", ""},
@@ -223,6 +228,7 @@ func encodingCases() []bodyCase {
 		{"an unknown encoding", "Content-Transfer-Encoding: rot13\n\nyes", "yes", "decode"},
 		{"an unknown charset", "Content-Type: text/plain; charset=utf-7\n\nyes +Tg0-", "yes +Tg0-", "charset"},
 		{"bytes outside the charset", textPart("yes \xb2\xbb"), "yes \ufffd", "charset"},
+		{"half a character", base64Part("text/plain; charset=gbk", "yes \xb2"), "yes \ufffd", "charset"},
 		{"no last boundary", strings.TrimSuffix(multipart("mixed", textPart("yes")), "--=_mix--\n"), "yes", "cut short"},
 		{"an attachment", multipart("mixed", textPart(""), "Content-Disposition: attachment\n\nyes"), "", ""},
 		{"a named part", multipart("mixed", "Content-Type: text/plain; name=a.txt\n\nyes"), "", "no text"},

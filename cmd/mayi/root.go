@@ -53,6 +53,7 @@ func rootCommand() *cobra.Command {
 	group("Operating",
 		serveCommand(),
 		auditCommand(),
+		inspectCommand(),
 		versionCommand(),
 	)
 	return root

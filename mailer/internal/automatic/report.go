@@ -98,10 +98,9 @@ func byAction(fields string) (Kind, string) {
 // ownWords returns a notice's text up to the message that it returns, less that message's subject.
 func ownWords(message *mimetree.Part) string {
 	text := ""
-	for _, part := range message.Shown("text/plain") {
-		if text += typed.Visible(part) + "\n"; len(text) > maxNotice {
-			break
-		}
+	shown := message.Shown("text/plain")
+	for _, part := range shown[:min(len(shown), 3)] {
+		text += typed.Visible(part) + "\n"
 	}
 	text = clip(text, maxNotice)
 	if at := returnedMessage().FindStringIndex(text); at != nil {

@@ -22,8 +22,9 @@ var errLongText = fmt.Errorf("it holds more than %d MiB of text", maxText>>20)
 // Text returns a part's content as UTF-8 with "\n" line ends, and flowed lines joined.
 // With an error, which says why the part did not decode whole, it still returns what it has.
 func (p *Part) Text() (string, error) {
-	data, err := p.decoded(MaxSize)
-	if p.Type == "text/html" {
+	data, err := p.decoded(maxText + 1)
+	if p.Type == "text/html" && len(data) > maxText {
+		data, err = p.decoded(MaxSize)
 		data = withoutImages(data)
 	}
 	if len(data) > maxText {
@@ -79,10 +80,19 @@ func toUTF8(data []byte, label string) (string, error) {
 	switch {
 	case !known:
 		err = fmt.Errorf("its charset %.40q is unknown", label)
-	case err != nil, !utf8.ValidString(text), charset != encoding.Nop && strings.ContainsRune(text, utf8.RuneError):
+	case err != nil, !utf8.ValidString(text), strings.Count(text, "\ufffd") > writtenReplacements(data, charset):
 		err = errors.New("some of its bytes are not in its charset")
 	}
 	return strings.ToValidUTF8(text, "\ufffd"), err
+}
+
+// writtenReplacements counts the U+FFFD that the sender wrote. Any more are a decoder's marks for bad bytes.
+func writtenReplacements(data []byte, charset encoding.Encoding) int {
+	encoded, err := charset.NewEncoder().Bytes([]byte("\ufffd"))
+	if err != nil || charset == encoding.Replacement {
+		return 0
+	}
+	return bytes.Count(data, encoded)
 }
 
 // charsetNamed reads a label as browsers do. UTF-8, and a label that is not known, give encoding.Nop.

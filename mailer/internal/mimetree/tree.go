@@ -116,27 +116,34 @@ func (p *parser) split(parent *Part, depth int) error {
 
 // sections yields what stands between the boundaries, and whether the closing one followed it (RFC 2046, 5.1.1).
 func sections(body []byte, boundary string) iter.Seq2[[]byte, bool] {
-	delimiter := []byte("--" + boundary)
 	return func(yield func([]byte, bool) bool) {
-		start, offset := -1, 0
-		for line := range bytes.Lines(body) {
-			offset += len(line)
-			if boundary == "" || !bytes.HasPrefix(line, delimiter) {
-				continue
-			}
-			rest := string(bytes.TrimSpace(line[len(delimiter):]))
-			if rest != "" && rest != "--" {
-				continue
-			}
-			if start >= 0 && !yield(trimLineEnd(body[start:offset-len(line)]), rest == "--") || rest == "--" {
+		_, rest, last, found := cutBoundary(body, boundary)
+		for found && !last {
+			var section []byte
+			if section, rest, last, found = cutBoundary(rest, boundary); !yield(section, last) {
 				return
 			}
-			start = offset
-		}
-		if start >= 0 {
-			yield(body[start:], false)
 		}
 	}
+}
+
+// cutBoundary cuts text around its first boundary line.
+func cutBoundary(text []byte, boundary string) (before, after []byte, last, found bool) {
+	delimiter := []byte("\n--" + boundary)
+	for start := 0; boundary != ""; {
+		if bytes.HasPrefix(text[start:], delimiter[1:]) {
+			tail, after, _ := bytes.Cut(text[start+len(delimiter)-1:], []byte("\n"))
+			if tail = bytes.TrimSpace(tail); len(tail) == 0 || string(tail) == "--" {
+				return trimLineEnd(text[:start]), after, len(tail) > 0, true
+			}
+		}
+		next := bytes.Index(text[start:], delimiter)
+		if next < 0 {
+			break
+		}
+		start += next + 1
+	}
+	return text, nil, false, false
 }
 
 func trimLineEnd(line []byte) []byte {

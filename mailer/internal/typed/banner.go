@@ -18,10 +18,12 @@ func markBanners(lines []line, own []*regexp.Regexp) {
 		case slices.ContainsFunc(own, func(p *regexp.Regexp) bool { return p.MatchString(text) }):
 			lines[i].role, inBanner = banner, true
 		case !atTop:
+		case inBanner && lines[i-1].role == banner && finishes(lines[i-1].text, text) && (matches(bannerWording, text) || !takesBack(text)):
+			lines[i].role = banner
 		case takesBack(text):
 			atTop = false
 		case matches(bannerOpening, text),
-			inBanner && (matches(bannerWording, text) || matches(rule, text) || lines[i-1].role == banner && finishes(lines[i-1].text, text)),
+			inBanner && (matches(bannerWording, text) || matches(rule, text)),
 			matches(rule, text) && i+1 < len(lines) && matches(bannerOpening, lines[i+1].words()):
 			lines[i].role, inBanner = banner, true
 		default:

@@ -49,20 +49,20 @@ func betweenQuotes(lines []line) bool {
 	return false
 }
 
-// takenBackBelow looks for an afterthought at the start of a paragraph under the
-// quote, and in the last paragraph of a quote whose end could not be found.
+// takenBackBelow looks for an afterthought at the start of a paragraph under a quote or inside an
+// unmarked one, and on the last line.
 func takenBackBelow(lines []line) bool {
-	below, inLast := false, false
+	below := false
 	for i, l := range lines {
-		switch below = below || isQuote(l); {
-		case !below || l.blank():
-		case l.role == written && !isTyped(lines[i-1]) && takesBack(l.words()):
-			return true
-		case l.role == original:
-			inLast = (inLast && !lines[i-1].blank() || takesBack(l.words())) && !l.last
+		if below && !l.blank() && (l.role == written || l.role == original) {
+			opens := lines[i-1].blank() || lines[i-1].role != l.role
+			if (opens || !l.last && nextFilled(lines, i+1) == len(lines)) && takesBack(l.words()) {
+				return true
+			}
 		}
+		below = below || isQuote(l)
 	}
-	return inLast
+	return false
 }
 
 // lookDoubt says why what the markup holds may not be what the person saw.

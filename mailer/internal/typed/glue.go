@@ -5,8 +5,10 @@ import "strings"
 // unglue restores the line breaks that some clients drop before a signature, a rule or an attribution.
 func unglue(lines []line) []line {
 	var out []line
+	searched := 0
 	for _, l := range lines {
-		for n := 0; n < 3 && l.role == written; n++ {
+		for n := 0; n < 3 && l.role == written && searched < maxSearched; n++ {
+			searched += min(len(l.text), 4*maxMarker)
 			at := glueIn(l.text)
 			if at == 0 {
 				break

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -22,14 +21,11 @@ var (
 
 // htmlLines lays out HTML as its reader would see it.
 func htmlLines(source string) ([]line, error) {
-	document, err := html.Parse(strings.NewReader(source))
-	if err != nil {
-		return nil, fmt.Errorf("its HTML cannot be read: %w", err)
-	}
+	document, err := parseHTML(source)
 	page := page{sheet: readSheets(document)}
 	page.render(document, context{})
 	page.endBlock()
-	return page.lines, nil
+	return page.lines, err
 }
 
 // page collects the lines of a document.
@@ -54,7 +50,7 @@ func (p *page) render(n *html.Node, c context) {
 		return
 	}
 	switch n.DataAtom {
-	case atom.Head, atom.Style, atom.Script, atom.Title, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Datalist:
+	case atom.Style, atom.Script, atom.Title, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Datalist:
 		return
 	}
 	outer := c.role
@@ -76,8 +72,8 @@ func (p *page) render(n *html.Node, c context) {
 		p.write("________", c)
 	case n.DataAtom == atom.Td, n.DataAtom == atom.Th:
 		p.write(" ", c)
-	case n.Type == html.ElementNode && strings.Contains(n.Data, "@"):
-		p.write("<"+n.Data+">", c) // Yahoo does not escape the address in its attribution
+	case isStrayAddress(n):
+		p.write("<"+n.Data+">", c)
 	}
 	for child := range n.ChildNodes() {
 		p.render(child, c)
@@ -131,15 +127,6 @@ func attribute(n *html.Node, key string) string {
 		}
 	}
 	return ""
-}
-
-func isBlock(a atom.Atom) bool {
-	switch a {
-	case atom.Div, atom.P, atom.Blockquote, atom.Pre, atom.Hr, atom.Table, atom.Tr, atom.Ul, atom.Ol, atom.Li, atom.Dl, atom.Dt, atom.Dd,
-		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center, atom.Address:
-		return true
-	}
-	return false
 }
 
 // hasMargin tells a paragraph from the <p> without margins that Outlook makes of each line.

@@ -39,6 +39,8 @@ const (
 	signatureMark = "-- "
 	// maxMarker bounds the lines that patterns are tried on: no marker is longer.
 	maxMarker = 600
+	// maxSearched is how many bytes outside quotes are searched for a quote's beginning. Any more count as typed.
+	maxSearched = 32 << 10
 )
 
 func pattern(expression string) func() *regexp.Regexp {

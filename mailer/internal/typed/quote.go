@@ -1,6 +1,9 @@
 package typed
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An intro is the lines with which a client announces the original.
 type intro struct {
@@ -13,7 +16,10 @@ type intro struct {
 // It returns the first intro.
 func markQuotes(lines []line) (first intro) {
 	markPrefixed(lines)
-	for i := 0; i < len(lines); i++ {
+	for i, searched := 0, 0; i < len(lines) && searched < maxSearched; i++ {
+		if lines[i].role != quoted {
+			searched += min(len(lines[i].text), maxMarker)
+		}
 		found := introAt(lines[i:])
 		if first.name == "" {
 			first = found
@@ -22,7 +28,7 @@ func markQuotes(lines []line) (first intro) {
 			continue
 		}
 		end := i + found.length
-		if next := nextFilled(lines, end); next == len(lines) || lines[next].role != quoted || lines[next].by == barPrefix {
+		if !marksFollow(lines[end:], found) {
 			end = unmarkedEnd(lines, end)
 		}
 		for i > 0 && lines[i-1].role == written && !lines[i-1].cut && (lines[i-1].blank() || matches(rule, lines[i-1].words())) {
@@ -34,9 +40,19 @@ func markQuotes(lines []line) (first intro) {
 	return first
 }
 
+// marksFollow reports whether the quote under an intro is marked. A quoted subject can
+// wrap just before a ">", so under a header our own bars must not be bare either.
+func marksFollow(lines []line, above intro) bool {
+	next := nextFilled(lines, 0)
+	if next == len(lines) || lines[next].role != quoted || lines[next].by == barPrefix {
+		return false
+	}
+	return above.name == attribution || !slices.ContainsFunc(lines[:unmarkedEnd(lines, 0)], func(l line) bool { return l.by == barPrefix })
+}
+
 // unmarkedEnd returns where a quote without marks ends: after the last line of our own mail, or with the body.
 func unmarkedEnd(lines []line, from int) int {
-	for i := len(lines) - 1; i >= from; i-- {
+	for i := len(lines) - 1; i >= from && lines[i].by != barPrefix; i-- {
 		if lines[i].last {
 			return i + 1
 		}
@@ -45,6 +61,7 @@ func unmarkedEnd(lines []line, from int) int {
 }
 
 const (
+	attribution = "an attribution line"
 	anglePrefix = `">" lines`
 	barPrefix   = `"│" lines` // our own mail sets foreign text behind this
 )
@@ -86,7 +103,7 @@ func introAt(lines []line) intro {
 		return intro{length: n, name: "a quoted header"}
 	}
 	if n := attributionLength(lines); n > 0 {
-		return intro{length: n, name: "an attribution line"}
+		return intro{length: n, name: attribution}
 	}
 	return intro{}
 }
