@@ -15,10 +15,14 @@ import (
 	"github.com/mayi/mayi/bridge/internal/api"
 	"github.com/mayi/mayi/bridge/internal/console"
 	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/metrics"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
+
+// Version is what the metrics call this build. Set it before Start.
+var Version = "(devel)"
 
 // Daemon is a running mayi.
 type Daemon struct {
@@ -53,12 +57,14 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 	if d.web, err = listen(cfg, d.log); err != nil {
 		return nil, err
 	}
+	meter := metrics.New(Version, options.Now(), d.web.certificateExpiry)
+	options.OnOutcome = meter.Settled
 	d.engine = engine.New(ctx, options)
 
 	var draining context.Context
 	draining, d.drain = context.WithCancel(context.WithoutCancel(ctx))
 	mux := http.NewServeMux()
-	api.New(draining, d.engine).Mount(mux)
+	api.New(draining, d.engine, meter).Mount(mux)
 	mux.Handle("/", console.New(draining, d.engine, d.log))
 	d.running.Go(func() { d.engine.Run(draining) })
 	d.running.Go(func() { d.web.serve(mux) })

@@ -68,6 +68,14 @@ func (w *webServer) loadCertificate(cfg *config.Config) error {
 	return nil
 }
 
+// certificateExpiry is zero without TLS.
+func (w *webServer) certificateExpiry() time.Time {
+	if certificate := w.certificate.Load(); certificate != nil && certificate.Leaf != nil {
+		return certificate.Leaf.NotAfter
+	}
+	return time.Time{}
+}
+
 func (w *webServer) serve(handler http.Handler) {
 	w.server.Handler = handler
 	if err := w.server.Serve(w.listener); !errors.Is(err, http.ErrServerClosed) {

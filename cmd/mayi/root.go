@@ -54,6 +54,8 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		auditCommand(),
 		inspectCommand(),
+		backupCommand(),
+		restoreCommand(),
 		versionCommand(),
 	)
 	return root

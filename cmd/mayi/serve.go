@@ -66,6 +66,7 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	bridge.Version = version()
 	daemon, err := bridge.Start(ctx, cfg, log)
 	if err != nil {
 		return err

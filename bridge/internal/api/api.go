@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/metrics"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -16,11 +17,12 @@ type Server struct {
 	// draining ends when the daemon begins to stop. Held responses then go out as they stand.
 	draining context.Context
 	shares   shares
+	meter    *metrics.Meter
 }
 
 // New returns the API of an engine.
-func New(draining context.Context, e *engine.Engine) *Server {
-	return &Server{engine: e, draining: draining}
+func New(draining context.Context, e *engine.Engine, meter *metrics.Meter) *Server {
+	return &Server{engine: e, draining: draining, meter: meter}
 }
 
 // route is a pattern of http.ServeMux, and what serves it.
@@ -48,6 +50,8 @@ func (s *Server) routes() []route {
 		{method: "GET", path: v1 + "/audit", serve: s.audit},
 		{method: "GET", path: v1 + "/backup", serve: s.backup},
 		{method: "POST", path: v1 + "/console/links", serve: s.consoleLink},
+		{method: "GET", path: v1 + "/openapi.json", serve: s.openAPI, public: true},
+		{method: "GET", path: "/metrics", serve: s.metrics},
 		{method: "GET", path: "/healthz", serve: s.healthy, public: true},
 		{method: "GET", path: "/readyz", serve: s.ready, public: true},
 	}
@@ -78,7 +82,9 @@ func (s *Server) handler(r route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		x := &exchange{w: w, r: request, control: http.NewResponseController(w)}
 		if err := s.serve(x, r); err != nil {
-			x.refuse(err)
+			if code := x.refuse(err); !r.public {
+				s.meter.Refused(code)
+			}
 		}
 	})
 }

@@ -59,7 +59,8 @@ func (x *exchange) noContent(err error) error {
 	return err
 }
 
-func (x *exchange) refuse(err error) {
+// refuse sends an error, and returns its code.
+func (x *exchange) refuse(err error) wire.Code {
 	refusal, ok := errors.AsType[*wire.Error](err)
 	if !ok {
 		refusal = &wire.Error{Code: wire.CodeUnavailable, Message: "the daemon failed", Detail: "the call could not be completed", Suggestion: "Try again later."}
@@ -72,6 +73,7 @@ func (x *exchange) refuse(err error) {
 		x.w.Header().Set("Retry-After", "1")
 	}
 	_ = reply(x, status, refusal)
+	return refusal.Code
 }
 
 // Status is the HTTP status that carries an error code.

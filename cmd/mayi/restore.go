@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/cmd/internal/backup"
+	"github.com/mayi/mayi/config"
+)
+
+func restoreCommand() *cobra.Command {
+	var dataDir string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Make a backup the store of a stopped daemon",
+		Long: `Make a backup (- is standard input) the store of a stopped daemon. Run it as the
+daemon's user, after moving any old mayi.db aside: it replaces nothing.
+
+The history comes back. Requests that were pending are cancelled and grants are
+revoked, because the backup cannot know which were refused or revoked since.`,
+		Example: `  mayi restore mayi-2026-03-01.db
+  zstdcat mayi.db.zst | mayi restore - --data-dir /var/lib/mayi`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := restoreSettings(cmd, dataDir)
+			if err != nil {
+				return err
+			}
+			source := os.Stdin
+			if args[0] != "-" {
+				if source, err = os.Open(args[0]); err != nil {
+					return err
+				}
+				defer source.Close()
+			}
+			contents, err := backup.Restore(cmd.Context(), source, settings.DataDir, settings.Language)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), contents)
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Restored %s (%s).\nPending requests cancelled: %d. Grants revoked: %d.\n",
+				oneLine(contents.Path), lastChange(contents), contents.Pending, contents.Grants)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&dataDir, "data-dir", "", "the `folder` to restore into, with no need of the settings (default: their data_dir)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func restoreSettings(cmd *cobra.Command, dataDir string) (*config.Config, error) {
+	if dataDir != "" {
+		settings := config.Default()
+		settings.DataDir = dataDir
+		return settings, nil
+	}
+	path, err := configPath(cmd)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(path)
+	if err != nil {
+		return nil, fmt.Errorf("finding the data folder (--data-dir would do instead): %w", err)
+	}
+	if settings.Store.URL != "" {
+		return nil, errors.New("store.url is set, so the daemon reads no file: restore with --data-dir, then move that into an empty database with 'mayi store copy'")
+	}
+	return settings, nil
+}
