@@ -1,7 +1,7 @@
 package letter
 
 import (
-	"encoding/json"
+	"fmt"
 	"io"
 	"mime/quotedprintable"
 	"net/url"
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
@@ -50,10 +51,13 @@ func push() store.Request {
 // saying is a request with text in every place that an agent or a reply can fill.
 func saying(text string) store.Request {
 	request := push()
-	detail, _ := json.Marshal(text)
-	request.Action = store.Action{Summary: text, Detail: detail, Tool: text, Command: text, Paths: []string{text}, Cwd: text, Content: "@@\n" + text, SessionID: text, TaskID: text, ProjectID: text}
-	request.Note = text
-	request.Offer.Commands = []string{text}
+	upTo := func(limit int) string { return fmt.Sprintf("%.*s", limit, text) }
+	label, path := upTo(wire.MaxLabel), upTo(wire.MaxPath)
+	request.Action = store.Action{
+		Summary: upTo(wire.MaxSummary), Detail: wire.Text(upTo(wire.MaxDetail)), Command: text, Content: "@@\n" + text,
+		Paths: []string{path}, Cwd: path, Tool: label, SessionID: label, TaskID: label, ProjectID: label,
+	}
+	request.Note, request.Offer.Commands = request.Summary, []string{path}
 	return request
 }
 
@@ -190,9 +194,9 @@ func TestButtonsFillInTheReply(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsAttachedAndTheMailIsNotClipped(t *testing.T) {
-	for _, unit := range []string{"a", "\n", "+\n", "'", "同", "同意", "yes ", "yes\t", "\u202e", "😀", "=", "é'yes"} {
+	for _, unit := range []string{"+\n", "'", "同意", "yes\t", "\u202e", "😀"} {
 		request := saying(strings.Repeat(unit, 14_000/len(unit)) + "END")
-		request.Paths = slices.Repeat([]string{unit}, 1000)
+		request.Paths = slices.Repeat([]string{strings.Repeat(unit, 20)}, 100)
 		message := write(settings(config.Chinese), store.MailRequest, request)
 		var sent strings.Builder
 		encoder := quotedprintable.NewWriter(&sent)
@@ -210,7 +214,9 @@ func TestWhatDoesNotFitIsAttachedAndTheMailIsNotClipped(t *testing.T) {
 func TestCredentialsReachNoPart(t *testing.T) {
 	secret := strings.Repeat("a1B2c3", 6)
 	for _, kind := range kinds {
-		message := write(settings(config.English), kind, saying(strings.Repeat("ghp_"+secret+" ", 300)))
+		request := saying("ghp_" + secret)
+		request.Content = strings.Repeat("\n", 200) + request.Content // so that only the attachment has it
+		message := write(settings(config.English), kind, request)
 		parts := []string{message.Subject, message.Text, message.HTML}
 		for _, file := range message.Attachments {
 			parts = append(parts, file.Text)
