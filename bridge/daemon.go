@@ -34,7 +34,7 @@ type Daemon struct {
 	running sync.WaitGroup
 }
 
-// Start opens the store and begins to serve. It succeeds while the mail servers are down.
+// Start opens the store and begins to serve. It succeeds while the mail servers or PostgreSQL are down.
 func Start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
 	return start(ctx, engine.Options{Config: cfg, Log: log, Now: time.Now, Tick: 200 * time.Millisecond})
 }
@@ -51,7 +51,11 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 		}
 	}()
 	options.Store = d.store
-	if options.Account, err = mailer.NewAccount(cfg.Mail, mailer.TokenFile(cfg.DataDir)); err != nil {
+	tokens := mailer.TokenFile(cfg.DataDir)
+	if d.store.Shared() {
+		tokens = d.store
+	}
+	if options.Account, err = mailer.NewAccount(cfg.Mail, tokens); err != nil {
 		return nil, err
 	}
 	if d.web, err = listen(cfg, d.log); err != nil {
@@ -71,7 +75,10 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 	return d, nil
 }
 
-func openStore(_ context.Context, cfg *config.Config, now func() time.Time) (*store.Store, error) {
+func openStore(ctx context.Context, cfg *config.Config, now func() time.Time) (*store.Store, error) {
+	if cfg.Store.URL != "" {
+		return store.OpenPostgres(ctx, cfg.Store.URL.Reveal())
+	}
 	return store.OpenFile(cfg.DataDir, now)
 }
 

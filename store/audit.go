@@ -1,11 +1,9 @@
 package store
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -79,16 +77,26 @@ func withField(object []byte, field string) []byte {
 	return append(object[:end:end], ","+field+"}"...)
 }
 
+// With every byte escaped sixfold, an entry within these limits still fits in maxLine.
+const maxField, maxDetail = 4 << 10, 128 << 10
+
+// fit cuts text with a mark, and mends invalid UTF-8, which would encode
+// differently once read back, and so hash differently.
+func fit(text string, limit int) string {
+	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "… [cut]"
+	}
+	return text
+}
+
 // Audit appends an entry, filling in Seq, At, Prev and Hash.
 func (t *Tx) Audit(e Entry) {
-	// Invalid UTF-8 would encode differently once read back, and so hash differently.
-	for _, text := range []*string{&e.Actor, &e.Detail, &e.MessageID, &e.Verified} {
-		*text = strings.ToValidUTF8(*text, "\uFFFD")
-	}
+	e.Actor, e.MessageID, e.Verified = fit(e.Actor, maxField), fit(e.MessageID, maxField), fit(e.Verified, maxField)
+	e.Detail = fit(e.Detail, maxDetail)
 	h := t.changeHead()
-	e.Seq, e.At, e.Prev = h.LastEntry+1, t.now, h.EntryHash
-	unhashed := encode(t, e)
-	if t.err != nil {
+	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
+	unhashed, err := json.Marshal(e)
+	if t.fail(err); t.err != nil {
 		return
 	}
 	h.LastEntry, h.EntryAt, h.EntryHash = e.Seq, e.At, hexSum(unhashed)
@@ -100,62 +108,11 @@ func (t *Tx) Audit(e Entry) {
 
 // Trail returns the first entries about a request, in order.
 func (t *Tx) Trail(requestID string, limit int) (trail []Entry) {
+	if !ValidID(requestID) {
+		return nil
+	}
 	for _, pair := range t.scan(kv.Trails, kv.Prefix(requestID, limit)) {
 		trail = append(trail, follow[Entry](t, kv.Audit, pair.Key[idSize:]))
 	}
 	return trail
-}
-
-// PruneAudit removes up to limit entries made before the cutoff from the start
-// of the chain, and returns how many. It appends an entry that vouches for the new start.
-func (t *Tx) PruneAudit(cutoff time.Time, limit int) int {
-	var old []Entry
-	worthIt := false
-	for _, pair := range t.scan(kv.Audit, kv.Span{Limit: limit}) {
-		e := decode[Entry](t, pair.Value)
-		if !e.At.Before(cutoff) {
-			break
-		}
-		old, worthIt = append(old, e), worthIt || e.Event != EventPruned
-	}
-	if !worthIt && len(old) < limit {
-		return 0 // or an idle daemon would prune its own pruning for ever
-	}
-	for _, e := range old {
-		t.delete(kv.Audit, number(e.Seq))
-		t.delete(kv.Trails, e.RequestID+number(e.Seq))
-	}
-	last := old[len(old)-1]
-	t.Audit(Entry{Event: EventPruned, PrunedSeq: last.Seq, PrunedHash: last.Hash})
-	return len(old)
-}
-
-var errPrunedMeanwhile = errors.New("retention removed entries during the export; export again")
-
-// ExportAudit writes the chain as it stands now to w, as JSON Lines. It reads in
-// short transactions, so a slow reader holds nothing up.
-func (s *Store) ExportAudit(ctx context.Context, w io.Writer) error {
-	for span := (kv.Span{Limit: 1000}); ; {
-		var lines []byte
-		err := s.View(ctx, func(t *Tx) error {
-			if span.High == "" {
-				span.High = after(number(t.readHead().LastEntry))
-			} else if len(t.scan(kv.Audit, kv.Span{High: span.Low, Limit: 1})) == 0 {
-				return errPrunedMeanwhile
-			}
-			for _, pair := range t.scan(kv.Audit, span) {
-				if span.Low = after(pair.Key); span.Low == span.High && len(pair.Value) > 0 {
-					pair.Value = withField(pair.Value, `"last":true`)
-				}
-				lines = append(append(lines, pair.Value...), '\n')
-			}
-			return nil
-		})
-		if err != nil || len(lines) == 0 {
-			return err
-		}
-		if _, err := w.Write(lines); err != nil || span.Low == span.High {
-			return err
-		}
-	}
 }

@@ -26,6 +26,7 @@ func (t *Tx) Grant(id string) (Grant, bool) { return load[Grant](t, kv.Grants, i
 
 // SaveGrant stores a new or changed grant. It sets ID if that is empty.
 func (t *Tx) SaveGrant(g *Grant) {
+	t.requireText(g.Key, g.SessionID)
 	var old Grant
 	if g.ID == "" {
 		g.ID = t.newID()
@@ -58,7 +59,7 @@ func (t *Tx) SessionGrants(key, sessionID string) []Grant {
 
 // GrantsExpired returns grants that have ended by then.
 func (t *Tx) GrantsExpired(by time.Time, limit int) []Grant {
-	return t.grantsIn(kv.Span{Low: grantsByExpiry, High: grantsByExpiry + moment(by), Limit: limit})
+	return t.grantsIn(kv.Span{Low: grantsByExpiry, High: grantsByExpiry + moment(by.Add(time.Microsecond)), Limit: limit})
 }
 
 func (t *Tx) grantsIn(span kv.Span) (grants []Grant) {

@@ -18,7 +18,7 @@ type Filter struct {
 
 // A row of the filters table is a prefix from one of these two functions, then a request's ID.
 
-func scopePrefix(key string, status Status) string { return "s" + term(string(status)+"/"+key) }
+func scopePrefix(key string, status Status) string { return "s" + term(term(string(status))+key) }
 
 func labelPrefixes(taskID, projectID, sessionID string) (prefixes []string) {
 	for i, label := range []string{taskID, projectID, sessionID} {

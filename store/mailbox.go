@@ -1,8 +1,16 @@
 package store
 
-import "github.com/mayi/mayi/store/internal/kv"
+import (
+	"bytes"
+	"context"
 
-const healthKey = "mail-health"
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+const (
+	healthKey = "mail-health"
+	tokenKey  = "oauth-token"
+)
 
 func cursorKey(mailbox, folder string) string { return "cursor/" + term(mailbox) + term(folder) }
 
@@ -24,3 +32,21 @@ func (t *Tx) MailHealth() MailHealth {
 
 // SaveMailHealth stores the state of the mail connections.
 func (t *Tx) SaveMailHealth(h MailHealth) { t.put(kv.Values, healthKey, encode(t, h)) }
+
+// LoadToken returns the mailbox's OAuth token that replicas share, or nil if nobody has signed in.
+func (s *Store) LoadToken(ctx context.Context) (token []byte, err error) {
+	err = s.View(ctx, func(t *Tx) error {
+		stored, _ := t.get(kv.Values, tokenKey)
+		token = bytes.Clone(stored)
+		return nil
+	})
+	return token, err
+}
+
+// SaveToken stores the mailbox's OAuth token.
+func (s *Store) SaveToken(ctx context.Context, token []byte) error {
+	return s.Update(ctx, func(t *Tx) error {
+		t.put(kv.Values, tokenKey, token)
+		return nil
+	})
+}

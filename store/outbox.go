@@ -22,6 +22,7 @@ func (m Mail) key() string {
 
 // QueueMail adds a mail to the outbox.
 func (t *Tx) QueueMail(m Mail) {
+	t.requireText(m.Key)
 	h := t.changeHead()
 	h.LastMail++
 	h.Unsent++
@@ -59,7 +60,7 @@ func (t *Tx) Outbox(lastKey string) iter.Seq[Mail] {
 			whole, turn := kv.Prefix(class, 0), kv.Prefix(class+term(lastKey), 0).High
 			for _, span := range []kv.Span{{Low: turn, High: whole.High}, {Low: whole.Low, High: turn}} {
 				for pair := range t.walk(kv.Outbox, span) {
-					if !yield(decode[Mail](t, pair.Value)) {
+					if m := decode[Mail](t, pair.Value); t.err != nil || !yield(m) {
 						return
 					}
 				}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -13,7 +14,16 @@ func (t *Tx) Request(id string) (Request, bool) { return load[Request](t, kv.Req
 
 // RequestByRelay returns the request that a key made under a relay key.
 func (t *Tx) RequestByRelay(key, relayKey string) (Request, bool) {
-	return t.requestAt(kv.Relays, term(key)+relayKey)
+	return t.requestAt(kv.Relays, relayRow(key, relayKey))
+}
+
+// relayRow keeps the start of the relay key as it is, since clients make them in ascending order.
+func relayRow(key, relayKey string) string {
+	const plain = 128
+	if len(relayKey) > plain {
+		relayKey = relayKey[:plain] + term(relayKey)
+	}
+	return term(key) + relayKey
 }
 
 // RequestByToken returns the request that has a voter with that token.
@@ -28,14 +38,18 @@ func (t *Tx) requestAt(index kv.Table, key string) (Request, bool) {
 }
 
 // SaveRequest stores a new or changed request. It sets ID if that is empty, and
-// EventID when the request is first saved as settled.
+// EventID when the request is first saved as settled. It refuses to settle one again.
 func (t *Tx) SaveRequest(r *Request) {
+	t.requireText(r.Key, r.RelayKey, r.TaskID, r.ProjectID, r.SessionID)
 	var old Request
 	if r.ID == "" {
 		r.ID = t.newID()
 	} else {
 		old = follow[Request](t, kv.Requests, r.ID)
 		t.announce(RequestTopic(r.ID))
+	}
+	if r.EventID != old.EventID || (old.EventID != 0 && r.Status != old.Status) {
+		t.fail(fmt.Errorf("request %s would get a second outcome", r.ID))
 	}
 	if r.Status != Pending && r.EventID == 0 {
 		h := t.changeHead()
@@ -49,7 +63,7 @@ func (t *Tx) SaveRequest(r *Request) {
 	case was && !is:
 		t.countPending(r.Key, -1)
 	}
-	if len(r.Voters) > 0 {
+	if len(r.Voters) > 0 || r.Status == Pending || old.Status == Pending {
 		t.announce(QueueTopic)
 	}
 	t.put(kv.Requests, r.ID, encode(t, r))
@@ -81,7 +95,7 @@ func requestRows(r *Request) []row {
 		return nil
 	}
 	key := term(r.Key)
-	rows := append(make([]row, 0, 10), row{kv.Relays, key + r.RelayKey})
+	rows := append(make([]row, 0, 10), row{kv.Relays, relayRow(r.Key, r.RelayKey)})
 	for _, prefix := range filterPrefixes(r) {
 		rows = append(rows, row{kv.Filters, prefix + r.ID})
 	}
@@ -135,7 +149,11 @@ func (t *Tx) PendingOf(key string) int {
 
 func (t *Tx) countPending(key string, change int) {
 	t.changeHead().Pending += change
-	t.put(kv.Values, pendingKey(key), []byte(strconv.Itoa(t.PendingOf(key)+change)))
+	if count := t.PendingOf(key) + change; count == 0 {
+		t.delete(kv.Values, pendingKey(key))
+	} else {
+		t.put(kv.Values, pendingKey(key), []byte(strconv.Itoa(count)))
+	}
 }
 
 // SeenReply reports whether MarkReply was called for this request and fingerprint.
@@ -148,24 +166,4 @@ func (t *Tx) SeenReply(requestID, fingerprint string) bool {
 // that happen once: it is void when UIDVALIDITY changes or the mail changes folder.
 func (t *Tx) MarkReply(requestID, fingerprint string) {
 	t.put(kv.Replies, requestID+term(fingerprint), nil)
-}
-
-// PruneRequests deletes up to limit requests that were settled before the cutoff, and returns how many.
-func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
-	for _, id := range t.Outcomes("", 0, limit) {
-		r := follow[Request](t, kv.Requests, id)
-		if !r.DecidedAt.Before(cutoff) {
-			break
-		}
-		for _, mail := range t.MailOf(r) {
-			t.DeleteMail(mail)
-		}
-		for _, reply := range t.scan(kv.Replies, kv.Prefix(id, everything)) {
-			t.delete(kv.Replies, reply.Key)
-		}
-		t.reindex(id, requestRows(&r), nil)
-		t.delete(kv.Requests, id)
-		pruned++
-	}
-	return pruned
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mayi/mayi/store/internal/bolt"
 	"github.com/mayi/mayi/store/internal/kv"
+	"github.com/mayi/mayi/store/internal/postgres"
 )
 
 // FileName is the name of the bbolt file in the data folder.
@@ -33,6 +34,17 @@ type Store struct {
 // OpenFile opens the bbolt store in dir, creating it if need be. Transactions take their time from now.
 func OpenFile(dir string, now func() time.Time) (*Store, error) {
 	backend, err := bolt.Open(filepath.Join(dir, FileName), now)
+	if err != nil {
+		return nil, err
+	}
+	return open(backend), nil
+}
+
+// OpenPostgres opens the store that replicas share, laying it out if need be. It
+// fails if the server refuses, but not if it is merely away: calls then fail until it is back.
+// No error holds the URL's password.
+func OpenPostgres(ctx context.Context, url string) (*Store, error) {
+	backend, err := postgres.Open(ctx, url)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,16 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mayi/mayi/store/internal/kv"
 )
@@ -27,13 +31,18 @@ type Tx struct {
 	committed []func()
 }
 
-func (t *Tx) run(use func(*Tx) error) error {
+// run turns a panic into an error, so that one bad change cannot end the writer that all share.
+func (t *Tx) run(use func(*Tx) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.fail(fmt.Errorf("a transaction panicked: %v\n%s", cause, debug.Stack()))
+		}
+		if t.err != nil {
+			err = t.err
+		}
+	}()
 	t.now = t.raw.Now().UTC()
-	err := use(t)
-	if t.err != nil {
-		return t.err
-	}
-	return err
+	return use(t)
 }
 
 // Now is the time of the transaction.
@@ -56,13 +65,16 @@ func (t *Tx) get(table kv.Table, key string) (value []byte, found bool) {
 }
 
 func (t *Tx) scan(table kv.Table, span kv.Span) (pairs []kv.Pair) {
-	if t.err == nil {
+	if t.err == nil && span.Limit > 0 {
 		pairs, t.err = t.raw.Scan(table, span)
 	}
 	return pairs
 }
 
 func (t *Tx) put(table kv.Table, key string, value []byte) {
+	if key == "" || len(key) > kv.MaxKey {
+		t.fail(fmt.Errorf("the table %q takes no key of %d bytes", table, len(key)))
+	}
 	if t.wrote = true; t.err == nil {
 		t.err = t.raw.Put(table, key, value)
 	}
@@ -88,9 +100,21 @@ func decode[T any](t *Tx, value []byte) (record T) {
 }
 
 func encode[T any](t *Tx, record T) []byte {
-	value, err := json.Marshal(record)
-	t.fail(err)
-	return value
+	var value bytes.Buffer
+	encoder := json.NewEncoder(&value)
+	encoder.SetEscapeHTML(false) // or raw JSON would come back spelt differently
+	t.fail(encoder.Encode(record))
+	return bytes.TrimSpace(value.Bytes())
+}
+
+// requireText guards what an index is made from. JSON changes invalid UTF-8,
+// so the record as read back would no longer lead to its index rows.
+func (t *Tx) requireText(texts ...string) {
+	for _, text := range texts {
+		if !utf8.ValidString(text) {
+			t.fail(errors.New("a name or label is not valid UTF-8"))
+		}
+	}
 }
 
 func load[T any](t *Tx, table kv.Table, key string) (record T, found bool) {

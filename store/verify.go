@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxLine is far above any entry that mayi writes.
@@ -36,11 +38,11 @@ func (b *BrokenChain) Error() string {
 // VerifyAudit checks an export. A fault in the chain is a *BrokenChain.
 func VerifyAudit(export io.Reader) (Chain, error) {
 	var v verifier
-	lines := bufio.NewScanner(export)
+	lines := bufio.NewScanner(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
 		v.line++
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
 		}
@@ -58,7 +60,7 @@ func VerifyAudit(export io.Reader) (Chain, error) {
 		v.line++
 		return Chain{}, v.broken("it is missing: the log stops before its last entry")
 	case v.unvouched != "":
-		return Chain{}, &BrokenChain{Seq: v.FirstSeq - 1, Line: 1, Fault: "it is missing, and retention did not remove it"}
+		return Chain{}, &BrokenChain{Seq: min(v.pruned+1, v.FirstSeq-1), Line: 1, Fault: "it is missing, and retention did not remove it"}
 	}
 	return v.Chain, nil
 }
@@ -69,6 +71,8 @@ type verifier struct {
 	ended bool
 	// unvouched is the hash before the first entry, until a record of pruning names it.
 	unvouched string
+	// pruned is the last entry that retention claims to have removed.
+	pruned uint64
 }
 
 func (v *verifier) broken(fault string) error {
@@ -100,8 +104,10 @@ func (v *verifier) add(line []byte) (fault string) {
 	if v.Entries++; v.Entries == 1 {
 		v.FirstSeq = e.Seq
 	}
-	if e.Event == EventPruned && e.PrunedHash == v.unvouched {
-		v.unvouched = ""
+	if e.Event == EventPruned {
+		if v.pruned = e.PrunedSeq; e.PrunedHash == v.unvouched {
+			v.unvouched = ""
+		}
 	}
 	v.LastSeq, v.LastHash, v.ended = e.Seq, e.Hash, e.Last
 	return ""
@@ -114,7 +120,19 @@ func saysOnly(line []byte, e Entry) bool {
 	if err != nil || bytes.Equal(canonical, line) {
 		return err == nil
 	}
-	var given, known map[string]json.RawMessage
-	return json.Unmarshal(line, &given) == nil && json.Unmarshal(canonical, &known) == nil &&
-		maps.EqualFunc(given, known, func(_, _ json.RawMessage) bool { return true })
+	var known map[string]json.RawMessage
+	if json.Unmarshal(canonical, &known) != nil {
+		return false
+	}
+	// A map would hide a repeated name, of which some readers show the first value and others the last.
+	fields := json.NewDecoder(bytes.NewReader(line))
+	for _, err = fields.Token(); err == nil && fields.More(); err = fields.Decode(new(json.RawMessage)) {
+		token, _ := fields.Token()
+		name, _ := token.(string)
+		if _, found := known[name]; !found {
+			return false
+		}
+		delete(known, name)
+	}
+	return err == nil && len(known) == 0
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,13 +22,17 @@ type change struct {
 }
 
 // Update runs apply as a transaction, and returns nil once it is on disk. If
-// apply fails, nothing of it is kept.
+// apply fails, nothing of it is kept. After a failure of the store itself, such
+// as a connection lost in mid-commit, the change may stand all the same.
 //
 // Changes that wait at the same time share a commit, and one that fails after
 // writing makes the others run again. So apply may run more than once: it must
 // set its results afresh each time, and leave all else to [Tx.AfterCommit].
 // Once the change is taken, ctx no longer ends the wait.
 func (s *Store) Update(ctx context.Context, apply func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	c := &change{apply: apply, done: make(chan error, 1)}
 	select {
 	case s.changes <- c:
@@ -50,9 +55,7 @@ func (s *Store) write() {
 	for {
 		select {
 		case first := <-s.changes:
-			for group := s.gather(first); len(group) > 0; {
-				group = s.commit(group)
-			}
+			s.commit(s.gather(first))
 		case <-s.closed.Done():
 			return
 		}
@@ -74,19 +77,37 @@ func (s *Store) gather(first *change) []*change {
 
 var errNothingWritten = errors.New("nothing was written")
 
-// commit answers the changes of a group, and returns those that must run again.
-func (s *Store) commit(group []*change) (again []*change) {
+// commit answers the changes of a group. An answer, even a refusal, may rest on
+// the writes of the changes before it, and so is given only once those stand.
+func (s *Store) commit(group []*change) {
+	for len(group) > 0 {
+		switch spoiler := s.attempt(group); {
+		case spoiler < 0:
+			return
+		case spoiler == 0:
+			group[0].done <- group[0].err
+			group = group[1:]
+		default:
+			s.commit(group[:spoiler])
+			group = group[spoiler:]
+		}
+	}
+}
+
+// attempt runs a group as one transaction. Either it answers every change and
+// returns -1, or it undoes them all and returns the place of one that failed after writing.
+func (s *Store) attempt(group []*change) (spoiler int) {
 	var topics []string
-	spoiler := -1
+	spoiler = -1
 	err := s.backend.Update(context.Background(), func(raw kv.Tx) error {
 		head, wrote := new(headCache), false
 		for i, c := range group {
 			tx := &Tx{raw: raw, head: head}
-			spoiler = i // also if apply panics
 			if c.err = tx.run(c.apply); c.err != nil && tx.wrote {
+				spoiler = i
 				return c.err
 			}
-			spoiler, c.committed, wrote = -1, tx.committed, wrote || tx.wrote
+			c.committed, wrote = tx.committed, wrote || tx.wrote
 			topics = append(topics, tx.topics...)
 		}
 		if !wrote {
@@ -94,24 +115,22 @@ func (s *Store) commit(group []*change) (again []*change) {
 		}
 		slices.Sort(topics)
 		topics = slices.Compact(topics)
-		return errors.Join(head.flush(raw), raw.Announce(topics))
-	})
-	switch {
-	case spoiler >= 0:
-		group[spoiler].done <- err
-		return slices.Delete(group, spoiler, spoiler+1)
-	case err != nil && !errors.Is(err, errNothingWritten):
-		// Even a refusal may rest on a neighbour's write that is now undone.
-		for _, c := range group {
-			c.done <- err
+		if err := head.flush(raw); err != nil {
+			return err
 		}
-		return nil
+		return raw.Announce(topics)
+	})
+	if spoiler >= 0 {
+		return spoiler
 	}
 	if len(topics) > 0 {
-		s.watchers.wake(topics)
+		s.watchers.wake(topics) // also after a failure, whose outcome may be unknown
+	}
+	if errors.Is(err, errNothingWritten) {
+		err = nil
 	}
 	for _, c := range group {
-		c.done <- c.err
+		c.done <- cmp.Or(err, c.err)
 	}
-	return nil
+	return -1
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -17,24 +19,55 @@ import (
 type DB struct {
 	db  *bbolt.DB
 	now func() time.Time
+	// committing is held through a write. flushed is the last transaction known to be on disk.
+	committing sync.Mutex
+	flushed    atomic.Int64
 }
 
 // View implements kv.Backend.
 func (d *DB) View(_ context.Context, read func(kv.Tx) error) error {
+	return d.view(func(t *bbolt.Tx) error { return read(tx{t, d.now}) })
+}
+
+// view waits for the flush of what it would read: bbolt shows a commit to readers just before that.
+func (d *DB) view(read func(*bbolt.Tx) error) error {
 	return unpanicked(func() error {
-		return d.db.View(func(t *bbolt.Tx) error { return read(tx{t, d.now}) })
+		t, err := d.db.Begin(false)
+		if err == nil && int64(t.ID()) > d.flushed.Load() {
+			_ = t.Rollback() // or a writer that must grow the map would wait for us, and we for it
+			d.committing.Lock()
+			t, err = d.db.Begin(false)
+			d.committing.Unlock()
+		}
+		if err != nil {
+			return err
+		}
+		defer func() { _ = t.Rollback() }()
+		return read(t)
 	})
 }
 
 // Update implements kv.Backend.
 func (d *DB) Update(_ context.Context, write func(kv.Tx) error) error {
-	return unpanicked(func() error {
+	return d.update(func(t *bbolt.Tx) error { return write(tx{t, d.now}) })
+}
+
+func (d *DB) update(write func(*bbolt.Tx) error) error {
+	d.committing.Lock()
+	defer d.committing.Unlock()
+	var id int
+	err := unpanicked(func() error {
 		return d.db.Update(func(t *bbolt.Tx) error {
 			// Grow in proportion: bbolt's own step would make the smallest store 16 MiB.
 			d.db.AllocSize = int(min(max(t.Size()/8, 128<<10), 16<<20))
-			return write(tx{t, d.now})
+			id = t.ID()
+			return write(t)
 		})
 	})
+	if err == nil {
+		d.flushed.Store(int64(id))
+	}
+	return err
 }
 
 // Shared implements kv.Backend.
@@ -51,7 +84,7 @@ func (d *DB) Lead(ctx context.Context, work func(context.Context)) error {
 
 // Backup implements kv.Backend.
 func (d *DB) Backup(_ context.Context, w io.Writer) error {
-	return d.db.View(func(t *bbolt.Tx) error {
+	return d.view(func(t *bbolt.Tx) error {
 		_, err := t.WriteTo(w)
 		return err
 	})

@@ -46,7 +46,11 @@ func Open(path string, now func() time.Time) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the database %s cannot be used: %w", path, err)
 	}
-	return &DB{db: db, now: now}, nil
+	d := &DB{db: db, now: now}
+	return d, db.View(func(t *bbolt.Tx) error {
+		d.flushed.Store(int64(t.ID()))
+		return nil
+	})
 }
 
 // mapSize reserves address space, because a write that outgrows the map waits
@@ -93,11 +97,15 @@ func layOut(t *bbolt.Tx) error {
 			return err
 		}
 	}
-	bucket, err := t.CreateBucket([]byte(formatBucket))
+	return setFormat(t, strconv.Itoa(kv.Format))
+}
+
+func setFormat(t *bbolt.Tx, format string) error {
+	bucket, err := t.CreateBucketIfNotExists([]byte(formatBucket))
 	if err != nil {
 		return err
 	}
-	return bucket.Put([]byte(formatKey), []byte(strconv.Itoa(kv.Format)))
+	return bucket.Put([]byte(formatKey), []byte(format))
 }
 
 func syncDir(path string) error {

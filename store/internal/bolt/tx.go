@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -46,8 +47,8 @@ func (t tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
 	var key, sealed []byte
 	step := cursor.Next
 	if span.Reverse {
-		step = cursor.Prev
-		key, sealed = lastBelow(cursor, span.High)
+		step = backwards(cursor, span.High)
+		key, sealed = step()
 	} else {
 		key, sealed = cursor.Seek([]byte(span.Low))
 	}
@@ -64,13 +65,28 @@ func (t tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
 	return pairs, nil
 }
 
-func lastBelow(cursor *bbolt.Cursor, high string) (key, value []byte) {
+// backwards steps down from high. Pages that this transaction has emptied are
+// a trap in bbolt: Prev returns nil on one, and Last loops for ever if all are.
+// So the first key is found beforehand, and marks the end.
+func backwards(cursor *bbolt.Cursor, high string) (step func() (key, value []byte)) {
+	first, _ := cursor.First()
+	var at []byte
 	if high != "" {
-		if key, _ := cursor.Seek([]byte(high)); key != nil {
-			return cursor.Prev()
-		}
+		at, _ = cursor.Seek([]byte(high))
 	}
-	return cursor.Last()
+	return func() (key, value []byte) {
+		if bytes.Equal(at, first) {
+			return nil, nil
+		}
+		if at == nil {
+			key, value = cursor.Last()
+		}
+		for key == nil {
+			key, value = cursor.Prev()
+		}
+		at = key
+		return key, value
+	}
 }
 
 func (t tx) Put(table kv.Table, key string, value []byte) error {

@@ -5,6 +5,8 @@ package kv
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"time"
 )
@@ -12,10 +14,25 @@ import (
 // Format is the version of the stored layout: the tables, their keys and their records.
 const Format = 1
 
-// Table names an ordered map. Keys compare as bytes, may hold any byte, and are under 2,000 bytes long.
+// ErrNewer refuses a store that this release would misread.
+var ErrNewer = errors.New("it was written by a newer mayi")
+
+// CheckFormat refuses a format above Format.
+func CheckFormat(format int) error {
+	if format > Format {
+		return fmt.Errorf("%w, in format %d, and this one reads up to format %d. Upgrade mayi", ErrNewer, format, Format)
+	}
+	return nil
+}
+
+// MaxKey is the longest key in bytes. A PostgreSQL index takes little more.
+const MaxKey = 2000
+
+// Table names an ordered map. Keys compare as bytes, may hold any byte, and are 1 to MaxKey bytes long.
 type Table string
 
 // The tables. Package store describes their keys where it writes them.
+// Values stays small and nearly every write needs it, so a back end may read it whole.
 const (
 	Values     Table = "values"
 	Requests   Table = "requests"
@@ -79,10 +96,15 @@ type Tx interface {
 
 // Backend is a place where tables are kept.
 type Backend interface {
+	// View runs read on durable data. A write in it fails.
 	View(ctx context.Context, read func(Tx) error) error
 	// Update runs write alone among the writers of all processes, and returns
-	// nil only once its changes are durable. An error from write undoes them.
+	// nil only once its changes are durable. An error from write undoes them;
+	// after any other error they may or may not stand.
 	Update(ctx context.Context, write func(Tx) error) error
+	// Import copies in every row of from, or fails with ErrNotEmpty. No process
+	// ever opens a part of the copy. Nothing else in this one may use the tables meanwhile.
+	Import(ctx context.Context, from Tx) error
 	// Shared reports whether other processes may use the same tables.
 	Shared() bool
 	// Listen passes on what other processes announce, until ctx ends. It calls

@@ -1,0 +1,87 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// migrations[n] takes format n to n+1. A released one never changes, so it names its own tables.
+var migrations = [kv.Format]string{
+	`DO $$ DECLARE name text; BEGIN
+		-- IF NOT EXISTS would demand the right to create a schema, even of a role that was given one.
+		IF to_regnamespace('mayi') IS NULL THEN CREATE SCHEMA mayi; END IF;
+		CREATE TABLE mayi.format (version integer PRIMARY KEY);
+		INSERT INTO mayi.format VALUES (0);
+		FOREACH name IN ARRAY '{values, requests, filters, relays, tokens, due, events, replies,
+			grants, grant_index, outbox, audit, trails, logins}'::text[] LOOP
+			EXECUTE format('CREATE TABLE mayi.%I (key bytea PRIMARY KEY, value bytea NOT NULL)', name);
+		END LOOP;
+	END $$`,
+}
+
+// oldestServer brought idle_session_timeout, which takes the lead from a frozen replica.
+const oldestServer = 14
+
+func qualified(table kv.Table) string { return `mayi."` + string(table) + `"` }
+
+// layOut migrates under the writers' lock, in one transaction, so replicas may start together.
+func (d *DB) layOut(ctx context.Context) error {
+	if d.laidOut.Load() {
+		return nil
+	}
+	t, err := d.begin(ctx, d.writer, func(t *tx, ctx context.Context) error { return t.lock(ctx, func(*pgx.Batch) {}) })
+	if err != nil {
+		return err
+	}
+	defer t.end()
+	format, err := storedFormat(ctx, t.conn.Conn())
+	if err != nil {
+		return err
+	}
+	for ; format < kv.Format; format++ {
+		step := fmt.Sprintf("%s; UPDATE mayi.format SET version = %d", migrations[format], format+1)
+		if err := exec(ctx, t.conn.Conn(), step); err != nil {
+			return fmt.Errorf("migrating to format %d: %w", format+1, err)
+		}
+	}
+	if err := t.commit(); err != nil {
+		return err
+	}
+	d.laidOut.Store(true)
+	return nil
+}
+
+// storedFormat is zero in a new database.
+func storedFormat(ctx context.Context, conn *pgx.Conn) (format int, err error) {
+	err = bounded(ctx, func(ctx context.Context) error {
+		var server int
+		var laidOut bool
+		err := conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000,
+			EXISTS (SELECT FROM pg_tables WHERE schemaname = 'mayi' AND tablename = 'format')`).Scan(&server, &laidOut)
+		switch {
+		case err != nil:
+			return err
+		case server < oldestServer:
+			return fmt.Errorf("the server is PostgreSQL %d, and mayi needs %d or later", server, oldestServer)
+		case !laidOut:
+			return nil
+		}
+		if err := conn.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM mayi.format").Scan(&format); err != nil {
+			return err
+		}
+		return checkFormat(format)
+	})
+	return format, err
+}
+
+func checkFormat(format int) error {
+	if format < 1 {
+		return errors.New("the table mayi.format has lost its version")
+	}
+	return kv.CheckFormat(format)
+}
