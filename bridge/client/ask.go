@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// holdFor is the length of one long poll. It also bounds how long a frozen replica goes unnoticed.
-	holdFor = 20 * time.Second
+	// holdFor is the length of one long poll. With replicas it is shorter, since a
+	// frozen one goes unnoticed for that long and answerTimeout more.
+	holdFor, holdForReplica = 20 * time.Second, 3 * time.Second
 	// overtime is how long past the deadline the daemon has to report an expiry.
 	overtime = 8 * time.Second
 	// withdrawWithin bounds the farewell to the daemon when the caller gives up.
@@ -85,9 +86,13 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 	ctx, cancel := context.WithTimeout(ctx, pending.ExpiresAt.Sub(pending.CreatedAt)+overtime)
 	defer cancel()
 	cause := errors.New("the daemon reported no outcome by the deadline")
+	hold := holdFor
+	if len(c.daemons) > 1 {
+		hold = holdForReplica
+	}
 	for pause := newBackoff(); ; {
 		asked := time.Now()
-		approval, err := c.Get(ctx, pending.ID, holdFor)
+		approval, err := c.Get(ctx, pending.ID, hold)
 		if err == nil {
 			err = verify(approval, pending.RelayKey)
 		}

@@ -119,6 +119,8 @@ func (c *Client) do(ctx context.Context, call call) error {
 			return err
 		}
 		if ctx.Err() != nil {
+			// This one may be frozen, and the withdrawal that follows has time for only one try.
+			c.current.Store(int32((index + 1) % len(c.daemons)))
 			break
 		}
 	}
