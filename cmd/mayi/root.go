@@ -56,6 +56,7 @@ func rootCommand() *cobra.Command {
 		inspectCommand(),
 		backupCommand(),
 		restoreCommand(),
+		storeCommand(),
 		versionCommand(),
 	)
 	return root

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/cmd/internal/stores"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+func storeCommand() *cobra.Command {
+	return commandGroup("store", "Move the records between a file and PostgreSQL", storeCopyCommand())
+}
+
+func storeCopyCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "copy FROM TO",
+		Short: "Copy all records into an empty store, and verify the copy",
+		Long: `Copy all records, and the mailbox's OAuth token, into an empty store. The copy is
+then compared with the source row by row, and its audit chain is verified. The
+source is not changed. Stop the daemons of both first.
+
+FROM and TO are each one of:
+  file          data_dir of the settings
+  postgres      store.url of the settings
+  a folder      that holds, or is to hold, mayi.db
+  postgres://…  keep the password off the command line, in PGPASSWORD or ~/.pgpass`,
+		Example: `  mayi store copy file postgres
+  mayi store copy postgres file
+  mayi store copy /var/lib/mayi postgres://mayi@db.example.com/mayi`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			from, err := placeOf(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			to, err := placeOf(cmd, args[1])
+			if err != nil {
+				return err
+			}
+			result, err := stores.Copy(cmd.Context(), from, to)
+			if err != nil {
+				return err
+			} else if asJSON {
+				return printJSON(cmd.OutOrStdout(), result)
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Copied and verified %d rows (requests: %d, grants: %d, audit entries: %d, OAuth token: %t).\nLast hash: %s\n",
+				result.Rows, result.Requests, result.Grants, result.Audit.Entries, result.OAuthToken, result.Audit.LastHash)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
+	switch {
+	case strings.HasPrefix(name, "postgres://"), strings.HasPrefix(name, "postgresql://"):
+		return stores.Place{URL: config.Secret(name)}, nil
+	case strings.Contains(name, "://"):
+		return stores.Place{}, usageError(errors.New("a store's URL begins with postgres://"))
+	case filepath.Base(name) == store.FileName:
+		return stores.Place{Dir: filepath.Dir(name)}, nil
+	case filepath.Ext(name) == ".db":
+		return stores.Place{}, usageError(fmt.Errorf("a store's file is named %s: put it in a folder under that name", store.FileName))
+	case name != "file" && name != "postgres":
+		return stores.Place{Dir: filepath.Clean(name)}, nil
+	}
+	path, err := configPath(cmd)
+	if err != nil {
+		return stores.Place{}, err
+	}
+	settings, err := config.Load(path)
+	switch {
+	case err != nil:
+		return stores.Place{}, err
+	case name == "file":
+		return stores.Place{Dir: settings.DataDir}, nil
+	case settings.Store.URL == "":
+		return stores.Place{}, fmt.Errorf("store.url is not set in %s", path)
+	}
+	return stores.Place{URL: settings.Store.URL}, nil
+}
