@@ -9,14 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/cmd/internal/stores"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
-
-// tokenStore is where the daemon with these settings keeps the mailbox's OAuth token.
-func tokenStore(settings *config.Config) mailer.TokenStore {
-	return mailer.TokenFile(settings.DataDir)
-}
 
 func loginCommand() *cobra.Command {
 	return &cobra.Command{
@@ -39,7 +35,7 @@ Run it as the daemon's user. A running daemon takes up the new sign-in by itself
 			defer cancel()
 			out := cmd.OutOrStdout()
 			show := func(step mailer.SignInStep) { printSignInStep(out, settings.Mail.Address, step) }
-			if err := mailer.SignIn(ctx, settings.Mail, tokenStore(settings), show); err != nil {
+			if err := mailer.SignIn(ctx, settings.Mail, stores.Tokens(settings), show); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(out, "Signed in. 'mayi doctor' checks that the mailbox takes it.")
