@@ -25,7 +25,7 @@ type Account struct {
 	timing timing
 }
 
-// timing holds every wait of the transport. The "Connections" table in docs/mailboxes.md repeats it.
+// timing holds every wait of the transport. docs/mailboxes.md states them.
 type timing struct {
 	answer     time.Duration // silence allowed in a dial or command
 	revive     time.Duration // the same, for the first command after a rest: a redial is cheap
@@ -47,10 +47,10 @@ type timing struct {
 func defaultTiming() timing {
 	return timing{
 		answer: 20 * time.Second, revive: 5 * time.Second, accept: 30 * time.Second, dateSearch: 2 * time.Minute, keepSMTP: 30 * time.Second,
-		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: 3 * time.Second,
-		retry:        backoff{250 * time.Millisecond, 30 * time.Second},
+		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: time.Second,
+		retry:        backoff{250 * time.Millisecond, 10 * time.Second},
 		urgentRetry:  backoff{250 * time.Millisecond, 3 * time.Second},
-		loginRetry:   backoff{2 * time.Second, 2 * time.Minute},
+		loginRetry:   backoff{2 * time.Second, time.Minute},
 		signInPoll:   time.Second,
 		skipBlocking: 10 * time.Second, skipAlone: 2 * time.Minute,
 	}

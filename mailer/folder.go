@@ -17,6 +17,9 @@ const (
 	batchBytes = 64 << 10
 )
 
+// severalTries is how often something fails before the fault is taken to be lasting.
+const severalTries = 3
+
 // folderReader passes one folder's new mail to the receiver. It outlives connections.
 type folderReader struct {
 	name     string
@@ -186,7 +189,6 @@ func (w *withheld) note(uid imap.UID, cause error) {
 // readWithheld tries the head of the queue again, alone. Giving up may lose an answer, so it waits
 // much longer when the fault may be an outage than when it is clearly this message's.
 func (f *folderReader) readWithheld(ctx context.Context, s *imapSession, queue []imap.UID) error {
-	const severalTries = 3
 	w := &f.withheld
 	if w.hopeless {
 		return f.deliver(ctx, Delivery{UID: uint32(w.uid), Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})

@@ -41,9 +41,7 @@ func imapCall[T any](ctx context.Context, s *imapSession, name string, silence t
 	if _, answered := errors.AsType[*imap.Error](err); !answered && !errors.Is(err, ErrLoginRefused) {
 		s.lost = true
 		// After an ID response, go-imap blames every failure on a parse error that it has kept.
-		if cause := s.link.Broken(); cause != nil {
-			err = cause
-		}
+		err = s.link.Explain(err)
 	}
 	return result, fmt.Errorf("%s: %w", name, err)
 }

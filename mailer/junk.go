@@ -42,6 +42,9 @@ func (j *junkReader) look(ctx context.Context) error {
 	if j.failures++; j.failures == 1 {
 		j.log.Warn("cannot read the junk folder; a reply filed there is not seen", "error", j.account.imapError(err))
 	}
+	if j.failures%refusalsPerSession == 0 {
+		j.close()
+	}
 	retry := j.account.timing.retry
 	if errors.Is(err, ErrLoginRefused) {
 		retry = j.account.timing.loginRetry

@@ -106,13 +106,13 @@ func TestSMTPCutOrStalledAtEachStep(t *testing.T) {
 }
 
 func TestSendEndsWithItsContext(t *testing.T) {
-	for _, step := range []string{"greeting", "body"} {
+	for step, text := range map[string]string{"greeting": "", "body": strings.Repeat("fills the socket\n", 1<<18)} {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		release := make(chan struct{})
 		defer close(release)
 		server := plainSMTP(t, atStep(step, 1, func(*fakeConn) { cancel(); <-release }))
-		err := testSender(t, quickAccount(t, server.settings(), nil)).Send(ctx, Message{From: fakeUser, To: fakeUser, Text: strings.Repeat("fills the socket\n", 1<<19)})
+		err := testSender(t, quickAccount(t, server.settings(), nil)).Send(ctx, Message{From: fakeUser, To: fakeUser, Text: text})
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", step, err)
 		}

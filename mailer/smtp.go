@@ -101,10 +101,10 @@ func (a *Account) dialSMTP(ctx context.Context, login credentials) (*smtpSession
 
 // smtpCause prefers the server's own words, and then the socket's, to the library's bare EOF.
 func smtpCause(conn *link.Conn, err error) error {
-	if _, answered := errors.AsType[*smtp.SMTPError](err); err == nil || answered || conn.Broken() == nil {
+	if _, answered := errors.AsType[*smtp.SMTPError](err); answered || errors.Is(err, ErrLoginRefused) {
 		return err
 	}
-	return conn.Broken()
+	return conn.Explain(err)
 }
 
 func (a *Account) greetSMTP(conn net.Conn) (client *smtp.Client, err error) {

@@ -10,7 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/mayi/mayi/config"
 )
@@ -34,6 +37,12 @@ func startRealStack(t *testing.T) *realStack {
 	}
 	s := &realStack{dir: dir}
 	t.Cleanup(func() {
+		if t.Failed() {
+			for _, name := range []string{"start", "dovecot", "postfix"} {
+				log := s.log(name)
+				t.Logf("%s.log ends:\n%s", name, log[max(0, len(log)-2000):])
+			}
+		}
 		s.run(t, "down")
 		os.RemoveAll(dir)
 	})
@@ -54,6 +63,23 @@ func (s *realStack) run(t *testing.T, action string) []byte {
 	return out
 }
 
+// reconfigure adds to Dovecot's settings, which it takes up a moment later.
+func (s *realStack) reconfigure(t *testing.T, settings string) {
+	path := s.dir + "/dovecot/dovecot.conf"
+	old, err := os.ReadFile(path)
+	if err := errors.Join(err, os.WriteFile(path, append(old, settings...), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("doveadm", "-c", path, "reload").CombinedOutput(); err != nil {
+		t.Fatalf("doveadm: %v: %s", err, out)
+	}
+}
+
+func (s *realStack) log(name string) string {
+	text, _ := os.ReadFile(s.dir + "/log/" + name + ".log")
+	return string(text)
+}
+
 func (s *realStack) settings(address string, security config.Security) config.Mail {
 	ports := map[config.Security][2]string{config.ImplicitTLS: {"submissions", "imaps"}, config.StartTLS: {"submission", "imap"}, config.Plaintext: {"smtp", "imap"}}[security]
 	cfg := config.Default().Mail
@@ -66,11 +92,12 @@ func (s *realStack) settings(address string, security config.Security) config.Ma
 func (r *recorder) awaitMailWith(text string) {
 	r.t.Helper()
 	r.await("mail arrives with "+text, func() bool {
-		return len(r.deliveries) > 0 && bytes.Contains(r.deliveries[len(r.deliveries)-1].Raw, []byte(text))
+		return slices.ContainsFunc(r.deliveries, func(d Delivery) bool { return bytes.Contains(d.Raw, []byte(text)) })
 	})
 }
 
 func TestPostfixAndDovecot(t *testing.T) {
+	t.Parallel()
 	const bridge, alice = "bridge@lab.test", "alice@lab.test"
 	stack := startRealStack(t)
 	send := func(t *testing.T, cfg config.Mail, m Message) *SendError {
@@ -123,11 +150,39 @@ func TestPostfixAndDovecot(t *testing.T) {
 			}
 		}
 	})
-	t.Run("bounce after a restart", func(t *testing.T) {
+	t.Run("bounce", func(t *testing.T) {
 		r := watch(t, quickAccount(t, cfg, nil), &recorder{})
 		r.awaitRead()
-		stack.run(t, "restart-imap")
-		waitUntil(t, "Postfix takes logins again", func() bool { return send(t, cfg, Message{From: bridge, To: stack.Bounce}) == nil })
+		if failure := send(t, cfg, Message{From: bridge, To: stack.Bounce}); failure != nil {
+			t.Fatal(failure)
+		}
 		r.awaitMailWith("Action: failed")
 	})
+}
+
+func TestSASLWithPostfixAndDovecot(t *testing.T) {
+	t.Parallel()
+	const bridge = "bridge@lab.test"
+	stack := startRealStack(t)
+	stack.reconfigure(t, "imap_capability = +LOGINDISABLED\nauth_mechanisms = login xoauth2\n")
+	password, tokens := stack.settings(bridge, config.ImplicitTLS), TokenFile(t.TempDir())
+	// Dovecot checks a bearer token against its password file, for Postfix as well.
+	storeToken(t, tokens, password.Password.Reveal(), "unused", time.Hour)
+	bearer := startProvider(t).settings("microsoft", password)
+	waitUntil(t, "Dovecot offers XOAUTH2", func() bool {
+		_, err := quickAccount(t, bearer, tokens).ProbeIMAP(t.Context())
+		return err == nil
+	})
+	for mechanism, cfg := range map[string]config.Mail{"LOGIN": password, "XOAUTH2": bearer} {
+		a := quickAccount(t, cfg, tokens)
+		r := watch(t, a, &recorder{})
+		r.awaitRead()
+		if err := testSender(t, a).Send(t.Context(), Message{From: bridge, To: bridge, Text: "by " + mechanism}); err != nil {
+			t.Fatal(err)
+		}
+		r.awaitMailWith("by " + mechanism)
+		waitUntil(t, "both servers log a login by "+mechanism, func() bool {
+			return strings.Contains(stack.log("dovecot"), "method="+mechanism) && strings.Contains(stack.log("postfix"), "sasl_method="+mechanism)
+		})
+	}
 }

@@ -1,7 +1,6 @@
 package mailer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -12,6 +11,10 @@ import (
 )
 
 const inboxName = "INBOX"
+
+// refusalsPerSession is how many looks in a row may fail before a live connection is replaced.
+// A session can outlive its token or its back end, and then refuses everything.
+const refusalsPerSession = 3
 
 // Watcher passes new mail in the inbox and in Junk to a Receiver. It never changes the mailbox.
 type Watcher struct {
@@ -74,7 +77,7 @@ func (w *Watcher) follow(ctx context.Context, inbox *folderReader) (worked bool,
 		return false, err
 	}
 	defer s.close()
-	if w.idleFaults >= 3 {
+	if w.idleFaults >= severalTries {
 		w.log.Warn("the IMAP server fails at IDLE; polling instead")
 		s.canIdle, w.idleFaults = false, 0
 	}
@@ -93,8 +96,7 @@ func (w *Watcher) follow(ctx context.Context, inbox *folderReader) (worked bool,
 			return worked, err
 		}
 		w.noteInbox(ctx, err)
-		if _, ours := errors.AsType[receiverError](err); err != nil && !ours && w.failures%3 == 0 {
-			// A session can outlive its token or its back end, and then refuses everything.
+		if _, ours := errors.AsType[receiverError](err); err != nil && !ours && w.failures%refusalsPerSession == 0 {
 			return true, err
 		}
 		worked = err == nil
@@ -124,7 +126,7 @@ func (w *Watcher) await(ctx context.Context, s *imapSession, opened time.Time) (
 			check = nil
 			timer.Reset(time.Until(opened.Add(w.timing.checkGap)))
 		case <-s.client.Closed():
-			return false, cmp.Or(s.link.Broken(), link.ErrHungUp)
+			return false, s.link.Explain(link.ErrHungUp)
 		case <-ctx.Done():
 			return false, ctx.Err()
 		}

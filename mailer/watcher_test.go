@@ -147,6 +147,22 @@ func TestLostConnectionIsNoFailure(t *testing.T) {
 	}
 }
 
+func TestSessionThatRefusesEverythingIsReplaced(t *testing.T) {
+	for _, folder := range []string{"INBOX", "Junk"} {
+		var expired atomic.Pointer[fakeConn]
+		server := plainIMAP(func(c *fakeConn, step string) bool {
+			refuse := step == "EXAMINE "+folder && (expired.CompareAndSwap(nil, c) || expired.Load() == c)
+			if refuse {
+				answering("NO Session invalidated")(c)
+			}
+			return refuse
+		}).start(t)
+		server.create("Junk", "", 9)
+		server.add(folder, "yes")
+		watch(t, quickAccount(t, polling(server.settings()), nil), pending()).expect("yes")
+	}
+}
+
 func TestSilentServerIsReported(t *testing.T) {
 	server := plainIMAP(atStep("greeting", -1, (*fakeConn).stall)).start(t)
 	a := quickAccount(t, server.settings(), nil)

@@ -75,12 +75,15 @@ var ErrHungUp = errors.New("the server closed the connection")
 
 func (c *Conn) breakWith(cause error) { c.broken.CompareAndSwap(nil, &cause) }
 
-// Broken returns the first failure of the socket itself, which the libraries often misreport, or nil.
-func (c *Conn) Broken() error {
+// Explain replaces a library's error with the first failure of the socket, if any, which the libraries often misreport.
+func (c *Conn) Explain(err error) error {
 	if cause := c.broken.Load(); cause != nil {
 		return *cause
 	}
-	return nil
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // TLS ended, and the socket not yet.
+		return ErrHungUp
+	}
+	return err
 }
 
 // Call runs one step of a dialogue. If ctx ends or nothing moves for the given silence, it closes
