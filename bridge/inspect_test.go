@@ -53,6 +53,7 @@ type quoting struct {
 	Width     int  // at which the quote is wrapped again
 	FromHTML  bool // the quoted text is made from the request's HTML
 	LoseMarks bool // wrapping comes after the "> ", so that the remainders have none
+	Skip      int  // lines left out at the top, as when a selection is quoted
 	Parts     string
 }
 
@@ -70,6 +71,8 @@ func (l layout) reply(request mailer.Message, typed string, how quoting) []byte 
 	if how.FromHTML {
 		quote = htmlAsText(markup)
 	}
+	lines := strings.SplitAfterN(quote, "\n", how.Skip+1)
+	quote = lines[len(lines)-1]
 	marked := behindMarks(rewrap(quote, how.Width))
 	if how.LoseMarks {
 		marked = rewrap(behindMarks(quote), how.Width)
@@ -113,11 +116,13 @@ func TestAQuotedRequestNeverApproves(t *testing.T) {
 	inEveryLayout(t, func(t *rapid.T, cfg *config.Config, request mailer.Message, l layout) {
 		how := drawQuoting(t)
 		how.LoseMarks = rapid.Bool().Draw(t, "lose marks")
-		if rapid.IntRange(0, 5).Draw(t, "known") == 5 {
+		how.Skip = rapid.IntRange(0, 12).Draw(t, "skip")
+		unknown := rapid.IntRange(0, 5).Draw(t, "known") == 5
+		if unknown {
 			l = layout{client: "a client that announces nothing", text: "{quote}", html: "{quote}"}
 		}
 		got, err := bridge.Inspect(l.reply(request, "", how), cfg.Replies)
-		if err != nil || got.Answer == "allow" || got.Answer == "always" {
+		if err != nil || got.Answer == "allow" || got.Answer == "always" || got.Typed != "" && !unknown && !how.LoseMarks {
 			t.Fatalf("%s, %+v: %+v, %v", l.client, how, got, err)
 		}
 	})

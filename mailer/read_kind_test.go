@@ -33,6 +33,7 @@ func kindCases() []kindCase {
 		{"relayed", report("Action: relayed\nStatus: 2.0.0\n"), mailer.KindAutomatic, "successful"},
 		{"plain failure", daemon + "\nalice@example.com:\n451 deferred, try again later" + pasted, mailer.KindBounce, "451 deferred"},
 		{"plain warning", daemon + "\nIt could not be delivered so far. We will keep trying." + pasted, mailer.KindDelay, "still trying"},
+		{"a warning that names failure", daemon + "\nThis is not a permanent failure." + pasted, mailer.KindDelay, "still trying"},
 		{"a warning by its subject", daemon + "Subject: Warning: could not send message for past 4 hours\n\n451 busy" + pasted, mailer.KindDelay, "451 busy"},
 		{"a subject about delays", daemon + "Subject: Undeliverable: [shop] Delivery delayed (delay)\n\nSubject: it will be retried" + pasted, mailer.KindBounce, "gave up"},
 		{"an unknown language", daemon + "\nNi ellid danfon eich neges." + pasted, mailer.KindBounce, "gave up"},

@@ -51,7 +51,7 @@ type bodyCase struct{ name, body, typed, doubt string }
 func checkBodies(t *testing.T, cases []bodyCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for _, raw := range []string{replyHead + c.body, strings.ReplaceAll(replyHead+c.body, "\n", "\r\n")} {
+			for _, raw := range []string{replyHead + c.body, strings.ReplaceAll(replyHead+c.body, "\n", "\r\n"), strings.ReplaceAll(replyHead+c.body, "\n", "\r")} {
 				got := read(t, raw)
 				if got.Kind != mailer.KindReply || got.Typed != c.typed || (got.Doubt == "") != (c.doubt == "") || !strings.Contains(got.Doubt, c.doubt) {
 					t.Fatalf("got a %s, typed %q, doubt %q (%s); want typed %q, doubt %q", got.Kind, got.Typed, got.Doubt, got.Layout, c.typed, c.doubt)
@@ -85,6 +85,7 @@ func TestReadLeavesOutAttributions(t *testing.T) {
 		"Ar Iau, 4 Maw 2027 am 14:00 Ysgrifennodd mayi <bridge@example.com>:",
 		"---- On Thu, 04 Mar 2027 14:00:00 +0000 mayi <bridge@example.com> wrote ---",
 		"‐‐‐‐‐‐‐ Original Message ‐‐‐‐‐‐‐\nOn Thursday, March 4, 2027 2:00 PM, mayi <bridge@example.com> wrote:",
+		">>> mayi <bridge@example.com> 3/4/2027 2:00 PM >>>",
 		"-----Alkuperäinen viesti-----",
 		"----- Neges wreiddiol -----\nOddi wrth: mayi <bridge@example.com>\nAnfonwyd: 4 Mawrth 2027 14:00\nAt: Alice",
 		"________________________________\nDe : mayi <bridge@example.com>\nEnvoyé : jeudi 4 mars 2027 14:00\nÀ : Alice",
@@ -150,6 +151,7 @@ func qualifierCases() []bodyCase {
 		{"a field above the header", textPart("yes\nTo: bob@example.com\n" + unmarked), "yes\nTo: bob@example.com", ""},
 		{"a note above the header", textPart("yes\nAsk: bob@example.com\n" + unmarked), "yes\nAsk: bob@example.com", ""},
 		{"like an attribution", textPart("yes\nbut on 3 March 2027 you wrote:\n> Push"), "yes\nbut on 3 March 2027 you wrote:", ""},
+		{"a sentence above the quote", textPart("yes\nask bob@example.com:\n> Push"), "yes\nask bob@example.com:", ""},
 		{"like a rule", textPart("yes\n--- not yet ---\n" + unmarked), "yes\n--- not yet ---", ""},
 		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", "under the quote"},
 		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", "under the quote"},
@@ -173,6 +175,7 @@ func markupCases() []bodyCase {
 	return []bodyCase{
 		{"entities and spaces", htmlPart("<p>\n yes,&nbsp;<b>go</b>\n ahead &amp; tell</p><p>Bob</p>"), "yes, go ahead & tell\n\nBob", ""},
 		{"a title", htmlPart("<title>yes</title><script>yes</script><!-- yes -->no"), "no", ""},
+		{"Word's settings", htmlPart("<head><xml><o:PixelsPerInch>96</o:PixelsPerInch></xml><body>yes"), "yes", ""},
 		{"a hidden block", htmlPart(`<div style="DISPLAY: none !important">yes</div><div>no</div>`), "no", ""},
 		{"a hidden preview", htmlPart(`<div hidden>Preview</div><div>yes</div>`), "yes", ""},
 		{"hidden words", htmlPart(`yes<span style="visibility:hidden"> not</span>`), "yes", "hidden"},
@@ -249,6 +252,7 @@ func TestReadSkipsBanners(t *testing.T) {
 		"Warning: This message has had one or more attachments removed\nWarning: Please read the \"Site-Attachment-Warning.txt\" attachment(s) for more information.",
 		"**********\nEXTERNAL EMAIL\nAlways verify the sender.\n**********",
 		"This is an external email.\nAllow sender | Block sender",
+		"EXTERNAL: Use caution with attachments and links.",
 		"ACHTUNG: Diese E-Mail stammt von einem externen Absender.",
 		"警告：此邮件来自公司外部，请勿点击可疑链接。",
 	} {

@@ -46,11 +46,8 @@ func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how 
 	if v.Mode == config.VerifyToken || v.Mode == "" {
 		return "one From address, no dmarc=fail", nil
 	}
-	// A signature covers the last of two fields, and a reader sees the first.
-	for _, name := range []string{"Subject", "Content-Type", "Content-Transfer-Encoding", "In-Reply-To", "References"} {
-		if len(message.Header.Values(name)) > 1 {
-			return "", fmt.Errorf("it has more than one %s header", name)
-		}
+	if err := readAsSigned(message.Header); err != nil {
+		return "", err
 	}
 	if receiver := v.vouchingReceiver(message.Header, domain); receiver != "" && covers(message, nil, signed) {
 		return "dmarc=pass at " + receiver, nil
@@ -67,6 +64,20 @@ func senderDomain(header mimetree.Header) (string, error) {
 		return "", fmt.Errorf("its From header has %d addresses, not one", len(from))
 	}
 	return from[0].Address[strings.LastIndex(from[0].Address, "@")+1:], nil
+}
+
+// readAsSigned refuses a header in which Read could see other fields than a signature covers.
+func readAsSigned(header mimetree.Header) error {
+	if header.Repaired {
+		return errors.New("its header has a line that is no field")
+	}
+	// A signature covers the last of two fields, and Read takes the first.
+	for _, name := range []string{"Subject", "Content-Type", "Content-Transfer-Encoding", "In-Reply-To", "References"} {
+		if len(header.Values(name)) > 1 {
+			return fmt.Errorf("it has more than one %s header", name)
+		}
+	}
+	return nil
 }
 
 // covers reports whether each of texts is in the subject, the body, or a threading field among signedFields.

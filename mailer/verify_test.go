@@ -109,6 +109,7 @@ func TestCheckSignatures(t *testing.T) {
 		{"a second subject", "Subject: Re\r\n" + good, "!more than one Subject"},
 		{"a second sender", "From: bob@example.com\r\n" + good, "!2 From headers"},
 		{"an old mail in a new thread", thread + signedBy(t, "example.com", old), "!what the message answers"},
+		{"an old mail with a line slipped in", strings.Replace(signedBy(t, "example.com", old), "Lunch\r\n", "Lunch\r\n"+code+"\r\n", 1), "!no field"},
 		{"a failure at the receiver", "Authentication-Results: a; dmarc=fail\r\n" + good, "!dmarc=fail"},
 		{"no key", signedBy(t, "keyless.example", yesFrom("alice@keyless.example")), "!not valid"},
 		{"DNS down", signedBy(t, "down.example", yesFrom("alice@down.example")), "!lookup"},

@@ -37,21 +37,21 @@ var (
 
 // What a notice says above the message that it returns.
 var (
-	returnedMessage = pattern(`(?im)^[> \t]*(received|return-path|message-id|dkim-signature|mime-version|x-mayi) ?:|^[> \t]*│|` +
+	returnedMessage = pattern(`(?im)^[> \t]*(received|return-path|dkim-signature|mime-version|x-mayi) ?:|^[> \t]*│|` +
 		`^\W*(original message( headers| follows)?|(below this line is|this is) a copy of the message|(unsent|returned) message|message headers follow|原始邮件)\b[^\n]{0,60}$`)
-	returnedSubject = pattern(`(?im)^\W*(the )?(subject( of the message is)?|betreff|objet|主 ?题|主旨|件名)\s*[:：].*$`)
+	returnedSubject = pattern(`(?im)^\W*(the )?(subject( of the message is)?|betreff|objet|主 ?题|主旨|件名)\s*[:：].*(\n[ \t]+[^\s:]+( .*)?)*$`)
 	// A field of RFC 3464, which some servers write into plain text, and Amazon's JSON form of it.
-	action = pattern(`(?im)^[ \t]*action[ \t]*:[ \t]*([a-z]+)|"action" ?: ?\\?"([a-z]+)`)
+	action      = pattern(`(?im)^[ \t]*action[ \t]*:[ \t]*([a-z]+)|"action" ?: ?\\?"([a-z]+)`)
+	saysWarning = pattern(`(?i)warning (message )?only|only a (warning|temporary failure)|just a warning|not a permanent|(do not|don't|no) (need|have) to re-?send|[无不]需重新?发`)
 	// Only a promise to go on counts: final bounces quote "try again later" and "deferred" from the other server.
-	saysDelayed = pattern(`(?i)warning (message )?only|only a (warning|temporary failure)|just a warning|(do not|don't|no) (need|have) to re-?send|` +
-		`will (be retried|retry|continue|keep (on )?(trying|retrying)|try again|be (re)?attempted)|'ll (keep trying|retry|try again)|still (being retried|trying|in the queue|queued)|` +
+	saysDelayed = pattern(`(?i)will (be retried|retry|continue|keep (on )?(trying|retrying)|try again|be (re)?attempted)|'ll (keep trying|retry|try again)|still (being retried|trying|in the queue|queued)|` +
 		`(has|have) not yet been delivered|(hasn't|has not) been delivered yet|(has been|is being|is) delayed|delivery (delayed|incomplete)|delays in delivering|kept in the queue|` +
 		`wurde verzögert|noch nicht zugestellt|weiterhin versucht|(est|été) retardée?|se (ha retrasado|seguirá intentando)|` +
-		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|[无不]需重新?发|(投递|传递|送达)已?延迟|再送を(試み|行い)|配[信送]が遅(延|れ)|ещ[её] не (было )?доставлено|попытки .{0,30}продолж`)
+		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|再送を(試み|行い)|配[信送]が遅(延|れ)|ещ[её] не (было )?доставлено|попытки .{0,30}продолж`)
 	saysFinal  = pattern(`(?i)this is a permanent|permanent (error|failure|fatal)|failed permanently|(has|have|'ve) given up|not going to try again|(will not|won't) (be retried|retry|continue|try)|no (further|more) (delivery )?attempts`)
 	saysFailed = pattern(`(?i)(could|can) ?(not|n't) be delivered|(was|were) ?(not|n't) delivered|(unable|not able|n't able|failed) to deliver|undeliverable|delivery .{0,40}fail(ed|ure)|did not reach the following|` +
 		`error delivering|user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient)|recipient.{0,30}(rejected|not found)|mailbox (is )?(full|unavailable)|` +
-		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できませんでした`)
+		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できません`)
 	saysDelivered = pattern(`(?i)successfully (delivered|relayed)|(was|has been) (delivered|relayed) (successfully|to)|delivery (was|has been) successful|"notificationType\\?" ?: ?\\?"(Delivery|Complaint)|成功(投递|送达)|投递成功`)
 	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
 	diagnostic    = pattern(`(?im)^diagnostic-code[ \t]*:[ \t]*(?:[\w-]+;)?(.*(?:\n[ \t].*)*)`)

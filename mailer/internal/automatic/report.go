@@ -55,7 +55,7 @@ func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bo
 // byWording takes a report as final unless it says otherwise.
 func byWording(subject, words string) (Kind, string) {
 	switch {
-	case delaySubject().MatchString(subject), saysDelayed().MatchString(words) && !saysFinal().MatchString(words):
+	case delaySubject().MatchString(subject), saysWarning().MatchString(words), saysDelayed().MatchString(words) && !saysFinal().MatchString(words):
 		return Delayed, "a mail server is still trying"
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
 		return Other, "a report of successful delivery"

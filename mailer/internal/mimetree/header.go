@@ -16,13 +16,17 @@ import (
 )
 
 // Header is the fields of a message or a part.
-type Header struct{ textproto.Header }
+type Header struct {
+	textproto.Header
+	// Repaired says that a line which is no field was read as part of the field before it.
+	Repaired bool
+}
 
 // readHeader splits raw at its first empty line. A line that is no field continues
 // the one before it; when the first line is none, all of raw is body.
 func readHeader(raw []byte, limit int) (Header, []byte, error) {
 	var fields bytes.Buffer
-	size := 0
+	size, repaired := 0, false
 	for line := range bytes.Lines(raw) {
 		text := trimLineEnd(line)
 		if size == 0 && len(text) > 0 && !isField(text) {
@@ -36,6 +40,7 @@ func readHeader(raw []byte, limit int) (Header, []byte, error) {
 		}
 		if !isField(text) && text[0] != ' ' && text[0] != '\t' {
 			fields.WriteByte(' ')
+			repaired = true
 		}
 		fields.Write(text)
 		fields.WriteString("\r\n")
@@ -45,7 +50,7 @@ func readHeader(raw []byte, limit int) (Header, []byte, error) {
 	if err != nil {
 		return Header{}, nil, fmt.Errorf("not a mail message: %w", err)
 	}
-	return Header{header}, raw[size:], nil
+	return Header{header, repaired}, raw[size:], nil
 }
 
 func isField(line []byte) bool {

@@ -47,6 +47,9 @@ func Parse(raw []byte) (*Part, error) {
 	if len(raw) > MaxSize {
 		return nil, errTooLarge
 	}
+	if bytes.IndexByte(raw, '\n') < 0 {
+		raw = bytes.ReplaceAll(raw, []byte("\r"), []byte("\n")) // saved with CR line ends
+	}
 	root, err := new(parser).part(trimEnvelope(raw), 0)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func (p *page) render(n *html.Node, c context) {
 		return
 	}
 	switch n.DataAtom {
-	case atom.Style, atom.Script, atom.Title, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Datalist:
+	case atom.Head, atom.Style, atom.Script, atom.Title, atom.Template, atom.Noscript, atom.Noembed, atom.Noframes, atom.Iframe, atom.Datalist:
 		return
 	}
 	outer := c.role
@@ -108,7 +108,7 @@ func isIndent(n *html.Node) bool {
 // markup describes the element if the pattern matches one of its names.
 func markup(n *html.Node, names func() *regexp.Regexp) string {
 	for _, a := range n.Attr {
-		if a.Key != "class" && a.Key != "id" && a.Key != "name" {
+		if a.Key != "class" && a.Key != "id" && a.Key != "name" && a.Key != "data-smartmail" {
 			continue
 		}
 		for name := range strings.FieldsSeq(a.Val) {

@@ -12,6 +12,8 @@ var (
 	year          = pattern(`\b(19|20)\d\d(\b|年|년)|\b\d\d?[./-]\d\d?[./-]\d\d`)
 	dateAfterWord = pattern(`(?i)^[-\s]*(` + wordThenDate + `)`)
 	dateFirst     = pattern(`(?i)^[-\s]*(` + wordThenDate + `|\d{1,4}([./-]\d|\.? \pL+\.?,? \d|\s?[年년])|\pL{2,12}\.?,? (den |\pL{3,9}\.? )?\d{1,2}[ .,/].{0,16}\d{4})`)
+	// GroupWise's begins as a quoted line does, and heads an unmarked quote.
+	groupWiseIntro = pattern(`^>>> [^>].*\d:\d\d.* >>>$`)
 	// An attribution that follows typed words on their line.
 	gluedAttribution = pattern(`(On|Le|Am|El|Op|Em) (\pL+\.?,? ){0,2}\d[^<>]{4,80}(<[^<>]+> ?)?(wrote|a écrit|escribió|escreveu|schrieb [^:]{1,80}) ?:|在 ?\d{4}[-年].{4,120}写道[:：]`)
 )
@@ -70,7 +72,7 @@ var (
 	bannerOpening = pattern(`(?i)^\W*((caution|warning|attention|notice|note|alert|achtung|vorsicht|external)\b.{0,24})?` +
 		`(this (e-?mail|message|mail) (has |was |is )?(originate[sd]|came|comes|sent|received|from|originating)|this is an? external|this sender is).{0,40}\b(outside|external|untrusted)|` +
 		`^\W*((caution|warning|attention)\W+)?(this is an )?external( (e-?mail|sender|message|mail))?\W*$|` +
-		`^\W*((caution|warning|attention)\W+)?(this is an )?external (e-?mail|sender|message|mail) *[-–—:.!\]*].*\b(caution|careful|links?|attachments?|verify)\b|` +
+		`^\W*((caution|warning|attention)\W+)?(this is an )?external( (e-?mail|sender|message|mail))? *[-–—:.!\]*].*\b(caution|careful|links?|attachments?|verify)\b|` +
 		`^\W*(you don['’]t|some people who received this message don['’]t) often get email from|aka\.ms/LearnAboutSenderIdentification|` +
 		`^\W*(caution|warning)\W.*\b(click(ing)? (on )?(any )?links|open(ing)? (any )?attachments|message has had one or more attachments|attachment-warning\.txt)|` +
 		`^\W*(achtung|vorsicht|attention|atención|attenzione|let op)\W.{0,60}(e-?mail|courriel|message|correo|nachricht).{0,40}(extern|extérieur|estern|außerhalb|buiten)|^\W*(achtung|vorsicht)\W+externe? |` +

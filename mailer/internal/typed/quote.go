@@ -83,6 +83,8 @@ func introAt(lines []line) intro {
 	head := lines[0]
 	text := head.words()
 	switch {
+	case matches(groupWiseIntro, text):
+		return intro{length: 1, name: attribution}
 	case head.role == quoted:
 		return intro{name: head.by, forward: matches(forwardRule, strings.TrimLeft(text, "> "))}
 	case matches(forwardRule, text):
@@ -165,5 +167,7 @@ func isAttribution(text string, aboveQuote bool) bool {
 	if hasDate && hasVerb || hasAddress && (hasDate || hasVerb) {
 		return matches(dateFirst, text) || !hedged(text)
 	}
-	return aboveQuote && (hasVerb || hasAddress || hasDate && matches(dateFirst, text)) && !hedged(text)
+	// "Ask bob@example.com:" is a sentence.
+	terse := len(strings.Fields(text)) <= 3 && hasVerb || strings.ContainsAny(text, "<0123456789")
+	return aboveQuote && terse && (hasVerb || hasAddress || hasDate && matches(dateFirst, text)) && !hedged(text)
 }

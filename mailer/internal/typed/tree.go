@@ -2,6 +2,7 @@ package typed
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -59,6 +60,9 @@ func closed(open []*html.Node, end html.Token) []*html.Node {
 
 // endsUnasked reports whether the start of the next element ends the current one.
 func endsUnasked(current, next atom.Atom) bool {
+	if current == atom.Head {
+		return next != 0 && !slices.Contains([]atom.Atom{atom.Meta, atom.Title, atom.Style, atom.Link, atom.Base, atom.Script}, next)
+	}
 	return current == atom.P && isBlock(next) || current == next && (next == atom.Li || next == atom.Td || next == atom.Tr)
 }
 
