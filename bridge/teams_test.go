@@ -1,0 +1,164 @@
+package bridge
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+func twoOf(approvers ...string) func(*config.Config) {
+	return func(cfg *config.Config) {
+		cfg.Approvers, cfg.Quorum = approvers, 2
+		cfg.Aliases = map[string][]string{alice: {"alice@corp.test"}}
+	}
+}
+
+func TestOnePersonIsOneVote(t *testing.T) {
+	l := newLab(t, twoOf(alice, bob, carol))
+	a := l.ask(bash("s", "make"))
+	l.reply(alice, a, "always")
+	l.reply(alice, a, "allow")
+	fromAlias := l.replyOf(alice, a, "always")
+	fromAlias.From = "alice@corp.test"
+	l.deliver(fromAlias)
+	withBobsToken := l.replyOf(bob, a, "allow")
+	withBobsToken.From = alice
+	l.deliver(withBobsToken)
+	l.awaitTrail(a, store.EventIgnored, 1)
+	l.awaitQuiet()
+	l.restart()
+	if votes := l.wantPending(a).Votes; len(votes) != 1 || votes[0].Approver != alice {
+		t.Fatalf("votes %+v", votes)
+	}
+	_, err := l.as("admin").Decide(t.Context(), a.ID, wire.Ruling{Decision: wire.Approved})
+	l.wantRefusal(err, wire.CodeForbidden)
+
+	l.reply(bob, a, "yes please")
+	got := l.want(a, wire.StatusApproved, wire.ViaHuman, alice, bob)
+	if got.Always || len(l.grants()) > 0 || !strings.Contains(got.Note, "yes please") {
+		t.Errorf("one always of two must make no grant: %+v", got)
+	}
+	l.awaitQuiet()
+	for address, want := range map[string]int{alice: 1, bob: 0, carol: 1} {
+		if notices := l.mails(address, a, store.MailNotice); len(notices) != want {
+			t.Errorf("%s got %d notices, want %d", address, len(notices), want)
+		}
+	}
+}
+
+func TestAQuorumOfAlwaysMakesAGrant(t *testing.T) {
+	l := newLab(t, twoOf(alice, bob))
+	a := l.ask(bash("s", "make"))
+	l.reply(alice, a, "always")
+	l.reply(bob, a, "一直同意")
+	l.want(a, wire.StatusApproved, wire.ViaHuman)
+	l.want(l.ask(bash("s", "make again")), wire.StatusApproved, wire.ViaGrant)
+}
+
+func TestAnyRefusalBeforeTheQuorumDenies(t *testing.T) {
+	for name, c := range map[string]struct {
+		refuse func(*lab, wire.Approval)
+		by     string
+	}{
+		"another approver": {func(l *lab, a wire.Approval) { l.reply(carol, a, "deny") }, carol},
+		"a change of mind": {func(l *lab, a wire.Approval) { l.reply(alice, a, "no, wait") }, alice},
+		"an admin": {func(l *lab, a wire.Approval) {
+			_, err := l.as("admin").Decide(l.Context(), a.ID, wire.Ruling{Decision: wire.Denied})
+			l.must(err)
+		}, "admin:admin"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, twoOf(alice, bob, carol))
+			a := l.ask(bash("s", "make"))
+			l.awaitQuiet()
+			l.reply(alice, a, "allow")
+			l.awaitTrail(a, store.EventVote, 1)
+			c.refuse(l, a)
+			l.reply(bob, a, "allow")
+			l.awaitMail(bob, a, store.AckAlreadyDecided)
+			if got := l.want(a, wire.StatusDenied, wire.ViaHuman); got.DecidedBy != c.by {
+				t.Errorf("decided by %q", got.DecidedBy)
+			}
+		})
+	}
+}
+
+func TestItDeniesOnlyOnceTooFewAreLeft(t *testing.T) {
+	l := newLab(t, twoOf(alice, "nobody@lab.test", bob))
+	a := l.ask(bash("s", "make"))
+	l.awaitQuiet()
+	l.wantPending(a)
+	l.must(l.mail.Deliver(mailbox, bounceOf(l.awaitMail(bob, a, store.MailRequest).MessageID, "failed")))
+	l.want(a, wire.StatusDenied, wire.ViaPermanentFailure, "nobody@lab.test", bob)
+	l.awaitMail(alice, a, store.MailNotice)
+}
+
+func TestARuleRoutesRemindsAndEscalatesAcrossRestarts(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Rules = []config.Rule{{Action: config.ActionAsk, Commands: []string{"git push"}, Panel: config.Panel{
+			Approvers: []string{bob}, RemindAfter: 15 * time.Minute, EscalateAfter: 30 * time.Minute, EscalateTo: []string{carol},
+		}}}
+	})
+	a := l.ask(bash("s", "git push"))
+	l.awaitTrail(a, store.EventMailed, 1)
+	l.restart()
+	l.jump(15 * time.Minute)
+	l.awaitMail(bob, a, store.MailReminder)
+	l.awaitQuiet()
+	if l.mail.Count(carol) > 0 {
+		t.Fatal("escalated early")
+	}
+	l.down()
+	l.jump(15 * time.Minute)
+	l.up()
+	l.reply(carol, a, "allow")
+	l.want(a, wire.StatusApproved, wire.ViaHuman, carol)
+	l.awaitQuiet()
+	if l.mail.Count(alice) != 0 || l.mail.Count(bob) != 3 {
+		t.Errorf("alice got %d mails and bob %d; want none, and a request, a reminder and a notice", l.mail.Count(alice), l.mail.Count(bob))
+	}
+}
+
+func TestEscalationDoesNotWaitWhenNobodyIsLeft(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Approvers, cfg.EscalateAfter, cfg.EscalateTo = []string{"nobody@lab.test"}, 30*time.Minute, []string{carol}
+	})
+	a := l.ask(bash("s", "make"))
+	l.reply(carol, a, "allow")
+	l.want(a, wire.StatusApproved, wire.ViaHuman, carol)
+}
+
+func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
+	l := newLab(t, twoOf(alice, bob, carol))
+	a := l.ask(bash("s", "make"))
+	l.reply(alice, a, "allow")
+	l.awaitTrail(a, store.EventVote, 1)
+	l.awaitQuiet()
+	l.cfg.Approvers = []string{bob, carol}
+	l.reload()
+	l.cfg.Approvers = []string{alice, bob, carol}
+	l.reload()
+	l.reply(alice, a, "allow")
+	l.reply(bob, a, "allow")
+	l.awaitTrail(a, store.EventVote, 2)
+	if votes := l.wantPending(a).Votes; len(votes) != 1 || votes[0].Approver != bob {
+		t.Fatalf("votes %+v", votes)
+	}
+	l.cfg.Approvers = []string{alice, bob}
+	l.restart()
+	l.want(a, wire.StatusDenied, wire.ViaPermanentFailure, "no longer an approver")
+}
+
+func TestRemovingAKeyCancelsItsRequests(t *testing.T) {
+	l := newLab(t)
+	a := l.ask(bash("s", "make"))
+	l.cfg.Keys = l.cfg.Keys[len(l.cfg.Keys)-1:]
+	l.reload()
+	l.want(a, wire.StatusDenied, wire.ViaCancelled, "removed")
+	_, err := l.as("agent").Get(t.Context(), a.ID, 0)
+	l.wantRefusal(err, wire.CodeUnauthorized)
+}
