@@ -18,12 +18,41 @@ type junkReader struct {
 	receiver Receiver
 	log      *slog.Logger
 
+	busy chan struct{} // full during a look, which owns the rest
+
 	session  *imapSession
 	names    []string
 	listed   time.Time
 	folders  map[string]*folderReader
 	failures int
 	retryAt  time.Time
+}
+
+// lookWithin lets a slow look carry on unwatched, and starts no other until that has ended.
+func (j *junkReader) lookWithin(ctx context.Context, patience time.Duration) error {
+	select {
+	case j.busy <- struct{}{}:
+	default:
+		return nil
+	}
+	done := make(chan error, 1)
+	go func() {
+		err := j.look(ctx)
+		<-j.busy
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(patience):
+		return nil
+	}
+}
+
+// stop waits for a look that is under way, whose context must have ended.
+func (j *junkReader) stop() {
+	j.busy <- struct{}{}
+	j.close()
 }
 
 // look returns only the receiver's errors. The server's are logged, and make it rest for a while.

@@ -83,7 +83,7 @@ func (w *Watcher) follow(ctx context.Context, inbox *folderReader) (worked bool,
 	}
 	var opened time.Time
 	for announced := false; ; {
-		if err = nil; !announced {
+		if !announced {
 			opened = time.Now()
 			drain(w.check)
 			err = inbox.open(ctx, s)
@@ -191,32 +191,17 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	}
 }
 
-// finishLooks follows each reading of the inbox with one of Junk, and then reports. A slow look at
-// Junk carries on, but holds up no report for long.
+// finishLooks follows each reading of the inbox with one of Junk, and then reports.
 func (w *Watcher) finishLooks(ctx context.Context) {
-	junk := &junkReader{account: w.account, receiver: w.receiver, log: w.log, folders: map[string]*folderReader{}}
-	defer junk.close()
-	var looking chan error // the end of a look that was not waited for
+	junk := &junkReader{account: w.account, receiver: w.receiver, log: w.log, folders: map[string]*folderReader{}, busy: make(chan struct{}, 1)}
+	defer junk.stop()
 	for {
 		select {
 		case <-w.inboxRead:
 		case <-ctx.Done():
-			if looking != nil {
-				<-looking
-			}
 			return
 		}
-		var err error
-		if overdue := looking != nil && len(looking) == 0; !overdue {
-			done := make(chan error, 1)
-			go func() { done <- junk.look(ctx) }()
-			select {
-			case err = <-done:
-				looking = nil
-			case <-time.After(w.timing.junkWait):
-				looking = done
-			}
-		}
+		err := junk.lookWithin(ctx, w.timing.junkWait)
 		w.reporting.Lock()
 		if !w.inboxFailing && ctx.Err() == nil {
 			w.receiver.Report(err)
