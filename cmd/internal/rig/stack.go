@@ -48,7 +48,8 @@ func (s *Stack) script(verb string) []byte {
 	cmd.Stderr = &complaint
 	printed, err := cmd.Output()
 	if err != nil {
-		s.t.Fatalf("mailstack %s: %v: %s", verb, err, complaint.String())
+		log, _ := os.ReadFile(filepath.Join(s.dir, "log", "start.log"))
+		s.t.Fatalf("mailstack %s: %v: %s%s", verb, err, complaint.String(), log)
 	}
 	return printed
 }
