@@ -28,7 +28,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the whole set-up, and say how to fix what fails",
-		Long: `Check the settings, file modes, the daemon, both mail servers, and a mail from the mailbox to itself.
+		Long: `Check the settings, file modes, agents' hooks, the daemon, both mail servers, and a mail from the mailbox to itself.
 It is safe beside a running daemon, and needs none. The exit status is 1 if a check fails; warnings do not count.`,
 		Example: "  mayi doctor\n  mayi doctor --reply\n  mayi doctor --json",
 		Args:    cobra.NoArgs,
@@ -58,6 +58,9 @@ func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err e
 		if options.ReplyFrom, err = config.ParseAddress(f.approver); err != nil {
 			return options, usageError(fmt.Errorf("--approver: %w", err))
 		}
+	}
+	if options.Program, err = ownPath(); err != nil {
+		return options, err
 	}
 	options.ClientPath, _ = config.ClientPath() // Without a home there is no client file to check.
 	if _, err := os.Stat(options.ClientPath); err == nil || f.daemon.keyFile != "" || os.Getenv("MAYI_KEY") != "" {

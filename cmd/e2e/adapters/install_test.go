@@ -55,3 +55,21 @@ func TestInstalledHookRunsAsZCodeWouldRunIt(t *testing.T) {
 		t.Errorf("uninstall left %s", text)
 	}
 }
+
+func TestDoctorReportsAHookThatIsOff(t *testing.T) {
+	o := newOffice(t, "")
+	home := t.TempDir()
+	mayi := func(args ...string) rig.Result {
+		cmd := o.As(rig.AgentKey, args...)
+		cmd.Env = append(cmd.Env, "CODEX_HOME="+home)
+		return rig.Run(t, cmd, "")
+	}
+	mayi("install", "codex")
+	if result := mayi("doctor"); result.Code != 0 || !strings.Contains(result.Stdout, "codex hook") {
+		t.Errorf("with the hook in order: %+v", result)
+	}
+	rig.Must(t, os.Remove(filepath.Join(home, "config.toml")))
+	if result := mayi("doctor"); result.Code != 1 || !strings.Contains(result.Stdout, "not trusted") {
+		t.Errorf("with the hook's trust gone: %+v", result)
+	}
+}

@@ -41,6 +41,8 @@ type Options struct {
 	ConfigNamed bool
 	// ClientPath is the agents' client file, which need not exist.
 	ClientPath string
+	// Program is the running mayi. If it is empty, agents' hooks are not checked.
+	Program string
 	// Agent says how this user's agents reach the daemon. It is nil if the user has no agent key.
 	Agent  func() (client.Config, error)
 	Tokens func(*config.Config) mailer.TokenStore
@@ -73,6 +75,7 @@ func Run(ctx context.Context, options Options) (healthy bool) {
 		e.checkSettings,
 		e.checkFiles,
 		e.checkUsers,
+		e.checkHooks,
 		e.checkDaemon,
 		e.checkMail,
 	} {

@@ -2,9 +2,6 @@ package install
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -86,7 +83,7 @@ func (in *inspection) reinstall(problem string, args ...any) {
 	if in.everyCall != in.whenAsked && slices.Contains(in.Events, in.everyCall) {
 		command += " --every-call"
 	}
-	in.fault("Run `"+command+"`, with the --timeout that you want.", problem, args...)
+	in.fault("Run '"+command+"', with the --timeout that you want.", problem, args...)
 }
 
 func (in *inspection) checkEntry(p placed) {
@@ -94,7 +91,7 @@ func (in *inspection) checkEntry(p placed) {
 	if _, err := exec.LookPath(words[0]); err != nil {
 		in.reinstall("the hook's program %s is missing or cannot be run", words[0])
 	} else if strings.Contains(words[0], "go-build") && filepath.Base(words[0]) == "mayi" {
-		in.fault("Install mayi itself, as with `go install ./cmd/mayi`, and install the hook from there.", "the hook's program %s is a temporary build of `go run`", words[0])
+		in.fault("Install mayi itself, as with 'go install ./cmd/mayi', and install the hook from there.", "the hook's program %s is a temporary build of 'go run'", words[0])
 	}
 	switch {
 	case p.invalid != nil:
@@ -129,107 +126,5 @@ func (in *inspection) checkTimeouts(p placed) {
 		in.reinstall("%s gives the hook a timeout of %s, too little to wait %s for an answer", in.name, short(wait), short(timeout))
 	case wait > math.MaxInt32*time.Millisecond && in.name == gemini:
 		in.reinstall("the hook's timeout overflows, so gemini kills it at once and runs the tool")
-	}
-}
-
-// layers are the project's settings, most binding first, and then the user's. Those that do not parse are left out.
-func (in *inspection) layers(dir string, names ...string) []*jsonFile {
-	var all []*jsonFile
-	for _, name := range names {
-		path, _ := filepath.Abs(filepath.Join(dir, name))
-		if f, err := readJSON(path, in.name == gemini); err == nil {
-			all = append(all, f)
-		}
-	}
-	return append(all, in.jsonFile)
-}
-
-// checkSwitch reports a setting that turns all hooks off, unless a layer before it turns them on.
-func (in *inspection) checkSwitch(layers []*jsonFile, off string, path ...string) {
-	i := slices.IndexFunc(layers, func(f *jsonFile) bool { return find(&f.root, path...) != nil })
-	if i >= 0 && layers[i].is(off, path...) {
-		in.fault("Remove that setting.", "the hook is off: %s is %s in %s", strings.Join(path, "."), off, layers[i].File)
-	}
-}
-
-// checkClaude knows only the commonest of the values for which Claude Code drops a whole file.
-func (in *inspection) checkClaude(dir string) {
-	in.checkSwitch(in.layers(dir, ".claude/settings.local.json", ".claude/settings.json"), "true", "disableAllHooks")
-	var known struct {
-		Model, APIKeyHelper, OutputStyle                            string
-		CleanupPeriodDays                                           float64
-		IncludeCoAuthoredBy, DisableAllHooks, AlwaysThinkingEnabled bool
-		Env, StatusLine, EnabledPlugins, Sandbox                    struct{}
-		Permissions                                                 struct {
-			Allow, Deny, Ask, AdditionalDirectories []json.RawMessage
-			DefaultMode                             string
-		}
-		Hooks map[string][]struct {
-			Hooks []struct {
-				Timeout   *float64
-				OnFailure string
-			}
-		}
-	}
-	const fix, dropped = "Correct the value.", "the hook is off: one invalid value makes claude ignore all of %s, and %s"
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](decode(&in.root, &known)); ok {
-		in.fault(fix, dropped, in.path, wrong.Field+" may not be a "+wrong.Value)
-		return
-	}
-	for event, groups := range known.Hooks {
-		for _, group := range groups {
-			for _, entry := range group.Hooks {
-				if entry.Timeout != nil && *entry.Timeout <= 0 {
-					in.fault(fix, dropped, in.path, "a "+event+" hook has a timeout that is not above 0")
-				}
-				if mode := cmp.Or(entry.OnFailure, "continue"); mode != "continue" && mode != "block" {
-					in.fault(fix, dropped, in.path, "a "+event+" hook has an onFailure that is neither block nor continue")
-				}
-			}
-		}
-	}
-}
-
-func (in *inspection) checkCodex(ours []placed, dir string) {
-	config, err := in.readCodexConfig()
-	if err != nil {
-		in.fault("Repair the file.", "the hook's trust cannot be read: %v", err)
-		return
-	}
-	for _, p := range ours {
-		switch state := config.values.Hooks.State[config.key(p)]; {
-		case state.Hash != trustHash(p):
-			in.reinstall("the hook is off: codex skips a hook that is not trusted as it now stands, and %s has no such trust", config.File)
-		case isFalse(state.Enabled):
-			in.reinstall("the hook is off: it is disabled in %s", config.File)
-		}
-	}
-	for _, p := range in.hooks() {
-		if p.invalid != nil && !p.ours {
-			in.fault("Correct the value.", "the hook is off: a %s hook makes %s malformed (%v)", p.event, in.path, p.invalid)
-		}
-	}
-	if !isFalse(config.values.Features.Terminal) {
-		in.reinstall("features.unified_exec_tty is not false in %s, so commands typed into an approved terminal run unasked", config.File)
-	}
-	project := &codexConfig{}
-	if project.file, err = readFile(filepath.Join(dir, ".codex", "config.toml")); err == nil && project.decode(&project.values) == nil && project.values.Features.Hooks != nil {
-		config = project
-	}
-	if isFalse(config.values.Features.Hooks) {
-		in.fault("Remove that setting.", "the hook is off: features.hooks is false in %s", config.File)
-	}
-}
-
-func (in *inspection) checkGemini(ours []placed, dir string) {
-	layers := in.layers(dir, ".gemini/settings.json")
-	in.checkSwitch(layers, "false", "hooksConfig", "enabled")
-	for _, layer := range layers {
-		var disabled []string
-		_ = decode(find(&layer.root, "hooksConfig", "disabled"), &disabled) // what is no list disables nothing
-		if slices.ContainsFunc(ours, func(p placed) bool { return slices.Contains(disabled, cmp.Or(p.Name, p.Command)) }) {
-			in.fault("Take it off that list.", "the hook is off: it is in hooksConfig.disabled in %s", layer.File)
-			return
-		}
 	}
 }

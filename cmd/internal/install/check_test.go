@@ -23,7 +23,7 @@ func TestCheckFindsAHookThatIsOff(t *testing.T) {
 		{claude, claudeFile, `"block"`, `"deny"`, "neither block nor continue"},
 		{claude, claudeFile, `"block"`, `"continue"`, "crashes"},
 		{claude, claudeFile, `"block"`, `"block", "async": true`, "async"},
-		{claude, claudeFile, `"hooks": {`, `"model": 4, "hooks": {`, "may not be a number"},
+		{claude, claudeFile, `"hooks": {`, `"model": 4, "hooks": {`, "model has the wrong type"},
 		{claude, claudeFile, `$bin`, `gone`, "missing"},
 		{claude, claudeFile, `PreToolUse`, `PostToolUse`, "not an event"},
 		{claude, claudeFile, `--timeout 9m`, `--timeout=soon`, "--timeout is wrong"},
