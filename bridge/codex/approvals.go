@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -54,7 +55,7 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	command, _ := params.Take("command")
 	kind, _ := params.Take("kind")
 	request := adapt.Command(command, g.folder(about, params))
-	request.Tool = "Bash"
+	request.Tool, request.Summary = "Bash", "Run "+adapt.Headline(withoutShell(command))
 	var network struct{ Host string }
 	switch {
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
@@ -69,6 +70,18 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 		request.Tool, request.Summary = "write_stdin", "Type into a running terminal: "+adapt.Headline(command)
 	}
 	return decide(g.ask(ctx, about, adapt.Explain(request, params.String())))
+}
+
+// withoutShell keeps the shell that Codex puts around every command out of a subject line. The mail's body has all of it.
+func withoutShell(command string) string {
+	shell, script, _ := strings.Cut(command, " -lc ")
+	if !slices.Contains([]string{"/bin/bash", "/bin/zsh", "/bin/sh"}, strings.TrimPrefix(shell, "/usr")) {
+		return command
+	}
+	if inner := strings.Trim(script, "'"); script == "'"+inner+"'" && !strings.Contains(inner, "'") {
+		script = inner
+	}
+	return cmp.Or(script, command)
 }
 
 type fileChange struct {

@@ -16,8 +16,8 @@ type elicited struct {
 // elicitation answers an MCP server's own form, or Codex's question about a call to one of its tools.
 func (g *gate) elicitation(ctx context.Context, about scope, params adapt.Fields) any {
 	declined := elicited{Action: "decline"}
-	question, _ := params.Take("message")
-	summary := adapt.Headline(question)
+	message, _ := params.Take("message")
+	summary, question := adapt.Question(message)
 	var form struct {
 		Required   []string
 		Properties adapt.Fields
@@ -32,9 +32,6 @@ func (g *gate) elicitation(ctx context.Context, about scope, params adapt.Fields
 	}
 	if len(form.Properties) == 0 {
 		params.Drop("requestedSchema")
-	}
-	if question == summary {
-		question = ""
 	}
 	params.Drop("mode", "elicitationId")
 	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: elicitingTool(params), Cwd: g.folder(about, params)}

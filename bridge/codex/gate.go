@@ -89,6 +89,7 @@ func (g *gate) take(m message) bool {
 	ctx, withdraw := context.WithCancel(g.ctx)
 	request := &pendingRequest{withdraw}
 	g.mu.Lock()
+	g.forget(m.ID)
 	g.pending[string(m.ID)] = request
 	g.mu.Unlock()
 	g.answering.Go(func() {
@@ -147,10 +148,15 @@ func (g *gate) follow(m message) {
 	case "turn/completed": // a cancelled item never completes
 		maps.DeleteFunc(g.patches, func(key item, _ []fileChange) bool { return key.thread == n.Thread })
 	case "serverRequest/resolved":
-		if request := g.pending[string(n.RequestID)]; request != nil {
-			request.withdraw()
-			delete(g.pending, string(n.RequestID))
-		}
+		g.forget(n.RequestID)
+	}
+}
+
+// forget withdraws a request, if it is pending, and sends the server no answer to it. The caller holds mu.
+func (g *gate) forget(id json.RawMessage) {
+	if request := g.pending[string(id)]; request != nil {
+		request.withdraw()
+		delete(g.pending, string(id))
 	}
 }
 

@@ -54,13 +54,10 @@ func (g *gate) userInput(ctx context.Context, about scope, params adapt.Fields) 
 }
 
 func (q question) request(cwd string) wire.Request {
-	summary := adapt.Headline(cmp.Or(q.Question, q.Header))
-	var lines []string
-	if summary != q.Question {
-		lines = append(lines, q.Question)
-	}
+	summary, whole := adapt.Question(cmp.Or(q.Question, q.Header))
+	lines := []string{whole}
 	for _, option := range q.Options {
 		lines = append(lines, strings.TrimSuffix("- "+option.Label+": "+option.Description, ": "))
 	}
-	return wire.Request{Summary: summary, Kind: wire.KindUserInput, Cwd: cwd, Detail: wire.Text(strings.Join(lines, "\n"))}
+	return wire.Request{Summary: summary, Kind: wire.KindUserInput, Cwd: cwd, Detail: wire.Text(strings.TrimSpace(strings.Join(lines, "\n")))}
 }

@@ -61,5 +61,9 @@ func (s *server) promptRequest(arguments json.RawMessage) (wire.Request, error) 
 	if json.Unmarshal(arguments, &call) != nil || call.Tool == "" {
 		return wire.Request{}, errors.New("the arguments must be tool_name, a string, and input, an object")
 	}
-	return adapt.ToolCall(call.Tool, call.Input, s.cwd)
+	request, err := adapt.ToolCall(call.Tool, call.Input, s.cwd)
+	if request.Kind == wire.KindCommand { // the prompt tool is not told the folder
+		request = adapt.Explain(request, "The folder is where the agent started. Its shell may have changed to another since.")
+	}
+	return request, err
 }

@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/cmd/internal/install"
+	"github.com/mayi/mayi/config"
 )
 
 func installCommand() *cobra.Command {
@@ -30,27 +32,35 @@ Claude Code and Codex then ask by mail whenever they would have asked you. With
 		ValidArgs: install.Hosts(),
 		Args:      oneHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			program, err := ownPath()
-			if err != nil {
-				return err
+			if !slices.Contains([]config.Tier{"", config.TierPlan, config.TierWorkspace, config.TierFull}, config.Tier(flags.tierFlag)) {
+				return usageError(errors.New("--tier must be plan, workspace or full"))
 			}
-			passed, err := passedFlags(cmd)
-			if err != nil {
-				return err
-			}
-			changes, err := install.Install(args[0], install.Hook{Program: program, Flags: passed, Timeout: time.Duration(flags.timeout) * time.Second, EveryCall: everyCall})
-			printChanges(cmd, changes, err, "The hook is already installed; nothing changed.")
-			if err == nil {
-				for _, fault := range install.Check(args[0], program, ".").Faults {
-					cmd.PrintErrln(printable("Warning: " + fault.Problem + "\n  " + fault.Fix))
-				}
-			}
-			return err
+			return runInstall(cmd, args[0], install.Hook{Timeout: time.Duration(flags.timeout) * time.Second, EveryCall: everyCall})
 		},
 	}
 	flags.register(cmd, install.DefaultTimeout)
 	cmd.Flags().BoolVar(&everyCall, "every-call", false, "judge every call that is not read-only, also where the host would not ask")
 	return cmd
+}
+
+func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) {
+	if hook.Program, err = ownPath(); err != nil {
+		return err
+	}
+	if hook.Flags, err = passedFlags(cmd); err != nil {
+		return err
+	}
+	changes, err := install.Install(host, hook)
+	if printChanges(cmd, changes, err, "The hook is already installed; nothing changed."); err != nil {
+		return err
+	}
+	if limits := config.Default().Limits; hook.Timeout < limits.MinTimeout || hook.Timeout > limits.MaxTimeout {
+		fmt.Fprintln(cmd.OutOrStdout(), "This timeout is outside the daemon's default [limits]. Unless they are widened, every call will be denied.")
+	}
+	for _, fault := range install.Check(host, hook.Program, ".").Faults {
+		cmd.PrintErrln(printable("Warning: " + fault.Problem + "\n  " + fault.Fix))
+	}
+	return nil
 }
 
 func oneHost(cmd *cobra.Command, args []string) error {

@@ -47,11 +47,21 @@ func Headline(text string) string {
 	return strings.TrimSpace(line) + " …"
 }
 
-// Explain sets the request's detail. Text that is too long for that goes in
+// Question makes a summary of a question. If it is too long for that, whole is the question, to be shown beside it.
+func Question(text string) (summary, whole string) {
+	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) <= wire.MaxSummary {
+		return text, ""
+	}
+	return Headline(text), text
+}
+
+// Explain adds to the request's detail. Text that is too long for that goes in
 // front of the content instead, so none of it is cut.
 func Explain(request wire.Request, parts ...string) wire.Request {
 	var lines []string
-	for _, part := range parts {
+	var earlier string
+	_ = json.Unmarshal(request.Detail, &earlier) // only Explain has set it, if anything has
+	for _, part := range append([]string{earlier}, parts...) {
 		if part != "" {
 			lines = append(lines, part)
 		}

@@ -59,7 +59,7 @@ func follow(path string, links int) string {
 
 // project names the Git work tree that holds cwd, or else cwd itself.
 func project(cwd string) string {
-	for dir := cwd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := cwd; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return filepath.Base(dir)
 		}

@@ -76,7 +76,8 @@ func TestMCPActsOnlyWhenToldTo(t *testing.T) {
 func TestMCPPermissionPrompt(t *testing.T) {
 	o := newOffice(t, "")
 	host := o.mcp()
-	host.call("permission_prompt", `{"tool_name":"Bash","input":{"command":"make a"},"tool_use_id":"t","added_later":1}`)
+	host.call("permission_prompt", `{"tool_name":"Bash","input":{"command":"make a","description":"build"},"tool_use_id":"t","added_later":1}`)
+	wantText(t, string(o.await("make a", wire.StatusPending).Detail), "description: build", "may have changed")
 	o.answer("make a", "yes")
 	if result := host.result(); result.Content[0].Text != `{"behavior":"allow"}` || result.StructuredContent != nil {
 		t.Errorf("the result is %+v", result)

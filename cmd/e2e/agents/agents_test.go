@@ -105,7 +105,7 @@ func TestYesRunsTheTool(t *testing.T) {
 		agent := d.launch(r.start(d))
 		d.answer(agent, "yes")
 		d.wantOutcome(agent, true)
-		if asked := d.onlyRequest(); !strings.Contains(asked.Command, "touch marker") || asked.Cwd != d.project || asked.ProjectID != "shop" || asked.SessionID == "" {
+		if asked := d.onlyRequest(); asked.Summary != "Run touch marker" || !strings.Contains(asked.Command, "touch marker") || asked.Cwd != d.project || asked.ProjectID != "shop" || asked.SessionID == "" {
 			t.Errorf("the request was %+v", asked.Request)
 		}
 	})
