@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -104,13 +105,11 @@ func (v *surveyor) name(word *syntax.Word, isProgram bool) {
 
 func (v *surveyor) statement(s *syntax.Stmt) {
 	var words []Word
+	var args []*syntax.Word
 	switch command := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		for _, arg := range command.Args {
-			if words = append(words, readWords(arg, v.trustHome)...); len(words) > maxWork {
-				break
-			}
-		}
+		words = v.words(command.Args)
+		args = command.Args
 	case *syntax.DeclClause:
 		words = []Word{Word(command.Variant.Value)}
 		for _, arg := range command.Args {
@@ -122,6 +121,31 @@ func (v *surveyor) statement(s *syntax.Stmt) {
 		}
 	}
 	v.run(words, v.inputOf(s))
+	v.afterRedirections(s, args)
+}
+
+func (v *surveyor) words(args []*syntax.Word) (words []Word) {
+	for i := 0; i < len(args) && len(words) <= maxWork; i++ {
+		words = append(words, readWords(args[i], v.trustHome)...)
+	}
+	return words
+}
+
+// afterRedirections covers two readings that real shells have and the parser lacks:
+// to dash &> ends a command, and to bash ">&-rm" is ">&- rm".
+func (v *surveyor) afterRedirections(s *syntax.Stmt, args []*syntax.Word) {
+	for _, redirect := range s.Redirs {
+		switch redirect.Op {
+		case syntax.RdrAll, syntax.AppAll:
+			if i := slices.IndexFunc(args, func(arg *syntax.Word) bool { return arg.Pos().After(redirect.Pos()) }); i > 0 && v.spend(len(args)) {
+				v.run(v.words(args[i:]), input{})
+			}
+		case syntax.DplIn, syntax.DplOut:
+			if readWord(redirect.Word, false).isOption() {
+				v.Unread = errNotShell.Error()
+			}
+		}
+	}
 }
 
 // input is what a command reads.
