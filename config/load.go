@@ -61,19 +61,26 @@ func read(path string) (*Config, *file, error) {
 	return c, f, err
 }
 
-func (f *file) checkReplies(replies *Replies) {
+// CheckAllowWord reports whether a word may stand in Replies.Allow.
+func CheckAllowWord(word string) error {
 	// The words that mail offers for refusing, and their like. Any prefix of one would match it.
 	refusals := []string{"no", "deny", "denied", "reject", "stop", "拒绝", "拒絕", "不同意", "停止"}
+	switch {
+	case !strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }):
+		return fmt.Errorf("%q is not a word", word)
+	case strings.ContainsFunc(word, unicode.IsControl):
+		return fmt.Errorf("%q must be on one line", word)
+	case slices.ContainsFunc(refusals, func(refusal string) bool { return strings.HasPrefix(refusal, strings.ToLower(word)) }):
+		return fmt.Errorf("%q is how a refusal begins, so it cannot allow", word)
+	}
+	return nil
+}
+
+func (f *file) checkReplies(replies *Replies) {
 	for i, word := range replies.Allow {
-		at, word := place("replies.allow").index(i), strings.TrimSpace(word)
-		replies.Allow[i] = word
-		switch {
-		case !strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }):
-			f.fault(at, "must be a word")
-		case strings.ContainsFunc(word, unicode.IsControl):
-			f.fault(at, "must be on one line")
-		case slices.ContainsFunc(refusals, func(refusal string) bool { return strings.HasPrefix(refusal, strings.ToLower(word)) }):
-			f.fault(at, "%q is how a refusal begins, so it cannot allow", word)
+		replies.Allow[i] = strings.TrimSpace(word)
+		if err := CheckAllowWord(replies.Allow[i]); err != nil {
+			f.fault(place("replies.allow").index(i), "%v", err)
 		}
 	}
 	for i, banner := range replies.Banners {
