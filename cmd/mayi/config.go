@@ -40,12 +40,16 @@ Faults make the exit status 1. Warnings do not.`,
 			if err != nil {
 				return err
 			}
-			for _, warning := range settings.Warnings() {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", oneLine(warning))
-			}
+			printWarnings(cmd, settings.Warnings())
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (mailbox: %s, approvers: %d, keys: %d, rules: %d)\n",
 				oneLine(path), oneLine(settings.Mail.Address), len(settings.Approvers), len(settings.Keys), len(settings.Rules))
 			return err
 		},
+	}
+}
+
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", oneLine(warning))
 	}
 }

@@ -21,8 +21,10 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Setting up",
+		initCommand(),
 		doctorCommand(),
 		loginCommand(),
+		keyCommand(),
 		configCommand(),
 	)
 

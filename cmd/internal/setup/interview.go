@@ -1,0 +1,285 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+)
+
+// Given is what the command line said. Interview asks for the rest.
+type Given struct {
+	Address, Username, Provider, SMTP, IMAP, CAFile string
+	PasswordFile, PasswordEnv                       string
+	PasswordStdin                                   bool
+	ClientID, ClientSecretFile, Tenant              string
+	Approvers, Allow                                []string
+	// AllowGiven is set if there are to be no extra words beyond Allow, even if that is empty.
+	AllowGiven                bool
+	Language, Listen, KeyName string
+}
+
+// Interview completes a plan that has only its paths.
+func Interview(ctx context.Context, console *Console, given Given, plan *Plan) error {
+	i := interview{ctx: ctx, Console: console, given: given, plan: plan}
+	for _, step := range []func() error{i.basics, i.language, i.servers, i.login, i.approvers, i.allowWords} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type interview struct {
+	ctx context.Context
+	*Console
+	given    Given
+	plan     *Plan
+	provider config.Provider
+}
+
+// say picks the text in the plan's language.
+func (i *interview) say(english, chinese string) string {
+	if i.plan.Language == config.Chinese {
+		return chinese
+	}
+	return english
+}
+
+func (i *interview) basics() (err error) {
+	mail := &i.plan.Mail
+	if mail.Address, err = config.ParseAddress(i.given.Address); err != nil {
+		return err
+	}
+	mail.Username, i.plan.Listen, i.plan.KeyName = i.given.Username, i.given.Listen, cmp.Or(i.given.KeyName, defaultKeyName())
+	if mail.CAFile, err = absolute(i.given.CAFile); err != nil {
+		return err
+	}
+	return config.Key{Name: i.plan.KeyName, Role: config.RoleAgent, Tier: config.TierWorkspace}.Check()
+}
+
+// defaultKeyName is this machine's name, which tells an approver where a request comes from.
+func defaultKeyName() string {
+	host, _ := os.Hostname() // without one, the fallback serves
+	if host, _, _ = strings.Cut(host, "."); host == "" || host == "admin" {
+		return "agent"
+	}
+	return host
+}
+
+func absolute(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	return filepath.Abs(path)
+}
+
+func (i *interview) language() error {
+	usual := config.English
+	if strings.HasPrefix(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LANG")), "zh") {
+		usual = config.Chinese
+	}
+	return i.settle(i.ctx, i.given.Language, question{prompt: "Language of the mail / 邮件语言 (en, zh)", flag: "--language", fallback: string(usual),
+		accept: func(answer string) error {
+			if i.plan.Language = config.Language(strings.ToLower(answer)); i.plan.Language != config.English && i.plan.Language != config.Chinese {
+				return errors.New("must be en or zh")
+			}
+			return nil
+		}})
+}
+
+// ProviderNames lists what --provider takes.
+func ProviderNames() (names []string) {
+	for _, provider := range config.Providers() {
+		names = append(names, provider.Name)
+	}
+	return names
+}
+
+func (i *interview) servers() error {
+	mail := &i.plan.Mail
+	var known bool
+	if i.provider, known = mail.Provider(); i.given.Provider != "" || !known && i.given.SMTP+i.given.IMAP == "" {
+		if err := i.chooseProvider(); err != nil {
+			return err
+		}
+	}
+	server := func(protocol, given, prompt string, preset config.Endpoint, target *config.Endpoint) error {
+		if *target = preset; given == "" && preset.Host != "" {
+			return nil
+		}
+		return i.settle(i.ctx, given, question{prompt: prompt, flag: "--" + protocol, accept: func(answer string) (err error) {
+			*target, err = config.ParseEndpoint(protocol, withScheme(protocol, answer))
+			return err
+		}})
+	}
+	if err := server("smtp", i.given.SMTP, i.say("SMTP server (HOST or HOST:PORT)", "SMTP 服务器（主机或主机:端口）"), i.provider.SMTP, &mail.SMTP); err != nil {
+		return err
+	}
+	return server("imap", i.given.IMAP, i.say("IMAP server (HOST or HOST:PORT)", "IMAP 服务器（主机或主机:端口）"), i.provider.IMAP, &mail.IMAP)
+}
+
+func (i *interview) chooseProvider() error {
+	names := strings.Join(ProviderNames(), ", ")
+	if i.terminal == nil && i.given.Provider == "" {
+		return fmt.Errorf("there is no preset for %s: give --smtp and --imap, or --provider (%s)", i.plan.Mail.Address, names)
+	}
+	return i.settle(i.ctx, i.given.Provider, question{
+		prompt: i.say("Who hosts the mailbox? ", "邮箱由谁托管？") + names + i.say(" or other", " 或 other"), flag: "--provider", fallback: "other",
+		accept: func(answer string) error {
+			if at := slices.Index(ProviderNames(), strings.ToLower(answer)); at >= 0 {
+				i.provider = config.Providers()[at]
+			} else if i.provider = (config.Provider{}); answer != "other" {
+				return fmt.Errorf("must be one of %s, other", names)
+			}
+			return nil
+		}})
+}
+
+// withScheme completes HOST or HOST:PORT. It chooses STARTTLS on the ports meant for it, and never plaintext.
+func withScheme(protocol, server string) string {
+	switch {
+	case strings.Contains(server, "://"):
+		return server
+	case strings.HasSuffix(server, ":587"), strings.HasSuffix(server, ":25"), strings.HasSuffix(server, ":143"):
+		return protocol + "://" + server
+	}
+	return protocol + "s://" + server
+}
+
+func (i *interview) login() (err error) {
+	mail := &i.plan.Mail
+	if i.given.Provider == "" && (i.given.IMAP != "" || i.provider.Name == "") {
+		i.provider, _ = mail.Provider() // the server says more than the address did
+	}
+	help := i.say(i.provider.Help, i.provider.HelpChinese)
+	switch hasPassword := i.given.PasswordFile+i.given.PasswordEnv != "" || i.given.PasswordStdin; {
+	case i.provider.OAuthOnly && hasPassword:
+		return fmt.Errorf("give --client-id instead of a password. %s", help)
+	case i.provider.OAuthOnly || i.given.ClientID != "":
+		return i.oauth(help)
+	case i.given.PasswordEnv != "":
+		mail.PasswordEnv = i.given.PasswordEnv
+	case i.given.PasswordFile != "":
+		mail.Password, err = config.ReadSecret(i.given.PasswordFile)
+	case i.terminal != nil:
+		i.explain(help)
+		var typed string
+		typed, err = i.hidden(i.ctx, i.say("Password (not shown)", "密码或授权码（不显示）"))
+		mail.Password = config.Secret(typed)
+	default:
+		i.explain(help)
+		mail.Password, err = i.pipedPassword()
+	}
+	return err
+}
+
+func (i *interview) explain(help string) {
+	if help != "" {
+		fmt.Fprintf(i.out, "\n%s\n", help)
+	}
+}
+
+func (i *interview) pipedPassword() (config.Secret, error) {
+	const longest = 4096
+	text, err := i.await(i.ctx, func() (string, error) {
+		text, err := io.ReadAll(io.LimitReader(i.in, longest))
+		return string(text), err
+	})
+	switch password := strings.Trim(text, "\ufeff\r\n"); {
+	case err != nil:
+		return "", err
+	case password == "":
+		return "", errors.New("a password is needed: pipe it to --password-stdin, or give --password-file or --password-env")
+	case strings.ContainsAny(password, "\r\n") || len(text) == longest:
+		return "", errors.New("the input must be one line, the password; the other answers are flags")
+	default:
+		return config.Secret(password), nil
+	}
+}
+
+func (i *interview) oauth(help string) (err error) {
+	if i.provider.OAuth == "" {
+		return errors.New("--client-id is for Gmail and Microsoft; name one with --provider")
+	}
+	oauth := &config.OAuth{Provider: i.provider.OAuth, Tenant: i.given.Tenant}
+	if oauth.ClientSecretFile, err = absolute(i.given.ClientSecretFile); err != nil {
+		return err
+	}
+	if i.plan.Mail.OAuth = oauth; i.given.ClientID == "" {
+		i.explain(help)
+	}
+	return i.settle(i.ctx, i.given.ClientID, question{prompt: i.say("Client ID", "客户端 ID"), flag: "--client-id", accept: func(answer string) error {
+		oauth.ClientID = answer
+		return nil
+	}})
+}
+
+func (i *interview) approvers() error {
+	return i.settle(i.ctx, strings.Join(i.given.Approvers, "\n"), question{
+		prompt: i.say("Who approves? Addresses, with commas", "由谁审批？多个地址用逗号分隔"), flag: "--approver", fallback: i.plan.Mail.Address,
+		accept: func(answer string) error {
+			i.plan.Approvers = nil
+			for _, text := range splitAddresses(answer) {
+				address, err := config.ParseAddress(text)
+				if err != nil {
+					return err
+				}
+				if !slices.Contains(i.plan.Approvers, address) {
+					i.plan.Approvers = append(i.plan.Approvers, address)
+				}
+			}
+			return nil
+		}})
+}
+
+// splitAddresses keeps a comma that is part of a name, as in Smith, Alice <alice@example.com>.
+func splitAddresses(text string) (addresses []string) {
+	pending := ""
+	for _, part := range splitList(text) {
+		if pending += part; strings.Contains(part, "@") {
+			addresses, pending = append(addresses, pending), ""
+		} else {
+			pending += ","
+		}
+	}
+	if pending != "" || len(addresses) == 0 {
+		addresses = append(addresses, strings.TrimSuffix(pending, ","))
+	}
+	return addresses
+}
+
+func splitList(text string) (parts []string) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;，；、\n", r) }) {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func (i *interview) allowWords() error {
+	if i.plan.Allow = splitList(strings.Join(i.given.Allow, ",")); i.given.AllowGiven || i.terminal == nil {
+		return nil
+	}
+	i.explain(i.say(`A reply allows if it begins with allow, approve, yes or 同意. Anything else denies, even "ok".`,
+		"回复以“同意”、allow、approve 或 yes 开头才算批准；其他内容（包括“好的”）都算拒绝。"))
+	return i.settle(i.ctx, "", question{
+		prompt: i.say("More words that allow, such as ok, lgtm (Enter for none)", "其他表示批准的词，如：可以，好的（直接回车则不添加）"), optional: true,
+		accept: func(answer string) error {
+			i.plan.Allow = splitList(answer)
+			for _, word := range i.plan.Allow {
+				if err := config.CheckAllowWord(word); err != nil {
+					return err
+				}
+			}
+			return nil
+		}})
+}

@@ -1,0 +1,189 @@
+// Package setup writes the files of a new installation.
+package setup
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/mayi/mayi/config"
+)
+
+const passwordFile = "mail-password"
+
+//go:embed mayi.toml.tmpl
+var settingsTemplate string
+
+// Plan is what to set up, and where.
+type Plan struct {
+	ConfigPath, ClientPath string
+	Listen                 string
+	Language               config.Language
+	Approvers, Allow       []string
+	// KeyName names the agent's key.
+	KeyName string
+	// Mail has one of Password, PasswordEnv and OAuth.
+	Mail config.Mail
+}
+
+// File is a file that was written.
+type File struct{ Path, Holds string }
+
+func (p Plan) beside(name string) string { return filepath.Join(filepath.Dir(p.ConfigPath), name) }
+
+// CheckVacant fails if Write would find a file in its way.
+func (p Plan) CheckVacant() error {
+	for _, path := range []string{p.ConfigPath, p.beside(config.AdminKeyFile), p.beside(passwordFile), p.ClientPath} {
+		if _, err := os.Lstat(path); err == nil {
+			advice := "move it away, or choose another folder with --config"
+			if path == p.ClientPath {
+				advice = "move it away, or name another client file in MAYI_CLIENT_FILE"
+			}
+			return fmt.Errorf("%s already exists, and init never overwrites: %s", path, advice)
+		}
+	}
+	return nil
+}
+
+// Write makes both keys, writes the files and loads them as the daemon will. On failure it leaves nothing behind.
+func (p Plan) Write() (_ []File, warnings []string, err error) {
+	var disk creator
+	defer func() {
+		if err != nil {
+			err = errors.Join(fmt.Errorf("nothing was set up: %w", err), disk.undo())
+		}
+	}()
+	agentKey, adminKey := config.NewKey().Reveal(), config.NewKey().Reveal()
+	if p.Mail.Password != "" {
+		p.Mail.PasswordFile = passwordFile
+	}
+	text, err := p.settings([]config.Key{
+		{Name: p.KeyName, Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(agentKey)},
+		{Name: "admin", Role: config.RoleAdmin, SHA256: config.HashKey(adminKey)},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	disk.create(File{p.ConfigPath, "the settings and starter rules"}, text)
+	if p.Mail.Password != "" {
+		disk.create(File{p.beside(passwordFile), "the mailbox's password"}, p.Mail.Password.Reveal()+"\n")
+	}
+	disk.create(File{p.beside(config.AdminKeyFile), "the key that decides; keep it from agents"}, adminKey+"\n")
+	if disk.err != nil {
+		return nil, nil, disk.err
+	}
+	settings, err := config.Load(p.ConfigPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	url, _, err := config.LoadAddress(p.ConfigPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	disk.create(File{p.ClientPath, "the agent's key and the daemon's address"},
+		fmt.Sprintf("# How agents' commands reach the mayi daemon. This key can ask, and cannot decide.\nurl = %q\nkey = %q\n", url, agentKey))
+	return disk.files, settings.Warnings(), disk.err
+}
+
+func (p Plan) settings(keys []config.Key) (string, error) {
+	page, err := template.New("").Funcs(template.FuncMap{
+		"quote":    func(value any) string { return strconv.Quote(fmt.Sprint(value)) },
+		"list":     list,
+		"keyBlock": KeyBlock,
+	}).Parse(settingsTemplate)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = page.Execute(&text, struct {
+		Plan
+		Keys     []config.Key
+		OwnFiles []string
+	}{p, keys, p.ownFiles()})
+	return text.String(), err
+}
+
+func list(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = strconv.Quote(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// KeyBlock returns a key as the settings hold it.
+func KeyBlock(key config.Key) string {
+	tier := ""
+	if key.Role == config.RoleAgent {
+		tier = fmt.Sprintf("tier   = %q\n", key.Tier)
+	}
+	return fmt.Sprintf("[[keys]]\nname   = %q\nrole   = %q\n%ssha256 = %q\n", key.Name, key.Role, tier, key.SHA256)
+}
+
+// ownFiles returns globs for the files that would let an agent approve itself. The
+// bare names catch them from any folder. A folder that others use too is not denied whole.
+func (p Plan) ownFiles() []string {
+	dir := filepath.Dir(p.ConfigPath)
+	paths := []string{dir}
+	if strings.TrimPrefix(filepath.Base(dir), ".") != "mayi" {
+		paths = []string{p.ConfigPath, p.beside(config.Default().DataDir)}
+	}
+	if filepath.Dir(p.ClientPath) != paths[0] {
+		paths = append(paths, p.ClientPath)
+	}
+	if p.Mail.OAuth != nil && p.Mail.OAuth.ClientSecretFile != "" {
+		paths = append(paths, p.Mail.OAuth.ClientSecretFile)
+	}
+	literal := strings.NewReplacer("*", "?", "[", "?", `\`, "?", "{", "?", "|", "?")
+	for i, path := range paths {
+		paths[i] = literal.Replace(filepath.ToSlash(path))
+	}
+	return append(paths, "mayi.toml", config.AdminKeyFile, passwordFile)
+}
+
+// creator makes private files and folders, and can remove them again. After an error it does nothing.
+type creator struct {
+	files []File
+	made  []string
+	err   error
+}
+
+func (c *creator) create(file File, text string) {
+	if c.makeDir(filepath.Dir(file.Path)); c.err != nil {
+		return
+	}
+	var out *os.File
+	if out, c.err = os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); c.err != nil {
+		return
+	}
+	c.made, c.files = append(c.made, file.Path), append(c.files, file)
+	_, err := out.WriteString(text)
+	c.err = cmp.Or(err, out.Sync(), out.Close())
+}
+
+func (c *creator) makeDir(dir string) {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return
+	}
+	if c.makeDir(filepath.Dir(dir)); c.err != nil {
+		return
+	}
+	if c.err = os.Mkdir(dir, 0o700); c.err == nil {
+		c.made = append(c.made, dir)
+	}
+}
+
+func (c *creator) undo() (err error) {
+	for _, path := range slices.Backward(c.made) {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
+}

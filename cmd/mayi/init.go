@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mayi/mayi/cmd/internal/setup"
+	"github.com/mayi/mayi/config"
+)
+
+func initCommand() *cobra.Command {
+	var given setup.Given
+	cmd := &cobra.Command{
+		Use:   "init ADDRESS",
+		Short: "Set up the daemon for a mailbox",
+		Long: `Write the settings with starter rules, the mailbox's password, an admin key, and
+the client file with an agent key. ADDRESS is the mailbox that requests come from.
+
+On a terminal, init asks for whatever the flags leave open. It never overwrites
+a file and never uses the network; 'mayi doctor' tries the logins.`,
+		Example: `  mayi init bridge@gmail.com
+  mayi init bridge@example.com --approver alice@example.com \
+    --smtp smtp.example.com:587 --imap imap.example.com --password-stdin < password.txt`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			given.Address, given.AllowGiven = args[0], cmd.Flags().Changed("allow")
+			return runInit(cmd, given)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&given.Approvers, "approver", nil, "an `address` that is asked; may be repeated (default ADDRESS)")
+	flags.StringVar(&given.Provider, "provider", "", "who hosts the mailbox, if its domain does not tell: `name` is one of "+strings.Join(setup.ProviderNames(), ", "))
+	flags.StringVar(&given.SMTP, "smtp", "", "the outgoing `server`: HOST, HOST:PORT or a URL such as smtps://HOST:465")
+	flags.StringVar(&given.IMAP, "imap", "", "the incoming `server`: HOST, HOST:PORT or a URL such as imaps://HOST:993")
+	flags.StringVar(&given.CAFile, "ca-file", "", "a PEM `file` of authorities to trust for those servers")
+	flags.StringVar(&given.Username, "username", "", "the `login`, if it is not ADDRESS")
+	flags.StringVar(&given.PasswordFile, "password-file", "", "copy the password from this `file`")
+	flags.BoolVar(&given.PasswordStdin, "password-stdin", false, "read the password from standard input, as is the default without a terminal")
+	flags.StringVar(&given.PasswordEnv, "password-env", "", "have the daemon read the password from this `variable`")
+	flags.StringVar(&given.ClientID, "client-id", "", "sign in by OAuth, as the application with this `ID`")
+	flags.StringVar(&given.ClientSecretFile, "client-secret-file", "", "a `file` that holds that application's secret")
+	flags.StringVar(&given.Tenant, "tenant", "", "the Microsoft `tenant` (default common)")
+	flags.StringArrayVar(&given.Allow, "allow", nil, "more `words` that allow, such as ok,lgtm")
+	flags.StringVar(&given.Language, "language", "", "the `language` of mail: en or zh (default from $LANG)")
+	flags.StringVar(&given.Listen, "listen", config.Default().Listen, "the daemon's loopback `address`")
+	flags.StringVar(&given.KeyName, "key-name", "", "the agent key's `name`, which approvers see (default this machine's)")
+	cmd.MarkFlagsMutuallyExclusive("password-file", "password-stdin", "password-env", "client-id")
+	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(setup.ProviderNames(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runInit(cmd *cobra.Command, given setup.Given) error {
+	plan, err := placeFiles(cmd)
+	if err != nil {
+		return err
+	}
+	if err := plan.CheckVacant(); err != nil {
+		return err
+	}
+	console := setup.NewConsole(cmd.InOrStdin(), cmd.ErrOrStderr())
+	if err := setup.Interview(cmd.Context(), console, given, &plan); errors.Is(err, setup.ErrInterrupted) {
+		return err
+	} else if err != nil {
+		return usageError(err)
+	}
+	files, warnings, err := plan.Write()
+	if err != nil {
+		return err
+	}
+	printWarnings(cmd, warnings)
+	return printNextSteps(cmd.OutOrStdout(), plan, files, cmd.Flag("config").Changed)
+}
+
+func placeFiles(cmd *cobra.Command) (plan setup.Plan, err error) {
+	absolute := func(path string, err error) (string, error) {
+		if err != nil {
+			return "", err
+		}
+		return filepath.Abs(path)
+	}
+	if plan.ConfigPath, err = absolute(configPath(cmd)); err != nil {
+		return plan, err
+	}
+	plan.ClientPath, err = absolute(config.ClientPath())
+	return plan, err
+}
+
+func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath bool) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "\nRequests will go from %s to %s.\n\nWrote:\n", oneLine(plan.Mail.Address), oneLine(strings.Join(plan.Approvers, ", ")))
+	for _, file := range files {
+		fmt.Fprintf(w, "  %s\t%s\n", oneLine(file.Path), file.Holds)
+	}
+	fmt.Fprintln(w, "\nNext:")
+	if ownPath {
+		fmt.Fprintf(w, "  export MAYI_CONFIG='%s'\n", strings.ReplaceAll(oneLine(plan.ConfigPath), "'", `'\''`))
+	}
+	if plan.Mail.OAuth != nil {
+		fmt.Fprintln(w, "  mayi login\t# sign in to the mailbox")
+	}
+	fmt.Fprint(w, `  mayi doctor	# try the mailbox
+  mayi serve	# start the daemon
+  mayi ask "May I say hello?"	# in another terminal; reply to the mail with "allow"
+  mayi install claude	# or codex, gemini, zcode
+
+An agent that runs as this user can read these files, and so approve itself.
+The starter rules only discourage that: for real use, run the daemon as another user.
+`)
+	return w.Flush()
+}
