@@ -71,7 +71,8 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 	api.New(draining, d.engine, meter).Mount(mux)
 	mux.Handle("/", console.New(draining, d.engine, d.log))
 	d.running.Go(func() { d.engine.Run(draining) })
-	d.running.Go(func() { d.web.serve(mux) })
+	d.web.server.Handler = mux
+	d.running.Go(d.web.serve)
 	return d, nil
 }
 

@@ -76,8 +76,7 @@ func (w *webServer) certificateExpiry() time.Time {
 	return time.Time{}
 }
 
-func (w *webServer) serve(handler http.Handler) {
-	w.server.Handler = handler
+func (w *webServer) serve() {
 	if err := w.server.Serve(w.listener); !errors.Is(err, http.ErrServerClosed) {
 		w.failed <- err
 	}
