@@ -52,7 +52,7 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 	m.receipt = store.Receipt{MessageID: shorten(m.MessageID, 300), MessageSHA256: hex.EncodeToString(sum[:])}
 	if fromApprover && len(m.tokens) > 0 {
 		verifier := mailer.Verifier{Mode: cfg.Mail.Verify, TrustedReceivers: cfg.Mail.TrustedReceivers, LookupTXT: e.options.LookupTXT}
-		m.receipt.Verified, err = verifier.Check(ctx, delivery.Raw)
+		m.receipt.Verified, err = verifier.Check(ctx, delivery.Raw, m.tokens...)
 		if errors.Is(err, mailer.ErrLookup) && patient {
 			return err
 		} else if err != nil {
