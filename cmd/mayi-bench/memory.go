@@ -1,0 +1,51 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/cmd/internal/rig"
+)
+
+const waiters = 10_000
+
+func memory(r *run) []row {
+	d := rig.Start(r, rig.Setup{Mail: rig.StartStack(r), InLimits: fmt.Sprint("pending_per_key = ", waiters)})
+	time.Sleep(3 * time.Second)
+	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d, "VmRSS"), unit: "MiB", atMost: 25}
+
+	waiting := rawCall("POST", "/api/v1/approvals?wait=600", rig.AgentKey, toolCall, http.StatusCreated)
+	for count := 1; count <= waiters; count++ {
+		conn, err := net.Dial("tcp", d.Address)
+		rig.Must(r, err)
+		r.Cleanup(func() { conn.Close() })
+		_, err = conn.Write(waiting.request)
+		if rig.Must(r, err); count%250 == 0 {
+			rig.Eventually(r, "the callers to be taken", func() bool { return strings.Count(d.Stderr(), "msg=asked") == count })
+		}
+	}
+	time.Sleep(3 * time.Second)
+	settled, err := d.Client(rig.AdminKey).List(context.Background(), wire.Query{Status: wire.StatusDenied, Limit: 1})
+	if rig.Must(r, err); len(settled.Approvals) > 0 {
+		r.Fatalf("not all callers wait: %s", settled.Approvals[0].Reason)
+	}
+	return []row{idle, {measure: "Resident, 10,000 callers waiting", figures: "the peak", value: mebibytes(r, d, "VmHWM"), unit: "MiB", atMost: 400}}
+}
+
+func mebibytes(r *run, d *rig.Daemon, field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.Pid()))
+	rig.Must(r, err)
+	_, rest, _ := strings.Cut(string(status), field+":")
+	var kibibytes float64
+	_, err = fmt.Sscan(rest, &kibibytes)
+	rig.Must(r, err)
+	return kibibytes / 1024
+}
