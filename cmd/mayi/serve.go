@@ -71,6 +71,7 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	go paceCollector(ctx)
 	log.Info("serving", "url", daemon.URL(), "version", version(), "mailbox", cfg.Mail.Address)
 	for {
 		select {

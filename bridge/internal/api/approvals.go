@@ -45,22 +45,37 @@ func (s *Server) create(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	var status int
+	var pendingID string
+	take := func() { status, pendingID, err = s.take(x, wait > 0) }
+	if wait > 0 {
+		engine.Aside(take)
+	} else {
+		take()
+	}
+	if err != nil || pendingID == "" {
+		return err
+	}
+	return s.replyWhenSettled(x, status, pendingID, wait)
+}
+
+// take stores the request in the body and replies, unless it is pending and the caller waits.
+func (s *Server) take(x *exchange, callerWaits bool) (status int, pendingID string, err error) {
 	asked, err := readRequest(x)
 	if err != nil {
-		return err
+		return 0, "", err
 	}
 	r, created, err := s.engine.Ask(x.ctx(), x.caller, asked)
 	if err != nil {
-		return err
+		return 0, "", err
 	}
-	status := http.StatusOK
-	if created {
+	if status = http.StatusOK; created {
 		status = http.StatusCreated
 	}
-	if r.Status == store.Pending && wait > 0 {
-		return s.replyWhenSettled(x, status, r.ID, wait)
+	if r.Status == store.Pending && callerWaits {
+		return status, r.ID, nil
 	}
-	return reply(x, status, engine.Approval(r))
+	return status, "", reply(x, status, engine.Approval(r))
 }
 
 func (s *Server) get(x *exchange) error {
@@ -72,9 +87,23 @@ func (s *Server) get(x *exchange) error {
 }
 
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
-	hold, stop := s.hold(x, wait)
+	if err := s.await(x, id, wait, engine.Settled); err != nil {
+		return err
+	}
+	return s.replyAsItStands(x, status, id)
+}
+
+func (s *Server) await(x *exchange, id string, longest time.Duration, done func(*store.Request) bool) error {
+	hold, stop := s.hold(x, longest)
 	defer stop()
-	r, err := s.engine.Wait(hold, x.caller, id, engine.Settled)
+	return s.engine.Await(hold, x.caller, id, done)
+}
+
+func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
+	if err := x.reserve(0); err != nil {
+		return err
+	}
+	r, err := s.engine.Get(x.ctx(), x.caller, id)
 	if err != nil {
 		return err
 	}

@@ -39,9 +39,10 @@ func (s *Server) gateway(x *exchange) error {
 	if !created {
 		return reply(x, http.StatusOK, gatewayResponse{Status: "duplicate_relay", Detail: "this relay_key already names request " + r.ID + "; no new mail was sent"})
 	}
-	hold, stop := s.hold(x, longestHold)
-	defer stop()
-	if r, err = s.engine.Wait(hold, x.caller, r.ID, mailedOrSettled); err != nil {
+	if err := s.await(x, r.ID, longestHold, mailedOrSettled); err != nil {
+		return err
+	}
+	if r, err = s.engine.Get(x.ctx(), x.caller, r.ID); err != nil {
 		return err
 	}
 	switch wire.Via(r.Via) {

@@ -42,13 +42,14 @@ type Engine struct {
 	log      *slog.Logger
 	settings atomic.Pointer[settings]
 	started  time.Time
+	looks    chan struct{}
 	// writeFailedAt is nil unless a write failed since the last request was stored.
 	writeFailedAt atomic.Pointer[time.Time]
 }
 
 // New returns an engine that can take requests. Mail and deadlines wait for [Engine.Run].
 func New(ctx context.Context, options Options) *Engine {
-	e := &Engine{options: options, store: options.Store, log: options.Log, started: options.Now()}
+	e := &Engine{options: options, store: options.Store, log: options.Log, started: options.Now(), looks: make(chan struct{}, maxLooks)}
 	e.settings.Store(newSettings(options.Config))
 	if !e.store.Shared() {
 		// Do this before serving, or the last run's refused login would deny this run's first requests.

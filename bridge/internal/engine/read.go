@@ -27,26 +27,6 @@ func (e *Engine) Get(ctx context.Context, caller Caller, id string) (r store.Req
 	return r, err
 }
 
-// Settled is the usual thing to wait for.
-func Settled(r *store.Request) bool { return r.Status != store.Pending }
-
-// Wait returns the request once done is true of it, or as it stands when hold ends.
-func (e *Engine) Wait(hold context.Context, caller Caller, id string, done func(*store.Request) bool) (store.Request, error) {
-	changed, stop := e.store.Watch(store.RequestTopic(id))
-	defer stop()
-	for {
-		last := hold.Err() != nil
-		// The request goes out of scope before the wait, which may be long, for it may hold a megabyte.
-		if r, err := e.Get(context.WithoutCancel(hold), caller, id); err != nil || last || done(&r) {
-			return r, err
-		}
-		select {
-		case <-changed:
-		case <-hold.Done():
-		}
-	}
-}
-
 // List returns a page of the requests that the caller may see, and the cursor of the next page if there is one.
 func (e *Engine) List(ctx context.Context, caller Caller, query wire.Query) (page []store.Request, next string, err error) {
 	if err := checkQuery(query); err != nil {

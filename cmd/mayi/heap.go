@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// A daemon that allocates busyBytes in a second is busy, and then gets headroom between collections.
+	busyBytes = 4 << 20
+	headroom  = 32 << 20
+	// leastPercent keeps a large heap, which is mostly waiting callers, from doubling.
+	leastPercent = 50
+	// slackBytes of garbage are worth handing back to the system.
+	slackBytes = 1 << 20
+)
+
+// paceCollector sets the garbage collector's pace by the load, until ctx ends,
+// unless GOGC does. No fixed pace fits: the live heap is about a megabyte, so under
+// load the default collects a hundred times a second, yet an idle daemon should be small.
+func paceCollector(ctx context.Context) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(leastPercent)
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/scan/total:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	const period = time.Second / 4
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for before, trimmedAt, quiet := uint64(0), uint64(0), time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		metrics.Read(samples)
+		allocated, live := samples[0].Value.Uint64(), max(samples[1].Value.Uint64(), samples[2].Value.Uint64())
+		if quiet += period; float64(allocated-before)/period.Seconds() > busyBytes {
+			quiet = 0
+			// The runtime takes the percentage of no less than 4 MiB.
+			debug.SetGCPercent(max(leastPercent, int(100*headroom/max(live, 4<<20))))
+		} else if quiet >= 2*time.Second && allocated-trimmedAt > max(slackBytes, live/4) {
+			trimmedAt = allocated
+			debug.SetGCPercent(leastPercent)
+			debug.FreeOSMemory()
+		}
+		before = allocated
+	}
+}
