@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -65,6 +66,9 @@ func TestARefusedLoginSparesOldRequestsAndEndsWithItsRepair(t *testing.T) {
 	l.want(l.ask(wire.Request{Summary: "new"}), wire.StatusDenied, wire.ViaPermanentFailure, "inbox login")
 	if status := l.call("", "GET", "/readyz", "", nil); status != http.StatusServiceUnavailable {
 		t.Errorf("readyz is %d", status)
+	}
+	if log := l.log.String(); !strings.Contains(log, "inbox cannot be read") || strings.Contains(log, "not-the-password") {
+		t.Error("the log should have the refusal, and not the password")
 	}
 	l.wantPending(old)
 	l.cfg.Mail.Password = password

@@ -26,8 +26,10 @@ type inbox struct {
 	// unreadSince is the awake time at which reading stopped working; nil while it works.
 	unreadSince atomic.Pointer[time.Duration]
 
-	// The rest belongs to the watcher's goroutine.
+	// The watcher's calls never overlap, so the rest needs no lock.
 	reported bool
+	// logged is the failure last logged; empty while reading works.
+	logged string
 	// lookupFailingSince is the awake time since which DNS has held up the next message.
 	lookupFailingSince *time.Duration
 }
@@ -96,6 +98,7 @@ func (in *inbox) Report(failure error) {
 	} else {
 		in.unreadSince.CompareAndSwap(nil, new(in.awake.elapsed()))
 	}
+	in.logChange(failure)
 	first := !in.reported && !in.engine.store.Shared()
 	in.reported = true
 	_ = in.engine.update(context.Background(), func(c *change) error { // logged, and the next look reports again
@@ -106,6 +109,17 @@ func (in *inbox) Report(failure error) {
 		}
 		return nil
 	})
+}
+
+func (in *inbox) logChange(failure error) {
+	switch {
+	case failure == nil && (in.logged != "" || !in.reported):
+		in.logged = ""
+		in.engine.log.Info("the inbox is readable")
+	case failure != nil && failure.Error() != in.logged:
+		in.logged = failure.Error()
+		in.engine.log.Warn("the inbox cannot be read; trying again", "error", hideTokens(in.logged))
+	}
 }
 
 func (c *change) recordRead() {
