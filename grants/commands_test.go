@@ -58,12 +58,12 @@ var commandTable = map[string][]string{
 		"eval git push", "eval 'git push'", "trap 'git push' EXIT", "watch -n 1 git push", "ssh -p 22 host git push", "ssh host 'cd x && git push'", "ssh host <<EOF\ngit push\nEOF",
 		"ls | xargs git push", "xargs -n 1 -I {} git -C {} push", `find . -exec git push \;`, `find . -exec ls {} \; -execdir sh -c 'git push' \;`, "docker exec -it box git push", "kubectl exec pod -- git push", "uv run git push",
 		"sh <<EOF\ngit push\nEOF", "bash <<'EOF'\ngit push\nEOF", "bash <<< 'git push'", "echo 'git push' | sh", "git submodule foreach 'git push'", "git rebase -x 'git push' main", "alias p='git push'",
-		"git push 'unclosed", "git push; )", "ls # \\\ngit push", "ls &>/dev/null git push",
+		"git push 'unclosed", "git push; )", "ls # \\\ngit push", "ls &>/dev/null git push", "eval -- git push", "env 'A=b;c' git push", "ssh host 'A=b git push'",
 	},
 	"ask?": {
 		"git $X", `git -C . "$X"`, "git pus?", "git $(echo push)", "$GIT push", `"$X" push`, "$(echo git) push", "/usr/bin/gi[t] push", "$CMD", "git${IFS}push", `git reset "$MODE"`, "g() { git \"$@\"; }; g push",
 		"echo push | xargs git", `eval "$X"`, `sh -c "ls $X"`, "curl example.com | sh", "source <(x)", "sh < <(x)", "git -c alias.p=push p", "alias g=git", "sudo $X", "xargs -I X sh -c X", `find . -exec {} \;`,
-		`python3 -c "import os; os.system('git push')"`, "PAGER='git push' man ls", "ls 'unclosed", "ls\x00", "if", ">&-git push",
+		`python3 -c "import os; os.system('git push')"`, "PAGER='git push' man ls", "ls 'unclosed", "ls\x00", "if", ">&-git push", "echo git push | sudo -s", "op run -- git push",
 	},
 	"deny": {
 		"rm -rf x", "rm -fr x", "rm -r -f x", "rm -Rvf x", "rm x -rf", "rm --recursive --force x", "sudo /bin/rm -rf /", "git push; rm -rf x", "ls $(rm -rf x)", "find . -exec rm -rf {} +", "ls | xargs -0 rm -rf",

@@ -73,7 +73,11 @@ func (y Yes) objectionTo(answer string) string {
 	if l.noun.MatchString(answer) || y.Word != "yes" && l.verbObject.MatchString(answer) {
 		return fmt.Sprintf("%q is part of another statement", y.Word)
 	}
-	answer = withoutHarmless(l.name.ReplaceAllString(answer, "\n"))
+	if found := l.narrowing.FindString(answer); y.Always && found != "" {
+		return fmt.Sprintf("narrows %q (%q), which a grant cannot", y.Word, brief(found))
+	}
+	unsigned := l.name.ReplaceAllString(answer, "\n")
+	answer = replaceHarmless(unsigned, ",")
 	if objection := oddCharacter(answer); objection != "" {
 		return objection
 	}
@@ -85,19 +89,35 @@ func (y Yes) objectionTo(answer string) string {
 	if y.Always && !l.particle.MatchString(answer) {
 		return fmt.Sprintf("%q does not stand alone", y.Word)
 	}
+	if clause := fragment(replaceHarmless(unsigned, " fine ")); clause != "" {
+		return fmt.Sprintf("may hold a condition (%q)", brief(clause))
+	}
 	return ""
 }
 
-// withoutHarmless replaces the phrases that only look like hazards with the end of a clause.
-func withoutHarmless(text string) string {
+// fragment returns a clause of the first line that qualifies the yes. Later lines may be a signature.
+func fragment(answer string) string {
+	l := lexicon()
+	line, _, _ := strings.Cut(answer, "\n")
+	for _, clause := range l.clauseBreak.Split(line, -1) {
+		clause = strings.TrimFunc(clause, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })
+		if l.fragment.MatchString(clause) && !l.courtesy.MatchString(clause) {
+			return clause
+		}
+	}
+	return ""
+}
+
+// replaceHarmless replaces the phrases that only look like hazards.
+func replaceHarmless(text, with string) string {
 	l := lexicon()
 	text = l.report.ReplaceAllStringFunc(text, func(request string) string {
 		if l.reportHazard.MatchString(request) {
 			return request
 		}
-		return ","
+		return with
 	})
-	return l.harmless.ReplaceAllString(text, ",")
+	return l.harmless.ReplaceAllString(text, with)
 }
 
 // cutBoilerplate parts a paragraph before the line on which a legal footer starts, unless that is the first.
@@ -125,8 +145,12 @@ func takesBack(paragraph string) string {
 		if l.boilerplate.MatchString(sentence) && !strings.HasPrefix(sentence, "but ") && !strings.HasPrefix(sentence, "但") {
 			break
 		}
-		sentence = withoutHarmless(sentence)
-		if found := l.opener.FindString(sentence[len(l.filler.FindString(sentence)):]); found != "" {
+		sentence = replaceHarmless(sentence, ",")
+		if found := l.reservation.FindString(sentence); found != "" {
+			return brief(found)
+		}
+		sentence = sentence[len(l.filler.FindString(sentence)):]
+		if found := l.opener.FindString(sentence); found != "" && !l.aside.MatchString(sentence) {
 			return brief(found)
 		}
 	}

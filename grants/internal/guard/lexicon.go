@@ -23,12 +23,14 @@ var lexicon = sync.OnceValue(func() (l struct {
 	harmless, report, reportHazard   phrases
 	noun, verbObject, verb, particle phrases
 	filler, opener, retraction       phrases
+	aside, reservation, narrowing    phrases
+	fragment, courtesy, clauseBreak  phrases
 	boilerplate, name                phrases
 	stop, refusal, noRefusal         phrases
 }) {
 	l.hazards = []hazard{
 		{"a question", anywhere(englishQuestions, chineseQuestions)},
-		{"a negation", anywhere(englishNegations, chineseNegations)},
+		{"a negation", anywhere(englishNegations, chineseNegations+otherNegations)},
 		{"a condition", anywhere(englishConditions, chineseConditions)},
 		{"a delay", anywhere(englishDelays, chineseDelays)},
 		{"a doubt", anywhere(englishDoubts, chineseDoubts)},
@@ -45,6 +47,12 @@ var lexicon = sync.OnceValue(func() (l struct {
 	l.filler = compile(`^(?:[^\pL\pN]|%s)*`, englishFillers, chineseFillers)
 	l.opener = compile(`^(?:%s)`, englishOpeners, chineseOpeners)
 	l.retraction = anywhere(englishRetractions, chineseRetractions)
+	l.aside = compile(`^(?:%s)`, englishAsides, chineseAsides)
+	l.reservation = anywhere(englishReservations, chineseReservations)
+	l.narrowing = anywhere(englishNarrowings, chineseNarrowings)
+	l.fragment = compile(`^(?:%s)`, englishFragments, chineseFragments)
+	l.courtesy = compile(`^(?:%s)`, englishCourtesies, "")
+	l.clauseBreak = regexp.MustCompile(`[,;:!()。、—–~]|\.(?: |$)| -+ ?|\b(?:and|so|then|also|please|pls|plz)\b`)
 	l.boilerplate = anywhere(englishBoilerplate, chineseBoilerplate)
 	l.name = regexp.MustCompile(`(?m)(?:\n|[-—–] ?)[` + surnames + `][^\P{Han}` + neverInNames + `]{1,2}$`)
 	l.stop = compile(`^(?:please,? |请|立即|立刻|马上|全部)*(?:stop\b|停止)(?: |%s)*(?:$|[^\pL\pN ?'_/@-]|- |--)`, englishStopObjects, chineseStopObjects)
@@ -60,6 +68,10 @@ type hazard struct {
 	kind string
 	phrases
 }
+
+// otherNegations catch a refusal on the lines where another script is otherwise taken for a signature.
+const otherNegations = `
+	¶нет∎, ¶не\s, いいえ, だめ, ダメ, 아니, 안\s?돼`
 
 // addresses may hold a ? or a "no" that nobody said.
 const addresses = `

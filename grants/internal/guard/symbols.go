@@ -18,6 +18,9 @@ const (
 
 // oddCharacter objects to marks and pictures that may change the answer, and to a first line that the tables cannot read.
 func oddCharacter(answer string) string {
+	if strings.Contains(answer, ":(") || strings.Contains(answer, ":-(") || strings.Contains(answer+" ", " :/ ") {
+		return "holds a frown"
+	}
 	firstLine := true
 	for _, r := range answer {
 		switch firstLine = firstLine && r != '\n'; {

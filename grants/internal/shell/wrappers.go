@@ -29,7 +29,7 @@ func (v *surveyor) unwrap(c Command, in input) {
 			v.wrapped(c.args, wrapping{}, in)
 		}
 	case "eval":
-		v.evaluate(join(c.args))
+		v.evaluate(Word(strings.TrimPrefix(string(join(c.args)), "-- ")))
 	case "xargs", "parallel":
 		v.wrapped(withFedArguments(c.args), wrapping{evaluates: name == "parallel"}, input{})
 	case "find", "fd", "fdfind":
@@ -44,6 +44,10 @@ func (v *surveyor) unwrap(c Command, in input) {
 		v.git(c.args)
 	default:
 		v.builtin(c, in)
+		// Many wrappers that are not listed here take their command after --.
+		if rest := after(c.args, "--"); len(rest) > 1 && rest[0].Known() {
+			v.Commands = append(v.Commands, Command{program: programName(rest[0]), args: rest[1:], certainty: Maybe})
+		}
 	}
 }
 
@@ -84,6 +88,9 @@ func (v *surveyor) wrapped(args []Word, w wrapping, in input) {
 			v.attachedScript(arg)
 		case isAssignment(arg):
 			v.skim(string(arg[strings.IndexByte(string(arg), '=')+1:]), Maybe)
+			if isScript(arg) && (mayBeValue || w.evaluates) {
+				v.evaluate(join(args[i:]))
+			}
 		default:
 			if isScript(arg) || previous.is("-c", "--command") || w.evaluates && most >= w.operands {
 				v.evaluate(join(args[i:]))
@@ -97,8 +104,11 @@ func (v *surveyor) wrapped(args []Word, w wrapping, in input) {
 		}
 		previous = arg
 	}
-	if fewest <= w.operands && in.text != "" {
-		v.evaluate(in.text) // with no command, ssh, su and sudo -s start a shell
+	// With no command, ssh, su and sudo -s start a shell.
+	if fewest <= w.operands && in.redirected {
+		v.evaluate(in.text)
+	} else if fewest <= w.operands && len(args) > 0 && strings.Contains(v.script.source, "|") {
+		v.skim(v.script.source, Maybe)
 	}
 }
 
@@ -243,5 +253,5 @@ func isScript(w Word) bool { return len(w) > 2 && strings.ContainsAny(string(w),
 
 func isAssignment(w Word) bool {
 	name, _, ok := strings.Cut(string(w), "=")
-	return ok && name != "" && Word(name).Known() && !strings.ContainsAny(name, " \t\n;&|/") && !strings.ContainsAny(string(w), ";&|\n")
+	return ok && name != "" && Word(name).Known() && !strings.ContainsAny(name, " \t\n;&|/")
 }
