@@ -76,9 +76,6 @@ func (e *Engine) ask(ctx context.Context, caller Caller, asked wire.Request, tim
 	if err != nil {
 		return store.Request{}, false, err
 	}
-	if created {
-		e.writeFailedAt.Store(nil)
-	}
 	return r, created, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -43,8 +44,9 @@ type Engine struct {
 	settings atomic.Pointer[settings]
 	started  time.Time
 	looks    chan struct{}
-	// writeFailedAt is nil unless a write failed since the last request was stored.
-	writeFailedAt atomic.Pointer[time.Time]
+	// writeFailed is set by a failed write, and cleared by a probe of the store.
+	writeFailed atomic.Bool
+	probing     sync.Mutex
 }
 
 // New returns an engine that can take requests. Mail and deadlines wait for [Engine.Run].
@@ -76,7 +78,7 @@ func (e *Engine) update(ctx context.Context, apply func(*change) error) error {
 		return apply(&change{Tx: tx, engine: e, settings: current, say: phrases{current.Language}})
 	})
 	if _, refused := errors.AsType[*wire.Error](err); err != nil && !refused && ctx.Err() == nil {
-		e.writeFailedAt.Store(new(e.options.Now()))
+		e.writeFailed.Store(true)
 	}
 	return e.public(ctx, err)
 }

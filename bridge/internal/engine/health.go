@@ -7,12 +7,8 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-const (
-	// staleRead is twice the longest that a working daemon leaves the inbox unread.
-	staleRead = 2 * time.Minute
-	// distrustStoreFor is how long a failed write counts against the store, unless a request is stored first.
-	distrustStoreFor = 5 * time.Second
-)
+// staleRead is twice the longest that a working daemon leaves the inbox unread.
+const staleRead = 2 * time.Minute
 
 // Health is the state of the store and the mail, as any replica sees it.
 type Health struct {
@@ -29,16 +25,29 @@ func (e *Engine) Health(ctx context.Context) (health Health, err error) {
 		health = Health{Now: tx.Now(), MailHealth: tx.MailHealth(), Pending: totals.Pending, Unsent: totals.Unsent}
 		return nil
 	})
-	failedAt := e.writeFailedAt.Load()
-	health.WriteFailed = failedAt != nil && e.options.Now().Sub(*failedAt) < distrustStoreFor
+	if err == nil && e.writeFailed.Load() {
+		e.probeStore(ctx)
+	}
+	health.WriteFailed = e.writeFailed.Load()
 	return health, err
+}
+
+// probeStore is how a daemon becomes ready again: while it is not, a load balancer sends it nothing to write.
+func (e *Engine) probeStore(ctx context.Context) {
+	if !e.probing.TryLock() {
+		return
+	}
+	defer e.probing.Unlock()
+	if e.store.Probe(ctx) == nil {
+		e.writeFailed.Store(false)
+	}
 }
 
 // NotReady says why a request could not be answered now, or is empty. It is fit for anyone to read.
 func (h Health) NotReady() string {
 	switch {
 	case h.WriteFailed:
-		return "a write to the store has just failed"
+		return "the store cannot be written"
 	case h.LoginRefused:
 		return "the mail server refuses the inbox login"
 	case h.InboxError != "":

@@ -36,7 +36,7 @@ func Read(ctx context.Context, e *engine.Engine, admin engine.Caller) State {
 func (s State) write(w io.Writer, started time.Time) {
 	h := s.health
 	gauge(w, "mayi_ready", "1 while /readyz says so.", oneIf(s.readable && h.NotReady() == ""))
-	gauge(w, "mayi_store_up", "0 if the store cannot be read, or a write has just failed.", oneIf(s.readable && !h.WriteFailed))
+	gauge(w, "mayi_store_up", "0 if the store cannot be read or written.", oneIf(s.readable && !h.WriteFailed))
 	if !s.readable {
 		return // the rest is unknown, which is not zero
 	}
