@@ -98,9 +98,9 @@ func TestAGatewayRequestThatExpiresSendsNoEvent(t *testing.T) {
 		cfg.Rules = []config.Rule{{Action: config.ActionAsk, Keys: []string{"agent"}}}
 	})
 	next := l.subscribe("agent", "")
-	expiring, plain := l.relay("agent", "expiring", 200, "accepted"), l.ask(wire.Request{Summary: "plain", TimeoutSeconds: 541})
+	expiring, plain := l.relay("agent", "expiring", 200, "accepted"), l.ask(wire.Request{Summary: "plain", TimeoutSeconds: 540})
 	l.awaitQuiet()
-	l.jump(541 * time.Second)
+	l.jump(540 * time.Second)
 	l.want(expiring, wire.StatusExpired, wire.ViaTimeout)
 	if e := next(); e.Data.ID != plain.ID || e.Data.Decision != "拒绝" || e.Data.RelayKey == "" || e.Data.Note != l.get(plain).Reason {
 		t.Errorf("got %+v", e)

@@ -22,7 +22,7 @@ func (e *Engine) Run(ctx context.Context) {
 	}
 }
 
-// serveTerm runs the three loops of the leader. What they keep in memory lasts for one term.
+// serveTerm runs the loops of the leader. What they keep in memory lasts for one term.
 func (e *Engine) serveTerm(ctx context.Context) {
 	// With a full disk this fails, and the loops must run all the same: they recover when it does.
 	_ = e.update(ctx, (*change).takeOver)
@@ -31,11 +31,14 @@ func (e *Engine) serveTerm(ctx context.Context) {
 		defer e.log.Info("this replica no longer does the mail")
 	}
 	awake := &awakeClock{now: e.options.Now, last: e.options.Now()}
+	e.awake.Store(awake)
+	defer e.awake.Store(nil)
 	inbox := newInbox(e, awake)
 	var loops sync.WaitGroup
+	loops.Go(func() { awake.run(ctx, e.options.Tick) })
 	loops.Go(func() { inbox.watcher.Run(ctx) })
 	loops.Go(func() { newOutbox(e, awake).run(ctx) })
-	loops.Go(func() { (&timekeeper{engine: e, inbox: inbox, awake: awake}).run(ctx) })
+	loops.Go(func() { (&timekeeper{engine: e, inbox: inbox}).run(ctx) })
 	loops.Wait()
 }
 
@@ -48,27 +51,4 @@ func (c *change) takeOver() error {
 	}
 	c.undoClockStep(c.Totals().LastEntryAt)
 	return c.reconcile()
-}
-
-// longestWakingGap is far above the tick: a longer silence was sleep, a frozen process or a step of the clock.
-const longestWakingGap = 2 * time.Second
-
-// awakeClock counts only the time in which the daemon ran, so that downtime and
-// sleep do not use up mail.retry_for. It must be read every tick.
-type awakeClock struct {
-	now   func() time.Time
-	mu    sync.Mutex
-	last  time.Time
-	total time.Duration
-}
-
-func (a *awakeClock) elapsed() time.Duration {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	now := a.now()
-	if gap := now.Sub(a.last); gap > 0 && gap <= longestWakingGap {
-		a.total += gap
-	}
-	a.last = now
-	return a.total
 }

@@ -47,6 +47,8 @@ type Engine struct {
 	// writeFailed is set by a failed write, and cleared by a probe of the store.
 	writeFailed atomic.Bool
 	probing     sync.Mutex
+	// awake is nil unless this engine does the mail.
+	awake atomic.Pointer[awakeClock]
 }
 
 // New returns an engine that can take requests. Mail and deadlines wait for [Engine.Run].
@@ -77,14 +79,27 @@ func (e *Engine) update(ctx context.Context, apply func(*change) error) error {
 		current := e.settings.Load()
 		return apply(&change{Tx: tx, engine: e, settings: current, say: phrases{current.Language}})
 	})
-	if _, refused := errors.AsType[*wire.Error](err); err != nil && !refused && ctx.Err() == nil {
+	if e.noteFailure(ctx, err) {
 		e.writeFailed.Store(true)
 	}
 	return e.public(ctx, err)
 }
 
 func (e *Engine) view(ctx context.Context, read func(*store.Tx) error) error {
-	return e.public(ctx, e.store.View(ctx, read))
+	err := e.store.View(ctx, read)
+	e.noteFailure(ctx, err)
+	return e.public(ctx, err)
+}
+
+// noteFailure reports whether err is the store's own failure, during which no reply can count.
+func (e *Engine) noteFailure(ctx context.Context, err error) bool {
+	if _, refused := errors.AsType[*wire.Error](err); err == nil || refused || ctx.Err() != nil {
+		return false
+	}
+	if awake := e.awake.Load(); awake != nil {
+		awake.interrupt()
+	}
+	return true
 }
 
 // public keeps the details of a store's failure for the log.

@@ -85,7 +85,7 @@ func (c *change) expire(r *store.Request) {
 	switch health := c.MailHealth(); {
 	case asked < r.Quorum:
 		outcome.Reason = c.say.expiredUnsent(health.SendError)
-	case !readableAt(health, r.ExpiresAt):
+	case !readableAt(health, r.ExpiresAt) || c.interruptedSince(r.ExpiresAt):
 		outcome.Reason = c.say.expiredUnread(health.InboxError)
 	default:
 		outcome.Via, outcome.Reason = string(wire.ViaTimeout), c.say.timedOut(r.ExpiresAt.Sub(r.CreatedAt), allowing(r), r.Quorum)
@@ -93,7 +93,13 @@ func (c *change) expire(r *store.Request) {
 	c.settle(r, outcome, store.Receipt{})
 }
 
-// readableAt is false also when the daemon was down or asleep at the deadline.
+// interruptedSince reports whether sleep or a failing store kept the daemon from attending to a deadline.
+func (c *change) interruptedSince(deadline time.Time) bool {
+	awake := c.engine.awake.Load()
+	return awake != nil && awake.interruptedWithin(c.Now().Sub(deadline))
+}
+
+// readableAt is false also when the daemon was down at the deadline.
 func readableAt(health store.MailHealth, deadline time.Time) bool {
 	return health.InboxError == "" && !health.InboxReadableSince.IsZero() && !health.InboxReadableSince.After(deadline) &&
 		health.InboxReadAt.After(deadline.Add(-readBeforeDeadline)) && health.InboxReadAt.Before(deadline.Add(readAfterDeadline))

@@ -26,7 +26,6 @@ const (
 type timekeeper struct {
 	engine *Engine
 	inbox  *inbox
-	awake  *awakeClock
 	// lastSeen is the store's time at the last look, and pruneAt that of the next pruning.
 	lastSeen, pruneAt, calledAt time.Time
 }
@@ -35,7 +34,6 @@ func (k *timekeeper) run(ctx context.Context) {
 	ticker := time.NewTicker(k.engine.options.Tick)
 	defer ticker.Stop()
 	for {
-		k.awake.elapsed()
 		if more, err := k.look(ctx); err != nil {
 			ticker.Reset(4 * k.engine.options.Tick) // each failure is logged
 		} else if ticker.Reset(k.engine.options.Tick); more {
