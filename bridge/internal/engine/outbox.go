@@ -43,10 +43,11 @@ type retry struct {
 	at, pause time.Duration
 }
 
-func (r *retry) after(cause error, now time.Duration) *retry {
+// after keeps the pause well within retryFor, or mail queued during one would be given up untried.
+func (r *retry) after(cause error, now, retryFor time.Duration) *retry {
 	pause := firstRetry
 	if r != nil {
-		pause = min(2*r.pause, longestRetry)
+		pause = max(firstRetry, min(2*r.pause, longestRetry, retryFor/4))
 	}
 	return &retry{cause: cause, at: now + pause, pause: pause}
 }
@@ -177,16 +178,16 @@ func (o *outbox) conclude(ctx context.Context, mail store.Mail, result error, ti
 }
 
 func (o *outbox) putOff(ctx context.Context, mail store.Mail, cause error, allMail bool) {
-	now := o.awake.elapsed()
+	now, retryFor := o.awake.elapsed(), o.engine.Config().Mail.RetryFor
 	o.engine.log.Warn("mail not sent; trying again", "request", mail.RequestID, "to", mail.To, "error", hideTokens(cause.Error()))
 	if !o.held(mail) {
 		o.heldSince[mail.ID] = now
 	}
 	if allMail {
-		o.outage = o.outage.after(cause, now)
+		o.outage = o.outage.after(cause, now, retryFor)
 		_ = o.engine.update(ctx, func(c *change) error { c.recordSendError(cause); return nil }) // for display only
 	} else {
-		o.outage, o.refused[mail.ID] = nil, o.refused[mail.ID].after(cause, now)
+		o.outage, o.refused[mail.ID] = nil, o.refused[mail.ID].after(cause, now, retryFor)
 	}
 }
 
