@@ -186,7 +186,7 @@ func TestAClockSetBackDoesNotLengthenADeadline(t *testing.T) {
 			l.awaitReady()
 			l.jump(time.Hour)
 			_, err := l.as("admin").Decide(t.Context(), a.ID, wire.Ruling{Decision: wire.Approved})
-			if standing := l.wantRefusal(err, wire.CodeAlreadyDecided).Approval; standing.Status != wire.StatusExpired {
+			if standing := l.wantRefusal(err, wire.CodeAlreadyDecided); standing.Status != wire.StatusExpired {
 				t.Errorf("it is %s", standing.Status)
 			}
 		})
@@ -253,7 +253,7 @@ func TestOfRacingDecisionsExactlyOneWins(t *testing.T) {
 			if errs[i] == nil {
 				winners++
 			} else {
-				told = *l.wantRefusal(errs[i], wire.CodeAlreadyDecided).Approval
+				told = *l.wantRefusal(errs[i], wire.CodeAlreadyDecided)
 			}
 			if told.Status != final.Status || told.Note != final.Note {
 				t.Errorf("racer %d was told %s %q, but %s %q stands", i, told.Status, told.Note, final.Status, final.Note)

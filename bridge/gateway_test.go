@@ -35,7 +35,7 @@ func (l *lab) subscribe(key, lastID string) func() event {
 	l.must(err)
 	request.Header.Set("Authorization", "Bearer "+key)
 	request.Header.Set("Last-Event-ID", lastID)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // closed in Cleanup
+	response, err := http.DefaultClient.Do(request)
 	l.must(err)
 	l.Cleanup(func() { cancel(); response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)

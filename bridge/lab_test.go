@@ -275,13 +275,13 @@ func (l *lab) call(key, method, path, body string, result any) int {
 	return response.StatusCode
 }
 
-func (l *lab) wantRefusal(err error, code wire.Code) *wire.Error {
+func (l *lab) wantRefusal(err error, code wire.Code) (standing *wire.Approval) {
 	l.Helper()
 	refusal, ok := errors.AsType[*wire.Error](err)
 	if !ok || refusal.Code != code || refusal.Message == "" || refusal.Detail == "" || refusal.Suggestion == "" {
 		l.Fatalf("got %#v; want a whole %s error", err, code)
 	}
-	return refusal
+	return refusal.Approval
 }
 
 // trail returns a request's audit entries of one event.
