@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -107,12 +108,13 @@ func (t *Tx) Audit(e Entry) {
 }
 
 // Trail returns the first entries about a request, in order.
-func (t *Tx) Trail(requestID string, limit int) (trail []Entry) {
+func (t *Tx) Trail(requestID string, limit int) []Entry {
 	if !ValidID(requestID) {
 		return nil
 	}
+	var keys []string
 	for _, pair := range t.scan(kv.Trails, kv.Prefix(requestID, limit)) {
-		trail = append(trail, follow[Entry](t, kv.Audit, pair.Key[idSize:]))
+		keys = append(keys, pair.Key[idSize:])
 	}
-	return trail
+	return slices.Collect(followAll[Entry](t, kv.Audit, keys))
 }

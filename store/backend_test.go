@@ -72,10 +72,14 @@ func (m tableModel) step(t *testing.T, tx kv.Tx, table kv.Table, random *rand.Ra
 			check(tx.Delete(table, row[0]))
 			delete(m, row[0])
 		}
-	case 3, 4, 5:
-		value, found, err := tx.Get(table, key)
-		if want, there := m[key]; err != nil || found != there || string(value) != want {
-			t.Errorf("get of %s %q: %q, %t, %v; want %q, %t", table, key, value, found, err, want, there)
+	case 3:
+		check(tx.Expect(table, append(slices.Sorted(maps.Keys(m)), key)))
+	case 4, 5, 6:
+		for _, key := range []string{key, key[:1], key[len(key)/2:]} {
+			value, found, err := tx.Get(table, key)
+			if want, there := m[key]; err != nil || found != there || string(value) != want {
+				t.Errorf("get of %s %q: %q, %t, %v; want %q, %t", table, key, value, found, err, want, there)
+			}
 		}
 	default:
 		m.checkScan(t, tx, table, oddSpan(random))

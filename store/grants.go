@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -62,9 +63,6 @@ func (t *Tx) GrantsExpired(by time.Time, limit int) []Grant {
 	return t.grantsIn(kv.Span{Low: grantsByExpiry, High: grantsByExpiry + moment(by.Add(time.Microsecond)), Limit: limit})
 }
 
-func (t *Tx) grantsIn(span kv.Span) (grants []Grant) {
-	for _, id := range ids(t.scan(kv.GrantIndex, span)) {
-		grants = append(grants, follow[Grant](t, kv.Grants, id))
-	}
-	return grants
+func (t *Tx) grantsIn(span kv.Span) []Grant {
+	return slices.Collect(followAll[Grant](t, kv.Grants, ids(t.scan(kv.GrantIndex, span))))
 }

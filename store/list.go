@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/mayi/mayi/store/internal/kv"
 )
@@ -42,26 +43,34 @@ func (t *Tx) Requests(f Filter) iter.Seq[Request] {
 		prefixes = append(prefixes, scopePrefix(f.Key, f.Status))
 	}
 	return func(yield func(Request) bool) {
-		for id := f.After; ; {
-			if id = t.nextInAll(prefixes, id, f.NewestFirst); id == "" {
+		for last, size := f.After, 1; ; size = min(4*size, 128) {
+			page := t.nextIDs(prefixes, last, f.NewestFirst, size)
+			for r := range followAll[Request](t, kv.Requests, page) {
+				// The caller may have settled it since the page was read.
+				if (f.Status == "" || r.Status == f.Status) && !yield(r) {
+					return
+				}
+			}
+			if len(page) == 0 {
 				return
 			}
-			if r := follow[Request](t, kv.Requests, id); t.err != nil || !yield(r) {
-				return
-			}
+			last = page[len(page)-1]
 		}
 	}
 }
 
-// nextInAll returns the first ID past last that stands under every prefix, or "".
-// Each index in turn leaps to the candidate, so the cost follows the rarest of them.
-func (t *Tx) nextInAll(prefixes []string, last string, reverse bool) string {
-	if len(prefixes) == 0 {
-		return t.seek(kv.Requests, "", last, false, reverse)
+// nextIDs returns some of the IDs past last that stand under every prefix, and none only at the end.
+func (t *Tx) nextIDs(prefixes []string, last string, reverse bool, limit int) []string {
+	switch len(prefixes) {
+	case 0:
+		return t.seek(kv.Requests, "", last, false, reverse, min(limit, largeRows))
+	case 1:
+		return t.seek(kv.Filters, prefixes[0], last, false, reverse, limit)
 	}
-	candidate := t.seek(kv.Filters, prefixes[0], last, false, reverse)
-	for i, agreed := 1, 1; candidate != "" && agreed < len(prefixes); i++ {
-		if found := t.seek(kv.Filters, prefixes[i%len(prefixes)], candidate, true, reverse); found == candidate {
+	// Each index in turn leaps to the candidate, so the cost follows the rarest of them.
+	candidate := t.seek(kv.Filters, prefixes[0], last, false, reverse, 1)
+	for i, agreed := 1, 1; len(candidate) > 0 && agreed < len(prefixes); i++ {
+		if found := t.seek(kv.Filters, prefixes[i%len(prefixes)], candidate[0], true, reverse, 1); slices.Equal(found, candidate) {
 			agreed++
 		} else {
 			candidate, agreed = found, 1
@@ -70,9 +79,9 @@ func (t *Tx) nextInAll(prefixes []string, last string, reverse bool) string {
 	return candidate
 }
 
-// seek returns the first ID under prefix from id on, or from the start if id is empty.
-func (t *Tx) seek(table kv.Table, prefix, id string, inclusive, reverse bool) string {
-	span := kv.Prefix(prefix, 1)
+// seek returns the IDs under prefix from id on, or from the start if id is empty.
+func (t *Tx) seek(table kv.Table, prefix, id string, inclusive, reverse bool, limit int) (found []string) {
+	span := kv.Prefix(prefix, limit)
 	span.Reverse = reverse
 	bound := prefix + id
 	if inclusive == reverse {
@@ -84,7 +93,7 @@ func (t *Tx) seek(table kv.Table, prefix, id string, inclusive, reverse bool) st
 		span.Low = bound
 	}
 	for _, pair := range t.scan(table, span) {
-		return pair.Key[len(prefix):]
+		found = append(found, pair.Key[len(prefix):])
 	}
-	return ""
+	return found
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -292,7 +293,7 @@ func TestACommitWithoutAnAnswerIsAnError(t *testing.T) {
 	equal(t, "requests, the unconfirmed one only once", must(s.pendingCount()), 2)
 }
 
-func TestACommitCostsTwoRoundTrips(t *testing.T) {
+func TestCommitsAndListsCostFewRoundTrips(t *testing.T) {
 	t.Parallel()
 	link := newLink(t, newDatabase(t))
 	s := &Store{backend: must(postgres.Open(t.Context(), link.url))} // no listener shares the link
@@ -301,4 +302,16 @@ func TestACommitCostsTwoRoundTrips(t *testing.T) {
 	before := link.exchanges.Load()
 	equal(t, "answers", together(s, asking("a", nil), asking("b", nil), asking("c", nil)), make([]error, 3))
 	equal(t, "round trips", link.exchanges.Load()-before, 2)
+
+	together(s, func(tx *Tx) error {
+		for i := range 300 {
+			check(asking(fmt.Sprint(i), nil)(tx))
+		}
+		return nil
+	})
+	before = link.exchanges.Load()
+	subject{T: t, Store: s}.view(func(tx *Tx) { equal(t, "listed", len(slices.Collect(tx.Requests(Filter{Status: Pending}))), 304) })
+	if trips := link.exchanges.Load() - before; trips > 40 {
+		t.Errorf("the list took %d round trips", trips)
+	}
 }

@@ -93,6 +93,12 @@ func TestRequestsMayBeSettledWhileListed(t *testing.T) {
 		s.fill(300)
 		s.update(func(tx *Tx) {
 			for r := range tx.Requests(Filter{Key: "laptop", Status: Pending, NewestFirst: true}) {
+				equal(s, "the status", r.Status, Pending)
+				for next := range tx.Requests(Filter{Status: Pending, After: r.ID, NewestFirst: true}) {
+					next.Status = Denied
+					tx.SaveRequest(&next)
+					break
+				}
 				r.Status = Denied
 				tx.SaveRequest(&r)
 			}

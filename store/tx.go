@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"runtime/debug"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -17,6 +19,9 @@ import (
 
 // everything is the limit of a scan whose span is small by nature.
 const everything = math.MaxInt32
+
+// largeRows is how many records are fetched at a time, since a request may be megabytes.
+const largeRows = 32
 
 // Tx is a transaction. Its methods return no errors: after the first failure,
 // reads find nothing, nothing is committed, and View or Update returns that
@@ -131,6 +136,22 @@ func follow[T any](t *Tx, table kv.Table, key string) T {
 		t.fail(fmt.Errorf("an index points to %q, which the table %q lacks", key, table))
 	}
 	return record
+}
+
+// followAll is follow for many keys. Each record is read as it stands when its turn comes.
+func followAll[T any](t *Tx, table kv.Table, keys []string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for page := range slices.Chunk(keys, largeRows) {
+			if len(page) > 1 && t.err == nil {
+				t.err = t.raw.Expect(table, page)
+			}
+			for _, key := range page {
+				if record := follow[T](t, table, key); t.err != nil || !yield(record) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // number is a key that sorts as n does.

@@ -42,6 +42,8 @@ func (t tx) Get(table kv.Table, key string) ([]byte, bool, error) {
 	return value, err == nil, err
 }
 
+func (t tx) Expect(kv.Table, []string) error { return nil }
+
 func (t tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
 	cursor := t.bolt.Bucket([]byte(table)).Cursor()
 	var key, sealed []byte

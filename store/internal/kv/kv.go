@@ -86,6 +86,8 @@ type Tx interface {
 	// Now is the time by the clock that all users of the back end share.
 	Now() time.Time
 	Get(table Table, key string) (value []byte, found bool, err error)
+	// Expect says that these rows will be got next, so that a distant back end can fetch them together.
+	Expect(table Table, keys []string) error
 	Scan(table Table, span Span) ([]Pair, error)
 	// Put may keep value until the transaction ends.
 	Put(table Table, key string, value []byte) error

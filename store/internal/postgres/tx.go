@@ -25,6 +25,9 @@ type tx struct {
 	clock, clockRead time.Time
 	// err is the first failed exchange, after which the server has given the transaction up.
 	err error
+	// fetched holds the rows of fetchedTable that were last expected.
+	fetched      map[string][]byte
+	fetchedTable kv.Table
 
 	// The rest is nil in a reader. In unsent and values, a nil value is a deleted row.
 	unsent     map[kv.Table]map[string][]byte
@@ -39,6 +42,8 @@ func (t *tx) Get(table kv.Table, key string) ([]byte, bool, error) {
 	value, known := t.unsent[table][key]
 	if table == kv.Values && t.values != nil {
 		value, known = t.values[key], true
+	} else if !known && table == t.fetchedTable {
+		value, known = t.fetched[key]
 	}
 	if known {
 		return value, value != nil, nil
@@ -48,6 +53,20 @@ func (t *tx) Get(table kv.Table, key string) ([]byte, bool, error) {
 		return nil, false, err
 	}
 	return pairs[0].Value, true, nil
+}
+
+func (t *tx) Expect(table kv.Table, keys []string) error {
+	batch, raw := new(pgx.Batch), make([][]byte, len(keys))
+	t.fetched, t.fetchedTable = map[string][]byte{}, table
+	for i, key := range keys {
+		raw[i] = []byte(key)
+	}
+	t.queueWrites(batch, table)
+	pairs, err := t.query(batch, "SELECT key, value FROM "+qualified(table)+" WHERE key = ANY($1)", raw)
+	for _, pair := range pairs {
+		t.fetched[pair.Key] = pair.Value
+	}
+	return err
 }
 
 func (t *tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
@@ -93,6 +112,9 @@ func (t *tx) Delete(table kv.Table, key string) error { return t.hold(table, key
 func (t *tx) hold(table kv.Table, key string, value []byte) error {
 	if t.unsent == nil {
 		return errors.New("the transaction is read-only")
+	}
+	if table == t.fetchedTable {
+		delete(t.fetched, key)
 	}
 	if t.unsent[table] == nil {
 		t.unsent[table] = map[string][]byte{}
