@@ -53,6 +53,10 @@ func syntaxError(path string, text []byte, err error) error {
 	case !utf8.ValidString(line):
 		cause = "the text is not UTF-8; save the file in that encoding"
 	case strings.Contains(cause, "already"):
+	case strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
+		cause = "lines end in a bare carriage return; save the file with LF or CRLF"
+	case strings.ContainsAny(line, "\u00a0\u3000\u200b"):
+		cause = "the line has a non-breaking or other special space; type a plain one"
 	case strings.ContainsAny(line, "“”‘’"):
 		cause = `the line has curly quotes; write straight ones (")`
 	case strings.Contains(line, "password") || strings.Contains(line, "://") || strings.TrimSpace(name) == "key":

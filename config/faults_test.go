@@ -14,6 +14,8 @@ var faultCases = []struct{ text, want string }{
 	{"", "1: mail: is missing"},
 	{"\n\nlisten = \n", "3: not valid TOML"},
 	{"listen = 'a'\nlisten = 'b'", "2: not valid TOML"},
+	{"a = 1\rb = 2\r", "1: not valid TOML: lines end in a bare carriage return"},
+	{"language =\u00a0'en'", "1: not valid TOML: the line has a non-breaking"},
 	{"language = “en”", "1: not valid TOML: the line has curly quotes"},
 	{"# \xcd\xac\xd2\xe2\n", "1: not valid TOML: the text is not UTF-8"},
 	{servers + "password = hunter2", "5: not valid TOML: check the quotes"},

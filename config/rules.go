@@ -88,7 +88,7 @@ func checkGlob(pattern string) error {
 		return errors.New("has alternatives, which globs do not: give each an entry of its own")
 	}
 	if strings.Contains(pattern, "[!") {
-		return errors.New("must negate a class with [^, not [!")
+		return errors.New("has [!, but a class is negated as in [^a-z]")
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func checkPathGlob(pattern string) error {
 	}
 	for segment := range strings.SplitSeq(pattern, "/") {
 		if segment == ".." {
-			return errors.New("can never match, since paths are compared without ..")
+			return errors.New("can never match, since .. is resolved before paths are compared")
 		}
 		if err := checkGlob(segment); err != nil {
 			return err

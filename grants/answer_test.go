@@ -110,6 +110,18 @@ func TestBeginsWithAllowWord(t *testing.T) {
 	}
 }
 
+func BenchmarkReadAnswer(b *testing.B) {
+	for name, typed := range map[string]string{"usual": "Yes, go ahead.\n\nThanks,\nAlice", "longest": "yes\n\n" + strings.Repeat("Fine and well. ", 2_100)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if grants.ReadAnswer(typed, config.Replies{}).Answer != grants.Allow {
+					b.Fatal("the text was not read to its end")
+				}
+			}
+		})
+	}
+}
+
 func FuzzReadAnswer(f *testing.F) {
 	for _, row := range readTable(f, "answers.tsv") {
 		f.Add(row[0])

@@ -208,7 +208,7 @@ func (p place) meets(globs []string, anchor int) shell.Match {
 		shown := word.String()
 		vague := strings.Trim(shown, "*") == "" || strings.HasPrefix(shown, "*.")
 		hidden := pattern[0] == '.' && name[0] != '.' && !word.OpensWithExpansion()
-		return word.Could(pattern) && !hidden && !(vague && position == anchor)
+		return word.Could(pattern) && !hidden && (!vague || position != anchor)
 	}) {
 		return shell.Maybe
 	}

@@ -86,7 +86,7 @@ func (y Yes) objectionTo(answer string) string {
 			return fmt.Sprintf("holds %s (%q)", hazard.kind, brief(found))
 		}
 	}
-	if y.Always && !l.particle.MatchString(answer) {
+	if y.Always && !l.particle.MatchString(unsigned) {
 		return fmt.Sprintf("%q does not stand alone", y.Word)
 	}
 	if clause := fragment(replaceHarmless(unsigned, " fine ")); clause != "" {

@@ -15,6 +15,7 @@ const (
 	clauseEnd   = `\s*(?:$|[` + clauseMarks + `])`
 )
 
+// phrases is a table, or a pair of them, compiled.
 type phrases = *regexp.Regexp
 
 // lexicon is compiled on first use, since most runs of the program read no answer.

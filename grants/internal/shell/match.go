@@ -107,7 +107,8 @@ func (c Command) hasOperands(p Pattern, guess bool) bool {
 		}
 		afterOption := i > 0 && c.args[i-1].isOption()
 		// Once the subcommand is known, as in git commit -m "$text", an unknown word is not taken for it.
-		mayStandIn := guess && !(subcommandSeen && next == first && (c.program == "git" || afterOption && !arg.splits()))
+		isArgument := subcommandSeen && next == first && (c.program == "git" || afterOption && !arg.splits())
+		mayStandIn := guess && !isArgument
 		switch want := p.words[next]; {
 		case mayStandIn && arg.splits():
 			return true
