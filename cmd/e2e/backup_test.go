@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -27,13 +28,13 @@ type backedUp struct {
 }
 
 func loseData(t *testing.T, mail rig.Mail) (b backedUp) {
-	d := rig.Start(t, rig.Setup{Mail: mail, InMail: "per_minute = 1000"})
+	d := rig.Start(t, rig.Setup{Mail: mail, Top: fmt.Sprintf("approvers = [%q, %q]", rig.Alice, rig.Bob), InMail: "per_minute = 1000"})
 	b.Daemon, b.file = d, filepath.Join(t.TempDir(), "nightly.db")
 	admin := d.Client(rig.AdminKey)
 	b.granted = submit(t, d, rig.AgentKey, wire.Request{Summary: "granted", Tool: "Bash", SessionID: "s"})
 	wantResult(t, d.Admin("approve", b.granted.ID, "--always"), 0)
 	b.refused = submit(t, d, rig.AgentKey, wire.Request{Summary: "drop the table", Tool: "SQL", SessionID: "s"})
-	rig.Await(t, mail, rig.Alice, "request", "drop the table")
+	rig.Await(t, mail, rig.Bob, "request", "drop the table")
 	var err error
 	b.consoleLink, err = admin.ConsoleLink(t.Context())
 	rig.Must(t, err)
@@ -56,7 +57,10 @@ func TestRestoreRevivesNothing(t *testing.T) {
 	d := b.Daemon
 	wantResult(t, d.Admin("restore", b.file), 0, "requests cancelled: 1", "Grants revoked: 1")
 	d.Up()
-	rig.Eventually(t, "the late yes to be read again", func() bool { return strings.Contains(d.Stderr(), "already decided") })
+	rig.Eventually(t, "the late yes to be read and acknowledged again", func() bool { return strings.Contains(d.Stderr(), "detail=already_decided") })
+	if strings.Contains(d.Stderr(), "detail=notice") {
+		t.Error("an approver was told of an outcome that contradicts the real one")
+	}
 
 	wantStanding(t, d, b.granted.ID, wire.StatusApproved, wire.ViaHuman)
 	if reason := wantStanding(t, d, b.refused.ID, wire.StatusDenied, wire.ViaCancelled).Reason; !strings.Contains(reason, "restored") {

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/mayi/mayi/cmd/internal/backup"
 	"github.com/mayi/mayi/config"
@@ -26,6 +27,9 @@ revoked, because the backup cannot know which were refused or revoked since.`,
   zstdcat mayi.db.zst | mayi restore - --data-dir /var/lib/mayi`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "-" && term.IsTerminal(int(os.Stdin.Fd())) {
+				return usageError(errors.New("name the backup's file, or pipe it in"))
+			}
 			settings, err := restoreSettings(cmd, dataDir)
 			if err != nil {
 				return err
