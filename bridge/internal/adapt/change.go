@@ -3,6 +3,7 @@ package adapt
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/wire"
@@ -30,9 +31,17 @@ type Change struct {
 	Text string
 }
 
-// Added is the creation of a file.
+// Added is a file that a patch adds.
 func Added(path, text string) Change {
-	return Change{Verb: Create, Path: path, Hunks: hunks("", text), Text: text}
+	return Change{Verb: adding(path), Path: path, Hunks: hunks("", text), Text: text}
+}
+
+// adding is what "add" comes to: Codex replaces a file that is already there.
+func adding(path string) Verb {
+	if _, err := os.Stat(path); err == nil {
+		return Overwrite
+	}
+	return Create
 }
 
 // Deleted is the removal of a file that holds text.
@@ -66,6 +75,8 @@ func showChanges(cwd string, changes []Change, diff string, notes []string) wire
 	}
 	if request.Content = newText(changes); len(changes) > 1 || changes[0].Verb != Create {
 		notes = append(notes, "The diff is too long to show. This is the new text only; what it replaces or deletes is left out.")
+	} else if passesForDiff(request.Content) {
+		notes = append(notes, "This is the new file's own text, not a diff.")
 	}
 	if !fits(request) {
 		request.Content = pictured(request.Content)
@@ -96,7 +107,11 @@ func (c Change) describe(cwd string) string {
 // unified is one diff of all the changes. A lone new file reads better as it is.
 func unified(changes []Change) string {
 	if only := changes[0]; len(changes) == 1 && (only.Verb == Create || only.Hunks == "") {
-		return only.Text
+		if !passesForDiff(only.Text) {
+			return only.Text
+		}
+		only.Hunks = hunks("", only.Text)
+		changes = []Change{only}
 	}
 	var out strings.Builder
 	for _, change := range changes {
@@ -110,6 +125,11 @@ func unified(changes []Change) string {
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s", label(from), label(to), endLine(change.Hunks))
 	}
 	return out.String()
+}
+
+// passesForDiff reports whether a file's own text could be taken for a diff, and its "-" lines for ones that go away.
+func passesForDiff(text string) bool {
+	return strings.HasPrefix(text, "--- ") || strings.HasPrefix(text, "*** ") || strings.Contains("\n"+text, "\n@@")
 }
 
 func newText(changes []Change) string {

@@ -43,6 +43,15 @@ func (f Fields) text(name string) (string, bool) {
 	return text, ok
 }
 
+func (f Fields) longest() (name, text string) {
+	for _, each := range slices.Sorted(maps.Keys(f)) {
+		if value, _ := f.text(each); len(value) > len(text) {
+			name, text = each, value
+		}
+	}
+	return name, text
+}
+
 // String lists the fields as "name: value". Further lines of a value are
 // indented, so that they cannot pass for fields.
 func (f Fields) String() string {

@@ -28,8 +28,11 @@ func parsePatch(patch, cwd string) []Change {
 		last := len(changes) - 1
 		switch {
 		case verbs[header] != "":
-			changes = append(changes, Change{Verb: verbs[header], Path: Absolute(cwd, path)})
-			bodies = append(bodies, nil)
+			change := Change{Verb: verbs[header], Path: Absolute(cwd, path)}
+			if change.Verb == Create {
+				change.Verb = adding(change.Path)
+			}
+			changes, bodies = append(changes, change), append(bodies, nil)
 		case last < 0 || header == "*** End Patch" || header == "*** End of File":
 		case header == "*** Move to" && changes[last].MoveTo == "":
 			changes[last].MoveTo = Absolute(cwd, path)

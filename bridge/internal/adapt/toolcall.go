@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -54,7 +55,13 @@ func ForeignCall(tool string, input Fields, cwd string) wire.Request {
 			break
 		}
 	}
-	return Explain(wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd}, input.String())
+	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd}
+	// A long text is usually a file's. By itself, with no name or indentation, it has the whole of the content's room.
+	if name, text := input.longest(); utf8.RuneCountInString(text) > wire.MaxDetail {
+		input = maps.Clone(input)
+		input[name], request.Content = wire.Text("(shown as the content)"), text
+	}
+	return Explain(request, input.String())
 }
 
 // Command asks to run a shell command in a folder.

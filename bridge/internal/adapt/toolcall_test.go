@@ -69,6 +69,9 @@ func TestToolCall(t *testing.T) {
 			shown{summary: "Edit n.ipynb", paths: "DIR/n.ipynb", content: "x = 1", detail: "cell_id: c"}},
 		{"apply_patch", fmt.Sprintf(`{"command":%q}`, patch),
 			shown{summary: "Change 2 files: edit a.txt, delete /etc/hosts", paths: "DIR/a.txt " + filepath.Dir(dir) + "/b.txt /etc/hosts", content: patch}},
+		{"apply_patch", `{"command":"*** Add File: a.txt\n+x"}`, shown{summary: "Overwrite a.txt", paths: "DIR/a.txt", content: "*** Add File: a.txt\n+x"}},
+		{"Write", `{"file_path":"run.sh","content":"@@ -1 +0,0 @@\n-x; rm -r y\n"}`,
+			shown{summary: "Create run.sh", paths: "DIR/run.sh", content: "--- /dev/null\n+++ DIR/run.sh\n@@ -0,0 +1,2 @@\n+@@ -1 +0,0 @@\n+-x; rm -r y\n"}},
 		{"Read", `{"file_path":"/no/secret"}`, shown{summary: "Read /no/secret", paths: "/no/secret"}},
 		{"WebFetch", `{"url":"https://example.com","prompt":"p"}`, shown{summary: "Use WebFetch: https://example.com", detail: "prompt: p\nurl: https://example.com"}},
 		{"mcp__db__run", `{"command":"ls","path":"x","id":12345678901234567890}`, shown{summary: "Use mcp__db__run", detail: "command: ls\nid: 12345678901234567890\npath: x"}},
@@ -139,9 +142,14 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 
 func TestLongArgumentsMoveToTheContent(t *testing.T) {
 	long := strings.Repeat("x", wire.MaxDetail) + "END"
-	request := translate(t, "mcp__db__run", `{"sql":"`+long+`"}`, "/")
-	if request.Detail != nil || request.Content != "sql: "+long {
+	request := translate(t, "mcp__db__run", `{"a":"`+long+`","b":"`+long+`"}`, "/")
+	if request.Detail != nil || request.Content != "a: (shown as the content)\nb: "+long+"\n\n"+long {
 		t.Errorf("%d bytes of detail and %d of content", len(request.Detail), len(request.Content))
+	}
+	file := strings.Repeat("abc\n", 1<<18)
+	request = translate(t, "mcp__fs__write", fmt.Sprintf(`{"path":"p","text":%q}`, file), "/")
+	if !fits(request) || request.Content != file || detail(request) != "path: p\ntext: (shown as the content)" {
+		t.Errorf("a file of 1 MiB gives %d bytes of content and the detail %.100q", len(request.Content), detail(request))
 	}
 }
 
