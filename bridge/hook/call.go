@@ -22,11 +22,11 @@ const (
 
 // call is what every host writes to a hook's stdin.
 type call struct {
-	Event   string       `json:"hook_event_name"`
-	Session string       `json:"session_id"`
-	Cwd     string       `json:"cwd"`
-	Tool    string       `json:"tool_name"`
-	Input   adapt.Fields `json:"tool_input"`
+	Event   string          `json:"hook_event_name"`
+	Session string          `json:"session_id"`
+	Cwd     string          `json:"cwd"`
+	Tool    string          `json:"tool_name"`
+	Input   json.RawMessage `json:"tool_input"`
 	// Claude Code sets the first and Gemini CLI the second when the tool is an MCP server's.
 	MCPServer  *json.RawMessage `json:"mcp_server"`
 	MCPContext *json.RawMessage `json:"mcp_context"`
@@ -96,10 +96,14 @@ func (c call) request() (request wire.Request, err error) {
 			return wire.Request{}, err
 		}
 	}
+	var input adapt.Fields
+	if len(c.Input) > 0 && json.Unmarshal(c.Input, &input) != nil {
+		input = adapt.Fields{"input": c.Input} // a free-form tool takes bare text
+	}
 	if c.foreign() {
-		request = adapt.ForeignCall(c.Tool, c.Input, c.Cwd)
+		request = adapt.ForeignCall(c.Tool, input, c.Cwd)
 	} else {
-		request, err = adapt.ToolCall(c.Tool, c.Input, c.Cwd)
+		request, err = adapt.ToolCall(c.Tool, input, c.Cwd)
 	}
 	request.SessionID = c.Session
 	return request, err

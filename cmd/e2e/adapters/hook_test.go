@@ -115,6 +115,12 @@ func TestHookLetsPlanRead(t *testing.T) {
 	geminiBefore.wantDenied(t, o.hook(rig.PlanKey, borrowed, "gemini").Wait(), "plan")
 }
 
+func TestHookShowsInputThatIsNoObject(t *testing.T) {
+	o := newOffice(t, "")
+	claudeBefore.wantAllowed(t, o.hook(rig.FullKey, claudeBefore.stdin("script", `"print(1)"`), "claude").Wait())
+	wantJSON(t, string(o.await("Use script", wire.StatusApproved).Detail), `"input: print(1)"`)
+}
+
 func TestHookDeniesWhenItIsBroken(t *testing.T) {
 	o := newOffice(t, "") // the full key would be allowed anything
 	for _, e := range events {
@@ -131,7 +137,7 @@ func TestHookDeniesWhenItIsBroken(t *testing.T) {
 		e.wantDenied(t, o.hook("", e.running("make"), e.host).Wait(), "no key")
 		e.wantDenied(t, o.hook("wrong", e.running("make"), e.host).Wait(), "key")
 		e.wantDenied(t, o.hook(rig.FullKey, e.stdin(e.shell, `{"command":7}`), e.host).Wait(), "no command")
-		e.wantDenied(t, o.hook(rig.FullKey, e.stdin(e.shell, `"make"`), e.host).Wait(), "stdin")
+		e.wantDenied(t, o.hook(rig.FullKey, e.stdin(e.shell, `"make"`), e.host).Wait(), "no command")
 	}
 	for _, e := range []event{claudeBefore, geminiBefore} {
 		call := e.running("make")
