@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -52,8 +53,9 @@ func (s *server) addQuestions(protocol *sdk.Server) {
 }
 
 func (s *server) requestApproval(ctx context.Context, _ *sdk.CallToolRequest, in approvalArguments) (*sdk.CallToolResult, outcome, error) {
+	summary, whole := adapt.Question(in.Summary)
 	request := wire.Request{
-		Summary: in.Summary, Kind: in.Kind, Tool: cmp.Or(in.Tool, "request_approval"),
+		Summary: summary, Kind: in.Kind, Tool: cmp.Or(in.Tool, "request_approval"),
 		Command: in.Command, Paths: in.Paths, Cwd: s.cwd, Content: in.Content,
 	}
 	switch {
@@ -62,9 +64,11 @@ func (s *server) requestApproval(ctx context.Context, _ *sdk.CallToolRequest, in
 	case len(in.Paths) > 0:
 		request.Kind = cmp.Or(in.Kind, wire.KindFileChange)
 	}
-	return nil, outcomeOf(s.ask(ctx, adapt.Explain(request, in.Detail))), nil
+	return nil, outcomeOf(s.ask(ctx, adapt.Explain(request, whole, in.Detail))), nil
 }
 
 func (s *server) askHuman(ctx context.Context, _ *sdk.CallToolRequest, in questionArguments) (*sdk.CallToolResult, outcome, error) {
-	return nil, outcomeOf(s.ask(ctx, wire.Request{Summary: in.Question, Detail: wire.Text(in.Detail), Kind: wire.KindUserInput, Cwd: s.cwd})), nil
+	summary, whole := adapt.Question(in.Question)
+	detail := wire.Text(strings.TrimSpace(whole + "\n" + in.Detail))
+	return nil, outcomeOf(s.ask(ctx, wire.Request{Summary: summary, Detail: detail, Kind: wire.KindUserInput, Cwd: s.cwd})), nil
 }

@@ -4,6 +4,7 @@ package mcp
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"io"
 	"os"
 	"sync"
@@ -53,7 +54,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Op
 		defer s.endSession(ctx)
 	}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "mayi", Version: s.Version}, &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{}})
-	protocol.AddReceivingMiddleware(endingWith(ctx), reportingProgress)
+	protocol.AddReceivingMiddleware(endingWith(ctx), reportingProgress, droppingNulls)
 	s.addPrompt(protocol)
 	s.addQuestions(protocol)
 	if s.Actions {
@@ -89,6 +90,19 @@ func endingWith(server context.Context) sdk.Middleware {
 			defer context.AfterFunc(server, cancel)()
 			return next(ctx, method, request)
 		}
+	}
+}
+
+// droppingNulls lets a model write null for an argument that it has no use for, as many do. The tool's schema would refuse that.
+func droppingNulls(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		var arguments adapt.Fields
+		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil {
+			if given := len(arguments); len(arguments.WithoutNulls()) < given {
+				call.Params.Arguments, _ = json.Marshal(arguments) // it was parsed before
+			}
+		}
+		return next(ctx, method, request)
 	}
 }
 

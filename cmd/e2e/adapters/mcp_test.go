@@ -99,6 +99,21 @@ func TestMCPQuestionsAndProgress(t *testing.T) {
 	host.wantResult(false, `"allowed":false`, `"status":"answered"`, "eu-west-1")
 }
 
+func TestMCPTakesNullsAndLongQuestions(t *testing.T) {
+	o := newOffice(t, "")
+	host := o.mcp()
+	long := strings.Repeat("and so on ", 300) + "END"
+	for tool, arguments := range map[string]string{
+		"request_approval": `{"summary":"request_approval %s","detail":null,"command":null}`,
+		"ask_human":        `{"question":"ask_human %s","detail":null}`,
+	} {
+		host.call(tool, fmt.Sprintf(arguments, long))
+		wantText(t, string(o.await(tool, wire.StatusPending).Detail), long)
+		o.answer(tool, "yes")
+		host.wantResult(false, `"via":"human"`)
+	}
+}
+
 func TestMCPProcessIsOneSession(t *testing.T) {
 	o := newOffice(t, "")
 	host, other := o.mcp(), o.mcp("--timeout", "1s")
