@@ -52,8 +52,13 @@ func decide(approval wire.Approval) decision {
 // access and terminal input get names of their own, which an "always" for commands does not cover.
 func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) any {
 	params.Drop("commandActions", "availableDecisions", "proposedExecpolicyAmendment", "proposedNetworkPolicyAmendments")
+	if string(params["kind"]) == `"command"` {
+		params.Drop("kind")
+	}
+	if params != nil && !params.Has("kind") && !params.Has("networkApprovalContext") && about.Approval == "" {
+		g.action(about).complete(params)
+	}
 	command, _ := params.Take("command")
-	kind, _ := params.Take("kind")
 	request := adapt.Command(command, g.folder(about, params))
 	request.Tool, request.Summary = "Bash", "Run "+adapt.Headline(withoutShell(command))
 	var network struct{ Host string }
@@ -66,10 +71,19 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	case strings.TrimSpace(command) == "":
 		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
 		return decide(wire.Approval{})
-	case kind == "writeStdin":
+	case string(params["kind"]) == `"writeStdin"`:
 		request.Tool, request.Summary = "write_stdin", "Type into a running terminal: "+adapt.Headline(command)
 	}
 	return decide(g.ask(ctx, about, adapt.Explain(request, params.String())))
+}
+
+// complete gives a request what it has left for its item to say.
+func (a action) complete(params adapt.Fields) {
+	for name, value := range map[string]string{"command": a.Command, "cwd": a.Cwd} {
+		if !params.Has(name) && value != "" {
+			params[name] = wire.Text(value)
+		}
+	}
 }
 
 // withoutShell keeps the shell that Codex puts around every command out of a subject line. The mail's body has all of it.
@@ -109,7 +123,7 @@ func (c fileChange) change(cwd string) adapt.Change {
 }
 
 func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields) any {
-	patch := g.patch(about)
+	patch := g.action(about).Changes
 	if len(patch) == 0 || params == nil {
 		g.decline(ctx, about, "Change files", "The app-server did not say what would change, so nobody was asked.")
 		return decide(wire.Approval{})
@@ -130,7 +144,7 @@ func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields)
 		request.Paths = append(request.Paths, root)
 	}
 	approval := g.ask(ctx, about, request)
-	if approval.Allowed && !slices.Equal(patch, g.patch(about)) {
+	if approval.Allowed && !slices.Equal(patch, g.action(about).Changes) {
 		g.decline(ctx, about, request.Summary, "The patch changed after it was shown.")
 		return decide(wire.Approval{})
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/mayi/mayi/bridge/internal/adapt"
@@ -26,8 +25,8 @@ type gate struct {
 	mu sync.Mutex
 	// pending is keyed by JSON-RPC id, since one item may ask several times.
 	pending map[string]*pendingRequest
-	// patches holds file changes from their item/started, as the request for one names no file.
-	patches map[item][]fileChange
+	// started holds open commands and file changes. A request names no file, and need not name its command.
+	started map[item]action
 	// folders holds each thread's cwd.
 	folders map[string]string
 }
@@ -36,11 +35,19 @@ type pendingRequest struct{ withdraw context.CancelFunc }
 
 type item struct{ thread, id string }
 
+// action is what an item would do.
+type action struct {
+	Command, Cwd string
+	Changes      []fileChange
+}
+
 // scope is what a message is about.
 type scope struct {
 	Thread string `json:"threadId"`
 	Turn   string `json:"turnId"`
 	Item   string `json:"itemId"`
+	// Approval is set when a request is about one step of its item, and not the item itself.
+	Approval string `json:"approvalId"`
 }
 
 // news has the fields of every notification and result that the gate follows.
@@ -50,7 +57,7 @@ type news struct {
 	Changes   []fileChange    `json:"changes"`
 	Started   struct {
 		ID, Type string
-		Changes  []fileChange
+		action
 	} `json:"item"`
 	OfThread struct{ ID, Cwd string } `json:"thread"`
 }
@@ -58,7 +65,7 @@ type news struct {
 func newGate(ctx context.Context, server *appServer, options Options) *gate {
 	g := &gate{
 		Options: options, server: server,
-		pending: map[string]*pendingRequest{}, patches: map[item][]fileChange{}, folders: map[string]string{},
+		pending: map[string]*pendingRequest{}, started: map[item]action{}, folders: map[string]string{},
 	}
 	g.ctx, g.withdrawAll = context.WithCancel(ctx)
 	return g
@@ -126,7 +133,7 @@ func (g *gate) follow(m message) {
 		_ = json.Unmarshal(m.Result, &n) // only a thread's result matters
 	case "thread/started", "item/started", "item/fileChange/patchUpdated", "item/completed", "turn/completed", "serverRequest/resolved":
 		if json.Unmarshal(m.Params, &n) != nil {
-			n.Changes, n.Started.Changes = nil, nil // half a patch must not be shown as the whole
+			n.Changes, n.Started.action = nil, action{} // half a patch must not be shown as the whole
 		}
 	default:
 		return
@@ -138,15 +145,15 @@ func (g *gate) follow(m message) {
 	}
 	switch m.Method {
 	case "item/started":
-		if n.Started.Type == "fileChange" {
-			g.patches[item{n.Thread, n.Started.ID}] = n.Started.Changes
+		if n.Started.Type == "fileChange" || n.Started.Type == "commandExecution" {
+			g.started[item{n.Thread, n.Started.ID}] = n.Started.action
 		}
 	case "item/fileChange/patchUpdated":
-		g.patches[item{n.Thread, n.Item}] = n.Changes
+		g.started[item{n.Thread, n.Item}] = action{Changes: n.Changes}
 	case "item/completed":
-		delete(g.patches, item{n.Thread, n.Started.ID})
+		delete(g.started, item{n.Thread, n.Started.ID})
 	case "turn/completed": // a cancelled item never completes
-		maps.DeleteFunc(g.patches, func(key item, _ []fileChange) bool { return key.thread == n.Thread })
+		maps.DeleteFunc(g.started, func(key item, _ action) bool { return key.thread == n.Thread })
 	case "serverRequest/resolved":
 		g.forget(n.RequestID)
 	}
@@ -160,10 +167,10 @@ func (g *gate) forget(id json.RawMessage) {
 	}
 }
 
-func (g *gate) patch(about scope) []fileChange {
+func (g *gate) action(about scope) action {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.Clone(g.patches[item{about.Thread, about.Item}])
+	return g.started[item{about.Thread, about.Item}]
 }
 
 // folder takes the request's own cwd from params, or else gives its thread's.

@@ -93,6 +93,22 @@ func TestCodexShowsTheDiff(t *testing.T) {
 	p.wantResult("0", `{"decision":"decline"}`)
 }
 
+func TestCodexTakesAMissingCommandFromItsItem(t *testing.T) {
+	o := newOffice(t, "")
+	p := o.codex()
+	p.server.say(`{"method":"item/started","params":{"threadId":"T","item":{"type":"commandExecution","id":"I","command":"make all","cwd":"/repo/sub"}}}`)
+	for _, step := range []string{`,"approvalId":"a"`, `,"kind":"writeStdin"`} {
+		p.request("0", commandApproval, `,"command":null`+step)
+		p.wantResult("0", `{"decision":"decline"}`)
+	}
+	p.request("1", commandApproval, `,"kind":"command","command":null,"cwd":null`)
+	if asked := o.await("make all", wire.StatusPending); asked.Command != "make all" || asked.Cwd != "/repo/sub" {
+		t.Errorf("the request was %+v", asked.Request)
+	}
+	o.answer("make all", "yes")
+	p.wantResult("1", `{"decision":"accept"}`)
+}
+
 func TestCodexDeclinesWhatAYesCannotCover(t *testing.T) {
 	o := newOffice(t, "")
 	p := o.codex()
