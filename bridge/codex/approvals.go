@@ -65,14 +65,14 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	switch {
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
 		request.Tool, request.Summary = "network_access", "Connect to "+adapt.Headline(network.Host)
-		if command == "" {
-			request.Kind = wire.KindPermissions
-		}
 	case strings.TrimSpace(command) == "":
 		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
 		return decide(wire.Approval{})
 	case string(params["kind"]) == `"writeStdin"`:
 		request.Tool, request.Summary = "write_stdin", "Type into a running terminal: "+adapt.Headline(command)
+	}
+	if params.Has("networkApprovalContext") || params.Has("additionalPermissions") {
+		request.Kind = wire.KindPermissions // or a rule that allows the command would grant these with it
 	}
 	return decide(g.ask(ctx, about, adapt.Explain(request, params.String())))
 }

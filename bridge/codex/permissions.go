@@ -43,15 +43,18 @@ func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields
 	return answer
 }
 
+// request has paths for deny and ask rules. No rule allows a request of this kind by its paths.
 func (p profile) request() wire.Request {
 	var wants, paths []string
-	onlyPaths := !p.Network.Enabled
 	if p.Network.Enabled {
 		wants = append(wants, "use the network")
 	}
 	want := func(access, path string) {
 		if !slices.Contains(wants, access+" "+path) {
-			wants, paths = append(wants, access+" "+path), append(paths, path)
+			wants = append(wants, access+" "+path)
+		}
+		if !slices.Contains(paths, path) {
+			paths = append(paths, path)
 		}
 	}
 	for _, path := range p.FileSystem.Write {
@@ -64,16 +67,12 @@ func (p profile) request() wire.Request {
 		if entry.Path.Type == "path" {
 			want(entry.Access, entry.Path.Path)
 		} else {
-			want(entry.Access, "other places")
-			onlyPaths = false
+			wants = append(wants, entry.Access+" other places")
 		}
 	}
-	request := wire.Request{Summary: "Widen the sandbox for this turn", Kind: wire.KindPermissions, Tool: "request_permissions"}
+	request := wire.Request{Summary: "Widen the sandbox for this turn", Kind: wire.KindPermissions, Tool: "request_permissions", Paths: paths}
 	if len(wants) > 0 {
 		request.Summary += ": " + adapt.Headline(strings.Join(wants, ", "))
-	}
-	if onlyPaths { // or a rule that allows those paths would grant the rest with them
-		request.Paths = paths
 	}
 	return request
 }

@@ -142,7 +142,8 @@ func (r *runner) passOn(ctx context.Context, about scope, refusal wire.Approval)
 	switch {
 	case about.Turn == "":
 	case !refusal.Stop:
-		text := fmt.Sprintf("This was not approved: %s\n%s", refusal.Summary, adapt.Refusal(refusal))
+		// The model takes this for the user's words, and a summary may be an MCP server's: so it is short, and quoted.
+		text := fmt.Sprintf("This was not approved: %q\n%s", adapt.Headline(refusal.Summary), adapt.Refusal(refusal))
 		_, _ = r.call(ctx, "turn/steer", turnParams{Thread: about.Thread, ExpectedTurn: about.Turn, Input: []input{{"text", text}}})
 	case refusal.Kind != wire.KindCommand && refusal.Kind != wire.KindFileChange: // whose "cancel" ends the turn
 		_, _ = r.call(ctx, "turn/interrupt", turnParams{Thread: about.Thread, Turn: about.Turn})

@@ -131,6 +131,26 @@ func TestCodexDeclinesWhatAYesCannotCover(t *testing.T) {
 	p.wantResult("1", `{"decision":"decline"}`)
 }
 
+func TestRulesSeeAllThatCodexAsksFor(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'deny'\npaths = ['/etc/mayi/**']\n[[rules]]\naction = 'allow'\ncommands = ['make']")
+	p := o.codex("--timeout", "1")
+	for i, c := range []struct {
+		method, params string
+		byRule         bool
+	}{
+		{commandApproval, `,"command":"make"`, true},
+		{commandApproval, `,"command":"make","networkApprovalContext":{"host":"example.com"}`, false},
+		{commandApproval, `,"command":"make","additionalPermissions":{"network":{"enabled":true}}`, false},
+		{sandboxApproval, `,"permissions":{"network":{"enabled":true},"fileSystem":{"write":["/etc/mayi/key"]}}`, true},
+	} {
+		p.request("0", c.method, c.params)
+		p.server.next()
+		if got := o.requests()[i]; (got.Via == wire.ViaRule) != c.byRule || got.Allowed != (i == 0) {
+			t.Errorf("%s was %s by %s", c.params, got.Status, got.Via)
+		}
+	}
+}
+
 func TestCodexQuestions(t *testing.T) {
 	o := newOffice(t, "")
 	p := o.codex()
@@ -218,7 +238,7 @@ func TestCodexTurn(t *testing.T) {
 	p.serve(`{"turn":{"id":"U"}}`, `"turn/start"`, `"threadId":"T"`, "fix it")
 	p.request("0", commandApproval, `,"command":"make"`)
 	o.answer("make", "no, use ninja")
-	p.serve(`{}`, `"turn/steer"`, `"expectedTurnId":"U"`, "no, use ninja")
+	p.serve(`{}`, `"turn/steer"`, `"expectedTurnId":"U"`, `approved: \"Run make\"`, "no, use ninja")
 	p.wantResult("0", `{"decision":"decline"}`)
 	p.request("1", "item/tool/call", "")
 	wantText(t, p.server.next(), `"id":1`, `"error"`)
