@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -121,7 +122,14 @@ func (e entry) words() []string {
 // callsMayi recognises our hook, also one that was written by hand or by a mayi that has since moved.
 func (e entry) callsMayi(program string) bool {
 	words := e.words()
-	return len(words) > 2 && words[1] == "hook" && (words[0] == program || strings.HasPrefix(filepath.Base(words[0]), "mayi"))
+	if len(words) < 3 || words[1] != "hook" {
+		return false
+	}
+	if name := filepath.Base(words[0]); words[0] != program && strings.TrimSuffix(name, ".exe") != "mayi" {
+		// A download such as mayi-linux-arm64 is ours, and a script such as mayi-notify is not.
+		return strings.HasPrefix(name, "mayi") && slices.ContainsFunc(Hosts(), func(host string) bool { return slices.Contains(words[2:], host) })
+	}
+	return true
 }
 
 // requestTimeout is the value of the hook's own --timeout.

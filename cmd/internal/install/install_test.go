@@ -237,3 +237,14 @@ func TestLinkAndModeSurvive(t *testing.T) {
 		t.Errorf("the link's target has mode %v and holds %s", after.Mode(), read(t, target))
 	}
 }
+
+func TestWhichHooksAreOurs(t *testing.T) {
+	for command, ours := range map[string]bool{
+		"/opt/gate hook claude": true, "/old/mayi hook clod": true, "MAYI_TIER=plan mayi-linux-arm64 hook --timeout 1h codex": true,
+		"mayi-notify hook done": false, "mayi ask claude": false, "other hook claude": false, "tee >(logger)": false,
+	} {
+		if got := (entry{Command: command}).callsMayi("/opt/gate"); got != ours {
+			t.Errorf("%s: %t", command, got)
+		}
+	}
+}
