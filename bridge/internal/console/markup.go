@@ -68,8 +68,9 @@ func code(fromAgent string) template.HTML {
 
 func diff(fromAgent string) template.HTML {
 	var out strings.Builder
-	for _, line := range display.Lines(display.Text(fromAgent)) {
-		out.WriteString(`<span class="` + string(display.ChangeOf(line)) + `">` + string(highlight(line)) + "\n</span>")
+	lines := display.Lines(display.Text(fromAgent))
+	for i, line := range lines {
+		out.WriteString(`<span class="` + string(display.ChangeAt(lines, i)) + `">` + string(highlight(line)) + "\n</span>")
 	}
 	return template.HTML("<pre>" + out.String() + "</pre>")
 }

@@ -45,17 +45,19 @@ func IsDiff(content string) bool {
 		(strings.HasPrefix(content, "--- ") && strings.Contains(content, "\n+++ "))
 }
 
-// ChangeOf classifies a line of a diff. It only chooses a colour: the line keeps its sign.
-func ChangeOf(line string) Change {
-	for _, prefix := range []string{"@@", "+++ ", "--- ", "*** ", "diff "} {
-		if strings.HasPrefix(line, prefix) {
-			return Heading
-		}
+// ChangeAt classifies a line of a diff. It only chooses a colour: the line keeps its sign.
+func ChangeAt(lines []string, i int) Change {
+	begins := func(at int, prefix string) bool {
+		return at >= 0 && at < len(lines) && strings.HasPrefix(lines[at], prefix)
 	}
+	// A file's header is a pair. Alone, "--- x" is the removal of "-- x", a comment in SQL.
+	header := func(at int) bool { return begins(at, "--- ") && begins(at+1, "+++ ") }
 	switch {
-	case strings.HasPrefix(line, "+"):
+	case header(i) || header(i-1) || begins(i, "@@") || begins(i, "*** ") || begins(i, "diff "):
+		return Heading
+	case begins(i, "+"):
 		return Added
-	case strings.HasPrefix(line, "-"):
+	case begins(i, "-"):
 		return Removed
 	}
 	return ""

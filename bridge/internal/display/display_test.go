@@ -143,3 +143,12 @@ func TestDuration(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPairOfLinesIsAFileHeader(t *testing.T) {
+	lines := Lines("--- a\n+++ b\n@@ -1,2 +1,2 @@\n--- a comment\n same\n+++ i\n")
+	for i, want := range []Change{Heading, Heading, Heading, Removed, "", Added} {
+		if got := ChangeAt(lines, i); got != want {
+			t.Errorf("%q is %q, not %q", lines[i], got, want)
+		}
+	}
+}

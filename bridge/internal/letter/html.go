@@ -70,15 +70,16 @@ func (l *letter) linesHTML(block block) string {
 	}
 	var out strings.Builder
 	out.WriteString("<div " + frame + ">\n")
-	for _, line := range block.lines {
-		out.WriteString(l.lineHTML(block.style, line, phoneColumns) + "\n")
+	for i := range block.lines {
+		out.WriteString(l.lineHTML(block, i, phoneColumns) + "\n")
 	}
 	return out.String() + "</div>"
 }
 
 // lineHTML lets a line wrap to fit the screen, hanging beside its bar. If a client that turns the
 // HTML back into text could then begin a line with an allow word, the line is wrapped here instead.
-func (l *letter) lineHTML(style style, line string, phoneColumns int) string {
+func (l *letter) lineHTML(block block, i, phoneColumns int) string {
+	style, line := block.style, block.lines[i]
 	rows, css := bar+line, "white-space:pre-wrap"
 	if columns(rows) > textColumns && l.margin.holdsAllowWord(line) {
 		rows = strings.Join(barred(line, phoneColumns), "\n")
@@ -94,7 +95,7 @@ func (l *letter) lineHTML(style style, line string, phoneColumns int) string {
 	css += ";margin:0;font:inherit;unicode-bidi:bidi-override"
 	attributes := `style="`
 	if style == styleDiff {
-		switch display.ChangeOf(line) {
+		switch display.ChangeAt(block.lines, i) {
 		case display.Added:
 			attributes = `class="added" style="background:#d8f5df;`
 		case display.Removed:
