@@ -115,7 +115,10 @@ func readCall(input Fields, cwd string) wire.Request {
 			named = append(named, Absolute(cwd, path))
 		}
 	}
-	request := wire.Request{Summary: "Search files", Kind: wire.KindPermissions, Cwd: cwd}
+	request := wire.Request{Summary: "Search files", Kind: wire.KindElicitation, Cwd: cwd}
+	if input.Has("pattern") {
+		request.Kind = wire.KindPermissions // a search reaches past its path, and no rule allows this kind by its paths
+	}
 	if len(named) > 0 {
 		request.Summary, request.Paths = "Read "+Headline(relative(cwd, named[0])), withLinkTargets(cwd, named)
 	}

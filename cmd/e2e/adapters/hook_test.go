@@ -190,7 +190,7 @@ func TestHookTakesAFileOfOneMiB(t *testing.T) {
 }
 
 func TestRulesSeeWhatTheHookSends(t *testing.T) {
-	o := newOffice(t, "[[rules]]\naction = 'deny'\npaths = ['/etc/mayi/**']\n[[rules]]\naction = 'read'\ncommands = ['ls']")
+	o := newOffice(t, "[[rules]]\naction = 'deny'\npaths = ['/etc/mayi/**']\n[[rules]]\naction = 'read'\ncommands = ['ls']\n[[rules]]\naction = 'read'\npaths = ['/docs/**']")
 	for tool, input := range map[string]string{
 		"Write":       `{"file_path":"../etc/mayi/mayi.toml","content":""}`,
 		"Read":        `{"file_path":"/etc/mayi/admin.key"}`,
@@ -198,6 +198,8 @@ func TestRulesSeeWhatTheHookSends(t *testing.T) {
 	} {
 		claudePrompt.wantDenied(t, o.hook(rig.FullKey, claudePrompt.stdin(tool, input), "claude").Wait(), "rule")
 	}
+	claudePrompt.wantAllowed(t, o.hook(rig.PlanKey, claudePrompt.stdin("Read", `{"file_path":"/docs/a"}`), "claude").Wait())
+	claudePrompt.wantDenied(t, o.hook(rig.PlanKey, claudePrompt.stdin("Glob", `{"path":"/docs/a","pattern":"/etc/*"}`), "claude").Wait(), "plan")
 	claudeBefore.wantAllowed(t, o.hook(rig.PlanKey, claudeBefore.running("ls"), "claude").Wait())
 	claudeBefore.wantDenied(t, o.hook(rig.PlanKey, claudeBefore.stdin("mcp__db__drop", `{"command":"ls"}`), "claude").Wait(), "plan")
 }
