@@ -40,11 +40,19 @@ func kindCases() []kindCase {
 		{"QQ", "From: PostMaster@qq.com\nSubject: 来自qq.com的退信\n" + multipart("mixed", htmlPart("很抱歉您发送的邮件被退回"), returned), mailer.KindBounce, "被退回"},
 		{"NetEase", "From: Postmaster@163.com\nSubject: 系统退信\n" + multipart("mixed", htmlPart("抱歉"), returned), mailer.KindBounce, "gave up"},
 		{"a Chinese warning", "From: postmaster@example.cn\nSubject: 通知\n\n邮件暂时无法投递，系统将继续尝试。" + pasted, mailer.KindDelay, "still trying"},
+		{"a postmaster's warning in Dutch", "From: postmaster@example.nl\nSubject: Bezorging vertraagd: Push\n\nEven geduld." + pasted, mailer.KindDelay, "still trying"},
+		{"a transient failure", daemon + "Subject: Transient Delivery Failure\n\nThere were errors." + pasted, mailer.KindDelay, "still trying"},
+		{"a postmaster's notice in an unknown language", "From: postmaster@example.com\nSubject: Gwrthodwyd: Push\n\nNi ellid danfon." + pasted, mailer.KindBounce, "gave up"},
 		{"a bounce as a reply", "From: post_master@example.com\nSubject: Re: Push\n\nError: 550 no such user" + pasted, mailer.KindBounce, "550 no such user"},
 
 		{"a read receipt", replyHead + multipart("report; report-type=disposition-notification", textPart("yes")), mailer.KindAutomatic, "receipt"},
 		{"Gmail's reaction", replyHead + multipart("alternative", textPart("👍"), "Content-Type: text/vnd.google.email-reaction+json\n\n{}"), mailer.KindAutomatic, "reaction"},
 		{"Outlook's reaction", replyHead + textPart("[like]  Alice Wu reacted to your message:\n______\n"+unmarked), mailer.KindAutomatic, "reaction"},
+		{"Outlook's reaction in Dutch", replyHead + textPart("[like]  Alice Wu heeft gereageerd op uw bericht:"), mailer.KindAutomatic, "reaction"},
+		{"a standard reaction", replyHead + "Content-Disposition: reaction\n" + textPart("👍"), mailer.KindAutomatic, "reaction"},
+		{"an absence in German", replyHead + textPart("Guten Tag,\nich bin bis 4.1. nicht im Büro."), mailer.KindAutomatic, "worded"},
+		{"a notice that opens with yes", replyHead + textPart("Yes!\n\nThis is an automatic reply."), mailer.KindAutomatic, "worded"},
+		{"a yes from holiday", replyHead + textPart("同意\n\nI am on vacation with limited access."), mailer.KindReply, ""},
 		{"a bare forward", replyHead + textPart("Begin forwarded message:\n\n"+unmarked), mailer.KindAutomatic, "forward"},
 		{"a forward as an attachment", replyHead + multipart("mixed", textPart(""), returned), mailer.KindAutomatic, "forward"},
 		{"a notice without marks", replyHead + textPart("这是来自QQ邮箱的假期自动回复邮件。"), mailer.KindAutomatic, "worded"},
@@ -59,18 +67,22 @@ func kindCases() []kindCase {
 	for _, header := range []string{
 		"X-Mayi: request", "Auto-Submitted: Auto-Generated (x)", "Precedence: bulk", "X-Precedence: auto_reply", "X-Autoreply: yes", "X-QQ-AUTO-REPLY: true",
 		"X-Apple-Action: VACATION", "X-Auto-Response-Suppress: All", "Return-Path: <>", "Return-Path: <a+auto_=b@qq.com>", "Delivered-To: Autoresponder",
+		"X-POST-MessageClass: 9; Autoresponder", "X-Mailer: vacation 1.46",
 	} {
 		cases = append(cases, kindCase{header, headed(header), mailer.KindAutomatic, ""})
 	}
 	for _, header := range []string{"Auto-Submitted: No (a person)", "Feedback-ID: a:b", "Precedence: normal", "X-Auto-Response-Suppress: DR, OOF", "Disposition-Notification-To: a@b"} {
 		cases = append(cases, kindCase{header, headed(header), mailer.KindReply, ""})
 	}
-	for _, prefix := range []string{"Automatic reply: ", "[External] Automatic reply: ", "[Acme] Out of Office: ", "自动回复: ", "Read: ", "Fwd: ", "FW: Re: ", "转发：", "WG: "} {
+	for _, prefix := range []string{
+		"Automatic reply: ", "[External] Automatic reply: ", "[Acme] Out of Office: ", "自动回复: ", "Read: ", "Fwd: ", "FW: Re: ", "转发：", "WG: ",
+		"Otomatik Yanıt: ", "Trả lời tự động: ", "Automaattinen vastaus: ", "Odpowiedź automatyczna: ", "תשובה אוטומטית: ", "[Auto-Reply] ",
+	} {
 		cases = append(cases,
 			kindCase{prefix, titled(prefix + "[shop] Push [" + code + "]"), mailer.KindAutomatic, "subject"},
 			kindCase{"Re: " + prefix, titled("Re: [shop] " + prefix + "Push [" + code + "]"), mailer.KindReply, ""})
 	}
-	for _, subject := range []string{"Re: Fwd: Push", "回复：[shop] Undeliverable: Push", "[shop] Read: /etc/passwd [" + code + "]", "[EXT] [shop] Undeliverable mail [" + code + "]"} {
+	for _, subject := range []string{"Re: Fwd: Push", "【自动化部】Re: Push", "Re: Automatic deploy", "回复：[shop] Undeliverable: Push", "[shop] Read: /etc/passwd [" + code + "]", "[EXT] [shop] Undeliverable mail [" + code + "]"} {
 		cases = append(cases, kindCase{subject, titled(subject), mailer.KindReply, ""})
 	}
 	return cases

@@ -59,6 +59,9 @@ func untagged(subject string) string {
 		if tag == "" || strings.Count(rest, "[") == 1 && strings.HasSuffix(rest, "]") && !gatewayTag().MatchString(tag) {
 			return subject
 		}
+		if tag = strings.TrimSpace(tag); responderSubject().MatchString(tag) {
+			return tag
+		}
 		subject = rest
 	}
 }
@@ -71,7 +74,7 @@ func receiptMark(message *mimetree.Part, reply typed.Reply) string {
 			return "a read receipt"
 		case strings.Contains(kind, "feedback-report"), part.Enclosed != nil && part.Enclosed.Header.Has("X-HmXmrOriginalRecipient"):
 			return "an abuse report"
-		case part.Type == "text/vnd.google.email-reaction+json":
+		case part.Type == "text/vnd.google.email-reaction+json", keyword(part.Header.Get("Content-Disposition")) == "reaction": // RFC 9078
 			return "an emoji reaction"
 		case part.Type == "text/calendar" && strings.EqualFold(part.Params["method"], "reply"):
 			return "a calendar response"
@@ -90,12 +93,12 @@ func responderMark(header mimetree.Header, subject string) string {
 			return "it has " + name
 		}
 	}
-	switch {
-	case keyword(header.Get("X-Apple-Action")) == "vacation":
-		return "it has X-Apple-Action: VACATION"
-	case slices.ContainsFunc(header.Values("Delivered-To"), func(v string) bool { return keyword(v) == "autoresponder" }):
-		return "it has Delivered-To: autoresponder"
-	case responderSubject().MatchString(subject):
+	for _, name := range []string{"X-Apple-Action", "Delivered-To", "X-POST-MessageClass", "X-Mailer"} {
+		if slices.ContainsFunc(header.Values(name), responderName().MatchString) {
+			return "its " + name + " names a responder"
+		}
+	}
+	if responderSubject().MatchString(subject) {
 		return "the subject is that of an automatic reply or a receipt"
 	}
 	return ""
@@ -156,7 +159,8 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) stri
 // wordingMark is for responders that set no header. A person who is away may say so too, but quotes what they answer.
 func wordingMark(reply typed.Reply) string {
 	text := strings.Join(strings.Fields(clip(reply.Text, 600)), " ")
-	if saysAutomatic().MatchString(text) || !reply.Quotes && saysAway().MatchString(text) {
+	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
+	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
 		return "it is worded as an automatic reply"
 	}
 	return ""

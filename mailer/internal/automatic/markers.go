@@ -10,10 +10,10 @@ var (
 	forwardSubject   = pattern(`(?i)^(fwd?|wg|tr|rv|enc|i|doorst|vb|vl|pd|ilt|пересл|转发|轉寄|轉發|転送|전달) ?[:：]`)
 	responderSubject = pattern(`(?i)^(re ?[:：] ?)?(auto(matic|mated)?[- ]?(reply|respons(e|der)?|antwort)|out of (the )?office( auto ?reply| reply)?|自动回复|自动答复|自動回覆|自動回復) ?[:：]|` +
 		`^(auto(matic|mated)?[- ]?(reply|respons|antwort)|auto ?:|out of (the )?office|ooo\b|vacation (reply|notice|message|auto)|on (vacation|holiday|leave)|away (from|until)|` +
-		`automatische antwort|abwesen|réponse automatique|absence|respuesta automática|fuera de la oficina|resposta automática|risposta automatica|fuori sede|automatisch antwoord|afwezig|` +
-		`automatiskt? svar|autosvar|automaattinen vastaus|odpowiedź automatyczna|automatyczna odpowiedź|autoodpowiedź|automatická odpověď|автоответ|автоматический ответ|` +
-		`[^:：\[]{0,12}(自动回复|自动答复|自動回覆|自動応答|自動返信|자동 회신) ?[:：]|自动回复|不在通知|` +
-		`(read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|gelezen|przeczytano|прочитано|已读|已讀|未读|已阅读|開封済み|recall|delivered|relayed|zugestellt|已送达) ?[:：]|` +
+		`abwesen|absence|fuera de la oficina|fuori sede|afwezig|fravær|frånvar|poissa|nieobecn|autosvar|autoodpowiedź|автоответ|不在通知|` +
+		// "Automatic", in any language, in the prefix.
+		`[^:：\[]{0,16}(a?[uo]tom[aá]+t|автомат|αυτόματ|tự động|אוטומטי|تلقائي|อัตโนมัติ|自[动動](回[复覆復]|答[复覆]|応答|返信)|자동 ?(회신|응답))[^:：\[]{0,20}([:：\[]|$)|` +
+		`(accepted|declined|tentative|read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|gelezen|przeczytano|прочитано|已读|已讀|未读|已阅读|開封済み|recall|delivered|relayed|zugestellt|已送达) ?[:：]|` +
 		`read receipt|return receipt|lesebestätigung|(e-mail )?(empfangs|eingangs)bestätigung|accusé de (réception|lecture)|(已读|阅读)回执)|` +
 		`[(\[] ?(auto(matic)?[- ]?(reply|response)|out of (the )?office|自动回复) ?[)\]]$`)
 	failureSubject = pattern(`(?i)^(undeliver(able|ed)|returned (mail|e-?mail|message)|(mail |e-?mail |message )?delivery (has )?(fail|status|report|notification|problem|error)|failure (notice|delivery)|` +
@@ -23,6 +23,8 @@ var (
 	delaySubject = pattern(`(?i)^((mail |message )?delivery (is |has been )?delayed|delayed (mail|message|delivery)|message delayed|warning: (could not send|message .{0,60}delayed|delayed)|` +
 		`[^:：\[]{0,50}\([^)]{0,20}delay(ed)?\)|delivery (status )?notification: (delayed|warning|delivery has been delayed)|zustellung verzögert|verzögerte zustellung|remise (retardée|différée)|` +
 		`entrega retrasada|(邮件)?(投递|传递|送达|发送)已?延迟|配信.{0,2}遅延)`)
+	// Once a message is known to be a report, a word for "delayed" in its subject's prefix is enough.
+	delayPrefix    = pattern(`(?i)^[^:：\[]{0,40}(delay|deferr|transient|verzöger|vertra[ag]|r[ei]tard|retras|atras|différ|försen|forsink|viiväs|opóźn|zpožd|gecik|задерж|отлож|延[迟遲]|遅延|지연)`)
 	successSubject = pattern(`(?i)^(successful mail delivery|[^:：\[]{0,50}\((success|relay)(ed)?\)|delivery (status )?notification: (success|delivery was successful))`)
 )
 
@@ -31,6 +33,7 @@ var (
 	daemonSender     = pattern(`(?i)(^|[\s<"])(mailer[-_ ]?daemon|mail[-_.]?daemon|mdaemon|mail delivery (sub)?(system|service)|microsoftexchange[0-9a-f]{32})($|[\s@>"])|<>$`)
 	postmasterSender = pattern(`(?i)(^|[\s<"])(post[-_]?master|mailadmin|bounces?|[\w.]+-(admin|owner|bounces))($|[@>"])`)
 	noReplySender    = pattern(`(?i)(^|<)(no|do[-_.]?not)[-_.]?reply@`)
+	responderName    = pattern(`(?i)(^|; *)(vacation|autoresponder)( |$)`)
 	machinePath      = pattern(`(?i)^\s*(<\s*>)?\s*$|mailer-daemon|\+auto_=`)
 	comments         = pattern(`\([^()]*\)|;.*`)
 )
@@ -39,6 +42,7 @@ var (
 var (
 	returnedMessage = pattern(`(?im)^[> \t]*(received|return-path|dkim-signature|mime-version|x-mayi) ?:|^[> \t]*│|` +
 		`^\W*(original message( headers| follows)?|(below this line is|this is) a copy of the message|(unsent|returned) message|message headers follow|原始邮件)\b[^\n]{0,60}$`)
+	returnedHeader  = pattern(`(?im)^(received|return-path|message-id|x-mayi):`)
 	returnedSubject = pattern(`(?im)^\W*(the )?(subject( of the message is)?|betreff|objet|主 ?题|主旨|件名)\s*[:：].*(\n[ \t]+[^\s:]+( .*)?)*$`)
 	// A field of RFC 3464, which some servers write into plain text, and Amazon's JSON form of it.
 	action      = pattern(`(?im)^[ \t]*action[ \t]*:[ \t]*([a-z]+)|"action" ?: ?\\?"([a-z]+)`)
@@ -47,10 +51,10 @@ var (
 	saysDelayed = pattern(`(?i)will (be retried|retry|continue|keep (on )?(trying|retrying)|try again|be (re)?attempted)|'ll (keep trying|retry|try again)|still (being retried|trying|in the queue|queued)|` +
 		`(has|have) not yet been delivered|(hasn't|has not) been delivered yet|(has been|is being|is) delayed|delivery (delayed|incomplete)|delays in delivering|kept in the queue|` +
 		`wurde verzögert|noch nicht zugestellt|weiterhin versucht|(est|été) retardée?|se (ha retrasado|seguirá intentando)|` +
-		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|再送を(試み|行い)|配[信送]が遅(延|れ)|ещ[её] не (было )?доставлено|попытки .{0,30}продолж`)
+		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|再送を(試み|行い)|配[信送]が遅(延|れ)|nog niet (is )?(bezorgd|afgeleverd)|non è (stato ancora|ancora stato)|ainda não foi entregue|pas encore été|(ещ[её]|пока) не (было )?доставлено|попытки .{0,30}продолж`)
 	saysFinal  = pattern(`(?i)this is a permanent|permanent (error|failure|fatal)|failed permanently|(has|have|'ve) given up|not going to try again|(will not|won't) (be retried|retry|continue|try)|no (further|more) (delivery )?attempts`)
 	saysFailed = pattern(`(?i)(could|can) ?(not|n't) be delivered|(was|were) ?(not|n't) delivered|(unable|not able|n't able|failed) to deliver|undeliverable|delivery .{0,40}fail(ed|ure)|did not reach the following|` +
-		`error delivering|user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient)|recipient.{0,30}(rejected|not found)|mailbox (is )?(full|unavailable)|` +
+		`automatically rejected|error delivering|user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient)|recipient.{0,30}(rejected|not found)|mailbox (is )?(full|unavailable)|` +
 		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できません`)
 	saysDelivered = pattern(`(?i)successfully (delivered|relayed)|(was|has been) (delivered|relayed) (successfully|to)|delivery (was|has been) successful|"notificationType\\?" ?: ?\\?"(Delivery|Complaint)|成功(投递|送达)|投递成功`)
 	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
@@ -60,10 +64,13 @@ var (
 
 // What other machines say where a person would type.
 var (
-	reaction = pattern(`(?i)^(\[[^\]\n]{1,40}\]|[^\pL\d\s]{1,8}|like|heart|celebrate|laugh|surprised|sad)?[^\n]{0,120}\s*` +
+	reaction = pattern(`(?i)^\[(like|heart|celebrate|laugh|surprised|sad)\]|^(\[[^\]\n]{1,40}\]|[^\pL\d\s]{1,8}|like|heart|celebrate|laugh|surprised|sad)?[^\n]{0,120}\s*` +
 		`(reacted to your message|hat auf ihre nachricht reagiert|a réagi à votre message|reaccionó a su mensaje|ha reagito al tuo messaggio|reagiu à sua mensagem|[对對][你您]的(邮件|消息|郵件)[做作]出了?(回应|反应|回應)) ?[:：]`)
 	saysAutomatic = pattern(`(?i)^\W*((hello|hi|dear \w+|您好|你好)\W+)?((this is an?|this (message|e-?mail) (is|was)( an)?) (auto(matic|mated)?[- ]?(reply|response|message)|(automatically|auto)[- ]?generated|(generated|created|sent) automatically)|` +
 		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))`)
-	saysAway = pattern(`(?i)^\W*((hello|hi|thank you|thanks)\b.{0,50})?\bI( am|'m|’m| will be) (currently |now )?(out of (the )?office|away|on (vacation|holiday|(annual |parental )?leave))\b.*` +
-		`(limited access|no access|(when|after|upon|on) (I|my) return|urgent|immediate assistance)|^[您你]好，?[您你]的(邮件|来信)我?已经?收到.{0,20}尽快.{0,6}回复`)
+	saysAway = pattern(`(?i)^[^\pL\d]*((hello|hi|dear|thanks?|hallo|guten tag|sehr geehrte|vielen dank|bonjour|merci|hola|gracias|buongiorno|grazie|olá|beste|bedankt|hej|здравствуйте|добрый день|[您你]好|お世話|いつも|ご連絡).{0,70})?(` +
+		`I( am|'m|’m| will be) (currently |now )?(out of (the )?office|away|on (vacation|holiday|(annual |parental )?leave))\b.*(access|return|back|until|urgent|assistance)|` +
+		`ich (bin|befinde mich) .{0,50}(nicht im (büro|haus)|abwesend|im urlaub|außer haus)|je (suis|serai) (actuellement )?(absent|en congé)|(estoy|estaré|me encuentro) (fuera de la oficina|de vacaciones|ausente)|` +
+		`(sono|sarò) (assente|fuori (ufficio|sede)|in ferie)|(estou|estarei) (ausente|de férias)|ik ben .{0,40}(afwezig|met vakantie)|jag är .{0,20}(semester|ledig)|я .{0,30}в отпуске|` +
+		`(我|本人).{0,12}(休假|不在办公室)|(現在|ただいま).{0,20}(不在|休暇)|[您你]的(邮件|来信)我?已经?收到.{0,20}尽快.{0,6}回复)`)
 )

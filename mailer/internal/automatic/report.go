@@ -49,13 +49,14 @@ func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bo
 		// An answer can speak of a bounce, but does not open as one.
 		return opensAsReport().MatchString(words) && saysFailed().MatchString(words)
 	}
-	return saysFailed().MatchString(words) || postmaster && (machine || returnsMessage(message) || !reply.Quotes && smtpReply().MatchString(words))
+	return saysFailed().MatchString(words) || postmaster && (machine || returnsMessage(message) || delayPrefix().MatchString(subject) || !reply.Quotes && smtpReply().MatchString(words))
 }
 
 // byWording takes a report as final unless it says otherwise.
 func byWording(subject, words string) (Kind, string) {
 	switch {
-	case delaySubject().MatchString(subject), saysWarning().MatchString(words), saysDelayed().MatchString(words) && !saysFinal().MatchString(words):
+	case delaySubject().MatchString(subject), saysWarning().MatchString(words),
+		(delayPrefix().MatchString(subject) || saysDelayed().MatchString(words)) && !saysFinal().MatchString(words):
 		return Delayed, "a mail server is still trying"
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
 		return Other, "a report of successful delivery"
@@ -95,14 +96,18 @@ func byAction(fields string) (Kind, string) {
 	return Personal, ""
 }
 
-// ownWords returns a notice's text up to the message that it returns, less that message's subject.
-func ownWords(message *mimetree.Part) string {
+func shownText(message *mimetree.Part) string {
 	text := ""
 	shown := message.Shown("text/plain")
 	for _, part := range shown[:min(len(shown), 3)] {
 		text += typed.Visible(part) + "\n"
 	}
-	text = clip(text, maxNotice)
+	return clip(text, maxNotice)
+}
+
+// ownWords returns a notice's text up to the message that it returns, less that message's subject.
+func ownWords(message *mimetree.Part) string {
+	text := shownText(message)
 	if at := returnedMessage().FindStringIndex(text); at != nil {
 		text = text[:at[0]]
 	}
@@ -110,7 +115,8 @@ func ownWords(message *mimetree.Part) string {
 }
 
 func returnsMessage(message *mimetree.Part) bool {
-	return slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Enclosed != nil || p.Type == "text/rfc822-headers" })
+	return slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Enclosed != nil || p.Type == "text/rfc822-headers" }) ||
+		returnedHeader().MatchString(shownText(message))
 }
 
 // causeIn returns ": " and the server's own reason, on one short line, or nothing.

@@ -17,6 +17,8 @@ var (
 	openingMarkup   = pattern(`(?i)(gmail_attr|divRplyFwdMsg|stopSpelling|zwchr|replySplit|OutlookMessageHeader)$`)
 	signatureMarkup = pattern(`(?i)(gmail_signature(_prefix)?|moz-signature|protonmail_signature_block|ms-outlook-mobile-signature|composer_signature|ntes-signature|ntes-pcmac-signature|` +
 		`lark-mail-signature\S*|ymail_android_signature|(^|[_\d])signature)$`)
+	// emoji is the alt text of a picture that stands for one.
+	emoji = pattern(`^\p{So}[^\pL\d]*$`)
 )
 
 // htmlLines lays out HTML as its reader would see it.
@@ -72,6 +74,8 @@ func (p *page) render(n *html.Node, c context) {
 		p.write("________", c)
 	case n.DataAtom == atom.Td, n.DataAtom == atom.Th:
 		p.write(" ", c)
+	case n.DataAtom == atom.Img && matches(emoji, attribute(n, "alt")):
+		p.write(attribute(n, "alt"), c)
 	case isStrayAddress(n):
 		p.write("<"+n.Data+">", c)
 	}
@@ -92,7 +96,7 @@ func (p *page) enter(n *html.Node, c context) context {
 	if name := markup(n, quoteMarkup); name != "" {
 		c.role, c.by = quoted, name
 	} else if n.DataAtom == atom.Blockquote && !isIndent(n) {
-		c.role, c.by = quoted, "a blockquote"
+		c.role, c.by = quoted, blockquote
 	} else if markup(n, signatureMarkup) != "" || attribute(n, "data-signatureblock") != "" || n.Data == "sign" {
 		c.role = signature
 	}

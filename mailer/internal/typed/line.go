@@ -55,7 +55,7 @@ func matches(p func() *regexp.Regexp, text string) bool {
 func tidy(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
-		case r == 0, r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == '\ufffc':
+		case r == 0, r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == '\ufffc', r >= '\u202a' && r <= '\u202c':
 			return -1
 		case r != '\t' && unicode.IsSpace(r):
 			return ' '

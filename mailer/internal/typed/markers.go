@@ -14,6 +14,9 @@ var (
 	dateFirst     = pattern(`(?i)^[-\s]*(` + wordThenDate + `|\d{1,4}([./-]\d|\.? \pL+\.?,? \d|\s?[年년])|\pL{2,12}\.?,? (den |\pL{3,9}\.? )?\d{1,2}[ .,/].{0,16}\d{4})`)
 	// GroupWise's begins as a quoted line does, and heads an unmarked quote.
 	groupWiseIntro = pattern(`^>>> [^>].*\d:\d\d.* >>>$`)
+	// Lotus Notes heads its quote with a table: the sender, and under that the time.
+	notesSender = pattern(`^[^<>:]{0,60}<[^\s<>@]+@[^\s<>]+>$`)
+	notesTime   = pattern(`^\d{1,4}[./-]\d\d?[./-]\d{1,4} \d\d?:\d\d( [AP]M)?$`)
 	// An attribution that follows typed words on their line.
 	gluedAttribution = pattern(`(On|Le|Am|El|Op|Em) (\pL+\.?,? ){0,2}\d[^<>]{4,80}(<[^<>]+> ?)?(wrote|a écrit|escribió|escreveu|schrieb [^:]{1,80}) ?:|在 ?\d{4}[-年].{4,120}写道[:：]`)
 )
@@ -61,13 +64,18 @@ var (
 	apology       = pattern(`(?i)excuse|forgive|pardon|typos|brevity|smartphone`)
 	titled        = pattern(`^\p{Lu}\S*( +[^\p{Ll}\p{Han}\s]\S*)*$`)
 	name          = pattern(`^\*?\p{Lu}\S*( +([^\p{Ll}\s]\S*|van|von|der?|of|regards\S*)){0,7}$|^\p{Han}{2,3}$|^\p{Han}.*(公司|部|中心|团队)$`)
+	aboutMail     = pattern(`(?i)\bthis (e-?mail|message)\b|[本此][邮郵]件`)
 	lowerCase     = pattern(`^\p{Ll}`)
 )
+
+// legal is a line of a company's footer that would otherwise read as a condition. It is dropped, so each wording is one that nobody types.
+var legal = pattern(`(?i)^(unless (otherwise stated|stated otherwise) above|(except|unless) [\w ]{0,30}stated, [\w ]{0,20}(views|opinions)|if you are not the (intended|named) (recipient|addressee)|only the intended recipient may read|` +
+	`however, [^,]{0,80}\baccepts no liability|(please )?think before (you )?print|before printing this (e-?mail|message)|(please )?do not (forward|copy|distribute) this (e-?mail|message)\.|如果?(您|阁下)(并非|不是).{0,8}收件人)`)
 
 // gluedSignature is where such a line begins when the break before it was lost.
 var gluedSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
 
-// Gateways word their banners freely, but all say where the mail came from.
+// Gateways word their banners freely, but all say where the mail came from. A sensitivity label and PGP's armour stand in the same place.
 var (
 	bannerOpening = pattern(`(?i)^\W*((caution|warning|attention|notice|note|alert|achtung|vorsicht|external)\b.{0,24})?` +
 		`(this (e-?mail|message|mail) (has |was |is )?(originate[sd]|came|comes|sent|received|from|originating)|this is an? external|this sender is).{0,40}\b(outside|external|untrusted)|` +
@@ -77,9 +85,10 @@ var (
 		`^\W*(caution|warning)\W.*\b(click(ing)? (on )?(any )?links|open(ing)? (any )?attachments|message has had one or more attachments|attachment-warning\.txt)|` +
 		`^\W*(achtung|vorsicht|attention|atención|attenzione|let op)\W.{0,60}(e-?mail|courriel|message|correo|nachricht).{0,40}(extern|extérieur|estern|außerhalb|buiten)|^\W*(achtung|vorsicht)\W+externe? |` +
 		`^\W*(警告|注意|提醒|提示|安全提示|温馨提示)?\W*[此本该這这]封?(电子)?(邮件|郵件).{0,8}(来自|來自|源自|来源于|是|为).{0,10}外部|^[\[【]外部(邮件|郵件)[\]】]|^[你您]通常不会收到来自|` +
-		`^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
+		`^\[?((data )?(classification|sensitivity): *)?((strictly |company )?(confidential|internal|public|restricted|unclassified|official)( use)?( only)?)\]?$|^\[\pL+ (official|internal) use only[^\]]*\]$|` +
+		`^-----BEGIN PGP SIGNED MESSAGE-----$|^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
 	bannerWording = pattern(`(?i)\b(click(ing)? (on )?(any )?links?|open(ing)? (any )?attachments?|(recogni[sz]e|trust|know|verify) the sender|content is safe|phishing|report suspicious|learn why this is important)\b|` +
-		`klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)
+		`^Hash: \w+$|klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)
 )
 
 // These two say when text that looks like a signature or a quote is somebody talking, and so must not be dropped.
@@ -90,7 +99,9 @@ var (
 		`(please )?(don['’]?t|do not)( *$|[,.!]| (run|do|deploy|delete|push|go|proceed|touch|execute|apply|merge)\b)|` +
 		`但|不过|不過|可是|等等|等一下|等下|稍等|暂时|暂缓|不要|不行|不同意|别|拒绝|停止|除非|只能|只在|仅限|如果[^您你]|请?先[^生进]|算了|慢着|取消|撤回)`)
 	// hedge is a word that no name, device or date has in it.
-	hedge      = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
+	hedge = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
+	// condition is how a line begins that was typed into the top of a signature, where a name belongs.
+	condition  = pattern(`(?i)^(if|after|once|when|until|before|provided|assuming|as long as)\b`)
 	postscript = pattern(`(?i)^(p\.? ?s\b|n\.?b\b|另外|补充)`)
 	// tag is the code in brackets that ends the subject of our own mail, and of a reply to it.
 	tag  = pattern(`\[([!-Z^-~]{16,})\][^\[]*$`)

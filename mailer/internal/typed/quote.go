@@ -62,6 +62,7 @@ func unmarkedEnd(lines []line, from int) int {
 
 const (
 	attribution = "an attribution line"
+	blockquote  = "a blockquote"
 	anglePrefix = `">" lines`
 	barPrefix   = `"│" lines` // our own mail sets foreign text behind this
 )
@@ -103,6 +104,9 @@ func introAt(lines []line) intro {
 	}
 	if n := headerLength(lines); n > 0 {
 		return intro{length: n, name: "a quoted header"}
+	}
+	if next := nextFilled(lines[:min(len(lines), 4)], 1); next < len(lines) && matches(notesSender, text) && matches(notesTime, lines[next].words()) {
+		return intro{length: next + 1, name: "a quoted header"}
 	}
 	if n := attributionLength(lines); n > 0 {
 		return intro{length: n, name: attribution}

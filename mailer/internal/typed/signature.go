@@ -24,12 +24,18 @@ func signatureLength(lines []line, sender []string, typedAbove bool) int {
 	lastTyped := next == len(lines) || lines[next].role != written
 	own := slices.ContainsFunc(sender, func(name string) bool { return strings.EqualFold(name, text) })
 	switch {
-	case lines[0].text == signatureMark, text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
+	case lines[0].text == signatureMark, text == "-----BEGIN PGP SIGNATURE-----", text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
 		return runEnd(lines, 0, false)
 	case matches(rule, text) && lastTyped:
 		return 1
 	case matches(rule, text) && isName(lines[next].words()):
 		return runEnd(lines, next, true) // people type rules too, so this one ends less
+	case matches(legal, text):
+		n := 1
+		for n < len(lines) && isTyped(lines[n]) && finishes(lines[n-1].text, lines[n].words()) {
+			n++
+		}
+		return n
 	case isDeviceSignature(text), own && (typedAbove && lastTyped || isTitled(text) || isBareAddress(text)):
 		return 1
 	case isBareAddress(text) && lastTyped && next < len(lines) && strings.HasPrefix(lines[next].words(), "发件人"):
@@ -76,7 +82,9 @@ func rescue(lines []line) (tookBack bool) {
 			rescuing = false
 			continue
 		}
-		if wrapped := len(lines[i-1].text) >= 55; !wrapped && (takesBack(l.words()) || matches(lowerCase, l.words()) && hedged(l.words())) {
+		atTop := isTyped(lines[i-1]) || lines[i-1].blank() && isTyped(lines[max(0, i-2)])
+		qualifies := takesBack(l.words()) || matches(lowerCase, l.words()) && hedged(l.words()) || atTop && matches(condition, l.words())
+		if wrapped := len(lines[i-1].text) >= 55; !wrapped && qualifies && !matches(legal, l.words()) {
 			rescuing, tookBack = true, true
 		}
 		if rescuing = rescuing || matches(postscript, l.words()); rescuing {
@@ -98,7 +106,7 @@ func inSignaturePlace(lines []line, first int) bool {
 	letterhead := isTitled(text) && (more || strings.Count(text, " ") > 1)
 	if gap < first {
 		above := lines[first-gap-1].role
-		return above == signature || above != banner && letterhead
+		return above == signature || above != banner && (letterhead || matches(aboutMail, text))
 	}
 	return gap >= 1 && letterhead || gap >= 2 && (isTitled(text) || strings.Count(text, " ") > 1 || len(text) > 18 || more && strings.Contains(text, " "))
 }
