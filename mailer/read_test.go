@@ -166,6 +166,7 @@ func qualifierCases() []bodyCase {
 		{"a note above the header", textPart("yes\nAsk: bob@example.com\n" + unmarked), "yes\nAsk: bob@example.com", ""},
 		{"like an attribution", textPart("yes\nbut on 3 March 2027 you wrote:\n> Push"), "yes\nbut on 3 March 2027 you wrote:", ""},
 		{"a sentence above the quote", textPart("yes\nask bob@example.com:\n> Push"), "yes\nask bob@example.com:", ""},
+		{"citing somebody", textPart("yes\n\nOn 3 March 2027 Bob wrote:\nuse staging\n\n" + marked), "yes\n\nOn 3 March 2027 Bob wrote:\nuse staging", ""},
 		{"like a rule", textPart("yes\n--- not yet ---\n" + unmarked), "yes\n--- not yet ---", ""},
 		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", "under the quote"},
 		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", "under the quote"},

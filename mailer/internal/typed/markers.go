@@ -9,6 +9,7 @@ var (
 	wrote   = pattern(`(?i)(^|[^\pL])(wrote|writes|schrieb|écrit|escribió|escreveu|escriure|scritto|schreef|geschreven|skrev|skrifaði|kirjoitti|kirjutas|` +
 		`napisał|napisała|pisze|napsal|napsala|napísal|napisao|írta|scris|yazdı|rašė|rakstīja|menulis|viết|έγραψε|написал|написала|написав|написа|пишет|пише|כתב|كتب|نوشت)([^\pL]|$)|` +
 		`写道|寫道|書きました|のメッセージ|のメール|작성|เขียนว่า|लिखा`)
+	clock         = pattern(`\d[:：.h]\d\d`)
 	year          = pattern(`\b(19|20)\d\d(\b|年|년)|\b\d\d?[./-]\d\d?[./-]\d\d`)
 	dateAfterWord = pattern(`(?i)^[-\s]*(` + wordThenDate + `)`)
 	dateFirst     = pattern(`(?i)^[-\s]*(` + wordThenDate + `|\d{1,4}([./-]\d|\.? \pL+\.?,? \d|\s?[年년])|\pL{2,12}\.?,? (den |\pL{3,9}\.? )?\d{1,2}[ .,/].{0,16}\d{4})`)

@@ -168,7 +168,8 @@ func isAttribution(text string, aboveQuote bool) bool {
 	if !colon && !ruled {
 		return hasDate && (hasVerb || hasAddress && strings.HasSuffix(text, ">")) && matches(dateFirst, text) && !hedged(text)
 	}
-	if hasDate && hasVerb || hasAddress && (hasDate || hasVerb) {
+	// A client gives the time or the address. "On 3 March 2027 Bob wrote:" is a person citing somebody.
+	if hasDate && hasVerb && (aboveQuote || matches(clock, text)) || hasAddress && (hasDate || hasVerb) {
 		return matches(dateFirst, text) || !hedged(text)
 	}
 	// "Ask bob@example.com:" is a sentence.
