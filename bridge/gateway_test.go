@@ -133,6 +133,7 @@ func TestAStreamResumesInCommitOrderAfterARestart(t *testing.T) {
 func TestTheGatewayTellsWhyNobodyCanBeAsked(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) { cfg.Approvers = []string{"nobody@lab.test"} })
 	l.relay("agent", "refused for good", 409, "")
+	l.relay("agent", " ", 400, "")
 	next := l.subscribe("plan", "")
 	long := l.relay("plan", strings.Repeat("long ", 1000)+"end", 200, "accepted")
 	if e := next(); e.Data.Decision != "拒绝" || e.Data.Via != "tier" || !strings.Contains(e.Data.Note, "plan") || l.get(long).Content != long.Summary {
