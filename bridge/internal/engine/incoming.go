@@ -39,6 +39,9 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 		return e.skip(ctx, delivery, delivery.Skipped)
 	}
 	cfg := e.Config()
+	if unrelated(cfg, delivery.Raw) {
+		return nil
+	}
 	received, err := mailer.Read(delivery.Raw, cfg.Replies.Banners)
 	if err != nil {
 		return e.skip(ctx, delivery, err.Error())
@@ -63,6 +66,12 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 		m.distrust = "its sender is not an approver"
 	}
 	return e.update(ctx, func(c *change) error { c.route(m); return nil })
+}
+
+// unrelated spares most of a busy inbox a full reading, which would hold up the replies behind it.
+func unrelated(cfg *config.Config, raw []byte) bool {
+	from, searchable, ok := mailer.Skim(raw)
+	return ok && (len(from) == 0 || !speaksForAnApprover(cfg, from[0])) && len(tokensIn(searchable, 1)) == 0
 }
 
 func (e *Engine) skip(ctx context.Context, delivery mailer.Delivery, why string) error {
