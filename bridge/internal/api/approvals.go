@@ -100,7 +100,7 @@ func (s *Server) await(x *exchange, id string, longest time.Duration, done func(
 }
 
 func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
-	if err := x.reserve(0); err != nil {
+	if err := x.awaitRoom(x.ctx()); err != nil {
 		return err
 	}
 	r, err := s.engine.Get(x.ctx(), x.caller, id)
@@ -162,7 +162,7 @@ func (s *Server) decide(x *exchange) error {
 }
 
 func (s *Server) cancel(x *exchange) error {
-	if err := x.reserve(0); err != nil {
+	if err := x.reserve(wire.MaxBody); err != nil {
 		return err
 	}
 	r, err := s.engine.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))

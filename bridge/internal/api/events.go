@@ -67,8 +67,10 @@ func (s *Server) relay(x *exchange, feed *engine.Feed) {
 	defer stop()
 	ticker := time.NewTicker(keepAlive)
 	defer ticker.Stop()
-	for x.control.Flush() == nil && hold.Err() == nil {
-		if settled, err := feed.Next(hold); err != nil {
+	for x.control.Flush() == nil && x.awaitRoom(hold) == nil {
+		settled, err := feed.Next(hold)
+		x.release() // a stream that stalls must not hold up its key's calls
+		if err != nil {
 			return
 		} else if len(settled) > 0 {
 			writeEvents(x, settled)

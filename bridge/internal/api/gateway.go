@@ -46,6 +46,9 @@ func (s *Server) gateway(x *exchange) error {
 	if err := s.await(x, r.ID, longestHold, mailedOrSettled); err != nil {
 		return err
 	}
+	if err := x.awaitRoom(x.ctx()); err != nil {
+		return err
+	}
 	if r, err = s.engine.Get(x.ctx(), x.caller, r.ID); err != nil {
 		return err
 	}

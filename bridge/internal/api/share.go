@@ -14,7 +14,7 @@ import (
 const (
 	// maxCalls bounds the open calls of one key, waiting ones and streams included.
 	maxCalls = 16_384
-	// shareBytes bounds the bodies and pages that one key has in work. Each counts as at least leastBytes,
+	// shareBytes bounds the bodies, responses and pages that one key has in work. Each counts as at least leastBytes,
 	// which also bounds how many of its writes can stand before another key's.
 	shareBytes = 8 * wire.MaxBody
 	leastBytes = 64 << 10
@@ -73,6 +73,16 @@ func (x *exchange) reserve(size int64) error {
 		}
 	}
 	x.reserved += size
+	return nil
+}
+
+// awaitRoom takes room for reading stored requests, whose size is not known until
+// they are read. It is for calls already accepted, and so waits as long as ctx lets it.
+func (x *exchange) awaitRoom(ctx context.Context) error {
+	if err := x.share.bytes.Acquire(ctx, wire.MaxBody); err != nil {
+		return err
+	}
+	x.reserved += wire.MaxBody
 	return nil
 }
 
