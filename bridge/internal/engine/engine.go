@@ -43,7 +43,8 @@ type Engine struct {
 	log      *slog.Logger
 	settings atomic.Pointer[settings]
 	started  time.Time
-	looks    chan struct{}
+	// looks holds a chan struct{} of maxLooks places under each key's name.
+	looks sync.Map
 	// writeFailed is set by a failed write, and cleared by a probe of the store.
 	writeFailed atomic.Bool
 	probing     sync.Mutex
@@ -53,7 +54,7 @@ type Engine struct {
 
 // New returns an engine that can take requests. Mail and deadlines wait for [Engine.Run].
 func New(ctx context.Context, options Options) *Engine {
-	e := &Engine{options: options, store: options.Store, log: options.Log, started: options.Now(), looks: make(chan struct{}, maxLooks)}
+	e := &Engine{options: options, store: options.Store, log: options.Log, started: options.Now()}
 	e.settings.Store(newSettings(options.Config))
 	if !e.store.Shared() {
 		// Do this before serving, or the last run's refused login would deny this run's first requests.

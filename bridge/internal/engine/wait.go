@@ -6,7 +6,7 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// maxLooks bounds how many waiters read the store at once, for all may be woken together.
+// maxLooks bounds how many of a key's waiters read the store at once, for all may be woken together.
 const maxLooks = 8
 
 // Settled is the usual thing to wait for.
@@ -17,10 +17,11 @@ func Settled(r *store.Request) bool { return r.Status != store.Pending }
 func (e *Engine) Await(hold context.Context, caller Caller, id string, done func(*store.Request) bool) (err error) {
 	changed, stop := e.store.Watch(store.RequestTopic(id))
 	defer stop()
+	looks := e.looksOf(caller)
 	for over := false; hold.Err() == nil; {
-		e.looks <- struct{}{}
+		looks <- struct{}{}
 		Aside(func() {
-			defer func() { <-e.looks }()
+			defer func() { <-looks }()
 			r, failure := e.Get(context.WithoutCancel(hold), caller, id)
 			over, err = failure != nil || done(&r), failure
 		})
@@ -33,6 +34,11 @@ func (e *Engine) Await(hold context.Context, caller Caller, id string, done func
 		}
 	}
 	return err
+}
+
+func (e *Engine) looksOf(caller Caller) chan struct{} {
+	looks, _ := e.looks.LoadOrStore(caller.name, make(chan struct{}, maxLooks))
+	return looks.(chan struct{})
 }
 
 // Aside runs work on a stack of its own, and waits for it. Decoding a request
