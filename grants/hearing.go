@@ -37,7 +37,7 @@ func (f finding) verdict(line int, ruling Ruling) Verdict {
 		name = fmt.Sprintf("rules[%d]", f.index)
 	}
 	switch {
-	case f.match == shell.Maybe:
+	case f.match != shell.Yes:
 		name += fmt.Sprintf(" (possibly %.80s: %s)", f.entry, f.doubt)
 	case f.entry != "":
 		name += fmt.Sprintf(" (%.80s)", f.entry)

@@ -53,7 +53,8 @@ type Verdict struct {
 //  8. People are asked. A question comes straight here.
 //
 // Where only running a command would tell whether it meets a deny rule, that counts
-// as an ask rule; in the tier full, which asks nobody, it counts as met.
+// as an ask rule; in the tier full, which asks nobody, it counts as met
+// if anything in the command points to the rule.
 //
 // held may include grants that have expired or are another's.
 func Judge(rules []config.Rule, call Call, held []store.Grant, now time.Time) Verdict {

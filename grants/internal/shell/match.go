@@ -9,9 +9,11 @@ import (
 // Match is how sure it is that a pattern is met. The values are ordered: min is "and", max is "or".
 type Match int
 
-// Maybe means that only running the command would tell.
+// Maybe means that the text points to it, but only running the command would tell.
+// Opaque means that nothing points to it, but a program is not named, as in $CC x.c.
 const (
 	No Match = iota
+	Opaque
 	Maybe
 	Yes
 )
@@ -59,24 +61,44 @@ func (s *Survey) Runs(p Pattern) Match {
 			break
 		}
 	}
+	if best == Opaque && s.spells(p.program) {
+		return Maybe // x=rm; $x
+	}
 	return best
+}
+
+// spells reports whether any word of the script's text, wherever it stands, names the program.
+func (s *Survey) spells(program string) bool {
+	ends := func(r rune) bool { return endsSkimmedWord(r) || strings.ContainsRune("=;&|", r) }
+	for word := range strings.FieldsFuncSeq(s.text, ends) {
+		if Glob(program, string(programName(Word(word)))) {
+			return true
+		}
+	}
+	return false
 }
 
 // Meets reports whether this one command meets the pattern.
 func (c Command) Meets(p Pattern) Match {
-	match := c.certainty
 	switch {
 	case c.program.Known():
-		if !Glob(p.program, string(c.program)) {
-			return No
+		if Glob(p.program, string(c.program)) {
+			return min(c.certainty, c.hasWords(p))
 		}
 	case c.program.splits() || c.program.Could("sh"):
-		return Maybe // it may bring its own arguments, or be a shell
+		if len(p.words) > 0 && c.hasWords(p) == Yes {
+			return Maybe
+		}
+		return Opaque // it may bring its own arguments, or be a shell
 	case c.program.Could(p.program):
-		match = Maybe
-	default:
-		return No
+		return min(Maybe, c.hasWords(p))
 	}
+	return No
+}
+
+// hasWords looks for the pattern's options and operands.
+func (c Command) hasWords(p Pattern) Match {
+	match := Yes
 	for _, word := range p.words {
 		if Word(word).isOption() {
 			match = min(match, c.hasOption(word))
@@ -107,8 +129,9 @@ func (c Command) hasOperands(p Pattern, guess bool) bool {
 		}
 		afterOption := i > 0 && c.args[i-1].isOption()
 		// Once the subcommand is known, as in git commit -m "$text", an unknown word is not taken for it.
-		isArgument := subcommandSeen && next == first && (c.program == "git" || afterOption && !arg.splits())
-		mayStandIn := guess && !isArgument
+		isArgument := subcommandSeen && next == first && (c.hasSubcommands() || afterOption && !arg.splits())
+		isFolder := c.program == "git" && i > 0 && c.args[i-1] == "-C" && !arg.splits()
+		mayStandIn := guess && !isArgument && !isFolder
 		switch want := p.words[next]; {
 		case mayStandIn && arg.splits():
 			return true
@@ -120,11 +143,21 @@ func (c Command) hasOperands(p Pattern, guess bool) bool {
 		case isOperand(arg, want) || mayStandIn && couldBeOperand(arg, want):
 			next++
 		default:
-			subcommandSeen = subcommandSeen || arg.Known() && !afterOption
+			subcommandSeen = subcommandSeen || arg.Known() && !afterOption && !c.groupsSubcommands(arg)
 		}
 		skipOptions()
 	}
 	return next == len(p.words)
+}
+
+// hasSubcommands lists programs whose first operand says what they will do.
+func (c Command) hasSubcommands() bool {
+	return c.program.is("git", "kubectl", "terraform", "npm", "docker")
+}
+
+// groupsSubcommands reports a word that the real subcommand follows, as in docker system prune.
+func (c Command) groupsSubcommands(arg Word) bool {
+	return c.program == "docker" && arg.is("builder", "buildx", "compose", "container", "image", "network", "system", "volume")
 }
 
 func isOperand(arg Word, want string) bool {

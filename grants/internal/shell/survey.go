@@ -21,12 +21,15 @@ type Survey struct {
 	Dirs []Word
 	// Unread says why part of the script could not be examined; that part might run or name anything.
 	Unread string
+
+	text string
 }
 
 // Survey looks through substitutions, functions, wrappers and nested shells.
 func (s *Script) Survey() *Survey {
 	if s.survey == nil {
 		v := surveyor{script: s, trustHome: !strings.Contains(s.source, "HOME="), skimmed: map[string]bool{}}
+		v.text = s.source
 		v.source(s.source)
 		s.survey = &v.Survey
 	}
