@@ -15,6 +15,7 @@ const (
 		(?:do|does|did|ca|wo|is|are|was|were|has|have|had|should|would|could|must|ai)nt, don t, donot, avoid, refrain, against, oppose\w*, object, disagree
 		den(?:y|ied|ies|ying|ial), reject\w*, refus\w+, declin\w+, dis(?:approv|allow)\w*, un(?:approv|authori|accept)\w*, veto\w*, forbid\w*, prohibit\w*, block(?:ed)?, nack
 		stop\w*, halt, abort\w*, cancel\w*, revok\w+, withdraw\w*, retract\w*, rescind\w*, undo, forget, ignore, disregard, opposite, over my dead body, (?:hands|back|call it) off
+		belay, stand down, (?:scrap|abandon) (?:it|this|that), (?:drop|scrap|abandon) (?:the|this|that) (?:idea|plan)
 		nein, nicht, kein\w*, aber, nur, wenn, morgen, non, pas, mais, sauf, demain, seulement, pero, solo, nunca, manana, nao, mas, niet, nej, nyet, bu ?(?:xing|yao|tong ?yi)`
 
 	englishConditions = `
@@ -28,7 +29,8 @@ const (
 		^[,:\s]*(?:for|on|in|to) (?:the )?(?:staging|dev|test|testing|qa|sandbox|some|part|half|step|item)
 		the (?:other|previous|earlier|last|second|third) (?:one|request|e?mail|message), partial(?:ly)?, partly, in part, half, besides, bar the, permitting, to the extent
 		on the (?:assumption|understanding|basis|premise), (?:with|on) (?:my|his|her|their|\w+'s) (?:\w+ )?(?:approval|ok|okay|go|signal|mark|word|say|sign|consent|blessing|permission|confirmation|command), (?:talk|speak|check) (?:to|with) \w+, decides, up to \w+
-		(?:do|run|try) (?:it|this|that) (?:on|at|in|against|from|under)`
+		run (?:it|this|that) (?:by|past), (?:final|last) (?:say|word), second opinion, (?:tests?|ci|checks?|build) (?:passing|being \w+)∎
+		(?:do|run|try) (?:it|this|that) (?:on|at|in|against|from|under), (?:tests?|ci|checks?|lint\w*|backups?|snapshots?|verify|review)(?: \w+){0,3},? (?:and )?then \w+`
 
 	englishDelays = `
 		later?, l8r, after\w*, before\w*, prior to, first(?:ly)?, until, til+, when(?:ever)?, while, whilst, during, upon, following, once \w+, soon, shortly, eventually, some ?(?:day|time), one day, another (?:day|time)
@@ -40,12 +42,13 @@ const (
 		(?:on|in|from) (?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|\d[\d/.-]*\w*)
 		let me, lemme, let'?s (?:discuss|talk|see|check|review|think|chat|revisit), call me, get back to, look(?:ing)? into, (?:still|am|i'?m) (?:\w+ )?(?:looking|checking|reviewing|thinking|reading|deciding|considering), under review
 		(?:i|we)(?:'?ll| will| want to| am going to|'m going to) (?:\w+ )?(?:look|check|review|think|decide|confirm|approve|consider|see|reply|answer|respond|let|do|run|handle), myself, manually, by hand
+		shelve\w*, ¶table (?:it|this|that), slow down, sit tight, back.?burner, on ice, rain.?check, think (?:again|twice|it over), re(?:consider|think)
 		¶will (?:look|check|review|see|think|decide|confirm), (?:i|we) (?:have )?already (?:did|ran|done|run)`
 
 	englishDoubts = `
 		maybe, perhaps, probably, possibly, might, could, would, i'd, (?:i|we) may, i (?:guess|suppose), in (?:principle|theory|general|spirit), theoretically, hypothetically, normally, usually, ordinarily, generally
 		mostly, almost, (?:sort|kind) of, kinda, sorta, ish, tentative\w*, provisional\w*, unsure, uncertain, unclear, doubt\w*, hesita\w+, reluctant\w*, worr(?:y|ied|ies), concern(?:s|ed)?, afraid, nervous, suspicious, phishing, idk, dunno
-		wrong, incorrect, mistake\w*, accident\w*, in error, (?:a|was) typo, o+ps, whoops, dangerous, risky, unsafe, reckless, too (?:\w+ )?(?:early|much|many|broad|big|fast), (?:is|it's|that's|looks|seems|sounds) (?:\w+ )?(?:bad|broken|off|fishy|a problem)
+		wrong, incorrect, mistake\w*, accident\w*, in error, (?:a|was) typo, oo+ps, whoops, dangerous, risky, unsafe, reckless, too (?:\w+ )?(?:early|much|many|broad|big|fast), (?:is|it's|that's|looks|seems|sounds) (?:\w+ )?(?:bad|broken|off|fishy|a problem)
 		reservations?, misgivings?, (?:the|a|big) problem∎, (?:that|this|it)(?:'ll| will| is going to|'s going to) (?:wipe|break|destroy|kill|crash|erase|take down|delete (?:everything|all|prod\w*)), (?:that|this|it) (?:deletes|wipes|breaks|destroys|erases)
 		actually, unfortunately, regrettably, sadly, that said, then again, on the other hand, out of (?:the )?office, auto(?:matic|mated)?.?(?:reply|response)
 		i (?:saw|see|read|received|got|have seen|have received) (?:it|this|that|your \w+|the (?:e?mail|message|request))[.!\s]*$`
@@ -84,8 +87,10 @@ const englishHarmless = `
 	(?:as soon as|when(?:ever)?) (?:possible|you (?:can|like|want)|you'?re ready|you are ready|ready|convenient)∎, (?:see you|talk(?: to you)?|speak|catch you) (?:on )?(?:later|soon|tomorrow|next week|\w+day)
 	(?:have a|happy|enjoy your) (?:(?:good|great|nice|lovely) )?\w+day, keep (?:going|it up|up the|me (?:posted|updated|informed|in the loop)), (?:use|try|keep) (?:it|again)∎, get (?:it done|going|on with it|rid of)
 	thanks? (?:you )?for (?:waiting|holding|(?:checking|asking)(?: with me)? first), (?:sorry|apologies) for (?:the |my )?(?:delay(?:ed)?|wait|late|slow), sorry (?:i'?m|this is) late
-	(?:we|i) (?:don'?t|do not|no longer) (?:need|use) (?:it|them|that|those|these)(?: any ?more)?∎, no longer (?:needed|used|in use)∎, (?:we|i) need (?:it|this|that)∎, same as (?:before|last time), as before∎
+	(?:we|i) (?:don'?t|do not|no longer) (?:need|use) (?:it|them|that|those|these)(?: any ?more)?∎, no longer (?:needed|used|in use)∎, (?:we|i) need (?:it|this|that)(?: (?:out|done|live))?(?: (?:today|now|asap))?∎, same as (?:before|last time), as before∎
 	(?:tel|phone|mobile|fax|reg|registration|company|vat|room) no, no\. ?\d+, (?:please )?(?:excuse|forgive|pardon) (?:any |my |the )?(?:typos|brevity|mistakes)(?: (?:and|or) (?:typos|brevity))?
+	¶stop asking(?: me)?∎, check out (?:the|that|this) (?:\w+ )?branch
+	^[,.!\s]*(?:please |go ahead and )?(?:stop|cancel|block) (?:the|that|this|those) (?:old )?(?:server|service|container|daemon|instance|vm|order|subscription|ip)s?(?:[,.!\s]+(?:please|thanks))?[.!\s]*$
 	get \w+ (?:mail )?for (?:ios|android|mac), (?:please )?(?:consider|think of|think about) the environment before printing`
 
 // englishReports ask for news afterwards, and are harmless to the end of their clause unless that holds one of englishReportHazards.
@@ -115,9 +120,9 @@ const (
 	englishFragments = `
 		about, across, ahead, among, around, as, at, bar, barring, behind, below, between, beyond, by, come, despite, for, from, granted that, in, inside, insofar, into, less, lest, next, on, outside, over
 		past, per, post, pre, sans, save, through, to, towards?, under, via, wherever, with, w/ ?\w+, within, any, anything, got, more, quick, sure about
-		forward, escalate, will, \w{3,}ing(?: now| about it)?$, (?:received|prematurely|hello|hi|dev|test|qa)$`
+		forward, escalate, will \w+, \w{3,}ing(?: now| about it)?$, (?:received|prematurely|hello|hi|dev|test|qa)$`
 	englishCourtesies = `
-		as (?:we |you |i )?(?:requested|discussed|agreed|planned|proposed|described|suggested|usual|always|said|per), per (?:our|your|the|my), by (?:all means|the way|me), by \w+(?: \w+)?$, from (?:me|my|us|our), via \w+$
+		as (?:we |you |i )?(?:requested|discussed|agreed|planned|proposed|described|suggested|usual|always|said|per), per (?:our|your|the|my), by (?:all means|the way|me), on behalf of, by \w+(?: \w+)?$, from (?:me|my|us|our), via \w+$
 		for (?:now|sure|real|me|this|that|today|prod\w*|release|deploy\w*|merge), (?:to|on|in) (?:prod\w*|all|both|everything|full|a meeting), with (?:pleasure|(?:many |my )?(?:thanks|blessing)), (?:amazing|outstanding|looking good|morning|evening)`
 )
 
@@ -132,9 +137,9 @@ const (
 		but, however, (?:al)?though, except, unless, only, provided, providing, assuming, (?:as|so) long as, subject to, pending, conditions?, caveat, one (?:condition|caveat), that said, then again, instead, rather, otherwise
 		yet, nevertheless, excluding, without, use, or, take a (?:backup|snapshot), back (?:\w+ )?up
 		if, until, after, before, first, once (?:the|you|it|i|we|that|\w+ (?:is|are|has|have|\w+s)), as soon as, on \w+day, at \d+(?::\d\d)? ?(?:[ap]m)?∎, in (?:an?|\d+) (?:hour|minute|min|day)s?, when, make sure, be sure, ensure, just (?:not|don'?t|do not|make sure|wait|staging|the|on|for)
-		wait, hold, hang on, pause, stop, halt, abort, cancel\w*, actually, correction, o+ps, whoops, kidding, jk, sike, psych, ignore, disregard, revoke\w*, undo, skip, leave, ^/?s$
+		wait, hold, hang on, pause, stop, halt, abort, cancel\w*, actually, correction, oo+ps, whoops, kidding, jk, sike, psych, ignore, disregard, revoke\w*, undo, skip, leave, ^/?s$
 		no+, nope, nah, not, never, don'?t, do not, deny, denied, reject\w*, declined?, refused?, maybe not, better not, let'?s not, let me (?:check|think|look|review|see|verify|confirm)
-		(?:later|tomorrow|tonight|next week)(?: please| though| only)?∎, (?:do|run) (?:it|this|that) (?:\w+ )?(?:later|tomorrow|tonight|after|on|at|next), (?:\w+ ){1,3}(?:only|first|instead|though)∎
+		(?:later|tomorrow|tonight|next week)(?: please| though| only)?∎, (?:let'?s )?(?:do|run) (?:it|this|that) (?:\w+ )?(?:later|tomorrow|tonight|after|on|at|next), (?:\w+ ){1,3}(?:only|first|instead|though)∎
 		(?:i|we) (?:don'?t|do not|can'?t|cannot) (?:want|agree|think (?:so|we|you|this)), i(?:'d| would) rather, (?:i|we) (?:refuse|deny|reject|withdraw|retract|revoke), (?:that|this) (?:was|is) (?:a (?:joke|mistake|no|typo)|sarcasm|not|wrong)`
 )
 
