@@ -47,7 +47,7 @@ type Mail struct {
 	Password         Secret        `toml:"password" doc:"The password itself. Prefer password_file."`
 	PasswordFile     string        `toml:"password_file" doc:"File whose one line is the password."`
 	PasswordEnv      string        `toml:"password_env" doc:"Environment variable that holds the password."`
-	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password."`
+	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password. A password that is also set is not used."`
 	SMTP             Endpoint      `toml:"smtp" doc:"Outgoing server: smtps://HOST (TLS, port 465), smtp://HOST (STARTTLS, 587) or, on loopback only, smtp+plain://HOST (25). A port may follow the host."`
 	IMAP             Endpoint      `toml:"imap" doc:"Incoming server: imaps://HOST (TLS, port 993), imap://HOST (STARTTLS, 143) or, on loopback only, imap+plain://HOST (143)."`
 	CAFile           string        `toml:"ca_file" doc:"PEM file of authorities to trust for both servers."`

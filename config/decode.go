@@ -160,7 +160,7 @@ func setScalar(at place, raw any, target reflect.Value) (err error) {
 	case *int:
 		return setCount(value, raw)
 	case *time.Duration:
-		return setDuration(value, text)
+		return setDuration(value, text, at == "limits.min_timeout")
 	case *Endpoint:
 		*value, err = ParseEndpoint(strings.TrimPrefix(string(at), "mail."), text)
 	default:
@@ -200,7 +200,7 @@ func setCount(target *int, raw any) error {
 	return nil
 }
 
-func setDuration(target *time.Duration, text string) error {
+func setDuration(target *time.Duration, text string, mayBeZero bool) error {
 	duration, err := time.ParseDuration(text)
 	if err != nil {
 		if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && strings.HasSuffix(text, "d") {
@@ -208,7 +208,7 @@ func setDuration(target *time.Duration, text string) error {
 		}
 		return errors.New(`must be a duration in quotes, such as "30s", "15m" or "1h30m"`)
 	}
-	if duration <= 0 {
+	if duration < 0 || duration == 0 && !mayBeZero {
 		return errors.New("must be longer than zero; leave it out for the default")
 	}
 	*target = duration

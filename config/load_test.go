@@ -106,6 +106,13 @@ func TestPasswordSources(t *testing.T) {
 	}
 }
 
+func TestOAuthTakesThePlaceOfAPassword(t *testing.T) {
+	text := mailbox + "password_file = 'absent'\n[mail.oauth]\nprovider = 'google'\nclient_id = 'id'"
+	if m := load(t, t.TempDir(), text).Mail; m.OAuth.TokenURL == "" || m.Password != "" || m.PasswordFile != "" {
+		t.Errorf("got %+v", m)
+	}
+}
+
 func TestSecretsPrintMasked(t *testing.T) {
 	c := load(t, t.TempDir(), mailbox+"[store]\nurl = 'postgres://u:hunter2@db/x'")
 	var out strings.Builder
@@ -120,6 +127,7 @@ func TestUnsetTimeoutsGiveWay(t *testing.T) {
 	for set, want := range map[string]string{
 		"": "1m0s 1h0m0s 24h0m0s",
 		"min_timeout = '1s'\nmax_timeout = '30s'": "1s 30s 30s",
+		"min_timeout = '0s'":                      "0s 1h0m0s 24h0m0s",
 		"max_timeout = '30s'":                     "30s 30s 30s",
 		"default_timeout = '2s'":                  "2s 2s 24h0m0s",
 		"min_timeout = '48h'":                     "48h0m0s 48h0m0s 48h0m0s",

@@ -51,7 +51,7 @@ func (f *file) checkMail(m *Mail) {
 	}
 }
 
-// checkLogin demands exactly one way to log in, and fetches its secret.
+// checkLogin demands OAuth or exactly one source of a password, and fetches its secret.
 func (f *file) checkLogin(m *Mail) {
 	var ways []place
 	for _, way := range []struct {
@@ -65,10 +65,14 @@ func (f *file) checkLogin(m *Mail) {
 	switch {
 	case len(ways) == 0:
 		f.fault("mail.password_file", "is missing: set it, password_env, password or [mail.oauth]")
+	case m.OAuth != nil:
+		for _, way := range ways[:len(ways)-1] {
+			f.warn(way, "is not used, since [mail.oauth] takes its place")
+		}
+		m.Password, m.PasswordFile, m.PasswordEnv = "", "", ""
+		f.checkOAuth(m.OAuth)
 	case len(ways) > 1:
 		f.fault(ways[1], "cannot stand beside %s: keep one way to log in", ways[0])
-	case m.OAuth != nil:
-		f.checkOAuth(m.OAuth)
 	case m.PasswordFile != "":
 		m.PasswordFile = f.resolve(m.PasswordFile)
 		m.Password = f.secret("mail.password_file", m.PasswordFile)
