@@ -16,7 +16,8 @@ import (
 // load is agents and people who carry on while the daemon dies, and their record of what it told them.
 type load struct {
 	*site
-	answers atomic.Int64
+	// answers counts all that the daemon tells, and verdicts those that came by mail.
+	answers, verdicts atomic.Int64
 
 	record sync.Mutex
 	// told is the last word on each request, and revoked holds those whose grant was revoked.
@@ -86,6 +87,7 @@ func (l *load) hear(call func(context.Context) (wire.Approval, error)) (wire.App
 		return approval, err
 	}
 	l.answers.Add(1)
+	l.verdicts.Add(int64(count(approval.DecidedBy == rig.Alice)))
 	l.record.Lock()
 	defer l.record.Unlock()
 	if before, known := l.told[approval.ID]; known && before.Status != wire.StatusPending && outcomeOf(before) != outcomeOf(approval) {

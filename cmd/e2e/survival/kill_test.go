@@ -28,9 +28,13 @@ func TestKills(t *testing.T) {
 
 	random, duringStart := rand.New(rand.NewPCG(*seed, 0)), 0
 	for kill := 1; kill <= *kills && !t.Failed(); kill++ {
-		// Waiting for progress keeps the load real on a busy machine.
-		before := l.answers.Load()
-		rig.Eventually(t, "the load to go on", func() bool { return l.answers.Load() > before || t.Failed() })
+		// On a busy machine a daemon might otherwise never live long enough to read the inbox.
+		progress := &l.answers
+		if kill%2 == 0 {
+			progress = &l.verdicts
+		}
+		before := progress.Load()
+		rig.Eventually(t, "the load to go on", func() bool { return progress.Load() > before || t.Failed() })
 		time.Sleep(time.Duration(random.Int64N(int64(250 * time.Millisecond))))
 		s.Kill()
 		if kill%4 == 0 {

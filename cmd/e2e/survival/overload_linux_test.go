@@ -59,6 +59,7 @@ func TestSlowReaders(t *testing.T) {
 	s.watchMemory(150)
 	asked, err := s.Client(rig.OtherKey).Create(t.Context(), large("awaited by many"))
 	rig.Must(t, err)
+	s.awaitMail(asked.Summary)
 	for range 150 {
 		// Several responses, as the socket's buffers would take the first.
 		dial(t, s.Address, strings.Repeat(head("GET", "/api/v1/approvals/"+asked.ID+"?wait=60", rig.OtherKey), 8))
