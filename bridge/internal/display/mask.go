@@ -18,6 +18,8 @@ func (s span) of(text string) string { return text[s.start:s.end] }
 
 // A shape finds a credential. The one group of its pattern is the part that is secret.
 type shape struct {
+	// Every match holds one of the clues, in some case. Looking for those is a hundred times faster.
+	clues   []string
 	pattern *regexp.Regexp
 	// hides says whether to mask a run of maskable characters, given the word that it is part of.
 	hides func(run, word string) bool
@@ -30,21 +32,23 @@ var shapes = sync.OnceValue(func() []shape {
 		// noName is for places where a program or a variable could stand as well.
 		noName = func(run, word string) bool { return looksRandom(run) && !couldBeName(word) }
 	)
-	find := regexp.MustCompile
+	clues, find := strings.Fields, regexp.MustCompile
 	return []shape{
 		// Keys that name their issuer.
-		{find(`\b(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|` +
-			`AIza|ya29\.|GOCSPX-|npm_|pypi-|hf_|dop_v1_|hvs\.|mayi_)([\w-]{20,})`), random},
-		{find(`\b(?:AKIA|ASIA|LTAI)([A-Za-z0-9]{16,})`), random},
-		{find(`\bSG\.([\w-]{16,}\.[\w-]{16,})`), random},
-		{find(`\beyJ([\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`), random},
-		{find(`\bhooks\.slack\.com/services/\w+/\w+/(\w+)`), random},
+		{clues("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- k_live_ k_test_ whsec_ xox xapp- aiza ya29. gocspx- npm_ pypi- hf_ dop_v1_ hvs. mayi_"),
+			find(`\b(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|` +
+				`AIza|ya29\.|GOCSPX-|npm_|pypi-|hf_|dop_v1_|hvs\.|mayi_)([\w-]{20,})`), random},
+		{clues("akia asia ltai"), find(`\b(?:AKIA|ASIA|LTAI)([A-Za-z0-9]{16,})`), random},
+		{clues("sg."), find(`\bSG\.([\w-]{16,}\.[\w-]{16,})`), random},
+		{clues(".eyj"), find(`\beyJ([\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`), random},
+		{clues("hooks.slack"), find(`\bhooks\.slack\.com/services/\w+/\w+/(\w+)`), random},
 		// Values that their place calls secret.
-		{find(`(?i)\bauthorization: +(?:bearer|basic|token) ([\w.+/-]{12,})`), random},
-		{find(`(?i)(?:bearer |(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?)([\w+/=-]{16,})`), noName},
-		{find(`\b[a-z][a-z0-9+]*://[\w.%+-]*:([\w.%+-]+)@\w`), always},
+		{clues("authorization:"), find(`(?i)\bauthorization: +(?:bearer|basic|token) ([\w.+/-]{12,})`), random},
+		{clues("bearer secret token passw key"),
+			find(`(?i)(?:bearer |(?:secret|token|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?:=| = |: ?)["']?)([\w+/=-]{16,})`), noName},
+		{clues("://"), find(`\b[a-z][a-z0-9+]*://[\w.%+-]*:([\w.%+-]+)@\w`), always},
 		// A private key: as a file, in a diff, or inside a JSON string.
-		{find(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:(?:(?:\r?\n[ \t-]*)+|\\n)[A-Za-z0-9+/=]+)+)`), noName},
+		{clues("-----begin"), find(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:(?:(?:\r?\n[ \t-]*)+|\\n)[A-Za-z0-9+/=]+)+)`), noName},
 	}
 })
 
@@ -67,7 +71,11 @@ func spans(pattern *regexp.Regexp, text string, within span) (found []span) {
 // secrets returns the parts of text to mask, in order and apart.
 func secrets(text string) []span {
 	var found []span
+	lower := strings.ToLower(text)
 	for _, shape := range shapes() {
+		if !slices.ContainsFunc(shape.clues, func(clue string) bool { return strings.Contains(lower, clue) }) {
+			continue
+		}
 		for _, match := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
 			for _, word := range spans(words(), text, span{match[2], match[3]}) {
 				for _, run := range spans(maskable(), text, word) {
