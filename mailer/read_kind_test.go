@@ -20,6 +20,7 @@ func kindCases() []kindCase {
 		returned = "Content-Type: message/rfc822\n\nMessage-ID: <sent@example.com>\nX-Mayi: request\n\n│ Action: delayed\n│ will be retried\n"
 		pasted   = "\n\nReceived: by example.com\nMessage-ID:\n <sent@example.com>\n\n│ this is a permanent error\n│ will be retried\n"
 	)
+	const gateway = "From: gateway@example.com\nSubject: "
 	report := func(fields string) string {
 		return daemon + multipart("report; report-type=delivery-status", textPart("See below."), "Content-Type: message/delivery-status\n\n"+fields, returned)
 	}
@@ -44,7 +45,22 @@ func kindCases() []kindCase {
 		{"a transient failure", daemon + "Subject: Transient Delivery Failure\n\nThere were errors." + pasted, mailer.KindDelay, "still trying"},
 		{"a postmaster's notice in an unknown language", "From: postmaster@example.com\nSubject: Gwrthodwyd: Push\n\nNi ellid danfon." + pasted, mailer.KindBounce, "gave up"},
 		{"a bounce as a reply", "From: post_master@example.com\nSubject: Re: Push\n\nError: 550 no such user" + pasted, mailer.KindBounce, "550 no such user"},
+		{"a gateway's failure", gateway + "Push\n\nSorry. It could not be delivered." + pasted, mailer.KindBounce, "gave up"},
+		{"a gateway's pasted report", gateway + "Push\n\nReporting-MTA: dns; mx\nAction: failed" + pasted, mailer.KindBounce, "says failed"},
+		{"a gateway's warning", gateway + "Push\n\nThe relay is busy. We will keep trying." + pasted, mailer.KindDelay, "still trying"},
+		{"a failure by its Japanese subject", gateway + "メール送信エラー\n\n宛先不明" + pasted, mailer.KindBounce, "gave up"},
+		{"a German subject that says not yet", gateway + "Nachricht noch nicht zugestellt\n\nBitte warten." + pasted, mailer.KindDelay, "still trying"},
+		{"a warning that supposes failure", daemon + "\nWe will retry, and tell you if there is a permanent failure." + pasted, mailer.KindDelay, "still trying"},
+		{"a warning that names the next attempt", daemon + "\nDelivery failed. Next attempt in 30 minutes." + pasted, mailer.KindDelay, "still trying"},
+		{"a warning that keeps the message", daemon + "\nIt could not be delivered in 4 hours, and will stay in the queue." + pasted, mailer.KindDelay, "still trying"},
+		{"a failure that quotes a promise", daemon + "\n452 full, will retry: retry timeout exceeded" + pasted, mailer.KindBounce, "gave up"},
+		{"a French warning", daemon + "\nVotre message n'a pas encore pu être remis." + pasted, mailer.KindDelay, "still trying"},
+		{"a failure after delays", daemon + "\nIt has been delayed too long." + pasted, mailer.KindBounce, "gave up"},
+		{"a retry date and no action", report("Status: 4.4.1\nWill-Retry-Until: Fri, 5 Mar 2027\n"), mailer.KindDelay, "delayed"},
 
+		{"an absence that speaks of delay", gateway + "Hello\nAuto-Submitted: auto-replied\n\nMy answer is delayed.", mailer.KindAutomatic, "Auto-Submitted"},
+		{"a plain abuse report", gateway + "Abuse Report\n\nA user complained.", mailer.KindAutomatic, "subject"},
+		{"a plain success report", gateway + "Successful Mail Delivery Report\n\nOK", mailer.KindAutomatic, "successful"},
 		{"a read receipt", replyHead + multipart("report; report-type=disposition-notification", textPart("yes")), mailer.KindAutomatic, "receipt"},
 		{"Gmail's reaction", replyHead + multipart("alternative", textPart("👍"), "Content-Type: text/vnd.google.email-reaction+json\n\n{}"), mailer.KindAutomatic, "reaction"},
 		{"Outlook's reaction", replyHead + textPart("[like]  Alice Wu reacted to your message:\n______\n"+unmarked), mailer.KindAutomatic, "reaction"},
@@ -62,6 +78,9 @@ func kindCases() []kindCase {
 		{"a postmaster's answer", "From: postmaster@example.com\nSubject: Re: Push\n\nyes, that 550 5.1.1 user unknown is expected\n\n" + marked, mailer.KindReply, ""},
 		{"an answer from holiday", replyHead + textPart("I'm out of the office with limited access, so no.\n\n"+marked), mailer.KindReply, ""},
 		{"an answer about a bounce", replyHead + textPart("Delivery failed last time.\nAction: failed"), mailer.KindReply, ""},
+		{"an unprefixed answer about a bounce", "From: alice@example.com\nSubject: Push\n\nyes, 550 5.1.1 user unknown is expected\n\n" + marked, mailer.KindReply, ""},
+		{"an answer with the request attached", "From: alice@example.com\nSubject: Push\n" + multipart("mixed", textPart("yes"), returned), mailer.KindReply, ""},
+		{"an answer under an unknown prefix", "From: alice@example.com\nSubject: Odg: Push\nIn-Reply-To: <sent@example.com>\n\nyes, we will retry" + pasted, mailer.KindReply, ""},
 		{"an answer about a reaction", replyHead + textPart("yes, sorry that I only reacted to your message"), mailer.KindReply, ""},
 	}
 	for _, header := range []string{
@@ -82,7 +101,7 @@ func kindCases() []kindCase {
 			kindCase{prefix, titled(prefix + "[shop] Push [" + code + "]"), mailer.KindAutomatic, "subject"},
 			kindCase{"Re: " + prefix, titled("Re: [shop] " + prefix + "Push [" + code + "]"), mailer.KindReply, ""})
 	}
-	for _, subject := range []string{"Re: Fwd: Push", "【自动化部】Re: Push", "Re: Automatic deploy", "回复：[shop] Undeliverable: Push", "[shop] Read: /etc/passwd [" + code + "]", "[EXT] [shop] Undeliverable mail [" + code + "]"} {
+	for _, subject := range []string{"Re: Fwd: Push", "【自动化部】Re: Push", "Re: Automatic deploy", "Re: Mail could not be delivered", "[shop] Purge undeliverable mail [" + code + "]", "回复：[shop] Undeliverable: Push", "[shop] Read: /etc/passwd [" + code + "]", "[EXT] [shop] Undeliverable mail [" + code + "]"} {
 		cases = append(cases, kindCase{subject, titled(subject), mailer.KindReply, ""})
 	}
 	return cases

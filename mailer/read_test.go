@@ -66,6 +66,7 @@ func TestReadLeavesOutAttributions(t *testing.T) {
 		"On Thu, Mar 4, 2027 at 2:00 PM mayi <\nbridge@example.com> wrote:",
 		"On Mar 4, 2027,\nat 14:00,\nmayi <bridge@example.com> wrote:",
 		"On 04/03/27 14:00, mayi wrote:",
+		"In a message dated 3/4/2027 2:00:00 P.M. Eastern Time,\nbridge@example.com writes:",
 		"On Thursday, March 4, 2027, mayi <no-reply@example.com>\nwrote:",
 		"mayi <bridge@example.com> writes:",
 		"* mayi <bridge@example.com> [2027-03-04 14:00]:",

@@ -158,7 +158,7 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) stri
 
 // wordingMark is for responders that set no header. A person who is away may say so too, but quotes what they answer.
 func wordingMark(reply typed.Reply) string {
-	text := strings.Join(strings.Fields(clip(reply.Text, 600)), " ")
+	text := oneLine(clip(reply.Text, 600))
 	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
 	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
 		return "it is worded as an automatic reply"

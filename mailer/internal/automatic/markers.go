@@ -10,21 +10,23 @@ var (
 	forwardSubject   = pattern(`(?i)^(fwd?|wg|tr|rv|enc|i|doorst|vb|vl|pd|ilt|пересл|转发|轉寄|轉發|転送|전달) ?[:：]`)
 	responderSubject = pattern(`(?i)^(re ?[:：] ?)?(auto(matic|mated)?[- ]?(reply|respons(e|der)?|antwort)|out of (the )?office( auto ?reply| reply)?|自动回复|自动答复|自動回覆|自動回復) ?[:：]|` +
 		`^(auto(matic|mated)?[- ]?(reply|respons|antwort)|auto ?:|out of (the )?office|ooo\b|vacation (reply|notice|message|auto)|on (vacation|holiday|leave)|away (from|until)|` +
-		`abwesen|absence|fuera de la oficina|fuori sede|afwezig|fravær|frånvar|poissa|nieobecn|autosvar|autoodpowiedź|автоответ|不在通知|` +
+		`abwesen|absence|fuera de la oficina|fuori sede|afwezig|fravær|frånvar|poissa|nieobecn|autosvar|autoodpowiedź|автоответ|(不在|休暇)(通知|のお知らせ|のご連絡)|` +
 		// "Automatic", in any language, in the prefix.
 		`[^:：\[]{0,16}(a?[uo]tom[aá]+t|автомат|αυτόματ|tự động|אוטומטי|تلقائي|อัตโนมัติ|自[动動](回[复覆復]|答[复覆]|応答|返信)|자동 ?(회신|응답))[^:：\[]{0,20}([:：\[]|$)|` +
 		`(accepted|declined|tentative|read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|gelezen|przeczytano|прочитано|已读|已讀|未读|已阅读|開封済み|recall|delivered|relayed|zugestellt|已送达) ?[:：]|` +
-		`read receipt|return receipt|lesebestätigung|(e-mail )?(empfangs|eingangs)bestätigung|accusé de (réception|lecture)|(已读|阅读)回执)|` +
+		`(e-?mail )?(abuse|feedback) report|complaint about message|disposition notification|potwierdzenie (odczytania|przeczytania)|read receipt|return receipt|lesebestätigung|(e-mail )?(empfangs|eingangs)bestätigung|accusé de (réception|lecture)|(已读|阅读)回执)|` +
 		`[(\[] ?(auto(matic)?[- ]?(reply|response)|out of (the )?office|自动回复) ?[)\]]$`)
-	failureSubject = pattern(`(?i)^(undeliver(able|ed)|returned (mail|e-?mail|message)|(mail |e-?mail |message )?delivery (has )?(fail|status|report|notification|problem|error)|failure (notice|delivery)|` +
+	failureSubject = pattern(`(?i)^(undeliver(able|ed)|(returned|bounced) (mail|e-?mail|message)|(mail |e-?mail |message )?delivery (has )?(fail|status|report|notification|problem|error)|failure (notice|delivery)|` +
 		`failed (mail|delivery)|mail (system error|failure|could not)|non[- ]?delivery|(message |e-?mail )?not delivered|permanent delivery|unable to deliver|error sending|notice: mail delivery|` +
 		`unzustellbar|non remis|no se puede entregar|non recapitabile|onbestelbaar|não é possível entregar|niedostarczon|не удается доставить|недоставленное|` +
-		`(系统|邮件)?退信|来自.{1,30}的退信|无法(送达|投递)|未送达|無法傳遞|配信不能|メールエラー|送信エラー)`)
-	delaySubject = pattern(`(?i)^((mail |message )?delivery (is |has been )?delayed|delayed (mail|message|delivery)|message delayed|warning: (could not send|message .{0,60}delayed|delayed)|` +
+		`(系统|邮件)?退信|来自.{1,30}的退信|无法(送达|投递)|未送达|無法傳遞|配信不能|メールエラー|nd[nr] ?:|échec de (la )?(remise|distribution|livraison)|` +
+		// The same, after a few words that are no reply's prefix.
+		`[^:：\[]{0,30}(undeliverable|(could not|cannot) be delivered|nicht zugestellt|non distribué|niet (bezorgd|afgeleverd)|не доставлено|(投递|发送)失败|[送配]信(エラー|できません)))`)
+	delaySubject = pattern(`(?i)^((mail |message )?delivery (is |has been )?delayed|delayed (mail|message|delivery)|message (delivery )?delay(ed)?|your (message|e-?mail) (is|has been) delayed|(returned mail: )?warning: ((could not|cannot) send|message .{0,60}delayed|delayed)|` +
 		`[^:：\[]{0,50}\([^)]{0,20}delay(ed)?\)|delivery (status )?notification: (delayed|warning|delivery has been delayed)|zustellung verzögert|verzögerte zustellung|remise (retardée|différée)|` +
 		`entrega retrasada|(邮件)?(投递|传递|送达|发送)已?延迟|配信.{0,2}遅延)`)
 	// Once a message is known to be a report, a word for "delayed" in its subject's prefix is enough.
-	delayPrefix    = pattern(`(?i)^[^:：\[]{0,40}(delay|deferr|transient|verzöger|vertra[ag]|r[ei]tard|retras|atras|différ|försen|forsink|viiväs|opóźn|zpožd|gecik|задерж|отлож|延[迟遲]|遅延|지연)`)
+	delayPrefix    = pattern(`(?i)^[^:：\[]{0,40}(delay|deferr|transient|temporar|not yet|noch nicht|nog niet|(ещ[её]|пока) не|verzöger|vertra[ag]|r[ei]tard|retras|atras|différ|försen|forsink|viiväs|opóźn|zpožd|gecik|задерж|отлож|延[迟遲]|遅延|지연)`)
 	successSubject = pattern(`(?i)^(successful mail delivery|[^:：\[]{0,50}\((success|relay)(ed)?\)|delivery (status )?notification: (success|delivery was successful))`)
 )
 
@@ -46,18 +48,23 @@ var (
 	returnedSubject = pattern(`(?im)^\W*(the )?(subject( of the message is)?|betreff|objet|主 ?题|主旨|件名)\s*[:：].*(\n[ \t]+[^\s:]+( .*)?)*$`)
 	// A field of RFC 3464, which some servers write into plain text, and Amazon's JSON form of it.
 	action      = pattern(`(?im)^[ \t]*action[ \t]*:[ \t]*([a-z]+)|"action" ?: ?\\?"([a-z]+)`)
-	saysWarning = pattern(`(?i)warning (message )?only|only a (warning|temporary failure)|just a warning|not a permanent|(do not|don't|no) (need|have) to re-?send|[无不]需重新?发`)
+	saysWarning = pattern(`(?i)warning (message )?only|only a (warning|temporary failure)|just a warning|nur eine warnung|(simple|qu'un) avertissement|(только|лишь) предупреждение|not a permanent|(do not|don't|no) (need|have) to re-?send|[无不]需重新?发`)
 	// Only a promise to go on counts: final bounces quote "try again later" and "deferred" from the other server.
 	saysDelayed = pattern(`(?i)will (be retried|retry|continue|keep (on )?(trying|retrying)|try again|be (re)?attempted)|'ll (keep trying|retry|try again)|still (being retried|trying|in the queue|queued)|` +
+		`next (delivery )?(attempt|retry)|(remains?|stays?) (queued|in the queue)|queued for (later|retry)|(attempts|retries) (will be made|continue)|will be made to deliver|` +
+		`continu(es|ing) to (try|attempt)|is being retried|will (re)?attempt|for (\d+ more|another \d+) (hour|day)|verzögert sich|versuch\w+ es weiter|va réessayer|повторит попытку|` +
 		`(has|have) not yet been delivered|(hasn't|has not) been delivered yet|(has been|is being|is) delayed|delivery (delayed|incomplete)|delays in delivering|kept in the queue|` +
 		`wurde verzögert|noch nicht zugestellt|weiterhin versucht|(est|été) retardée?|se (ha retrasado|seguirá intentando)|` +
-		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|再送を(試み|行い)|配[信送]が遅(延|れ)|nog niet (is )?(bezorgd|afgeleverd)|non è (stato ancora|ancora stato)|ainda não foi entregue|pas encore été|(ещ[её]|пока) не (было )?доставлено|попытки .{0,30}продолж`)
-	saysFinal  = pattern(`(?i)this is a permanent|permanent (error|failure|fatal)|failed permanently|(has|have|'ve) given up|not going to try again|(will not|won't) (be retried|retry|continue|try)|no (further|more) (delivery )?attempts`)
-	saysFailed = pattern(`(?i)(could|can) ?(not|n't) be delivered|(was|were) ?(not|n't) delivered|(unable|not able|n't able|failed) to deliver|undeliverable|delivery .{0,40}fail(ed|ure)|did not reach the following|` +
+		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|(再送|配[信送])を(試み|続け|継続)ま|再送を(試み|行い)|配[信送]が遅(延|れ)|nog niet (is )?(bezorgd|afgeleverd)|non è (stato ancora|ancora stato)|ainda não foi entregue|pas encore (été|pu)|(ещ[её]|пока) не (было )?доставлено|попытки .{0,30}продолж`)
+	saysFinal = pattern(`(?i)this is a permanent|permanent (error|failure|fatal)|failed permanently|(has|have|'ve) given up|not going to try again|(will not|won't) (be retried|retry|continue|try)|no (further|more) (delivery )?(attempts|retries)|` +
+		`(delayed|queue) (for )?too long|retry time(out)? exceeded|stopped trying|aucune (autre|nouvelle) tentative|keine weiteren (zustell)?versuche|不再(尝试|重试)`)
+	// A warning tells what will happen "if the failure is permanent".
+	supposition = pattern(`(?i)\b(if|unless|until|before|in case)\b[^.,:]*`)
+	saysFailed  = pattern(`(?i)(could|can) ?(not|n't) be delivered|(was|were) ?(not|n't) delivered|has not been delivered|action: failed|delivery .{0,20}was stopped|could not be reached|message .{0,60}was (rejected|blocked)|(unable|not able|n't able|failed) to deliver|undeliverable|delivery .{0,40}fail(ed|ure)|did not reach the following|` +
 		`automatically rejected|error delivering|user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient)|recipient.{0,30}(rejected|not found)|mailbox (is )?(full|unavailable)|` +
-		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|n'a pas pu être (remis|distribué)|не доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できません`)
+		`\b5[0-7]\d[ -]+#?5\.\d\.\d|"notificationType\\?" ?: ?\\?"Bounce|not (a )?member|nicht zugestellt|niet (worden )?(bezorgd|afgeleverd)|n'a pas pu être (remis|distribué)|не (может быть )?доставлено|退信|被退回|[无無]法(送达|投递|发送|傳遞)|(投递|发送)失败|(送信|配信)できません`)
 	saysDelivered = pattern(`(?i)successfully (delivered|relayed)|(was|has been) (delivered|relayed) (successfully|to)|delivery (was|has been) successful|"notificationType\\?" ?: ?\\?"(Delivery|Complaint)|成功(投递|送达)|投递成功`)
-	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
+	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|the following (address|recipient)|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
 	diagnostic    = pattern(`(?im)^diagnostic-code[ \t]*:[ \t]*(?:[\w-]+;)?(.*(?:\n[ \t].*)*)`)
 	smtpReply     = pattern(`(?m)\b[45][0-7]\d[ -].{4,}$|\b[45]\.\d\.\d{1,3}\b.{4,}$`)
 )

@@ -16,7 +16,7 @@ const maxNotice = 32 << 10
 func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) (Kind, string) {
 	header := message.Header
 	status, standard := deliveryStatus(message)
-	declared := standard || failureSubject().MatchString(subject) || delaySubject().MatchString(subject)
+	declared := standard || failureSubject().MatchString(subject) || delaySubject().MatchString(subject) || successSubject().MatchString(subject)
 	if !declared && (responderMark(header, subject) != "" || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
 		return Personal, ""
 	}
@@ -26,7 +26,7 @@ func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) (
 	notice := ownWords(message)
 	kind, why := byAction(cmp.Or(status, notice))
 	if kind == Personal {
-		kind, why = byWording(subject, strings.Join(strings.Fields(notice), " "))
+		kind, why = byWording(subject, oneLine(notice))
 	}
 	if kind == Other {
 		return kind, why
@@ -38,25 +38,41 @@ func fromDaemon(header mimetree.Header) bool {
 	return daemonSender().MatchString(header.Text("From")) || header.Has("X-Failed-Recipients") || header.Has("X-MS-Exchange-Message-Is-Ndr")
 }
 
-// readsAsReport is for a machine that may be a vacation responder, and a postmaster who may be a person.
+// readsAsReport is for a machine that may be a vacation responder, and any other sender, who may be a person.
 func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bool {
 	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header) != ""
-	if !postmaster && !machine {
+	answers := replySubject().MatchString(subject)
+	if answers && !postmaster && !machine {
 		return false
 	}
-	words := strings.Join(strings.Fields(ownWords(message)), " ")
-	if replySubject().MatchString(subject) {
-		// An answer can speak of a bounce, but does not open as one.
-		return opensAsReport().MatchString(words) && saysFailed().MatchString(words)
+	words := oneLine(ownWords(message))
+	// An answer can speak of a bounce, but does not open as one.
+	opens, returns := opensAsReport().MatchString(words), returnsMessage(message)
+	switch {
+	case answers:
+		return (opens || machine && returns) && saysFailed().MatchString(words)
+	case !postmaster && !machine:
+		if opens {
+			return saysUndelivered(words) && (returns || smtpReply().MatchString(words))
+		}
+		// A client whose reply prefix is not known here still threads its answer.
+		return returns && !message.Header.Has("In-Reply-To") && saysUndelivered(clip(reply.Text, maxNotice))
 	}
-	return saysFailed().MatchString(words) || postmaster && (machine || returnsMessage(message) || delayPrefix().MatchString(subject) || !reply.Quotes && smtpReply().MatchString(words))
+	return saysFailed().MatchString(words) || returns && saysDelayed().MatchString(words) ||
+		postmaster && (machine || returns || delayPrefix().MatchString(subject) || !reply.Quotes && smtpReply().MatchString(words))
 }
+
+func saysUndelivered(words string) bool {
+	return saysFailed().MatchString(words) || saysDelayed().MatchString(words)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // byWording takes a report as final unless it says otherwise.
 func byWording(subject, words string) (Kind, string) {
 	switch {
 	case delaySubject().MatchString(subject), saysWarning().MatchString(words),
-		(delayPrefix().MatchString(subject) || saysDelayed().MatchString(words)) && !saysFinal().MatchString(words):
+		(delayPrefix().MatchString(subject) || saysDelayed().MatchString(words)) && !saysFinal().MatchString(supposition().ReplaceAllString(words, "")):
 		return Delayed, "a mail server is still trying"
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
 		return Other, "a report of successful delivery"
@@ -88,7 +104,7 @@ func byAction(fields string) (Kind, string) {
 	switch {
 	case has("failed", "failure", "expired"):
 		return Failed, "a delivery report says failed"
-	case has("delayed"):
+	case has("delayed"), strings.Contains(strings.ToLower(fields), "will-retry-until:"):
 		return Delayed, "a delivery report says delayed"
 	case has("delivered", "deliverable", "relayed", "expanded"):
 		return Other, "a report of successful delivery"
@@ -128,7 +144,7 @@ func causeIn(status, notice string) string {
 	if at := saysFailed().FindStringIndex(notice); cause == "" && at != nil {
 		cause = notice[strings.LastIndex(notice[:at[0]], "\n")+1:]
 	}
-	if cause = strings.Join(strings.Fields(cause), " "); len(cause) > 240 {
+	if cause = oneLine(cause); len(cause) > 240 {
 		cause = clip(cause, 240) + "…"
 	}
 	if cause == "" {

@@ -23,7 +23,7 @@ var (
 )
 
 const (
-	wordThenDate   = `(on|at|le|am|el|il|op|em|no dia|den|på|w dniu|dnia|dne|dňa|pe|în|pada|vào|στις|в|בתאריך|في)\s.{0,32}\d|[在于於]\s*\d`
+	wordThenDate   = `excerpts from .{1,60} message of .{0,8}\d|(in a message dated|on|at|le|am|el|il|op|em|no dia|den|på|w dniu|dnia|dne|dňa|pe|în|pada|vào|στις|в|בתאריך|في)\s.{0,32}\d|[在于於]\s*\d`
 	dashes         = `[-‐‑–—―_=─]`
 	originalTitles = `original|original (message|mail|e-?mail)|reply message|replied message|ursprüngliche nachricht|original-?nachricht|message d['’]origine|message original|mail original|` +
 		`mensaje original|mensagem original|messaggio originale|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande|originalmeddelande|oprindelig meddelelse|opprinnelig melding|` +
