@@ -55,15 +55,15 @@ func (s *Store) write() {
 	for {
 		select {
 		case first := <-s.changes:
-			s.commit(s.gather(first))
+			s.commit([]*change{first}, true)
 		case <-s.closed.Done():
 			return
 		}
 	}
 }
 
-func (s *Store) gather(first *change) []*change {
-	group := []*change{first}
+// gather adds to a group the changes that are waiting.
+func (s *Store) gather(group []*change) []*change {
 	for len(group) < maxGroup {
 		select {
 		case c := <-s.changes:
@@ -79,16 +79,16 @@ var errNothingWritten = errors.New("nothing was written")
 
 // commit answers the changes of a group. An answer, even a refusal, may rest on
 // the writes of the changes before it, and so is given only once those stand.
-func (s *Store) commit(group []*change) {
-	for len(group) > 0 {
-		switch spoiler := s.attempt(group); {
+func (s *Store) commit(group []*change, open bool) {
+	for spoiler := 0; len(group) > 0; open = false {
+		switch group, spoiler = s.attempt(group, open); {
 		case spoiler < 0:
 			return
 		case spoiler == 0:
 			group[0].done <- group[0].err
 			group = group[1:]
 		default:
-			s.commit(group[:spoiler])
+			s.commit(group[:spoiler], false)
 			group = group[spoiler:]
 		}
 	}
@@ -96,19 +96,25 @@ func (s *Store) commit(group []*change) {
 
 // attempt runs a group as one transaction. Either it answers every change and
 // returns -1, or it undoes them all and returns the place of one that failed after writing.
-func (s *Store) attempt(group []*change) (spoiler int) {
+//
+// An open group takes in the changes that come while it runs. A commit costs
+// about as much as fifty changes, so that is worth more than an early start.
+func (s *Store) attempt(group []*change, open bool) (all []*change, spoiler int) {
 	var topics []string
 	spoiler = -1
 	err := s.backend.Update(context.Background(), func(raw kv.Tx) error {
 		head, wrote := new(headCache), false
-		for i, c := range group {
-			tx := &Tx{raw: raw, head: head}
+		for i := 0; i < len(group); i++ {
+			c, tx := group[i], &Tx{raw: raw, head: head}
 			if c.err = tx.run(c.apply); c.err != nil && tx.wrote {
 				spoiler = i
 				return c.err
 			}
 			c.committed, wrote = tx.committed, wrote || tx.wrote
 			topics = append(topics, tx.topics...)
+			if open && i == len(group)-1 {
+				group = s.gather(group)
+			}
 		}
 		if !wrote {
 			return errNothingWritten // spares the disk two flushes
@@ -121,7 +127,7 @@ func (s *Store) attempt(group []*change) (spoiler int) {
 		return raw.Announce(topics)
 	})
 	if spoiler >= 0 {
-		return spoiler
+		return group, spoiler
 	}
 	if len(topics) > 0 {
 		s.watchers.wake(topics) // also after a failure, whose outcome may be unknown
@@ -132,5 +138,5 @@ func (s *Store) attempt(group []*change) (spoiler int) {
 	for _, c := range group {
 		c.done <- cmp.Or(err, c.err)
 	}
-	return -1
+	return group, -1
 }

@@ -19,7 +19,7 @@ func together(s *Store, applies ...func(*Tx) error) (answers []error) {
 	for _, apply := range applies {
 		group = append(group, &change{apply: apply, done: make(chan error, 1)})
 	}
-	s.commit(slices.Clone(group))
+	s.commit(slices.Clone(group), false)
 	for _, c := range group {
 		answers = append(answers, <-c.done)
 	}
