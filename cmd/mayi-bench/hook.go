@@ -28,13 +28,18 @@ func hookTime(r *run) []row {
 			rig.Must(r, err)
 		})
 	}
-	var byTier, byGrant, node []time.Duration
+	var byTier, byGrant, bareNode, node []time.Duration
 	for range 201 {
 		byTier = append(byTier, whole(d.As(rig.FullKey, "hook", "claude")))
 		byGrant = append(byGrant, whole(d.As(rig.AgentKey, "hook", "claude")))
 		bare := exec.Command("node", "-e", "0")
-		bare.Env = rig.Command(r).Env // settings such as extra certificates would slow node down
-		node = append(node, whole(bare))
+		bare.Env = rig.Command(r).Env
+		bareNode, node = append(bareNode, whole(bare)), append(node, whole(exec.Command("node", "-e", "0")))
 	}
-	return []row{timeRatio("Hook by tier, against node -e 0", byTier, node, 0.125), timeRatio("Hook by grant, against node -e 0", byGrant, node, 0.125)}
+	// Node's start-up depends on its environment: NODE_EXTRA_CA_CERTS, for one, doubles it.
+	return []row{
+		timeRatio("Hook by tier, against node -e 0", byTier, bareNode, 0.125),
+		timeRatio("Hook by grant, against node -e 0", byGrant, bareNode, 0.125),
+		timeRatio("The same, with node in this shell's environment", byGrant, node, 0),
+	}
 }

@@ -34,7 +34,7 @@ func asNewUser(t *testing.T) newUser {
 
 func (u newUser) run(stdin string, args ...string) (string, error) {
 	var out strings.Builder
-	root := rootCommand()
+	root := rootCommand(nil)
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&out)

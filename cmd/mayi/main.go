@@ -42,7 +42,7 @@ func execute() int {
 
 	// Cobra reports bad flags and arguments before this hook, and a command's own errors after it.
 	started := false
-	root := rootCommand()
+	root := rootCommand(os.Args[1:])
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil

@@ -2,7 +2,8 @@ package main
 
 import "github.com/spf13/cobra"
 
-func rootCommand() *cobra.Command {
+// rootCommand returns the commands that args could name.
+func rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mayi",
 		Short: "Let an unattended agent ask a person for approval, by mail",
@@ -13,6 +14,10 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().String("config", "", "the daemon's settings `file` (default $MAYI_CONFIG, else mayi/mayi.toml in your config folder)")
+	if len(args) > 0 && args[0] == "hook" {
+		root.AddCommand(hookCommand()) // it runs before every tool call, and need not pay for the others
+		return root
+	}
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
