@@ -1,8 +1,8 @@
 package bridge
 
 import (
-	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
@@ -34,10 +34,10 @@ func Inspect(raw []byte, replies config.Replies) (Inspection, error) {
 	inspection := Inspection{
 		Kind:       received.Kind,
 		Typed:      said.Typed,
-		Why:        display.WithoutTokens(received.Why),
+		Why:        token.Hide(received.Why),
 		MessageIDs: append([]string{}, received.Refers...),
 		From:       append([]string{}, received.From...),
-		Subject:    display.WithoutTokens(received.Subject),
+		Subject:    token.Hide(received.Subject),
 		Layout:     received.Layout,
 	}
 	if received.Kind == mailer.KindReply {

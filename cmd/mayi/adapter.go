@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -34,18 +32,6 @@ func (f *adapterFlags) register(cmd *cobra.Command, timeout time.Duration) {
 	f.timeout = seconds(timeout / time.Second)
 	cmd.Flags().Var(&f.timeout, "timeout", usage)
 }
-
-// seconds is a flag that takes what ask's --timeout does.
-type seconds int
-
-func (s *seconds) Set(text string) error {
-	n, err := secondsOf(cmp.Or(text, "0"))
-	*s = seconds(n)
-	return err
-}
-
-func (s *seconds) String() string { return strconv.Itoa(int(*s)) }
-func (s *seconds) Type() string   { return "time" }
 
 // base is what all of an adapter's requests have in common.
 func (f *adapterFlags) base() wire.Request {

@@ -12,14 +12,23 @@ import (
 // invisible characters become escapes. Line breaks and tabs stay.
 func printable(text string) string {
 	var out strings.Builder
+	previous := rune(0)
 	for _, r := range text {
-		if unicode.IsGraphic(r) || r == '\n' || r == '\t' {
+		colouredEmoji := r == '\ufe0f' && unicode.Is(unicode.So, previous)
+		if visible(r) || colouredEmoji || r == '\n' || r == '\t' {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
+		previous = r
 	}
 	return out.String()
+}
+
+// visible is false also for what passes for a plain space, since a shell does not split words there.
+func visible(r rune) bool {
+	const blankBraille = '\u2800'
+	return unicode.IsPrint(r) && r != blankBraille && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
 // oneLine is printable for text that must not start a line or a column of its own.

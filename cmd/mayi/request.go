@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
-	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -22,8 +19,9 @@ type requestFlags struct {
 	session sessionFlags
 	fields  wire.Request
 
-	kind, detail, contentFile, timeout string
-	json                               bool
+	kind, detail, contentFile string
+	timeout                   seconds
+	json                      bool
 }
 
 func (f *requestFlags) register(cmd *cobra.Command) {
@@ -39,7 +37,7 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.fields.Cwd, "cwd", "", "the `folder` of the command or paths (default: the current one)")
 	flags.StringVar(&f.fields.ProjectID, "project", "", "a `label` that leads the mail's subject, for filters and rules too")
 	flags.StringVar(&f.fields.TaskID, "task", "", "a `label` for filters")
-	flags.StringVar(&f.timeout, "timeout", "", "how long to wait, such as 90s or 12h (default: the daemon's limits.default_timeout)")
+	flags.Var(&f.timeout, "timeout", "how long to wait, such as 90s or 12h (default: the daemon's limits.default_timeout)")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	kinds := []string{"elicitation", "command", "file_change", "permissions", "user_input"}
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
@@ -49,10 +47,7 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 func (f *requestFlags) request(summary string) (r wire.Request, err error) {
 	r = f.fields
 	r.Summary, r.Detail, r.Kind = summary, wire.Text(f.detail), wire.Kind(f.kind)
-	r.SessionID, r.Tier = f.session.session(), f.session.tier()
-	if r.TimeoutSeconds, err = secondsOf(f.timeout); err != nil {
-		return r, err
-	}
+	r.SessionID, r.Tier, r.TimeoutSeconds = f.session.session(), f.session.tier(), int(f.timeout)
 	if f.contentFile != "" {
 		if r.Content, err = readContent(f.contentFile); err != nil {
 			return r, err
@@ -75,21 +70,6 @@ func (f *requestFlags) request(summary string) (r wire.Request, err error) {
 		return r, errors.New("the command, content and paths must be UTF-8 text, or they cannot be shown as they are")
 	}
 	return r, nil
-}
-
-// secondsOf reads a duration or a bare number of seconds. Empty is zero.
-func secondsOf(text string) (int, error) {
-	if text == "" {
-		return 0, nil
-	}
-	if _, err := strconv.Atoi(text); err == nil {
-		text += "s"
-	}
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration <= 0 {
-		return 0, errors.New("--timeout must be a time above zero, such as 90s, 10m or 12h")
-	}
-	return int(math.Ceil(duration.Seconds())), nil
 }
 
 func readContent(path string) (string, error) {

@@ -169,7 +169,6 @@ func (x *exchange) body() ([]byte, error) {
 // hold prepares for a long wait. Its context ends when the client leaves or the daemon drains.
 func (s *Server) hold(x *exchange, longest time.Duration) (context.Context, func()) {
 	x.release()
-
 	ctx, cancel := context.WithTimeout(x.ctx(), longest)
 	stop := context.AfterFunc(s.draining, cancel)
 	return ctx, func() { stop(); cancel() }

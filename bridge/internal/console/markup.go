@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/internal/token"
 )
 
 // The functions here are the only makers of template.HTML, and all text in it passes through highlight.
@@ -27,7 +28,7 @@ func text(fromAgent string) template.HTML { return highlight(display.Text(fromAg
 func line(fromAgent string) template.HTML { return highlight(display.Line(fromAgent)) }
 
 // mailed is for text that came from a mail or a mail server, which may quote a real token.
-func mailed(fromMail string) template.HTML { return text(display.WithoutTokens(fromMail)) }
+func mailed(fromMail string) template.HTML { return text(token.Hide(fromMail)) }
 
 // brief is the start of a text, for a list that leads to the whole.
 func brief(fromAgent string) template.HTML {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/internal/token"
 )
 
 const (
@@ -33,7 +35,7 @@ func Text(text string) string {
 		shown = secret.end
 	}
 	out.WriteString(escape(text[shown:]))
-	return defuseTokens(out.String())
+	return token.Defuse(out.String(), mark("-"))
 }
 
 // Line is Text for a value that must stay on one line.

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
@@ -127,7 +128,7 @@ func (c *change) openPoll(r *store.Request, j judgement) {
 		r.EscalateAt, r.EscalateTo = c.Now().Add(panel.EscalateAfter), panel.EscalateTo
 	}
 	for _, address := range panel.Approvers {
-		r.Voters = append(r.Voters, store.Voter{Address: address, Token: newToken()})
+		r.Voters = append(r.Voters, store.Voter{Address: address, Token: token.New()})
 	}
 	c.save(r)
 	for _, voter := range r.Voters {

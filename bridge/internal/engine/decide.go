@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -22,7 +23,7 @@ func (e *Engine) Decide(ctx context.Context, caller Caller, id string, ruling wi
 	if ruling.Decision != wire.Approved && ruling.Decision != wire.Denied {
 		return store.Request{}, Invalid(`decision must be "approved" or "denied"`)
 	}
-	note := strings.TrimSpace(withoutTokens(ruling.Note))
+	note := strings.TrimSpace(token.Strip(ruling.Note))
 	if length := utf8.RuneCountInString(note); length > maxNote {
 		return store.Request{}, Invalid(fmt.Sprintf("note has %d characters, and may have %d", length, maxNote))
 	}

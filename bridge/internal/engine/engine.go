@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
@@ -116,7 +117,7 @@ func (e *Engine) public(ctx context.Context, err error) error {
 
 // audit appends an entry and, once that is on disk, logs it.
 func (c *change) audit(level slog.Level, entry store.Entry) {
-	entry.Detail, entry.MessageID = hideTokens(entry.Detail), hideTokens(entry.MessageID)
+	entry.Detail, entry.MessageID = token.Hide(entry.Detail), token.Hide(entry.MessageID)
 	c.Audit(entry)
 	log := c.engine.log
 	if !log.Enabled(context.Background(), level) {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -118,7 +119,7 @@ func (in *inbox) logChange(failure error) {
 		in.engine.log.Info("the inbox is readable")
 	case failure != nil && failure.Error() != in.logged:
 		in.logged = failure.Error()
-		in.engine.log.Warn("the inbox cannot be read; trying again", "error", hideTokens(in.logged))
+		in.engine.log.Warn("the inbox cannot be read; trying again", "error", token.Hide(in.logged))
 	}
 }
 
@@ -139,7 +140,7 @@ func (c *change) recordReadFailure(failure error, first bool) {
 	old := c.MailHealth()
 	health := old
 	health.InboxReadableSince = time.Time{}
-	health.InboxError, health.LoginRefused = shorten(hideTokens(failure.Error()), 300), errors.Is(failure, mailer.ErrLoginRefused)
+	health.InboxError, health.LoginRefused = excerpt(failure.Error(), 300), errors.Is(failure, mailer.ErrLoginRefused)
 	if health != old {
 		c.SaveMailHealth(health)
 	}

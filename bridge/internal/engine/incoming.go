@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/letter"
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -30,7 +31,7 @@ type incoming struct {
 	distrust string
 }
 
-func (m *incoming) sender() string { return shorten(strings.Join(m.From, ", "), 200) }
+func (m *incoming) sender() string { return excerpt(strings.Join(m.From, ", "), 200) }
 
 // receive gives one mail its effect. With patient set, a passing DNS failure is
 // returned, to be tried again, instead of counting against the mail.
@@ -46,13 +47,13 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 	if err != nil {
 		return e.skip(ctx, delivery, err.Error())
 	}
-	m := &incoming{Received: received, tokens: tokensIn(received.Searchable, maxTokens)}
+	m := &incoming{Received: received, tokens: token.In(received.Searchable, maxTokens)}
 	fromApprover := m.Kind == mailer.KindReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
 	if m.Own || (len(m.tokens) == 0 && !fromApprover) {
 		return nil // the mailbox may be someone's own, and their other mail is not ours to record
 	}
 	sum := sha256.Sum256(delivery.Raw)
-	m.receipt = store.Receipt{MessageID: shorten(m.MessageID, 300), MessageSHA256: hex.EncodeToString(sum[:])}
+	m.receipt = store.Receipt{MessageID: excerpt(m.MessageID, 300), MessageSHA256: hex.EncodeToString(sum[:])}
 	if fromApprover && len(m.tokens) > 0 {
 		verifier := mailer.Verifier{Mode: cfg.Mail.Verify, TrustedReceivers: cfg.Mail.TrustedReceivers, LookupTXT: e.options.LookupTXT}
 		m.receipt.Verified, err = verifier.Check(ctx, delivery.Raw, m.tokens...)
@@ -71,12 +72,12 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 // unrelated spares most of a busy inbox a full reading, which would hold up the replies behind it.
 func unrelated(cfg *config.Config, raw []byte) bool {
 	from, searchable, ok := mailer.Skim(raw)
-	return ok && (len(from) == 0 || !speaksForAnApprover(cfg, from[0])) && len(tokensIn(searchable, 1)) == 0
+	return ok && (len(from) == 0 || !speaksForAnApprover(cfg, from[0])) && len(token.In(searchable, 1)) == 0
 }
 
 func (e *Engine) skip(ctx context.Context, delivery mailer.Delivery, why string) error {
 	return e.update(ctx, func(c *change) error {
-		detail := fmt.Sprintf("message %d in %s was skipped: %s", delivery.UID, delivery.Folder, shorten(why, 300))
+		detail := fmt.Sprintf("message %d in %s was skipped: %s", delivery.UID, delivery.Folder, excerpt(why, 300))
 		c.audit(slog.LevelWarn, store.Entry{Event: store.EventIgnored, Detail: detail})
 		return nil
 	})
@@ -146,14 +147,14 @@ func (c *change) ignore(r *store.Request, m *incoming, why string) {
 	c.auditIgnored(r.ID, m, why)
 	if r.Status == store.Pending {
 		r.Ignored++
-		r.IgnoredWhy = shorten(hideTokens(why), 300)
+		r.IgnoredWhy = excerpt(why, 300)
 		c.save(r)
 	}
 }
 
 func (c *change) auditIgnored(requestID string, m *incoming, why string) {
 	c.audit(slog.LevelWarn, store.Entry{
-		Event: store.EventIgnored, RequestID: requestID, Actor: hideTokens(m.sender()), Detail: shorten(why, 500), Receipt: m.receipt,
+		Event: store.EventIgnored, RequestID: requestID, Actor: m.sender(), Detail: excerpt(why, 500), Receipt: m.receipt,
 	})
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"strings"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
@@ -17,7 +18,7 @@ type Interpretation struct {
 
 // Interpret reads the answer in a reply. It is the only way from a mail to a yes.
 func Interpret(reply mailer.Received, replies config.Replies) Interpretation {
-	typed := strings.TrimSpace(withoutTokens(reply.Typed))
+	typed := strings.TrimSpace(token.Strip(reply.Typed))
 	reading := grants.ReadAnswer(typed, replies)
 	if reply.Doubt != "" && (reading.Answer == grants.Allow || reading.Answer == grants.Always) {
 		reading = grants.Reading{Answer: grants.Deny, Unclear: true, Why: reply.Doubt}

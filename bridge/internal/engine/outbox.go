@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/letter"
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
@@ -179,7 +180,7 @@ func (o *outbox) conclude(ctx context.Context, mail store.Mail, result error, ti
 
 func (o *outbox) putOff(ctx context.Context, mail store.Mail, cause error, allMail bool) {
 	now, retryFor := o.awake.elapsed(), o.engine.Config().Mail.RetryFor
-	o.engine.log.Warn("mail not sent; trying again", "request", mail.RequestID, "to", mail.To, "error", hideTokens(cause.Error()))
+	o.engine.log.Warn("mail not sent; trying again", "request", mail.RequestID, "to", mail.To, "error", token.Hide(cause.Error()))
 	if !o.held(mail) {
 		o.heldSince[mail.ID] = now
 	}

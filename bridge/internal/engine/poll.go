@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -96,7 +97,7 @@ func (c *change) approve(r *store.Request, by, note string, always bool, receipt
 
 // lose records that an approver cannot answer.
 func (c *change) lose(r *store.Request, voter *store.Voter, cause string, forGood bool, receipt store.Receipt) {
-	voter.Lost, voter.LostForGood = shorten(hideTokens(cause), 400), forGood
+	voter.Lost, voter.LostForGood = excerpt(cause, 400), forGood
 	c.tally(r, "", receipt)
 }
 
@@ -112,7 +113,7 @@ func (c *change) reserves(r *store.Request) (addresses []string) {
 
 func (c *change) escalate(r *store.Request) {
 	for _, address := range c.reserves(r) {
-		r.Voters = append(r.Voters, store.Voter{Address: address, Token: newToken(), Escalated: true})
+		r.Voters = append(r.Voters, store.Voter{Address: address, Token: token.New(), Escalated: true})
 		c.queue(r, store.Mail{Kind: store.MailRequest, To: address})
 		c.audit(slog.LevelInfo, store.Entry{Event: store.EventEscalated, RequestID: r.ID, Actor: address})
 	}

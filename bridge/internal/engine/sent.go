@@ -32,7 +32,7 @@ func (c *change) recordUnsent(mail store.Mail, cause error, forGood bool) {
 		return
 	}
 	c.audit(slog.LevelWarn, store.Entry{
-		Event: store.EventUnsent, RequestID: mail.RequestID, Actor: mail.To, Detail: string(mail.Kind) + ": " + shorten(hideTokens(cause.Error()), 400),
+		Event: store.EventUnsent, RequestID: mail.RequestID, Actor: mail.To, Detail: string(mail.Kind) + ": " + excerpt(cause.Error(), 400),
 	})
 	if r, found := c.Request(mail.RequestID); found && mail.Kind == store.MailRequest && c.stillOpen(&r) {
 		c.lose(&r, voterAt(&r, mail.To), cause.Error(), forGood, store.Receipt{})
@@ -40,7 +40,7 @@ func (c *change) recordUnsent(mail store.Mail, cause error, forGood bool) {
 }
 
 func (c *change) recordSendError(cause error) {
-	if health, text := c.MailHealth(), shorten(hideTokens(cause.Error()), 300); health.SendError != text {
+	if health, text := c.MailHealth(), excerpt(cause.Error(), 300); health.SendError != text {
 		health.SendError = text
 		c.SaveMailHealth(health)
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -44,7 +45,7 @@ func (c *change) settle(r *store.Request, outcome store.Outcome, receipt store.R
 	if r.Ignored > 0 && outcome.Status != store.Approved && outcome.Via != string(wire.ViaHuman) {
 		outcome.Reason += " " + c.say.repliesIgnored(r.Ignored, r.IgnoredWhy)
 	}
-	outcome.Reason, outcome.DecidedAt = hideTokens(outcome.Reason), c.Now()
+	outcome.Reason, outcome.DecidedAt = token.Hide(outcome.Reason), c.Now()
 	r.Outcome = outcome
 	c.save(r)
 	c.audit(levelOf(r), store.Entry{

@@ -112,13 +112,3 @@ func timeoutOf(seconds int, limits config.Limits) (time.Duration, error) {
 	}
 	return time.Duration(seconds) * time.Second, nil
 }
-
-// shorten cuts text to at most limit characters, and marks the cut.
-func shorten(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + " […]"
-		}
-	}
-	return text
-}

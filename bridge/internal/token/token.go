@@ -1,0 +1,73 @@
+// Package token makes, finds and hides the secrets that tie a reply to one approver of one request.
+package token
+
+import (
+	"crypto/rand"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A token is the prefix and 20 characters of base 32: 100 random bits.
+const (
+	prefix = "mayi-"
+	length = 20
+)
+
+// The patterns ignore case, because some gateways change that of a subject.
+var (
+	exact  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)mayi-[a-z2-7]{20}`) })
+	tagged = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[?` + exact().String() + `\]?`) })
+	// lookAlike is wider than a real token, so that nothing near one is missed.
+	lookAlike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(mayi)-([a-z0-9]{16,})`) })
+)
+
+// New returns a token that nobody can guess.
+func New() string { return prefix + strings.ToLower(rand.Text()[:length]) }
+
+// In returns the different tokens in text, stopping once it has more than limit.
+func In(text string, limit int) (tokens []string) {
+	for rest := strings.ToLower(text); len(tokens) <= limit; {
+		start := strings.Index(rest, prefix)
+		if start < 0 {
+			break
+		}
+		candidate := rest[start:min(len(rest), start+len(prefix)+length)]
+		if exact().MatchString(candidate) && !slices.Contains(tokens, candidate) {
+			tokens = append(tokens, strings.Clone(candidate))
+		}
+		rest = rest[start+len(prefix):]
+	}
+	return tokens
+}
+
+// mayHold spares nearly all text the patterns.
+func mayHold(text string) bool { return strings.Contains(strings.ToLower(text), prefix) }
+
+// Hide masks tokens in text from a server or a mail, which may quote one.
+// Call it before cutting the text: most of a token is not recognised, and is nearly as good as the whole.
+func Hide(text string) string {
+	if !mayHold(text) {
+		return text
+	}
+	return exact().ReplaceAllLiteralString(text, prefix+"…")
+}
+
+// Strip takes tokens out of what a person typed. Taking one out can join the halves of another, hence the mask.
+func Strip(typed string) string {
+	if !mayHold(typed) {
+		return typed
+	}
+	return Hide(tagged().ReplaceAllLiteralString(typed, ""))
+}
+
+// Defuse puts hyphen in place of the one in whatever looks like a token, and hides nothing.
+// It is for an agent's text: quoted in a reply, a look-alike would read as the token of a second request.
+func Defuse(text, hyphen string) string {
+	// A second pass reaches a look-alike whose "mayi" was the tail of the one before.
+	for mayHold(text) && lookAlike().MatchString(text) {
+		text = lookAlike().ReplaceAllString(text, "${1}"+hyphen+"${2}")
+	}
+	return text
+}

@@ -1,0 +1,33 @@
+package token
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTokensAreFoundOnceInAnyCase(t *testing.T) {
+	first, second := New(), New()
+	text := "Re: [" + strings.ToUpper(first) + "] mayi-short <" + first + ".ask@example.com> mayi-" + second
+	if got, want := In(text, 5), []string{first, second}; !slices.Equal(got, want) {
+		t.Errorf("found %q, want %q", got, want)
+	}
+	if got := In(text+New(), 1); len(got) != 2 {
+		t.Errorf("found %d tokens, want the search to stop at 2", len(got))
+	}
+}
+
+func TestNoTokenSurvives(t *testing.T) {
+	secret := New()
+	for _, c := range []struct{ name, got, want string }{
+		{"hidden", Hide("550 <" + strings.ToUpper(secret) + "@example.com>"), "550 <mayi-…@example.com>"},
+		{"stripped", Strip("yes [" + secret + "]"), "yes "},
+		{"joined by stripping", Strip(secret[:9] + New() + secret[9:]), "mayi-…"},
+		{"defused", Defuse("mayi-aaaaaaaaaaaaaaaa"+secret, "_"), "mayi_aaaaaaaaaaaaaaaamayi_" + secret[len(prefix):]},
+		{"no token", Defuse(Strip("mayi-admin init"), "_"), "mayi-admin init"},
+	} {
+		if c.got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, c.got, c.want)
+		}
+	}
+}
