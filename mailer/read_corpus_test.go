@@ -1,6 +1,7 @@
 package mailer_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,18 +11,18 @@ import (
 	"github.com/mayi/mayi/mailer"
 )
 
-// corpusDir holds other projects' test mail, which is not ours to ship. docs/replies.md describes it.
-const corpusDir = "../../shared/mail-corpus"
-
 type corpusFile struct {
 	name, kind, firstLine, returnedID string
 	raw                               []byte
 }
 
+// loadCorpus reads other projects' test mail, which is not ours to ship. docs/replies.md describes it.
 func loadCorpus(t *testing.T) []corpusFile {
 	t.Helper()
+	named := os.Getenv("MAYI_TEST_CORPUS")
+	corpusDir := cmp.Or(named, "../../shared/mail-corpus")
 	labels, err := os.ReadFile(filepath.Join(corpusDir, "labels.tsv"))
-	if os.IsNotExist(err) && os.Getenv("CI") != "true" {
+	if os.IsNotExist(err) && named == "" {
 		t.Skipf("there is no corpus in %s", corpusDir)
 	}
 	if err != nil {
