@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/engine"
 	"github.com/mayi/mayi/bridge/wire"
@@ -30,9 +29,6 @@ func (s *Server) gateway(x *exchange) error {
 	asked, err := decode[gatewayRequest](x, lenient)
 	if err != nil {
 		return err
-	}
-	if strings.TrimSpace(asked.Question) == "" {
-		return errInvalid("question is required")
 	}
 	r, created, err := s.engine.AskByGateway(x.ctx(), x.caller, wire.Request{
 		Summary: asked.Question, Detail: asked.Context, SessionID: asked.SessionID, RelayKey: asked.RelayKey,

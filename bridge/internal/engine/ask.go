@@ -20,6 +20,9 @@ const gatewayTimeout = 540 * time.Second
 // Ask judges a request and stores it, settled or pending with its mail. For a
 // retry of an earlier call it returns that call's request, and created is false.
 func (e *Engine) Ask(ctx context.Context, caller Caller, asked wire.Request) (r store.Request, created bool, err error) {
+	if err := caller.requireAgent(); err != nil {
+		return r, false, err
+	}
 	timeout, err := timeoutOf(asked.TimeoutSeconds, e.Config().Limits)
 	if err != nil {
 		return r, false, err
@@ -30,8 +33,15 @@ func (e *Engine) Ask(ctx context.Context, caller Caller, asked wire.Request) (r 
 // AskByGateway is Ask for the gateway dialect, where a known relay key is a retry whatever the body.
 // Those clients know no limits and have no content field, so what is too long for its own field moves there, whole.
 func (e *Engine) AskByGateway(ctx context.Context, caller Caller, asked wire.Request) (r store.Request, created bool, err error) {
+	if err := caller.requireAgent(); err != nil {
+		return r, false, err
+	}
+	question := strings.TrimSpace(asked.Summary)
+	if question == "" {
+		return r, false, Invalid("question is required")
+	}
 	var overflow []string
-	if question := strings.TrimSpace(asked.Summary); utf8.RuneCountInString(question) > wire.MaxSummary {
+	if utf8.RuneCountInString(question) > wire.MaxSummary {
 		asked.Summary, overflow = shorten(question, 200), append(overflow, question)
 	}
 	if detailLength(asked.Detail) > wire.MaxDetail {
@@ -44,9 +54,6 @@ func (e *Engine) AskByGateway(ctx context.Context, caller Caller, asked wire.Req
 }
 
 func (e *Engine) ask(ctx context.Context, caller Caller, asked wire.Request, timeout time.Duration, gateway bool) (r store.Request, created bool, err error) {
-	if err := caller.requireAgent(); err != nil {
-		return r, false, err
-	}
 	fresh, err := draft(caller.name, asked)
 	if err != nil {
 		return r, false, err
