@@ -73,6 +73,12 @@ func kindCases() []kindCase {
 		{"a forward as an attachment", replyHead + multipart("mixed", textPart(""), returned), mailer.KindAutomatic, "forward"},
 		{"a notice without marks", replyHead + textPart("这是来自QQ邮箱的假期自动回复邮件。"), mailer.KindAutomatic, "worded"},
 		{"an absence without marks", replyHead + textPart("I am out of the office until May, with limited access to mail."), mailer.KindAutomatic, "worded"},
+		{"a receipt from Notes", replyHead + textPart("Return Receipt\n\n  Your document: Push\n  was received by: Alice"), mailer.KindAutomatic, "worded"},
+		{"a receipt in prose", replyHead + textPart("Your message of 3 May was read on 4 May at 09:00."), mailer.KindAutomatic, "worded"},
+		{"a receipt in Chinese", replyHead + textPart("您于5月3日发送的邮件“Push”已被阅读。"), mailer.KindAutomatic, "worded"},
+		{"a help desk's receipt", replyHead + textPart("Thanks for writing. Ticket #4411 has been created."), mailer.KindAutomatic, "worded"},
+		{"a filter's challenge", replyHead + textPart("Your message is on hold. Please confirm that you are a real person.\n\n"+unmarked), mailer.KindAutomatic, "worded"},
+		{"a mail held for a moderator", "From: ops-bounces@example.com\nPrecedence: bulk\nSubject: Push\n\nIt is being held until the moderator approves it." + pasted, mailer.KindDelay, ""},
 		{"a notice that quotes a failure", replyHead + "Auto-Submitted: auto-replied\n\nAway.\n\n> │ 550 5.1.1 user unknown", mailer.KindAutomatic, "Auto-Submitted"},
 
 		{"a postmaster's answer", "From: postmaster@example.com\nSubject: Re: Push\n\nyes, that 550 5.1.1 user unknown is expected\n\n" + marked, mailer.KindReply, ""},
@@ -81,6 +87,8 @@ func kindCases() []kindCase {
 		{"an unprefixed answer about a bounce", "From: alice@example.com\nSubject: Push\n\nyes, 550 5.1.1 user unknown is expected\n\n" + marked, mailer.KindReply, ""},
 		{"an answer with the request attached", "From: alice@example.com\nSubject: Push\n" + multipart("mixed", textPart("yes"), returned), mailer.KindReply, ""},
 		{"an answer under an unknown prefix", "From: alice@example.com\nSubject: Odg: Push\nIn-Reply-To: <sent@example.com>\n\nyes, we will retry" + pasted, mailer.KindReply, ""},
+		{"an answer about a ticket", replyHead + textPart("yes, ticket 4411 has been opened for it"), mailer.KindReply, ""},
+		{"an answer about a receipt", replyHead + textPart("no. Your message was read too late"), mailer.KindReply, ""},
 		{"an answer about a reaction", replyHead + textPart("yes, sorry that I only reacted to your message"), mailer.KindReply, ""},
 	}
 	for _, header := range []string{

@@ -160,7 +160,7 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) stri
 func wordingMark(reply typed.Reply) string {
 	text := oneLine(clip(reply.Text, 600))
 	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
-	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
+	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
 		return "it is worded as an automatic reply"
 	}
 	return ""

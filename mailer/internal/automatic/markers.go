@@ -53,6 +53,7 @@ var (
 	saysDelayed = pattern(`(?i)will (be retried|retry|continue|keep (on )?(trying|retrying)|try again|be (re)?attempted)|'ll (keep trying|retry|try again)|still (being retried|trying|in the queue|queued)|` +
 		`next (delivery )?(attempt|retry)|(remains?|stays?) (queued|in the queue)|queued for (later|retry)|(attempts|retries) (will be made|continue)|will be made to deliver|` +
 		`continu(es|ing) to (try|attempt)|is being retried|will (re)?attempt|for (\d+ more|another \d+) (hour|day)|verzögert sich|versuch\w+ es weiter|va réessayer|повторит попытку|` +
+		`(is being|has been|was) held (until|for|pending) .{0,40}(moderat|approv|review)|(awaits|awaiting|waiting for|requires) (moderation|(a )?moderator)|等待.{0,6}审核|` +
 		`(has|have) not yet been delivered|(hasn't|has not) been delivered yet|(has been|is being|is) delayed|delivery (delayed|incomplete)|delays in delivering|kept in the queue|` +
 		`wurde verzögert|noch nicht zugestellt|weiterhin versucht|(est|été) retardée?|se (ha retrasado|seguirá intentando)|` +
 		`(继续|再次|重新)(尝试|重试|投递)|将.{0,6}重试|(投递|传递|送达)已?延迟|(再送|配[信送])を(試み|続け|継続)ま|再送を(試み|行い)|配[信送]が遅(延|れ)|nog niet (is )?(bezorgd|afgeleverd)|non è (stato ancora|ancora stato)|ainda não foi entregue|pas encore (été|pu)|(ещ[её]|пока) не (было )?доставлено|попытки .{0,30}продолж`)
@@ -74,7 +75,14 @@ var (
 	reaction = pattern(`(?i)^\[(like|heart|celebrate|laugh|surprised|sad)\]|^(\[[^\]\n]{1,40}\]|[^\pL\d\s]{1,8}|like|heart|celebrate|laugh|surprised|sad)?[^\n]{0,120}\s*` +
 		`(reacted to your message|hat auf ihre nachricht reagiert|a réagi à votre message|reaccionó a su mensaje|ha reagito al tuo messaggio|reagiu à sua mensagem|[对對][你您]的(邮件|消息|郵件)[做作]出了?(回应|反应|回應)) ?[:：]`)
 	saysAutomatic = pattern(`(?i)^\W*((hello|hi|dear \w+|您好|你好)\W+)?((this is an?|this (message|e-?mail) (is|was)( an)?) (auto(matic|mated)?[- ]?(reply|response|message)|(automatically|auto)[- ]?generated|(generated|created|sent) automatically)|` +
+		`(the|your) (message|e-?mail)\b.{0,200}(verify|confirm|prove) (that )?you('re| are) (an? )?((real|live) )*(human|person)|` +
 		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))`)
+	// Receipts, and a help desk's acknowledgement.
+	saysArrived = pattern(`(?i)^\W*((hello|hi|dear|thanks?|[您你]好).{0,70})?(` +
+		`(return|read) receipt\b|this is a (return |read )?receipt|(your|the) (message|e-?mail|document)\b.{0,400}(was|has been) (read|opened|displayed|deleted without being read)\b|` +
+		`ihre nachricht.{0,400}wurde .{0,60}(gelesen|angezeigt)|votre message.{0,400}a été (lu|affiché)|[您你].{0,60}的邮件.{0,200}已经?被?(阅读|打开)|` +
+		`(your |an? (new )?)?(support )?(case|ticket|request|inquiry|enquiry)\b.{0,40}\d.{0,40}(was|has been) (opened|created|received|logged)|` +
+		`we('ve| have) received your (message|e-?mail|request|inquiry|enquiry))`)
 	saysAway = pattern(`(?i)^[^\pL\d]*((hello|hi|dear|thanks?|hallo|guten tag|sehr geehrte|vielen dank|bonjour|merci|hola|gracias|buongiorno|grazie|olá|beste|bedankt|hej|здравствуйте|добрый день|[您你]好|お世話|いつも|ご連絡).{0,70})?(` +
 		`I( am|'m|’m| will be) (currently |now )?(out of (the )?office|away|on (vacation|holiday|(annual |parental )?leave))\b.*(access|return|back|until|urgent|assistance)|` +
 		`ich (bin|befinde mich) .{0,50}(nicht im (büro|haus)|abwesend|im urlaub|außer haus)|je (suis|serai) (actuellement )?(absent|en congé)|(estoy|estaré|me encuentro) (fuera de la oficina|de vacaciones|ausente)|` +
