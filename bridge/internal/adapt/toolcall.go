@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,7 @@ import (
 )
 
 // ToolCall translates a call to one of the hosts' own tools. Any other name is
-// left to ForeignCall. It fails if a known tool lacks the input that says what it would do.
+// left to ForeignCall. It fails if a known tool's input does not say for certain what it would do.
 func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	rest := maps.Clone(input)
 	var request wire.Request
@@ -35,9 +36,9 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	case "Read", "read_file", "view_image", "Glob", "Grep":
 		request = readCall(rest, cwd)
 	default:
-		request = ForeignCall(tool, input, cwd)
+		return ForeignCall(tool, input, cwd), nil
 	}
-	if err != nil {
+	if err = cmp.Or(err, checkSpelling(tool, input, cwd)); err != nil {
 		return wire.Request{}, fmt.Errorf("the call to %s cannot be shown: %w", tool, err)
 	}
 	request.Tool = tool

@@ -178,3 +178,37 @@ func TestHeadlineCutsBetweenWords(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAPathThatTheHostWouldRewriteIsRefused(t *testing.T) {
+	cwd := t.TempDir()
+	for _, name := range []string{"@types", "prod"} {
+		if err := os.Mkdir(filepath.Join(cwd, name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(cwd, "prod", "db.yaml"), []byte("a"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ tool, path, before, refusal string }{
+		{"replace", "db.yaml", "a", "searched for"},
+		{"replace", "prod/db.yaml", "a", ""},
+		{"replace", "new.yaml", "", ""},
+		{"replace", filepath.Join(cwd, "db.yaml"), "a", ""},
+		{"write_file", "@prod/x", "", "lose its @"},
+		{"write_file", "@/prod/x", "", "lose its @"},
+		{"write_file", "@types/x", "", ""},
+		{"write_file", "%70rod/x", "", "percent-decoded"},
+		{"write_file", "100%.txt", "", ""},
+		{"write_file", "pr\x00od/x", "", "dropped"},
+		{"Write", "%70rod/x", "", ""},
+		{"Write", "~/.bashrc", "", "home folder"},
+		{"Write", "~notes.txt", "", ""},
+		{"Edit", " /etc/hosts", "a", "dropped"},
+		{"mcp__files__put", "~/x", "", ""},
+	} {
+		input := Fields{"file_path": wire.Text(c.path), "content": wire.Text("b"), "old_string": json.RawMessage(`"` + c.before + `"`), "new_string": wire.Text("b")}
+		if _, err := ToolCall(c.tool, input, cwd); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+			t.Errorf("%s %q: got %v, want %q", c.tool, c.path, err, c.refusal)
+		}
+	}
+}
