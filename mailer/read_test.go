@@ -148,6 +148,10 @@ func qualifierCases() []bodyCase {
 	return []bodyCase{
 		{"under dashes", textPart("yes\n--\nbut wait"), "yes\n--\nbut wait", ""},
 		{"under a rule", textPart("yes\n\n---\nUse staging instead"), "yes\n\n---\nUse staging instead", ""},
+		{"a field under a rule", textPart("Use this:\n---\nName: Foo\nport: 1"), "Use this:\n---\nName: Foo\nport: 1", ""},
+		{"a word that is also a label", textPart("Public\n\n" + marked), "Public", ""},
+		{"such a word under a label", textPart("Internal\n\nexternal\n\nSent from my iPhone\n\n" + marked), "external", ""},
+		{"an answer under a label", textPart("Internal\n\nyes\n\n" + marked), "yes", ""},
 		{"under a rule in Chinese", textPart("同意\n--\n先备份"), "同意\n--\n先备份", ""},
 		{"as a signature", textPart("yes\n-- \nbut wait"), "yes\nbut wait", "signature"},
 		{"a condition as a signature", textPart("yes\n-- \nif the tests pass"), "yes\nif the tests pass", "signature"},

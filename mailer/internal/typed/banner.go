@@ -15,7 +15,7 @@ func markBanners(lines []line, own []*regexp.Regexp) {
 		text := l.words()
 		switch {
 		case l.role != written || text == "":
-		case slices.ContainsFunc(own, func(p *regexp.Regexp) bool { return p.MatchString(text) }):
+		case matchesAny(own, text):
 			lines[i].role, inBanner = banner, true
 		case !atTop:
 		case inBanner && lines[i-1].role == banner && finishes(lines[i-1].text, text) && (matches(bannerWording, text) || !takesBack(text)):
@@ -37,4 +37,22 @@ func finishes(previous, text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(previous)
 	return len(previous) >= 55 && (unicode.IsLetter(last) || last == ',') && !strings.Contains(previous, "://") &&
 		(len(text) >= 55 || strings.ContainsAny(text[len(text)-1:], ".]")) || text == "]"
+}
+
+// restoreLoneLabel gives back a one-word label, such as "Public", when nothing else was typed. It may answer a question.
+func restoreLoneLabel(lines []line, own []*regexp.Regexp) {
+	if slices.ContainsFunc(lines, isTyped) {
+		return
+	}
+	for i, l := range slices.Backward(lines) {
+		text := l.words()
+		if l.role == banner && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) && !matchesAny(own, text) {
+			lines[i].role = written
+			return
+		}
+	}
+}
+
+func matchesAny(patterns []*regexp.Regexp, text string) bool {
+	return slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
 }

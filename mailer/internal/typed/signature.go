@@ -58,7 +58,7 @@ func isBareAddress(text string) bool {
 
 // isName reports whether a line under a rule can open a signature.
 func isName(text string) bool {
-	return isDeviceSignature(text) || isBareAddress(text) || matches(name, text) && !hedged(text)
+	return isDeviceSignature(text) || isBareAddress(text) || matches(name, text) && !hedged(text) && !strings.Contains(text, ": ")
 }
 
 // isTitled reports whether text is several words, each with a capital: "Yes Bank Ltd".

@@ -84,6 +84,7 @@ func (r reader) read(parts []*mimetree.Part) Reply {
 	quote := markQuotes(lines)
 	markBanners(lines, r.banners)
 	markSignatures(lines, r.sender)
+	restoreLoneLabel(lines, r.banners)
 	doubt := ""
 	if rescue(lines) {
 		doubt = "words in the signature seem to change the answer"
