@@ -129,6 +129,9 @@ const (
 // englishNarrowings would make a grant smaller than it is, and so deny after "always".
 const englishNarrowings = `once, this time, today, for now, ¶(?:for|on|in|with|to) (?:[^t]\w*|tests?|the \w+), be careful`
 
+// englishLaterNarrowings leave out what opens a sign-off.
+const englishLaterNarrowings = `once, this time, today, for now, (?:for|on|in) (?:[^t]\w*|tests?|th(?:e|is) \w+)`
+
 // A sentence of a later paragraph denies if, after any fillers, it begins with an opener that is no aside.
 const (
 	englishAsides  = `(?:don'?t|do not) forget, (?:when|once|after) (?:it'?s|it is|you'?re|you are|that'?s|that is) (?:all )?(?:done|finished|complete), after that, if you (?:have|need) any\w*`

@@ -26,8 +26,10 @@ func (y Yes) Objection() string {
 	if !y.wordEnds() {
 		return fmt.Sprintf("%q is only the start of another word", y.Word)
 	}
-	answer, later, _ := strings.Cut(withoutAccents(y.Rest), "\n\n")
-	if y.Exact && strings.ContainsFunc(answer, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
+	rest := withoutAccents(y.Rest)
+	answer, later, _ := strings.Cut(rest, "\n\n")
+	own, _ := cutBoilerplate(rest)
+	if y.Exact && strings.ContainsFunc(own, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
 		return "says more than the bare word, and replies.exact is set"
 	}
 	answer, footer := cutBoilerplate(answer)
@@ -39,7 +41,16 @@ func (y Yes) Objection() string {
 			return fmt.Sprintf("a later paragraph takes it back (%q)", found)
 		}
 	}
+	if found := narrowsLater(own); y.Always && found != "" {
+		return fmt.Sprintf("a later paragraph narrows %q (%q), which a grant cannot", y.Word, found)
+	}
 	return ""
+}
+
+// narrowsLater looks only at how the second paragraph opens, since a signature holds such words too.
+func narrowsLater(text string) string {
+	_, later, _ := strings.Cut(text, "\n\n")
+	return brief(lexicon().laterNarrowing.FindString(later))
 }
 
 func (y Yes) wordEnds() bool {

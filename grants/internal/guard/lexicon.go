@@ -24,7 +24,8 @@ var lexicon = sync.OnceValue(func() (l struct {
 	harmless, report, reportHazard   phrases
 	noun, verbObject, verb, particle phrases
 	filler, opener, retraction       phrases
-	aside, reservation, narrowing    phrases
+	aside, reservation               phrases
+	narrowing, laterNarrowing        phrases
 	fragment, courtesy, clauseBreak  phrases
 	boilerplate, name                phrases
 	stop, refusal, noRefusal         phrases
@@ -51,6 +52,7 @@ var lexicon = sync.OnceValue(func() (l struct {
 	l.aside = compile(`^(?:%s)`, englishAsides, chineseAsides)
 	l.reservation = anywhere(englishReservations, chineseReservations)
 	l.narrowing = anywhere(englishNarrowings, chineseNarrowings)
+	l.laterNarrowing = compile(`^(?:(?:well|oh|sorry|just|only|this|for),? |就|只|仅)*(?:%s)`, englishLaterNarrowings, chineseNarrowings)
 	l.fragment = compile(`^(?:%s)`, englishFragments, chineseFragments)
 	l.courtesy = compile(`^(?:%s)`, englishCourtesies, "")
 	l.clauseBreak = regexp.MustCompile(`[,;:!()。、—–~]|\.(?: |$)| -+ ?|\b(?:and|so|then|also|please|pls|plz)\b`)
