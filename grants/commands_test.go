@@ -104,7 +104,7 @@ func TestWhichRuleEachCommandMeets(t *testing.T) {
 			ruling = grants.Ask
 		}
 		for _, command := range commands {
-			if got := grants.Judge(shellRules, shellCall(command), nil, time.Time{}); ruleMet(got) != want || got.Ruling != ruling {
+			if got := judge(shellRules, shellCall(command), nil, time.Time{}); ruleMet(got) != want || got.Ruling != ruling {
 				t.Errorf("%q: got line %d, %s; want %s", command, got.Line, got.RuleName, want)
 			}
 		}
@@ -114,11 +114,11 @@ func TestWhichRuleEachCommandMeets(t *testing.T) {
 func TestDoubtIsNotSettledByTierOrGrant(t *testing.T) {
 	for _, command := range append(commandTable["deny?"], commandTable["secret?"]...) {
 		call := shellCall(command)
-		if got := grants.Judge(shellRules, call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Line != 5 {
+		if got := judge(shellRules, call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Line != 5 {
 			t.Errorf("%q with a grant: line %d", command, got.Line)
 		}
 		call.Tier = config.TierFull
-		if got := grants.Judge(shellRules, call, nil, now); got.Line != 1 || got.Ruling != grants.Refuse {
+		if got := judge(shellRules, call, nil, now); got.Line != 1 || got.Ruling != grants.Refuse {
 			t.Errorf("%q in the tier full: line %d", command, got.Line)
 		}
 	}
@@ -131,11 +131,11 @@ func TestUnnamedProgramIsRefusedInTierFullOnlyOnEvidence(t *testing.T) {
 	} {
 		for _, command := range commands {
 			call := shellCall(command)
-			if got := grants.Judge(shellRules[:2], call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Ruling == grants.Permit {
+			if got := judge(shellRules[:2], call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Ruling == grants.Permit {
 				t.Errorf("%q rode on a grant", command)
 			}
 			call.Tier = config.TierFull
-			if got := grants.Judge(shellRules, call, nil, now); got.Line != line {
+			if got := judge(shellRules, call, nil, now); got.Line != line {
 				t.Errorf("%q: line %d (%s), want %d", command, got.Line, got.RuleName, line)
 			}
 		}
@@ -148,7 +148,7 @@ func TestUnknownArgumentIsNotTakenForTheSubcommand(t *testing.T) {
 		"docker logs $id": 8, "docker ps -q | xargs docker stop": 8, "npm install $pkg": 8, `kubectl logs "$pod"`: 8,
 		"docker $X": 5, "docker system $X": 5, "npm -w app $X": 5, "kubectl delete $X": 5,
 	} {
-		if got := grants.Judge(rules, shellCall(command), nil, now); got.Line != line {
+		if got := judge(rules, shellCall(command), nil, now); got.Line != line {
 			t.Errorf("%q: line %d, want %d", command, got.Line, line)
 		}
 	}
@@ -177,7 +177,7 @@ func TestHugeCommandsAreNeverPermitted(t *testing.T) {
 	for name, command := range hugeCommands() {
 		call := shellCall(command)
 		call.Tier = config.TierFull
-		if got := grants.Judge(shellRules, call, nil, now); got.Ruling != grants.Refuse {
+		if got := judge(shellRules, call, nil, now); got.Ruling != grants.Refuse {
 			t.Errorf("%s: line %d", name, got.Line)
 		}
 	}
@@ -190,7 +190,7 @@ func BenchmarkJudge(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				grants.Judge(shellRules, shellCall(command), nil, now)
+				judge(shellRules, shellCall(command), nil, now)
 			}
 		})
 	}
@@ -204,18 +204,18 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		call := shellCall(command)
-		if grants.Judge(shellRules, call, nil, now).Ruling == grants.Permit {
+		if judge(shellRules, call, nil, now).Ruling == grants.Permit {
 			for _, more := range []string{"\nrm x", "\nrm -rf x"} {
-				if grants.Judge(shellRules, shellCall(command+"\n"+more), nil, now).Ruling == grants.Permit {
+				if judge(shellRules, shellCall(command+"\n"+more), nil, now).Ruling == grants.Permit {
 					t.Errorf("still permitted with %q", more)
 				}
 			}
 		}
-		if grants.Judge(shellRules[3:4], shellCall("git push\n"+command), nil, now).Line != 5 {
+		if judge(shellRules[3:4], shellCall("git push\n"+command), nil, now).Line != 5 {
 			t.Error("what follows git push hid it")
 		}
 		if command != "" && grants.Offer(call, config.CoversCommand) != nil {
-			if grants.Judge(nil, call, []store.Grant{grantFor(call, config.CoversCommand)}, now).Line != 7 {
+			if judge(nil, call, []store.Grant{grantFor(call, config.CoversCommand)}, now).Line != 7 {
 				t.Error("a grant does not cover the command that made it")
 			}
 		}

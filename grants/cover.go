@@ -18,8 +18,8 @@ const (
 // coverWithRules adds what the read or the allow rules cover, and reports whether the whole call now is.
 func (h *hearing) coverWithRules(action config.Action) bool {
 	var coveredPaths []bool
-	for i := range h.rules {
-		rule := &h.rules[i]
+	for i := range h.settings.Rules {
+		rule := &h.settings.Rules[i]
 		if rule.Action != action || !h.selectedBy(rule) || h.writesDespite(rule) {
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 // hearing is one call before the rules. It examines the command and the paths once, and only if a rule needs them.
 type hearing struct {
 	Call
-	rules    []config.Rule
+	settings *config.Config
 	script   *shell.Script
 	suspects *files.Suspects
 	// covered marks the script's plain commands that a rule or a grant has covered so far.
@@ -45,25 +45,41 @@ func (f finding) verdict(line int, ruling Ruling) Verdict {
 	return Verdict{Line: line, Ruling: ruling, Rule: f.rule, RuleName: name}
 }
 
-// firstMet returns the first deny or ask rule that the call certainly meets, or else the first that it might.
+// firstMet returns the first deny or ask rule that the call meets. Where only running the
+// command would tell which that is, it returns the strictest of those that might be.
 func (h *hearing) firstMet(action config.Action) (best finding) {
-	for i := range h.rules {
-		rule := &h.rules[i]
+	for i := range h.settings.Rules {
+		rule := &h.settings.Rules[i]
 		if rule.Action != action || !h.selectedBy(rule) {
 			continue
 		}
 		found := finding{match: shell.Yes, rule: rule, index: i}
 		found.narrow(rule.Commands, h.runs)
 		found.narrow(rule.Paths, h.touches)
-		if found.match == shell.Yes {
-			return found
-		}
-		if found.match > best.match {
+		if found.match != shell.No && (best.match == shell.No || h.displaces(found, best)) {
 			best = found
-			best.doubt = h.doubt()
+		}
+		if found.match == shell.Yes {
+			break
 		}
 	}
+	if best.match != shell.No && best.match != shell.Yes {
+		best.doubt = h.doubt()
+	}
 	return best
+}
+
+// displaces reports whether a later rule takes the place of an earlier one that may be met.
+// Certainty counts only between equals, or adding "sudo" to a command could lower its quorum.
+func (h *hearing) displaces(later, earlier finding) bool {
+	a, b := h.settings.PanelFor(later.rule), h.settings.PanelFor(earlier.rule)
+	switch {
+	case a.Quorum != b.Quorum:
+		return a.Quorum > b.Quorum
+	case slices.Equal(a.Approvers, b.Approvers):
+		return later.match > earlier.match
+	}
+	return earlier.rule.Approvers == nil
 }
 
 // narrow applies one matcher, of which any entry may match.

@@ -57,11 +57,11 @@ type Verdict struct {
 // if anything in the command points to the rule.
 //
 // held may include grants that have expired or are another's.
-func Judge(rules []config.Rule, call Call, held []store.Grant, now time.Time) Verdict {
+func Judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
 	if call.Kind == store.KindQuestion {
 		return Verdict{Line: 8, Ruling: Ask}
 	}
-	h := hearing{Call: call, rules: rules, script: shell.New(call.Command)}
+	h := hearing{Call: call, settings: settings, script: shell.New(call.Command)}
 	denying := h.firstMet(config.ActionDeny)
 	if denying.match == shell.Yes || denying.match == shell.Maybe && call.Tier == config.TierFull {
 		return denying.verdict(1, Refuse)

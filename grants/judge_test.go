@@ -12,6 +12,10 @@ import (
 
 var now = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 
+func judge(rules []config.Rule, call grants.Call, held []store.Grant, now time.Time) grants.Verdict {
+	return grants.Judge(&config.Config{Rules: rules}, call, held, now)
+}
+
 func grantFor(call grants.Call, covers config.Covers) store.Grant {
 	return store.Grant{ID: "g", Scope: *grants.Offer(call, covers), CreatedAt: now, ExpiresAt: now.Add(time.Hour)}
 }
@@ -44,11 +48,11 @@ func TestOrderOfJudging(t *testing.T) {
 		for i, tier := range []config.Tier{config.TierPlan, config.TierWorkspace, config.TierFull, ""} {
 			call := grants.Call{Key: "k", Tier: tier, Action: store.Action{Tool: tool, SessionID: "s"}}
 			held := []store.Grant{grantFor(call, config.CoversTool)}
-			if got := grants.Judge(rules, call, held, now); got.Line != lines[i] || got.Ruling != rulings[got.Line] {
+			if got := judge(rules, call, held, now); got.Line != lines[i] || got.Ruling != rulings[got.Line] {
 				t.Errorf("%s in %q: got %+v, want line %d", tool, tier, got, lines[i])
 			}
 			call.Kind = store.KindQuestion
-			if got := grants.Judge(rules, call, held, now); got.Line != 8 || got.Ruling != grants.Ask {
+			if got := judge(rules, call, held, now); got.Line != 8 || got.Ruling != grants.Ask {
 				t.Errorf("a question by %s in %q: got %+v", tool, tier, got)
 			}
 		}
@@ -62,14 +66,40 @@ func TestVerdictNamesTheFirstRuleMet(t *testing.T) {
 		{Action: config.ActionAsk},
 	}
 	for command, want := range map[string]string{"git push --force": "rules[0] (git push --force)", "git push": "pushes (git push)", "ls": "rules[2]"} {
-		if got := grants.Judge(rules, shellCall(command), nil, now); got.RuleName != want {
+		if got := judge(rules, shellCall(command), nil, now); got.RuleName != want {
 			t.Errorf("%s: got %q, want %q", command, got.RuleName, want)
 		}
 	}
 }
 
+func TestDoubtDoesNotLowerTheQuorum(t *testing.T) {
+	ask := func(command string, quorum int, approvers ...string) config.Rule {
+		return config.Rule{Name: command, Action: config.ActionAsk, Commands: []string{command}, Panel: config.Panel{Quorum: quorum, Approvers: approvers}}
+	}
+	const command = "X=apply; sudo terraform $X"
+	for name, c := range map[string]struct {
+		possible, certain config.Rule
+		topQuorum         int
+		want              string
+	}{
+		"the larger quorum is earlier":     {ask("terraform apply", 2), ask("sudo", 0), 1, "terraform apply"},
+		"the larger quorum is later":       {ask("terraform apply", 0, "bob"), ask("sudo", 2), 1, "sudo"},
+		"the larger quorum is inherited":   {ask("terraform apply", 0), ask("sudo", 1), 2, "terraform apply"},
+		"the earlier has its own people":   {ask("terraform apply", 0, "bob"), ask("sudo", 0), 1, "terraform apply"},
+		"the later has its own people":     {ask("terraform apply", 0), ask("sudo", 0, "bob"), 1, "sudo"},
+		"both have their own people":       {ask("terraform apply", 0, "bob"), ask("sudo", 0, "carol"), 1, "terraform apply"},
+		"between equals, certainty counts": {ask("terraform apply", 0), ask("sudo", 0), 1, "sudo"},
+	} {
+		settings := &config.Config{Rules: []config.Rule{c.possible, c.certain}}
+		settings.Approvers, settings.Quorum = []string{"alice", "bob"}, c.topQuorum
+		if got := grants.Judge(settings, shellCall(command), nil, now); got.Line != 5 || got.Rule.Name != c.want {
+			t.Errorf("%s: line %d by %s, want %s", name, got.Line, got.RuleName, c.want)
+		}
+	}
+}
+
 func meets(rule config.Rule, action store.Action) bool {
-	return grants.Judge([]config.Rule{rule}, grants.Call{Key: "ci-7", Tier: config.TierWorkspace, Action: action}, nil, now).Rule != nil
+	return judge([]config.Rule{rule}, grants.Call{Key: "ci-7", Tier: config.TierWorkspace, Action: action}, nil, now).Rule != nil
 }
 
 func TestPaths(t *testing.T) {
@@ -188,7 +218,7 @@ func TestGrantBelongsToKeySessionToolAndTime(t *testing.T) {
 	} {
 		grant, call := grantFor(call, config.CoversTool), call
 		spoil(&grant, &call)
-		if got := grants.Judge(nil, call, []store.Grant{grant}, now); (got.Ruling == grants.Permit) != (name == "") || (got.Grant != nil) != (name == "") {
+		if got := judge(nil, call, []store.Grant{grant}, now); (got.Ruling == grants.Permit) != (name == "") || (got.Grant != nil) != (name == "") {
 			t.Errorf("%q: got %+v", name, got)
 		}
 	}
@@ -206,6 +236,10 @@ func TestGrantByCommand(t *testing.T) {
 		{"git --version", []string{"git --version"}, nil, []string{"git clean", "git --version clean"}},
 		{"mkdir -p a", []string{"mkdir"}, []string{"mkdir b"}, nil},
 		{"rm a", []string{"rm a"}, nil, []string{"rm b", "rm a b"}},
+		{"sort notes", []string{"sort notes"}, nil, []string{"sort notes -o /etc/hosts"}},
+		{"convert a.png b.png", []string{"convert a.png b.png"}, nil, []string{"convert a.png /etc/hosts"}},
+		{"sd s/a/b/ x", []string{"sd s/a/b/ x"}, nil, []string{"sd s/a/b/ /etc/hosts"}},
+		{"rake db:migrate x", []string{"rake db:migrate"}, []string{"rake db:migrate y"}, []string{"rake db:drop x"}},
 		{"sudo apt update", []string{"sudo apt update"}, nil, []string{"sudo apt purge x"}},
 		{"timeout 5 make", []string{"timeout 5 make"}, nil, []string{"timeout 5 rm x"}},
 		{"uv run pytest", []string{"uv run pytest"}, nil, []string{"uv run rm x"}},
@@ -217,7 +251,7 @@ func TestGrantByCommand(t *testing.T) {
 			t.Errorf("%q offers %q, want %q", c.command, grant.Commands, c.offer)
 		}
 		for _, command := range slices.Concat([]string{c.command}, c.covered, c.no) {
-			if got := grants.Judge(shellRules, shellCall(command), []store.Grant{grant}, now); (got.Line == 7) == slices.Contains(c.no, command) {
+			if got := judge(shellRules, shellCall(command), []store.Grant{grant}, now); (got.Line == 7) == slices.Contains(c.no, command) {
 				t.Errorf("a grant for %q takes %q to line %d", c.command, command, got.Line)
 			}
 		}

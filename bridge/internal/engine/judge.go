@@ -33,14 +33,14 @@ func (s *settings) judge(r *store.Request, askedTier string) (judgement, error) 
 		return judgement{}, Invalid(err.Error())
 	}
 	call := grants.Call{Key: r.Key, Tier: tier, Action: r.Action}
-	return judgement{Verdict: grants.Judge(s.Rules, call, nil, r.CreatedAt), settings: s, call: call}, nil
+	return judgement{Verdict: grants.Judge(s.Config, call, nil, r.CreatedAt), settings: s, call: call}, nil
 }
 
 // withGrants completes the judgement from the grants that the store holds.
 func (j judgement) withGrants(tx *store.Tx) judgement {
 	if j.Line == lineAsk && j.call.SessionID != "" {
 		if held := tx.SessionGrants(j.call.Key, j.call.SessionID); len(held) > 0 {
-			j.Verdict = grants.Judge(j.settings.Rules, j.call, held, tx.Now())
+			j.Verdict = grants.Judge(j.settings.Config, j.call, held, tx.Now())
 		}
 	}
 	return j
