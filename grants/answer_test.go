@@ -70,9 +70,9 @@ func TestReplySettings(t *testing.T) {
 		{added, "allow", []string{"ok", "Ok, thanks", "LGTM!", "Ship  it", "可以", "可以的", "可以执行", "好的，谢谢", "沒問題", "👍🏽", "Да."}},
 		{added, "unclear", []string{"okra", "ok?", "ok but later", "ok, let me check", "ship items", "可以吗", "可以理解", "好像有问题", "好多文件", "没问题再说", "👍👎", "даже"}},
 		{added, "refusal", []string{"no", "拒绝"}},
-		{exact, "allow", []string{"yes", "Approved.", "同意！", "ok", "yes\n\nIf you are not the intended recipient, delete this message."}},
+		{exact, "allow", []string{"yes", "Approved.", "同意！", "ok"}},
 		{exact, "always", []string{"always", "一直同意。"}},
-		{exact, "unclear", []string{"yes please", "同意吧", "yes 👍", "yes?", "always allow", "yes\nAlice", "yes\n\nStaging, please.", "yes\n\nProduction must stay untouched.", "yes\n\nbut wait"}},
+		{exact, "unclear", []string{"yes please", "同意吧", "yes 👍", "yes?", "always allow", "yes\nAlice", "yes\nadd the disclaimer first", "yes\n\nStaging, please.", "yes\n\nProduction must stay untouched.", "yes\n\nbut wait"}},
 		{exact, "stop", []string{"stop"}},
 	} {
 		for _, typed := range c.typed {

@@ -105,6 +105,10 @@ func (c call) request() (request wire.Request, err error) {
 	} else {
 		request, err = adapt.ToolCall(c.Tool, input, c.Cwd)
 	}
+	// At this event Codex gives the turn's folder, even for a patch that was made after a cd.
+	if err == nil && c.Event == permissionRequest && c.Tool == "apply_patch" {
+		request = adapt.Unanchored(request, input)
+	}
 	request.SessionID = c.Session
 	return request, err
 }

@@ -2,7 +2,10 @@ package adapt
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -11,10 +14,42 @@ import (
 func patchCall(input Fields, cwd string) (wire.Request, error) {
 	patch, _ := input.Take("command")
 	changes := parsePatch(patch, cwd)
+	for _, path := range spelled(patch) {
+		if strings.ContainsFunc(path, unicode.IsControl) { // Codex drops tabs and carriage returns
+			return wire.Request{}, fmt.Errorf("the path %.200q has characters that may be dropped", path)
+		}
+	}
 	if len(changes) == 0 {
 		return wire.Request{}, errors.New("its patch names no file")
 	}
 	return showChanges(cwd, changes, patch, []string{input.String()}), nil
+}
+
+// anyFolder stands in a path for a folder that is not known.
+const anyFolder = "/(any folder)"
+
+// Unanchored is for a patch whose relative paths need not start at the request's folder.
+// It tells the person so, and adds a path that no rule for that folder covers.
+func Unanchored(request wire.Request, input Fields) wire.Request {
+	patch, _ := input.text("command")
+	for _, path := range spelled(patch) {
+		if !filepath.IsAbs(path) {
+			request.Paths = append(request.Paths, anyFolder+filepath.Clean("/"+path))
+			return Explain(request, "Codex does not say where this patch's relative paths start. They may lie outside the folder shown.")
+		}
+	}
+	return request
+}
+
+// spelled returns the paths of a patch as it writes them.
+func spelled(patch string) (paths []string) {
+	for line := range strings.Lines(patch) {
+		switch header, path, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
+		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // parsePatch takes an indented header for a header, as Codex may. If that was

@@ -28,7 +28,7 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	case "Write", "write_file":
 		request, err = writeCall(rest, cwd)
 	case "Edit", "replace":
-		request, err = editCall(rest, cwd)
+		request, err = editCall(tool, rest, cwd)
 	case "NotebookEdit":
 		request, err = notebookCall(rest, cwd)
 	case "apply_patch":
@@ -90,14 +90,21 @@ func writeCall(input Fields, cwd string) (wire.Request, error) {
 	return FileChanges(cwd, []Change{Write(Absolute(cwd, path), text)}, input.String()), nil
 }
 
-func editCall(input Fields, cwd string) (wire.Request, error) {
+func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	path, _ := input.Take("file_path")
 	before, hasBefore := input.Take("old_string")
 	after, hasAfter := input.Take("new_string")
 	if path == "" || !hasBefore || !hasAfter {
 		return wire.Request{}, errors.New("it needs file_path, old_string and new_string")
 	}
-	return FileChanges(cwd, []Change{edit(Absolute(cwd, path), before, after)}, input.String()), nil
+	path = Absolute(cwd, path)
+	// Claude Code takes the line's end along with deleted text, which can join two lines.
+	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") {
+		if current, _ := readText(path); strings.Contains(current, before+"\n") {
+			before += "\n"
+		}
+	}
+	return FileChanges(cwd, []Change{edit(path, before, after)}, input.String()), nil
 }
 
 func notebookCall(input Fields, cwd string) (wire.Request, error) {

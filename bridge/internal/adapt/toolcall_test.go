@@ -63,6 +63,8 @@ func TestToolCall(t *testing.T) {
 		{"Write", `{"file_path":"blob","content":"x"}`, shown{summary: "Overwrite blob", paths: "DIR/blob", content: "x"}},
 		{"Edit", `{"file_path":"a.txt","old_string":"two","new_string":"2","replace_all":true}`,
 			shown{summary: "Edit a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,4 @@\n one\n-two\n+2\n three\n-two\n+2\n", detail: "replace_all: true"}},
+		{"Edit", `{"file_path":"a.txt","old_string":"ne","new_string":""}`,
+			shown{summary: "Edit a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,3 @@\n-one\n-two\n+otwo\n three\n two\n"}},
 		{"replace", `{"file_path":"/no/file","old_string":"a","new_string":"b"}`,
 			shown{summary: "Edit /no/file", paths: "/no/file", content: "--- /no/file\n+++ /no/file\n@@ -1 +1 @@\n-a\n+b\n"}},
 		{"NotebookEdit", `{"notebook_path":"n.ipynb","new_source":"x = 1","cell_id":"c"}`,
@@ -92,6 +94,7 @@ func TestACallThatCannotBeShownFails(t *testing.T) {
 	for _, c := range [][2]string{
 		{"Bash", `{}`}, {"Bash", `{"command":["rm","x"]}`}, {"Bash", `{"command":" "}`}, {"Write", `{"file_path":"a"}`},
 		{"Write", `{"file_path":"a","content":null}`}, {"Edit", `{"file_path":"a","new_string":"b"}`}, {"apply_patch", `{"command":"rm x"}`},
+		{"apply_patch", `{"command":"*** Add File: src/.\t./.env\n+x"}`}, {"apply_patch", `{"command":"*** Update File: a\n*** Move to: .\r./a"}`},
 	} {
 		var fields Fields
 		_ = json.Unmarshal([]byte(c[1]), &fields)

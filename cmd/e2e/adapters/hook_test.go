@@ -203,3 +203,15 @@ func TestRulesSeeWhatTheHookSends(t *testing.T) {
 	claudeBefore.wantAllowed(t, o.hook(rig.PlanKey, claudeBefore.running("ls"), "claude").Wait())
 	claudeBefore.wantDenied(t, o.hook(rig.PlanKey, claudeBefore.stdin("mcp__db__drop", `{"command":"ls"}`), "claude").Wait(), "plan")
 }
+
+func TestAPatchFromAnUnknownFolderRidesOnNoPathRule(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'read'\ntools = ['apply_patch']\npaths = ['**', '/docs/**']")
+	adding := func(path string) string {
+		return `{"command":"*** Begin Patch\n*** Add File: ` + path + `\n+x\n*** End Patch"}`
+	}
+	if ran := o.hook(rig.PlanKey, claudeBefore.stdin("apply_patch", adding("a")), "codex").Wait(); ran.Code != 0 {
+		t.Errorf("before the tool, the folder is known, but: %s", ran.Stderr)
+	}
+	claudePrompt.wantAllowed(t, o.hook(rig.PlanKey, claudePrompt.stdin("apply_patch", adding("/docs/a")), "codex").Wait())
+	claudePrompt.wantDenied(t, o.hook(rig.PlanKey, claudePrompt.stdin("apply_patch", adding("a")), "codex").Wait(), "plan")
+}

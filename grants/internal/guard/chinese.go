@@ -84,7 +84,10 @@ const (
 )
 
 // chineseBoilerplate marks a legal footer, whose ifs and nots are not the person's.
-const chineseBoilerplate = `[本此该]电?子?邮件.{0,20}(?:保密|机密|附件|仅), (?:指定|预期|目标)的?(?:收件|接收)[人者], [误错]收, 免责声明, 保密声明, 打印[本此]?邮件, 退订`
+const chineseBoilerplate = `[本此该]电?子?邮件.{0,20}(?:保密|机密|附件|仅), (?:指定|预期|目标)的?(?:收件|接收)[人者], [误错]收, (?m:^[^\pL\n]*(?:免责|保密)声明), 打印[本此]?邮件, (?:如需|若要|点击).{0,6}退订`
+
+// chineseObjecting opens a sentence that is the person's own, whatever phrase of a footer follows.
+const chineseObjecting = `但, 不, 别, 先, 等, 停, 只`
 
 const (
 	// chineseStopObjects may follow 停止 in an order to stop.

@@ -149,8 +149,12 @@ const (
 // englishBoilerplate marks a legal or automatic footer, whose ifs and nots are not the person's.
 const englishBoilerplate = `
 	(?:intended|named) (?:recipient|addressee)s?, intended (?:solely|only|exclusively) for, (?:received?|receiving) this (?:e-?mail|message|communication|transmission)
-	this (?:e-?mail|message|communication|transmission)(?: \w+){0,6} (?:confidential|privileged|attachments?|scanned), confidentiality (?:notice|note), disclaimer
-	before printing, (?:not|don'?t) print, unsubscribe, virus.free, no virus(?:es)?, registered (?:office|in)`
+	this (?:e-?mail|message|communication|transmission)(?: \w+){0,6} (?:confidential|privileged|attachments?|scanned), confidentiality (?:notice|note), (?m:^[^\pL\n]*(?:legal |e-?mail )?disclaimer(?: ?:.*|[^\pL\n]*)$)
+	before printing, (?:not|don'?t) print, to unsubscribe, unsubscribe (?:here|at|from (?:this|these|our)), virus.free, no virus(?:es)?, registered office
+	registered in (?:england|scotland|wales|ireland|the (?:uk|netherlands|state))`
+
+// englishObjecting opens a sentence that is the person's own, whatever phrase of a footer follows.
+const englishObjecting = `but, no, not, don'?t, do not, wait, hold, stop, only, first, fix, check, make sure, wrong`
 
 const (
 	// englishStopObjects may follow "stop" in an order to stop.

@@ -28,8 +28,7 @@ func (y Yes) Objection() string {
 	}
 	rest := withoutAccents(y.Rest)
 	answer, later, _ := strings.Cut(rest, "\n\n")
-	own, _ := cutBoilerplate(rest)
-	if y.Exact && strings.ContainsFunc(own, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
+	if y.Exact && strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
 		return "says more than the bare word, and replies.exact is set"
 	}
 	answer, footer := cutBoilerplate(answer)
@@ -41,15 +40,16 @@ func (y Yes) Objection() string {
 			return fmt.Sprintf("a later paragraph takes it back (%q)", found)
 		}
 	}
-	if found := narrowsLater(own); y.Always && found != "" {
+	if found := narrowsLater(later); y.Always && found != "" {
 		return fmt.Sprintf("a later paragraph narrows %q (%q), which a grant cannot", y.Word, found)
 	}
 	return ""
 }
 
 // narrowsLater looks only at how the second paragraph opens, since a signature holds such words too.
-func narrowsLater(text string) string {
-	_, later, _ := strings.Cut(text, "\n\n")
+func narrowsLater(later string) string {
+	later, _ = cutBoilerplate("\n" + later)
+	later = strings.TrimSpace(later)
 	return brief(lexicon().laterNarrowing.FindString(later))
 }
 
@@ -139,7 +139,16 @@ func cutBoilerplate(paragraph string) (own, footer string) {
 		return paragraph, ""
 	}
 	line := strings.LastIndexByte(paragraph[:first+found[0]+1], '\n')
+	if !isBoilerplate(paragraph[line+1:]) {
+		return paragraph, ""
+	}
 	return paragraph[:line], paragraph[line:]
+}
+
+// isBoilerplate reports whether text has a footer's phrase, and does not come to it as a person who objects.
+func isBoilerplate(text string) bool {
+	found := lexicon().boilerplate.FindStringIndex(text)
+	return found != nil && !lexicon().objecting.MatchString(text[:found[0]])
 }
 
 // takesBack returns the words with which a later paragraph withdraws or limits the yes, if it does.
@@ -153,7 +162,7 @@ func takesBack(paragraph string) string {
 		return brief(found)
 	}
 	for _, sentence := range sentences(paragraph) {
-		if l.boilerplate.MatchString(sentence) && !strings.HasPrefix(sentence, "but ") && !strings.HasPrefix(sentence, "但") {
+		if isBoilerplate(sentence) {
 			break
 		}
 		sentence = replaceHarmless(sentence, ",")

@@ -27,7 +27,7 @@ var lexicon = sync.OnceValue(func() (l struct {
 	aside, reservation               phrases
 	narrowing, laterNarrowing        phrases
 	fragment, courtesy, clauseBreak  phrases
-	boilerplate, name                phrases
+	boilerplate, objecting, name     phrases
 	stop, refusal, noRefusal         phrases
 }) {
 	l.hazards = []hazard{
@@ -57,6 +57,7 @@ var lexicon = sync.OnceValue(func() (l struct {
 	l.courtesy = compile(`^(?:%s)`, englishCourtesies, "")
 	l.clauseBreak = regexp.MustCompile(`[,;:!()。、—–~]|\.(?: |$)| -+ ?|\b(?:and|so|then|also|please|pls|plz)\b`)
 	l.boilerplate = anywhere(englishBoilerplate, chineseBoilerplate)
+	l.objecting = compile(`^[^\pL]*(?:%s)`, englishObjecting, chineseObjecting)
 	l.name = regexp.MustCompile(`(?m)(?:\n|[-—–] ?)[` + surnames + `][^\P{Han}` + neverInNames + `]{1,2}$`)
 	l.stop = compile(`^(?:please,? |请|立即|立刻|马上|全部)*(?:stop\b|停止)(?: |%s)*(?:$|[^\pL\pN ?'_/@-]|- |--)`, englishStopObjects, chineseStopObjects)
 	l.refusal = compile(`^(?:%s)`, englishRefusals, chineseRefusals)
@@ -102,7 +103,7 @@ func compile(frame, english, chinese string) phrases {
 // wholeWords also lets a phrase run over the end of a wrapped line.
 func wholeWords(entry string) string {
 	entry = strings.ReplaceAll(entry, " ", `\s`)
-	if strings.HasSuffix(entry, "∎") || strings.HasSuffix(entry, "$") {
+	if strings.HasSuffix(entry, "∎") || strings.HasSuffix(entry, "$") || strings.HasSuffix(entry, "$)") {
 		return entry
 	}
 	return entry + `\b`
