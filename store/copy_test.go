@@ -87,6 +87,9 @@ func TestABackupRestoresAsOfItsStart(t *testing.T) {
 	onEach(t, func(s subject) {
 		s.fill(100)
 		want := rows(s.T, s.Store)
+		if s.Shared() {
+			check(s.SaveToken(s.Context(), []byte("which no backup may hold")))
+		}
 		var backup bytes.Buffer
 		check(s.Backup(s.Context(), writerFunc(func(p []byte) {
 			backup.Write(p)

@@ -7,10 +7,7 @@ import (
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
-const (
-	healthKey = "mail-health"
-	tokenKey  = "oauth-token"
-)
+const healthKey = "mail-health"
 
 func cursorKey(mailbox, folder string) string { return "cursor/" + term(mailbox) + term(folder) }
 
@@ -36,7 +33,7 @@ func (t *Tx) SaveMailHealth(h MailHealth) { t.put(kv.Values, healthKey, encode(t
 // LoadToken returns the mailbox's OAuth token that replicas share, or nil if nobody has signed in.
 func (s *Store) LoadToken(ctx context.Context) (token []byte, err error) {
 	err = s.View(ctx, func(t *Tx) error {
-		stored, _ := t.get(kv.Values, tokenKey)
+		stored, _ := t.get(kv.Values, kv.OAuthToken)
 		token = bytes.Clone(stored)
 		return nil
 	})
@@ -46,7 +43,7 @@ func (s *Store) LoadToken(ctx context.Context) (token []byte, err error) {
 // SaveToken stores the mailbox's OAuth token.
 func (s *Store) SaveToken(ctx context.Context, token []byte) error {
 	return s.Update(ctx, func(t *Tx) error {
-		t.put(kv.Values, tokenKey, token)
+		t.put(kv.Values, kv.OAuthToken, token)
 		return nil
 	})
 }

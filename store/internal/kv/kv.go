@@ -96,6 +96,9 @@ type Tx interface {
 	Announce(topics []string) error
 }
 
+// OAuthToken is the key, in Values, of the mailbox's login that replicas share.
+const OAuthToken = "oauth-token"
+
 // Backend is a place where tables are kept.
 type Backend interface {
 	// View runs read on durable data. A write in it fails.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/bolt"
@@ -23,8 +24,22 @@ func (d *DB) Backup(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	defer file.Close()
-	if err := d.View(ctx, func(from kv.Tx) error { return file.Import(ctx, from) }); err != nil {
+	if err := d.View(ctx, func(from kv.Tx) error { return file.Import(ctx, withoutLogin{from}) }); err != nil {
 		return err
 	}
 	return file.Backup(ctx, w)
+}
+
+// withoutLogin hides the OAuth token from a scan: any admin key may take a backup, but not the mailbox with it.
+type withoutLogin struct{ kv.Tx }
+
+func (w withoutLogin) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
+	if table != kv.Values {
+		return w.Tx.Scan(table, span)
+	}
+	limit := span.Limit
+	span.Limit++ // a short page would be taken for the last
+	page, err := w.Tx.Scan(table, span)
+	page = slices.DeleteFunc(page, func(pair kv.Pair) bool { return pair.Key == kv.OAuthToken })
+	return page[:min(limit, len(page))], err
 }
