@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/emersion/go-msgauth/dkim"
-	"github.com/emersion/go-msgauth/dmarc"
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/mayi/mayi/mailer/internal/mimetree"
@@ -94,11 +94,14 @@ func (d *senderDNS) txt(name string) ([]string, error) {
 }
 
 // allowsRelaxed reports whether the sender's DMARC record, if any, lets a parent or a subdomain sign for it.
+// It reads that one tag itself: a parser of whole records gives up on a slip in any other.
 func (d *senderDNS) allowsRelaxed() bool {
 	for _, domain := range []string{d.domain, organisation(d.domain)} {
-		record, err := dmarc.LookupWithOptions(domain, &dmarc.LookupOptions{LookupTXT: d.txt})
-		if err == nil {
-			return record.DKIMAlignment != dmarc.AlignmentStrict
+		records, _ := d.txt("_dmarc." + domain)
+		for _, record := range records {
+			if tags := strings.Split(strings.ToLower(strings.Join(strings.Fields(record), "")), ";"); tags[0] == "v=dmarc1" {
+				return !slices.Contains(tags, "adkim=s")
+			}
 		}
 	}
 	return d.failure.Load() == nil

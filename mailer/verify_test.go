@@ -35,6 +35,8 @@ func lookUp(_ context.Context, name string) ([]string, error) {
 	switch {
 	case strings.Contains(name, "down."):
 		return nil, &net.DNSError{Err: "timed out", IsTimeout: true}
+	case name == "_dmarc.untidy.example":
+		return []string{"v=spf1 -all", "v=DMARC1; p=Reject; fo=1,d; adkim = S;"}, nil
 	case name == "_dmarc.strict.example":
 		return []string{"v=DMARC1; p=reject; adkim=s"}, nil
 	case strings.HasPrefix(name, "s._domainkey.") && !strings.Contains(name, "keyless."):
@@ -103,6 +105,7 @@ func TestCheckSignatures(t *testing.T) {
 		{"by a stranger", signedBy(t, "notexample.com", alice), "!aligned"},
 		{"by a stranger whose DNS is down", signedBy(t, "down.example", alice), "!aligned"},
 		{"by a neighbour under a public suffix", signedBy(t, "eve.co.uk", yesFrom("alice@acme.co.uk")), "!aligned"},
+		{"under a strict policy with slips in it", signedBy(t, "news.untidy.example", yesFrom("alice@untidy.example")), "!strict"},
 		{"by a subdomain under a strict policy", signedBy(t, "news.strict.example", yesFrom("alice@strict.example")), "!strict"},
 		{"a changed body", good + "always\r\n", "!not valid"},
 		{"an unsigned subject", signedBy(t, "example.com", alice, "From"), "!Subject"},
