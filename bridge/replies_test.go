@@ -216,7 +216,7 @@ func TestMailPastTheLimitsIsSkippedAndTheNextIsRead(t *testing.T) {
 	}
 }
 
-func TestFailingDNSDelaysAReplyButNotForEver(t *testing.T) {
+func TestFailingDNSDelaysAReplyAndThenDenies(t *testing.T) {
 	l := prepareLab(t, func(cfg *config.Config) { cfg.Mail.Verify = config.VerifyDKIM })
 	var lookups atomic.Int32
 	l.lookupTXT = func(context.Context, string) ([]string, error) {
@@ -228,9 +228,7 @@ func TestFailingDNSDelaysAReplyButNotForEver(t *testing.T) {
 	a := l.ask(wire.Request{Summary: "signed"})
 	l.deliver(l.replyOf(alice, a, "allow"), "DKIM-Signature: v=1; a=rsa-sha256; d=lab.test; s=s; h=from:to:subject:date:message-id:in-reply-to:content-type; bh=AAAA; b=AAAA")
 	l.until("a second try", func() bool { return lookups.Load() > 1 })
-	if ignored := l.trail(a, store.EventIgnored); len(ignored) > 0 {
-		t.Fatalf("given up at once: %+v", ignored)
-	}
-	l.runClock("the reply to be given up", func() bool { return len(l.trail(a, store.EventIgnored)) > 0 })
 	l.wantPending(a)
+	l.runClock("the reply to be given up", func() bool { return len(l.trail(a, store.EventOutcome)) > 0 })
+	l.want(a, wire.StatusDenied, wire.ViaTransport, "DNS")
 }

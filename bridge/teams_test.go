@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -127,9 +128,13 @@ func TestEscalationDoesNotWaitWhenNobodyIsLeft(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
 		cfg.Approvers, cfg.EscalateAfter, cfg.EscalateTo = []string{"nobody@lab.test"}, 30*time.Minute, []string{carol}
 	})
-	a := l.ask(bash("s", "make"))
-	l.reply(carol, a, "allow")
-	l.want(a, wire.StatusApproved, wire.ViaHuman, carol)
+	for _, seconds := range []int{3600, 540} { // the second ends before the escalation is due
+		asked := bash("s", "make "+strconv.Itoa(seconds))
+		asked.TimeoutSeconds = seconds
+		a := l.ask(asked)
+		l.reply(carol, a, "allow")
+		l.want(a, wire.StatusApproved, wire.ViaHuman, carol)
+	}
 }
 
 func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
@@ -151,6 +156,23 @@ func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
 	l.cfg.Approvers = []string{alice, bob}
 	l.restart()
 	l.want(a, wire.StatusDenied, wire.ViaPermanentFailure, "no longer an approver")
+}
+
+func TestRemovingAnApproverRevokesTheirGrantsAlone(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) { cfg.Approvers = []string{alice, bob} })
+	for session, approver := range map[string]string{"hers": alice, "his": bob} {
+		a := l.ask(bash(session, "make "+session))
+		l.reply(approver, a, "always")
+		l.want(a, wire.StatusApproved, wire.ViaHuman, approver)
+	}
+	_, err := l.as("admin").Decide(t.Context(), l.ask(bash("admin's", "make")).ID, wire.Ruling{Decision: wire.Approved, Always: true})
+	l.must(err)
+	l.awaitQuiet()
+	l.cfg.Approvers = []string{alice}
+	l.reload()
+	l.wantPending(l.ask(bash("his", "make")))
+	l.want(l.ask(bash("hers", "make")), wire.StatusApproved, wire.ViaGrant, alice)
+	l.want(l.ask(bash("admin's", "make")), wire.StatusApproved, wire.ViaGrant, "admin")
 }
 
 func TestRemovingAKeyCancelsItsRequests(t *testing.T) {

@@ -17,6 +17,9 @@ func (f *file) advise(c *Config) {
 	if !slices.ContainsFunc(c.Keys, func(key Key) bool { return key.Role == RoleAgent }) {
 		f.warn("keys", "there is no agent key, so nothing can ask; 'mayi key new' makes one")
 	}
+	if c.Store.Retention > 0 && c.Store.Retention < c.Grants.TTL {
+		f.warn("store.retention", "is shorter than grants.ttl (%v), so a grant can outlive the request whose mail could stop it", c.Grants.TTL)
+	}
 	f.adviseOnMail(c.Mail)
 	f.adviseOnChasing("", c.Panel, c.Limits)
 	for i, rule := range c.Rules {

@@ -134,6 +134,7 @@ func TestWarnings(t *testing.T) {
 		"approvers = ['a@x', 'A@x']\n" + mailbox + aKey:                                                                 "listed twice",
 		people + "aliases = { 'b@x' = ['c@x'] }\n" + mailbox + aKey:                                                     "is not an approver",
 		people + "quorum = 2\nescalate_after = '1m'\nescalate_to = ['b@x']\n" + mailbox + aKey:                          "until escalate_after",
+		people + mailbox + "[store]\nretention = '1h'\n" + aKey:                                                         "shorter than grants.ttl",
 		people + "remind_after = '2h'\n" + mailbox + aKey:                                                               "is not before limits.default_timeout",
 		people + mailbox + "trusted_receivers = ['mx.example.com']\n" + aKey:                                            "has no effect",
 		people + strings.Replace(mailbox, "smtps://example.com", "smtp://example.com:465", 1) + aKey:                    "port 465",

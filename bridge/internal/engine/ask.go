@@ -123,7 +123,7 @@ func (c *change) whyNobodyCanBeAsked(j judgement) store.Outcome {
 func (c *change) openPoll(r *store.Request, j judgement) {
 	panel := j.panel()
 	r.Status = store.Pending
-	r.Poll = store.Poll{Quorum: panel.Quorum, OnceOnly: j.Line == lineAskRule}
+	r.Poll = store.Poll{Quorum: panel.Quorum, EscalateTo: panel.EscalateTo, OnceOnly: j.Line == lineAskRule}
 	if !r.OnceOnly {
 		r.Offer = grants.Offer(j.call, c.settings.Grants.Covers)
 	}
@@ -132,7 +132,7 @@ func (c *change) openPoll(r *store.Request, j judgement) {
 		r.RemindAt = c.Now().Add(panel.RemindAfter)
 	}
 	if inTime(panel.EscalateAfter) {
-		r.EscalateAt, r.EscalateTo = c.Now().Add(panel.EscalateAfter), panel.EscalateTo
+		r.EscalateAt = c.Now().Add(panel.EscalateAfter)
 	}
 	for _, address := range panel.Approvers {
 		r.Voters = append(r.Voters, store.Voter{Address: address, Token: token.New()})

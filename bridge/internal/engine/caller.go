@@ -66,10 +66,12 @@ func (c Caller) scope() string {
 
 func (c Caller) sees(key string) bool { return c.admin || c.name == key }
 
+const adminPrefix = "admin:"
+
 // actor is how the audit log and decided_by name the caller.
 func (c Caller) actor() string {
 	if c.admin {
-		return "admin:" + c.name
+		return adminPrefix + c.name
 	}
 	return "agent:" + c.name
 }

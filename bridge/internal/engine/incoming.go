@@ -13,6 +13,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/internal/letter"
 	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -29,12 +30,14 @@ type incoming struct {
 	receipt        store.Receipt
 	// distrust is why the sender is not believed, if they are not.
 	distrust string
+	// unchecked means that DNS kept the sender from being checked at all.
+	unchecked bool
 }
 
 func (m *incoming) sender() string { return excerpt(strings.Join(m.From, ", "), 200) }
 
 // receive gives one mail its effect. With patient set, a passing DNS failure is
-// returned, to be tried again, instead of counting against the mail.
+// returned, to be tried again, instead of denying the request.
 func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient bool) error {
 	if delivery.Skipped != "" {
 		return e.skip(ctx, delivery, delivery.Skipped)
@@ -60,7 +63,7 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 		if errors.Is(err, mailer.ErrLookup) && patient {
 			return err
 		} else if err != nil {
-			m.distrust = err.Error()
+			m.distrust, m.unchecked = err.Error(), errors.Is(err, mailer.ErrLookup)
 		}
 		m.Interpretation = Interpret(received, cfg.Replies)
 	} else {
@@ -125,6 +128,9 @@ func (c *change) checkSender(r *store.Request, copies []store.Voter, m *incoming
 		c.ignore(r, m, "its sender is neither the approver who got that mail nor an alias of theirs")
 	case copies[i].Removed || !c.settings.IsApprover(copies[i].Address):
 		c.ignore(r, m, "its sender is no longer an approver")
+	case m.unchecked && c.stillOpen(r):
+		// It may be a refusal, which no later yes may overtake.
+		c.settle(r, bySystemVia(store.Denied, wire.ViaTransport, c.say.uncheckedReply(copies[i].Address)), m.receipt)
 	case m.distrust != "":
 		c.ignore(r, m, m.distrust)
 	default:

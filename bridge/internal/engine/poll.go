@@ -68,7 +68,11 @@ func (c *change) tally(r *store.Request, lastVoter string, receipt store.Receipt
 			unreachableForNow++
 		}
 	}
-	switch reserves := len(c.reserves(r)); {
+	reserves := 0
+	if able == 0 || !r.EscalateAt.IsZero() { // else escalation would come after the deadline
+		reserves = len(c.reserves(r))
+	}
+	switch {
 	case able+reserves+unreachableForNow < r.Quorum:
 		c.settle(r, bySystemVia(store.Denied, wire.ViaPermanentFailure, c.say.unreachableForGood(causes)), receipt)
 	case able+reserves < r.Quorum:

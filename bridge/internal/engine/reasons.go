@@ -120,6 +120,12 @@ func (p phrases) loginRefused(cause string) string {
 		"无人可问：邮件服务器拒绝了收件箱登录%s。在管理员修复之前重试没有用，可运行 `mayi doctor` 排查。"), aside(cause))
 }
 
+func (p phrases) uncheckedReply(approver string) string {
+	return fmt.Sprintf(p.pick(
+		"A reply came from %s, but DNS kept failing, so its signature could not be checked. Ask again later.",
+		"收到了 %s 的回复，但 DNS 持续故障，无法验证其签名。请稍后再试。"), approver)
+}
+
 func (p phrases) inboxDown(cause string) string {
 	return fmt.Sprintf(p.pick(
 		"Nobody could be asked: the inbox cannot be read%s, so no reply would be heard. Nobody refused; ask again later.",

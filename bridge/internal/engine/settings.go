@@ -32,7 +32,7 @@ func (s *settings) hasAgent(name string) bool {
 
 // Reload puts new settings in force, and voids what belonged to the keys and
 // approvers that they no longer name. If that fails the new settings still hold,
-// and nothing of a removed key or approver counts.
+// and neither a removed key nor a removed approver's vote counts.
 func (e *Engine) Reload(ctx context.Context, cfg *config.Config) error {
 	e.settings.Store(newSettings(cfg))
 	return e.update(ctx, (*change).reconcile)
@@ -40,14 +40,21 @@ func (e *Engine) Reload(ctx context.Context, cfg *config.Config) error {
 
 func (c *change) reconcile() error {
 	for _, grant := range c.Grants("") {
-		if !c.settings.hasAgent(grant.Key) {
+		switch {
+		case !c.settings.hasAgent(grant.Key):
 			c.revoke(grant, bySystem, "its key was removed")
+		case c.fromRemovedApprover(grant):
+			c.revoke(grant, bySystem, "its approver was removed")
 		}
 	}
 	for r := range c.Requests(store.Filter{Status: store.Pending}) {
 		c.stillOpen(&r)
 	}
 	return nil
+}
+
+func (c *change) fromRemovedApprover(grant store.Grant) bool {
+	return !strings.HasPrefix(grant.GrantedBy, adminPrefix) && !c.settings.IsApprover(grant.GrantedBy)
 }
 
 // voidRemoved takes the votes and tokens of removed approvers out of a request, and reports whether there were any.
