@@ -46,11 +46,15 @@ func (y Yes) Objection() string {
 	return ""
 }
 
-// narrowsLater looks only at how the second paragraph opens, since a signature holds such words too.
+// narrowsLater looks only at how each paragraph opens, since a signature holds such words too.
 func narrowsLater(later string) string {
 	later, _ = cutBoilerplate("\n" + later)
-	later = strings.TrimSpace(later)
-	return brief(lexicon().laterNarrowing.FindString(later))
+	for paragraph := range strings.SplitSeq(later, "\n\n") {
+		if found := lexicon().laterNarrowing.FindString(strings.TrimSpace(paragraph)); found != "" {
+			return brief(found)
+		}
+	}
+	return ""
 }
 
 func (y Yes) wordEnds() bool {
