@@ -89,6 +89,8 @@ func kindCases() []kindCase {
 		{"an answer under an unknown prefix", "From: alice@example.com\nSubject: Odg: Push\nIn-Reply-To: <sent@example.com>\n\nyes, we will retry" + pasted, mailer.KindReply, ""},
 		{"an answer about a ticket", replyHead + textPart("yes, ticket 4411 has been opened for it"), mailer.KindReply, ""},
 		{"an answer about a receipt", replyHead + textPart("no. Your message was read too late"), mailer.KindReply, ""},
+		{"a Chinese yes from one who has read it", replyHead + textPart("同意，你的邮件我已经阅读"), mailer.KindReply, ""},
+		{"a Chinese no before a ticket", replyHead + textPart("拒绝。Ticket 4411 has been opened"), mailer.KindReply, ""},
 		{"an answer about a reaction", replyHead + textPart("yes, sorry that I only reacted to your message"), mailer.KindReply, ""},
 	}
 	for _, header := range []string{

@@ -78,7 +78,7 @@ var (
 		`(the|your) (message|e-?mail)\b.{0,200}(verify|confirm|prove) (that )?you('re| are) (an? )?((real|live) )*(human|person)|` +
 		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))`)
 	// Receipts, and a help desk's acknowledgement.
-	saysArrived = pattern(`(?i)^\W*((hello|hi|dear|thanks?|[您你]好).{0,70})?(` +
+	saysArrived = pattern(`(?i)^[^\pL\d]*((hello|hi|dear|thanks?|[您你]好).{0,70})?(` +
 		`(return|read) receipt\b|this is a (return |read )?receipt|(your|the) (message|e-?mail|document)\b.{0,400}(was|has been) (read|opened|displayed|deleted without being read)\b|` +
 		`ihre nachricht.{0,400}wurde .{0,60}(gelesen|angezeigt)|votre message.{0,400}a été (lu|affiché)|[您你].{0,60}的邮件.{0,200}已经?被?(阅读|打开)|` +
 		`(your |an? (new )?)?(support )?(case|ticket|request|inquiry|enquiry)\b.{0,40}\d.{0,40}(was|has been) (opened|created|received|logged)|` +
