@@ -90,6 +90,9 @@ func (c call) readOnly(host string) bool {
 	return !c.foreign() && slices.Contains(tools, c.Tool)
 }
 
+// unshowable is a fault of the model's call, and none of the hook's set-up.
+type unshowable struct{ error }
+
 func (c call) request() (request wire.Request, err error) {
 	if c.Cwd == "" {
 		if c.Cwd, err = os.Getwd(); err != nil {
@@ -102,13 +105,12 @@ func (c call) request() (request wire.Request, err error) {
 	}
 	if c.foreign() {
 		request = adapt.ForeignCall(c.Tool, input, c.Cwd)
-	} else {
-		request, err = adapt.ToolCall(c.Tool, input, c.Cwd)
-	}
-	// At this event Codex gives the turn's folder, even for a patch that was made after a cd.
-	if err == nil && c.Event == permissionRequest && c.Tool == "apply_patch" {
+	} else if request, err = adapt.ToolCall(c.Tool, input, c.Cwd); err != nil {
+		return wire.Request{}, unshowable{err}
+	} else if c.Event == permissionRequest && c.Tool == "apply_patch" {
+		// At this event Codex gives the turn's folder, even for a patch that was made after a cd.
 		request = adapt.Unanchored(request, input)
 	}
 	request.SessionID = c.Session
-	return request, err
+	return request, nil
 }

@@ -110,7 +110,9 @@ func decide(ctx context.Context, call call, options Options) wire.Approval {
 
 func ask(ctx context.Context, call call, options Options) wire.Approval {
 	request, err := call.request()
-	if err != nil {
+	if _, ok := errors.AsType[unshowable](err); ok {
+		return adapt.Refuse("Nobody was asked: " + err.Error())
+	} else if err != nil {
 		return fault(err)
 	}
 	daemon, err := options.Connect()

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -51,4 +52,19 @@ func TestInputThatNeverEndsDenies(t *testing.T) {
 
 func TestInputPastTheLimitDenies(t *testing.T) {
 	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall+strings.Repeat(" ", maxInput)), Options{Host: claude}), "32 MiB")
+}
+
+func TestAnUnclearPathIsNotBlamedOnTheSetUp(t *testing.T) {
+	const write = `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"~/a","content":""}}`
+	reply := Answer(t.Context(), strings.NewReader(write), Options{Host: claude})
+	if wantDenial(t, reply, "give the plain, absolute path"); strings.Contains(reply.Stderr, "doctor") {
+		t.Errorf("stderr %s", reply.Stderr)
+	}
+}
+
+func TestAServersToolNamedAsAPatchGetsNoPath(t *testing.T) {
+	c := call{Event: permissionRequest, Tool: "apply_patch", Input: []byte(`{"command":"*** Add File: a.md"}`), MCPServer: new(json.RawMessage)}
+	if request, err := c.request(); err != nil || len(request.Paths) > 0 {
+		t.Errorf("paths %q, error %v", request.Paths, err)
+	}
 }
