@@ -45,13 +45,14 @@ func In(text string, limit int) (tokens []string) {
 // mayHold spares nearly all text the patterns.
 func mayHold(text string) bool { return strings.Contains(strings.ToLower(text), prefix) }
 
-// Hide masks tokens in text from a server or a mail, which may quote one.
-// Call it before cutting the text: most of a token is not recognised, and is nearly as good as the whole.
+// Hide masks tokens, whole or nearly so, in text from a server or a mail, which may quote one.
+// Call it before cutting the text: a shorter piece of a token is not recognised.
 func Hide(text string) string {
 	if !mayHold(text) {
 		return text
 	}
-	return exact().ReplaceAllLiteralString(text, prefix+"…")
+	// Whole ones go first, or a look-alike just before one would take its prefix and leave the rest.
+	return lookAlike().ReplaceAllLiteralString(exact().ReplaceAllLiteralString(text, prefix+"…"), prefix+"…")
 }
 
 // Strip takes tokens out of what a person typed. Taking one out can join the halves of another, hence the mask.

@@ -21,6 +21,8 @@ func TestNoTokenSurvives(t *testing.T) {
 	secret := New()
 	for _, c := range []struct{ name, got, want string }{
 		{"hidden", Hide("550 <" + strings.ToUpper(secret) + "@example.com>"), "550 <mayi-…@example.com>"},
+		{"cut short", Hide("Re: [" + secret[:len(secret)-2]), "Re: [mayi-…"},
+		{"behind a look-alike", Hide("mayi-0000000000000000" + secret), "mayi-…-…"},
 		{"stripped", Strip("yes [" + secret + "]"), "yes "},
 		{"joined by stripping", Strip(secret[:9] + New() + secret[9:]), "mayi-…"},
 		{"defused", Defuse("mayi-aaaaaaaaaaaaaaaa"+secret, "_"), "mayi_aaaaaaaaaaaaaaaamayi_" + secret[len(prefix):]},
