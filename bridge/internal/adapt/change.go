@@ -3,7 +3,6 @@ package adapt
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/wire"
@@ -38,7 +37,7 @@ func Added(path, text string) Change {
 
 // adding is what "add" comes to: Codex replaces a file that is already there.
 func adding(path string) Verb {
-	if _, err := os.Stat(path); err == nil {
+	if exists(path) {
 		return Overwrite
 	}
 	return Create

@@ -28,9 +28,13 @@ func Write(path, text string) Change {
 
 // edit shows a replacement among the lines around it, at every place that it
 // could apply. Where the file does not have the old text, it compares the two texts alone.
-func edit(path, before, after string) Change {
+func edit(tool, path, before, after string) Change {
 	change := Change{Verb: Edit, Path: path, Text: after}
 	current, _ := readText(path)
+	// Claude Code takes the line's end along with deleted text, which can join two lines.
+	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") && strings.Contains(current, before+"\n") {
+		before += "\n"
+	}
 	if places := strings.Count(current, before); before != "" && places > 0 && places*len(after) <= maxCompared {
 		before, after = current, strings.ReplaceAll(current, before, after)
 	} else if before != "" && after != "" {

@@ -44,32 +44,50 @@ func Unanchored(request wire.Request, input Fields) wire.Request {
 // spelled returns the paths of a patch as it writes them.
 func spelled(patch string) (paths []string) {
 	for line := range strings.Lines(patch) {
-		switch header, path, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
-		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
+		if header, path := cutHeader(line); verbOf(header) != "" || header == moveTo {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// parsePatch takes an indented header for a header, as Codex may. If that was
+const moveTo = "*** Move to"
+
+// cutHeader takes an indented header for a header, as Codex may. If that was
 // a line of context, the request names one path too many, which is the safe side.
+func cutHeader(line string) (header, path string) {
+	header, path, _ = strings.Cut(strings.TrimSpace(line), ": ")
+	return header, path
+}
+
+// verbOf is empty unless the header opens a file's change.
+func verbOf(header string) Verb {
+	switch header {
+	case "*** Add File":
+		return Create
+	case "*** Update File":
+		return Edit
+	case "*** Delete File":
+		return Delete
+	}
+	return ""
+}
+
 func parsePatch(patch, cwd string) []Change {
-	verbs := map[string]Verb{"*** Add File": Create, "*** Update File": Edit, "*** Delete File": Delete}
 	var changes []Change
 	var bodies [][]string
 	for line := range strings.Lines(patch) {
-		header, path, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		header, path := cutHeader(line)
 		last := len(changes) - 1
 		switch {
-		case verbs[header] != "":
-			change := Change{Verb: verbs[header], Path: Absolute(cwd, path)}
+		case verbOf(header) != "":
+			change := Change{Verb: verbOf(header), Path: Absolute(cwd, path)}
 			if change.Verb == Create {
 				change.Verb = adding(change.Path)
 			}
 			changes, bodies = append(changes, change), append(bodies, nil)
 		case last < 0 || header == "*** End Patch" || header == "*** End of File":
-		case header == "*** Move to" && changes[last].MoveTo == "":
+		case header == moveTo && changes[last].MoveTo == "":
 			changes[last].MoveTo = Absolute(cwd, path)
 		default:
 			bodies[last] = append(bodies[last], line)

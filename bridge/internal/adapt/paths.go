@@ -67,3 +67,8 @@ func project(cwd string) string {
 	_, name := filepath.Split(cwd)
 	return name
 }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -2,7 +2,6 @@ package adapt
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -45,9 +44,4 @@ func mayBeRewritten(tool, path string, input Fields, cwd string) string {
 		return "is not there, and would be searched for in other folders"
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -97,14 +97,7 @@ func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	if path == "" || !hasBefore || !hasAfter {
 		return wire.Request{}, errors.New("it needs file_path, old_string and new_string")
 	}
-	path = Absolute(cwd, path)
-	// Claude Code takes the line's end along with deleted text, which can join two lines.
-	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") {
-		if current, _ := readText(path); strings.Contains(current, before+"\n") {
-			before += "\n"
-		}
-	}
-	return FileChanges(cwd, []Change{edit(path, before, after)}, input.String()), nil
+	return FileChanges(cwd, []Change{edit(tool, Absolute(cwd, path), before, after)}, input.String()), nil
 }
 
 func notebookCall(input Fields, cwd string) (wire.Request, error) {

@@ -120,7 +120,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 		"lines": lines("<new> \"%d\" %.0s and so on, and so forth\n"), "controls": strings.Repeat("\x00", size),
 	} {
 		for how, change := range map[string]Change{
-			"create": Write(path+"2", text), "overwrite": Write(path, text), "edit": edit(path, old, text),
+			"create": Write(path+"2", text), "overwrite": Write(path, text), "edit": edit("Edit", path, old, text),
 			"add": Added(path, text), "patch": Patched(path, "", hunks(old, text)),
 		} {
 			request := FileChanges(dir, []Change{change})
@@ -138,7 +138,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 			}
 		}
 	}
-	if request := FileChanges(dir, []Change{edit(path, "old 777 ", "new ")}); len(request.Content) > 3000 {
+	if request := FileChanges(dir, []Change{edit("Edit", path, "old 777 ", "new ")}); len(request.Content) > 3000 {
 		t.Errorf("a one-line edit of a big file takes %d bytes", len(request.Content))
 	}
 }

@@ -29,9 +29,7 @@ type incoming struct {
 	tokens         []string
 	receipt        store.Receipt
 	// distrust is why the sender is not believed, if they are not.
-	distrust string
-	// unchecked means that DNS kept the sender from being checked at all.
-	unchecked bool
+	distrust error
 }
 
 func (m *incoming) sender() string { return excerpt(strings.Join(m.From, ", "), 200) }
@@ -59,15 +57,13 @@ func (e *Engine) receive(ctx context.Context, delivery mailer.Delivery, patient 
 	m.receipt = store.Receipt{MessageID: excerpt(m.MessageID, 300), MessageSHA256: hex.EncodeToString(sum[:])}
 	if fromApprover && len(m.tokens) > 0 {
 		verifier := mailer.Verifier{Mode: cfg.Mail.Verify, TrustedReceivers: cfg.Mail.TrustedReceivers, LookupTXT: e.options.LookupTXT}
-		m.receipt.Verified, err = verifier.Check(ctx, delivery.Raw, m.tokens...)
-		if errors.Is(err, mailer.ErrLookup) && patient {
-			return err
-		} else if err != nil {
-			m.distrust, m.unchecked = err.Error(), errors.Is(err, mailer.ErrLookup)
+		m.receipt.Verified, m.distrust = verifier.Check(ctx, delivery.Raw, m.tokens...)
+		if errors.Is(m.distrust, mailer.ErrLookup) && patient {
+			return m.distrust
 		}
 		m.Interpretation = Interpret(received, cfg.Replies)
 	} else {
-		m.distrust = "its sender is not an approver"
+		m.distrust = errors.New("its sender is not an approver")
 	}
 	return e.update(ctx, func(c *change) error { c.route(m); return nil })
 }
@@ -128,11 +124,11 @@ func (c *change) checkSender(r *store.Request, copies []store.Voter, m *incoming
 		c.ignore(r, m, "its sender is neither the approver who got that mail nor an alias of theirs")
 	case copies[i].Removed || !c.settings.IsApprover(copies[i].Address):
 		c.ignore(r, m, "its sender is no longer an approver")
-	case m.unchecked && c.stillOpen(r):
+	case errors.Is(m.distrust, mailer.ErrLookup) && c.stillOpen(r):
 		// It may be a refusal, which no later yes may overtake.
 		c.settle(r, bySystemVia(store.Denied, wire.ViaTransport, c.say.uncheckedReply(copies[i].Address)), m.receipt)
-	case m.distrust != "":
-		c.ignore(r, m, m.distrust)
+	case m.distrust != nil:
+		c.ignore(r, m, m.distrust.Error())
 	default:
 		c.hearReply(r, copies[i].Address, m)
 	}

@@ -40,7 +40,10 @@ func (y Yes) Objection() string {
 			return fmt.Sprintf("a later paragraph takes it back (%q)", found)
 		}
 	}
-	if found := narrowsLater(later); y.Always && found != "" {
+	if !y.Always {
+		return ""
+	}
+	if found := narrowsLater(later); found != "" {
 		return fmt.Sprintf("a later paragraph narrows %q (%q), which a grant cannot", y.Word, found)
 	}
 	return ""
