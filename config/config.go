@@ -40,37 +40,6 @@ type Panel struct {
 	EscalateTo    []string      `toml:"escalate_to" doc:"Addresses that join the vote at escalate_after."`
 }
 
-// Mail is the daemon's own mailbox.
-type Mail struct {
-	Address          string        `toml:"address" doc:"Requests come from this address, and replies go to it."`
-	Username         string        `toml:"username" doc:"The login, if it is not the address."`
-	Password         Secret        `toml:"password" doc:"The password itself. Prefer password_file."`
-	PasswordFile     string        `toml:"password_file" doc:"File whose one line is the password."`
-	PasswordEnv      string        `toml:"password_env" doc:"Environment variable that holds the password."`
-	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password. A password that is also set is not used."`
-	SMTP             Endpoint      `toml:"smtp" doc:"Outgoing server: smtps://HOST (TLS, port 465), smtp://HOST (STARTTLS, 587) or, on loopback only, smtp+plain://HOST (25). A port may follow the host."`
-	IMAP             Endpoint      `toml:"imap" doc:"Incoming server: imaps://HOST (TLS, port 993), imap://HOST (STARTTLS, 143) or, on loopback only, imap+plain://HOST (143)."`
-	CAFile           string        `toml:"ca_file" doc:"PEM file of authorities to trust for both servers."`
-	Poll             time.Duration `toml:"poll" doc:"How often the inbox is checked while anything is pending, with or without IDLE."`
-	RetryFor         time.Duration `toml:"retry_for" doc:"How long mail may keep failing before requests are denied."`
-	PerMinute        int           `toml:"per_minute" doc:"Most mails sent in a minute. More wait their turn."`
-	Verify           Verify        `toml:"verify" doc:"Proof demanded of a reply: its token and address, or an aligned DKIM signature as well."`
-	TrustedReceivers []string      `toml:"trusted_receivers" doc:"Receivers, as Authentication-Results names them, whose DMARC pass stands in for that signature."`
-}
-
-// OAuth is a sign-in with XOAUTH2. Load fills the addresses and scopes from the provider's preset.
-type OAuth struct {
-	Provider         string   `toml:"provider" doc:"Preset for the addresses and scopes: microsoft or google."`
-	Tenant           string   `toml:"tenant" doc:"Microsoft tenant, if it is not common."`
-	ClientID         string   `toml:"client_id" doc:"ID of the application that you registered with the provider."`
-	ClientSecretFile string   `toml:"client_secret_file" doc:"File whose one line is that application's secret, if it has one."`
-	ClientSecret     Secret   `toml:"-"`
-	AuthURL          string   `toml:"auth_url" doc:"Authorization endpoint, instead of the preset's."`
-	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the preset's."`
-	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the preset's."`
-	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the preset's."`
-}
-
 // Replies says how answers are read and acknowledged.
 type Replies struct {
 	Allow       []string         `toml:"allow" doc:"More words that allow once, such as ok, lgtm or 可以."`
@@ -105,19 +74,6 @@ type Key struct {
 	Role   Role   `toml:"role" doc:"An agent asks; an admin decides."`
 	Tier   Tier   `toml:"tier" doc:"Highest tier of this key's requests."`
 	SHA256 string `toml:"sha256" doc:"SHA-256 of the key's text, in hex."`
-}
-
-// Rule settles or routes the requests that meet all of its matchers.
-type Rule struct {
-	Name     string   `toml:"name" doc:"Names the rule in reasons and the audit log, instead of its position."`
-	Action   Action   `toml:"action" doc:"What happens to a request that matches."`
-	Tools    []string `toml:"tools" doc:"Globs for the tool's name."`
-	Keys     []string `toml:"keys" doc:"Globs for the key's name."`
-	Projects []string `toml:"projects" doc:"Globs for the request's project."`
-	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
-	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
-	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
-	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 
 // Default returns the value of every setting that has a default.

@@ -7,7 +7,39 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 )
+
+// Mail is the daemon's own mailbox.
+type Mail struct {
+	Address          string        `toml:"address" doc:"Requests come from this address, and replies go to it."`
+	Username         string        `toml:"username" doc:"The login, if it is not the address."`
+	Password         Secret        `toml:"password" doc:"The password itself. Prefer password_file."`
+	PasswordFile     string        `toml:"password_file" doc:"File whose one line is the password."`
+	PasswordEnv      string        `toml:"password_env" doc:"Environment variable that holds the password."`
+	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password. A password that is also set is not used."`
+	SMTP             Endpoint      `toml:"smtp" doc:"Outgoing server: smtps://HOST (TLS, port 465), smtp://HOST (STARTTLS, 587) or, on loopback only, smtp+plain://HOST (25). A port may follow the host."`
+	IMAP             Endpoint      `toml:"imap" doc:"Incoming server: imaps://HOST (TLS, port 993), imap://HOST (STARTTLS, 143) or, on loopback only, imap+plain://HOST (143)."`
+	CAFile           string        `toml:"ca_file" doc:"PEM file of authorities to trust for both servers."`
+	Poll             time.Duration `toml:"poll" doc:"How often the inbox is checked while anything is pending, with or without IDLE."`
+	RetryFor         time.Duration `toml:"retry_for" doc:"How long mail may keep failing before requests are denied."`
+	PerMinute        int           `toml:"per_minute" doc:"Most mails sent in a minute. More wait their turn."`
+	Verify           Verify        `toml:"verify" doc:"Proof demanded of a reply: its token and address, or an aligned DKIM signature as well."`
+	TrustedReceivers []string      `toml:"trusted_receivers" doc:"Receivers, as Authentication-Results names them, whose DMARC pass stands in for that signature."`
+}
+
+// OAuth is a sign-in with XOAUTH2. Load fills the addresses and scopes from the provider's preset.
+type OAuth struct {
+	Provider         string   `toml:"provider" doc:"Preset for the addresses and scopes: microsoft or google."`
+	Tenant           string   `toml:"tenant" doc:"Microsoft tenant, if it is not common."`
+	ClientID         string   `toml:"client_id" doc:"ID of the application that you registered with the provider."`
+	ClientSecretFile string   `toml:"client_secret_file" doc:"File whose one line is that application's secret, if it has one."`
+	ClientSecret     Secret   `toml:"-"`
+	AuthURL          string   `toml:"auth_url" doc:"Authorization endpoint, instead of the preset's."`
+	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the preset's."`
+	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the preset's."`
+	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the preset's."`
+}
 
 // ReadSecret returns the one line of a file that holds a password or a key.
 func ReadSecret(path string) (Secret, error) {

@@ -10,6 +10,19 @@ import (
 	"strings"
 )
 
+// Rule settles or routes the requests that meet all of its matchers.
+type Rule struct {
+	Name     string   `toml:"name" doc:"Names the rule in reasons and the audit log, instead of its position."`
+	Action   Action   `toml:"action" doc:"What happens to a request that matches."`
+	Tools    []string `toml:"tools" doc:"Globs for the tool's name."`
+	Keys     []string `toml:"keys" doc:"Globs for the key's name."`
+	Projects []string `toml:"projects" doc:"Globs for the request's project."`
+	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
+	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
+	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
+	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
+}
+
 func (f *file) checkRules(rules []Rule) {
 	named := map[string]place{}
 	for i := range rules {

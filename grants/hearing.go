@@ -31,7 +31,7 @@ type finding struct {
 	entry, doubt string
 }
 
-func (f finding) verdict(line int, ruling Ruling) Verdict {
+func (f finding) verdict(basis Basis, ruling Ruling) Verdict {
 	name := f.rule.Name
 	if name == "" {
 		name = fmt.Sprintf("rules[%d]", f.index)
@@ -42,7 +42,7 @@ func (f finding) verdict(line int, ruling Ruling) Verdict {
 	case f.entry != "":
 		name += fmt.Sprintf(" (%.80s)", f.entry)
 	}
-	return Verdict{Line: line, Ruling: ruling, Rule: f.rule, RuleName: name}
+	return Verdict{Basis: basis, Ruling: ruling, Rule: f.rule, RuleName: name}
 }
 
 // firstMet returns the first deny or ask rule that the call meets. Where only running the

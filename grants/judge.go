@@ -3,6 +3,7 @@
 package grants
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mayi/mayi/config"
@@ -28,9 +29,28 @@ const (
 	Ask
 )
 
+// Basis is what a ruling rests on.
+type Basis string
+
+// ByDefault means that nothing else applied, so people are asked.
+const (
+	ByDenyRule  Basis = "deny rule"
+	ByReadRule  Basis = "read rule"
+	ByPlanTier  Basis = "plan tier"
+	ByFullTier  Basis = "full tier"
+	ByAskRule   Basis = "ask rule"
+	ByAllowRule Basis = "allow rule"
+	ByGrant     Basis = "grant"
+	ByDefault   Basis = "default"
+)
+
+// judgingOrder is the judging table.
+var judgingOrder = []Basis{ByDenyRule, ByReadRule, ByPlanTier, ByFullTier, ByAskRule, ByAllowRule, ByGrant, ByDefault}
+
 // Verdict is a ruling with its grounds.
 type Verdict struct {
-	// Line is the step of Judge that applied, from 1 to 8.
+	Basis Basis
+	// Line is the place of Basis in the judging table, from 1 to 8. It is for showing.
 	Line   int
 	Ruling Ruling
 	// Rule is set on lines 1, 2, 5 and 6, and RuleName then names it and what it matched.
@@ -58,33 +78,39 @@ type Verdict struct {
 //
 // held may include grants that have expired or are another's.
 func Judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
+	verdict := judge(settings, call, held, now)
+	verdict.Line = slices.Index(judgingOrder, verdict.Basis) + 1
+	return verdict
+}
+
+func judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
 	if call.Kind == store.KindQuestion {
-		return Verdict{Line: 8, Ruling: Ask}
+		return Verdict{Basis: ByDefault, Ruling: Ask}
 	}
 	h := hearing{Call: call, settings: settings, script: shell.New(call.Command)}
 	denying := h.firstMet(config.ActionDeny)
 	if denying.match == shell.Yes || denying.match == shell.Maybe && call.Tier == config.TierFull {
-		return denying.verdict(1, Refuse)
+		return denying.verdict(ByDenyRule, Refuse)
 	}
 	asking := h.firstMet(config.ActionAsk)
 	if asking.match == shell.No {
 		asking = denying
 	}
 	if asking.match == shell.No && h.coverWithRules(config.ActionRead) {
-		return h.covering.verdict(2, Permit)
+		return h.covering.verdict(ByReadRule, Permit)
 	}
 	switch {
 	case call.Tier == config.TierFull:
-		return Verdict{Line: 4, Ruling: Permit}
+		return Verdict{Basis: ByFullTier, Ruling: Permit}
 	case call.Tier != config.TierWorkspace:
-		return Verdict{Line: 3, Ruling: Refuse}
+		return Verdict{Basis: ByPlanTier, Ruling: Refuse}
 	case asking.match != shell.No:
-		return asking.verdict(5, Ask)
+		return asking.verdict(ByAskRule, Ask)
 	case h.coverWithRules(config.ActionAllow):
-		return h.covering.verdict(6, Permit)
+		return h.covering.verdict(ByAllowRule, Permit)
 	}
 	if grant := h.coverWithGrants(held, now); grant != nil {
-		return Verdict{Line: 7, Ruling: Permit, Grant: grant}
+		return Verdict{Basis: ByGrant, Ruling: Permit, Grant: grant}
 	}
-	return Verdict{Line: 8, Ruling: Ask}
+	return Verdict{Basis: ByDefault, Ruling: Ask}
 }

@@ -10,17 +10,28 @@ import (
 
 // Action is what an agent asked to do. It never changes once stored.
 type Action struct {
-	Kind      string          `json:"kind"`
-	Summary   string          `json:"summary"`
-	Detail    json.RawMessage `json:"detail,omitempty"`
-	Tool      string          `json:"tool,omitempty"`
-	Command   string          `json:"command,omitempty"`
-	Paths     []string        `json:"paths,omitempty"`
-	Cwd       string          `json:"cwd,omitempty"`
-	Content   string          `json:"content,omitempty"`
-	SessionID string          `json:"session_id,omitempty"`
-	TaskID    string          `json:"task_id,omitempty"`
-	ProjectID string          `json:"project_id,omitempty"`
+	Kind    string          `json:"kind"`
+	Summary string          `json:"summary"`
+	Detail  json.RawMessage `json:"detail,omitempty"`
+	Tool    string          `json:"tool,omitempty"`
+	Command string          `json:"command,omitempty"`
+	Paths   []string        `json:"paths,omitempty"`
+	Cwd     string          `json:"cwd,omitempty"`
+	Content string          `json:"content,omitempty"`
+	// Root is the project's folder, and Home the home folder on the agent's machine.
+	Root string `json:"root,omitempty"`
+	Home string `json:"home,omitempty"`
+	// Links are the symbolic links that the call's paths lead through.
+	Links     []Link `json:"links,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+	TaskID    string `json:"task_id,omitempty"`
+	ProjectID string `json:"project_id,omitempty"`
+}
+
+// Link is a symbolic link on the agent's machine. Both paths are absolute, and Target has no link left in it.
+type Link struct {
+	Path   string `json:"path"`
+	Target string `json:"target"`
 }
 
 // KindQuestion is the Action.Kind that asks for an answer, not for permission.
@@ -114,15 +125,6 @@ type Outcome struct {
 	Stop   bool `json:"stop,omitempty"`
 	// EventID is the place of this outcome among all outcomes, in commit order. The store sets it.
 	EventID uint64 `json:"event_id,omitempty"`
-}
-
-// Scope is what a grant covers.
-type Scope struct {
-	Key       string `json:"key"`
-	SessionID string `json:"session_id"`
-	Tool      string `json:"tool"`
-	// Commands narrows the grant to these programs and subcommands, such as "git push".
-	Commands []string `json:"commands,omitempty"`
 }
 
 // Grant is a remembered "always".

@@ -14,7 +14,7 @@ const (
 	MaxContent = 1 << 20
 	// MaxLabel bounds Tool, SessionID, TaskID, ProjectID and RelayKey.
 	MaxLabel = 256
-	// MaxPath bounds Cwd and each of Paths, and MaxPaths their number.
+	// MaxPath bounds each path, and MaxPaths the number of Paths and of Links.
 	MaxPath  = 4_096
 	MaxPaths = 1_000
 	// MaxBody bounds an encoded HTTP body, in bytes.
@@ -46,6 +46,13 @@ type Request struct {
 	Command string   `json:"command"`
 	Paths   []string `json:"paths"`
 	Cwd     string   `json:"cwd"`
+	// Root is the project's folder. A session keeps the first that it gave. Without one, no file is inside the project.
+	Root string `json:"root,omitempty"`
+	// Home is the home folder on the agent's machine, for which "~" stands.
+	Home string `json:"home,omitempty"`
+	// Links are the symbolic links that the paths and the command lead through.
+	// The daemon may be on another machine, and cannot look for itself.
+	Links []Link `json:"links,omitempty"`
 	// Content is a file's text or a diff.
 	Content   string `json:"content"`
 	TaskID    string `json:"task_id"`
@@ -55,6 +62,12 @@ type Request struct {
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty"`
 	// RelayKey names one call, so that sending it again is safe.
 	RelayKey string `json:"relay_key"`
+}
+
+// Link is a symbolic link on the agent's machine. Both paths are absolute, and Target has no link left in it.
+type Link struct {
+	Path   string `json:"path"`
+	Target string `json:"target"`
 }
 
 // Text returns s as a Detail, or nil if s is empty.

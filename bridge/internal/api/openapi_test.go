@@ -67,7 +67,7 @@ func TestSpecHasEveryRouteAndNoOther(t *testing.T) {
 }
 
 func TestSpecHasEveryField(t *testing.T) {
-	read := map[string]any{"Request": wire.Request{}, "Ruling": wire.Ruling{}, "GatewayRequest": gatewayRequest{}}
+	read := map[string]any{"Request": wire.Request{}, "Ruling": wire.Ruling{}, "Link": wire.Link{}, "GatewayRequest": gatewayRequest{}}
 	written := map[string]any{
 		"Approval": wire.Approval{}, "Vote": wire.Vote{}, "Page": wire.Page{}, "Explanation": wire.Explanation{}, "Grant": wire.Grant{},
 		"GrantList": wire.GrantList{}, "ConsoleLink": wire.ConsoleLink{}, "Error": wire.Error{}, "DecisionEvent": decisionEvent{},
