@@ -19,6 +19,7 @@ type Config struct {
 	DataDir     string              `toml:"data_dir" doc:"Folder for the daemon's data."`
 	Aliases     map[string][]string `toml:"aliases" doc:"For an approver, the other addresses that they reply from. An address belongs to one person."`
 	Language    Language            `toml:"language" doc:"Language of mail, reasons and the console. Answers are read in both."`
+	Confirm     bool                `toml:"confirm" doc:"Hold a yes that says more than the word, and ask its writer for the word alone."`
 	Panel
 	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
 	Replies Replies `toml:"replies" doc:"How replies are read and acknowledged."`
@@ -92,3 +93,11 @@ func Default() *Config {
 }
 
 func defaultKey() Key { return Key{Role: RoleAgent, Tier: TierWorkspace} }
+
+// Confirms reports whether a yes that says more is held, under an ask rule or, for nil, under none.
+func (c *Config) Confirms(rule *Rule) bool {
+	if rule != nil && rule.Confirm != nil {
+		return *rule.Confirm
+	}
+	return c.Confirm
+}

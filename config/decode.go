@@ -144,12 +144,16 @@ func (d decoder) list(at place, raw any, target reflect.Value) {
 func isScalar(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Struct, reflect.Pointer, reflect.Slice, reflect.Map:
-		return t == reflect.TypeFor[Endpoint]() || t == reflect.TypeFor[*regexp.Regexp]()
+		return t == reflect.TypeFor[Endpoint]() || t == reflect.TypeFor[*regexp.Regexp]() || t == reflect.TypeFor[*bool]()
 	}
 	return true
 }
 
 func setScalar(at place, raw any, target reflect.Value) (err error) {
+	if target.Type() == reflect.TypeFor[*bool]() {
+		target.Set(reflect.ValueOf(new(bool)))
+		target = target.Elem()
+	}
 	text, isText := raw.(string)
 	switch value := target.Addr().Interface().(type) {
 	case *bool:

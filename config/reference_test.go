@@ -72,6 +72,8 @@ func typeName(value reflect.Value) string {
 		return "`" + strings.Join(value.choices(), "`, `") + "`"
 	case time.Duration:
 		return "duration"
+	case *bool:
+		return "boolean"
 	case Endpoint:
 		return "URL"
 	}

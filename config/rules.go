@@ -20,6 +20,7 @@ type Rule struct {
 	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
 	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
 	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
+	Confirm  *bool    `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting holds."`
 	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 
@@ -53,7 +54,7 @@ func (f *file) checkRules(rules []Rule) {
 
 // checkAction refuses settings that the rule's action would ignore, and approval of everything by omission.
 func (f *file) checkAction(at place, rule *Rule) {
-	for _, name := range slices.Sorted(maps.Keys(settings(reflect.TypeFor[Panel]()))) {
+	for _, name := range append(slices.Sorted(maps.Keys(settings(reflect.TypeFor[Panel]()))), "confirm") {
 		if rule.Action != ActionAsk && f.has(at.key(name)) {
 			f.fault(at.key(name), "is only for ask rules; a %s rule asks nobody", rule.Action)
 		}

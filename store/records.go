@@ -21,6 +21,8 @@ type Action struct {
 	// Root is the project's folder, and Home the home folder on the agent's machine.
 	Root string `json:"root,omitempty"`
 	Home string `json:"home,omitempty"`
+	// ReadOnly marks a call that its host lets through by itself, as it only reads.
+	ReadOnly bool `json:"read_only,omitempty"`
 	// Links are the symbolic links that the call's paths lead through.
 	Links     []Link `json:"links,omitempty"`
 	SessionID string `json:"session_id,omitempty"`

@@ -8,6 +8,8 @@ type Query struct {
 	TaskID    string
 	ProjectID string
 	SessionID string
+	// RelayKey selects the one request that the caller's own key made under it.
+	RelayKey string
 	// Limit is the most on a page; 0 means 100.
 	Limit int
 	// Cursor is the Next of the page before.

@@ -53,6 +53,9 @@ type Request struct {
 	// Links are the symbolic links that the paths and the command lead through.
 	// The daemon may be on another machine, and cannot look for itself.
 	Links []Link `json:"links,omitempty"`
+	// ReadOnly marks a call that the host lets through by itself, as it only reads. If the daemon
+	// too finds that it only reads, it is approved unless a deny or an ask rule matches.
+	ReadOnly bool `json:"read_only,omitempty"`
 	// Content is a file's text or a diff.
 	Content   string `json:"content"`
 	TaskID    string `json:"task_id"`

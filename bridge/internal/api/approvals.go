@@ -133,7 +133,7 @@ func queryOf(x *exchange) (query wire.Query, err error) {
 	values := x.r.URL.Query()
 	query = wire.Query{
 		Status: wire.Status(values.Get("status")), TaskID: values.Get("task_id"), ProjectID: values.Get("project_id"),
-		SessionID: values.Get("session_id"), Cursor: values.Get("cursor"), NewestFirst: values.Get("order") == "desc",
+		SessionID: values.Get("session_id"), RelayKey: values.Get("relay_key"), Cursor: values.Get("cursor"), NewestFirst: values.Get("order") == "desc",
 	}
 	if order := values.Get("order"); order != "" && order != "asc" && order != "desc" {
 		return query, errInvalid("order must be asc or desc")

@@ -38,6 +38,12 @@ func (e *Engine) List(ctx context.Context, caller Caller, query wire.Query) (pag
 		SessionID: query.SessionID, After: query.Cursor, NewestFirst: query.NewestFirst,
 	}
 	err = e.view(ctx, func(tx *store.Tx) error {
+		if query.RelayKey != "" {
+			if r, found := tx.RequestByRelay(caller.name, query.RelayKey); found {
+				page = append(page, r)
+			}
+			return nil
+		}
 		size := 0
 		for r := range tx.Requests(filter) {
 			if len(page) == limit || size > pageBytes {

@@ -23,7 +23,7 @@ func draft(key string, asked wire.Request) (store.Request, error) {
 	r := store.Request{Key: key, RelayKey: asked.RelayKey, Action: store.Action{
 		Kind: string(cmp.Or(asked.Kind, wire.KindElicitation)), Summary: strings.TrimSpace(asked.Summary),
 		Tool: asked.Tool, Command: asked.Command, Paths: asked.Paths, Cwd: asked.Cwd, Content: asked.Content,
-		SessionID: asked.SessionID, TaskID: asked.TaskID, ProjectID: asked.ProjectID, Root: asked.Root, Home: asked.Home,
+		SessionID: asked.SessionID, TaskID: asked.TaskID, ProjectID: asked.ProjectID, Root: asked.Root, Home: asked.Home, ReadOnly: asked.ReadOnly,
 	}}
 	for _, link := range asked.Links {
 		r.Links = append(r.Links, store.Link(link))
