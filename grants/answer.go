@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/config"
-	"github.com/mayi/mayi/grants/internal/guard"
+	"github.com/mayi/mayi/grants/internal/answer"
 )
 
 // Answer is what a reply says. The zero value denies.
@@ -37,57 +37,84 @@ type Reading struct {
 	Unclear bool
 	// Why is a short English phrase.
 	Why string
+	// Code is Why for a catalogue, such as "answer.delay", and Words are the words of the reply that it quotes, if any.
+	Code, Words string
+}
+
+// Reply is what a person sent, as the mail reader took it apart.
+type Reply struct {
+	// Typed is their words, without quote, banner or token.
+	Typed string
+	// Signature is what was set aside as one. They may have typed into it.
+	Signature string
+	// Name and Address are those of the From header.
+	Name, Address string
 }
 
 // maxTyped is the most text that the guard reads, in bytes. More cannot allow, since the rest might take it back.
 const maxTyped = 32 << 10
 
-// ReadAnswer reads the words that a person typed, without quote or banner.
-// Only text that begins with an allow word can allow, and the guard may still deny it.
+// ReadAnswer is [ReadReply] for typed words that came with no signature.
 func ReadAnswer(typed string, replies config.Replies) Reading {
-	text := guard.Normalise(typed[:min(len(typed), maxTyped)])
-	word, answer := allowWord(text, replies)
-	switch {
-	case guard.OrdersStop(text):
-		return Reading{Answer: Stop, Why: "an order to stop"}
-	case answer == Deny && guard.Refuses(text):
-		return Reading{Why: "a refusal"}
-	case text == "":
-		return unclear("nothing was typed")
-	case answer == Deny:
-		return unclear("does not begin with an allow word")
-	case len(typed) > maxTyped:
-		return unclear("too long to be a plain yes")
-	}
-	yes := guard.Yes{Word: word, Rest: text[len(word):], Always: answer == Always, Exact: replies.Exact}
-	if objection := yes.Objection(); objection != "" {
-		return unclear(objection)
-	}
-	return Reading{Answer: answer, Why: `begins with "` + word + `"`}
+	return ReadReply(Reply{Typed: typed}, replies)
 }
 
-func unclear(why string) Reading { return Reading{Answer: Deny, Unclear: true, Why: why} }
+// ReadReply says what a reply answers. Only text that begins with an allow word can allow,
+// and the guard may still deny it, for words in the text or in the signature.
+func ReadReply(reply Reply, replies config.Replies) Reading {
+	text := normalised(reply.Typed)
+	yes := yesIn(text, reply.Signature, replies)
+	switch {
+	case answer.OrdersStop(text):
+		return Reading{Answer: Stop, Code: answer.Stop, Why: "an order to stop"}
+	case yes.Word == "" && answer.Refuses(text):
+		return Reading{Code: answer.Refusal, Why: "a refusal"}
+	case text == "":
+		return unclear(answer.Cause{Code: answer.Empty, Phrase: "nothing was typed"})
+	case yes.Word == "":
+		return unclear(answer.Cause{Code: answer.NoAllowWord, Phrase: "does not begin with an allow word"})
+	case len(reply.Typed) > maxTyped:
+		return unclear(answer.Cause{Code: answer.TooLong, Phrase: "too long to be a plain yes"})
+	}
+	if objection := yes.Objection(); objection.Code != "" {
+		return unclear(objection)
+	}
+	reading := Reading{Answer: Allow, Code: answer.AllowWord, Words: yes.Word, Why: `begins with "` + yes.Word + `"`}
+	if yes.Always {
+		reading.Answer = Always
+	}
+	return reading
+}
+
+func (r Reading) allows() bool { return r.Answer == Allow || r.Answer == Always }
+
+func unclear(cause answer.Cause) Reading {
+	return Reading{Answer: Deny, Unclear: true, Why: cause.Phrase, Code: cause.Code, Words: cause.Words}
+}
+
+func normalised(text string) string { return answer.Normalise(text[:min(len(text), maxTyped)]) }
 
 // BeginsWithAllowWord is the bare prefix match, without the guard. Leading punctuation is never skipped.
 func BeginsWithAllowWord(line string, replies config.Replies) bool {
-	_, answer := allowWord(guard.Normalise(line), replies)
-	return answer != Deny
+	return yesIn(answer.Normalise(line), "", replies).Word != ""
 }
 
-// allowWord returns the longest allow word that normalised text begins with, and what it says.
-func allowWord(text string, replies config.Replies) (longest string, answer Answer) {
-	try := func(word string, says Answer) {
-		if len(word) > len(longest) && strings.HasPrefix(text, word) {
-			longest, answer = word, says
+// yesIn splits normalised text after the longest allow word that it begins with. Word is empty if there is none.
+func yesIn(text, signature string, replies config.Replies) answer.Yes {
+	yes := answer.Yes{Signature: normalised(signature), Exact: replies.Exact}
+	for _, word := range allowWords(replies) {
+		if len(word) > len(yes.Word) && strings.HasPrefix(text, word) {
+			yes.Word = word
 		}
 	}
-	try("always", Always)
-	try("一直同意", Always)
-	for _, word := range []string{"同意", "allow", "allowed", "approve", "approved", "yes"} {
-		try(word, Allow)
-	}
+	yes.Rest, yes.Always = text[len(yes.Word):], yes.Word == "always" || yes.Word == "一直同意"
+	return yes
+}
+
+func allowWords(replies config.Replies) []string {
+	words := []string{"always", "一直同意", "同意", "allow", "allowed", "approve", "approved", "yes"}
 	for _, word := range replies.Allow {
-		try(guard.Normalise(word), Allow)
+		words = append(words, answer.Normalise(word))
 	}
-	return longest, answer
+	return words
 }

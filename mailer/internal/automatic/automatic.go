@@ -5,6 +5,7 @@
 package automatic
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,24 +26,54 @@ const (
 	Other
 )
 
-// Classify returns a message's kind and the evidence for it.
-func Classify(message *mimetree.Part, reply typed.Reply) (Kind, string) {
-	subject := untagged(message.Header.Text("Subject"))
-	if why := receiptMark(message, reply); why != "" {
-		return Other, why
+// The codes of verdicts.
+const (
+	Unmarked  = "automatic.unmarked"
+	Own       = "automatic.own"
+	Bounce    = "automatic.bounce"
+	Delay     = "automatic.delay"
+	Report    = "automatic.report"
+	Reaction  = "automatic.reaction"
+	Header    = "automatic.header"
+	Responder = "automatic.responder"
+	Forward   = "automatic.forward"
+)
+
+// Verdict is a message's kind and the evidence for it. The zero value is a person's mail.
+type Verdict struct {
+	Kind Kind
+	Code string
+	// Text is the code's argument, if it has one.
+	Text string
+	// Phrase gives the evidence in English.
+	Phrase string
+	// Diagnostic is a mail server's own reason for a failure or a delay, and Status its enhanced status code (RFC 3463).
+	Diagnostic, Status string
+}
+
+func other(code, phrase string) Verdict { return Verdict{Kind: Other, Code: code, Phrase: phrase} }
+
+func byHeader(name, phrase string) Verdict {
+	return Verdict{Kind: Other, Code: Header, Text: name, Phrase: phrase}
+}
+
+// Classify says what a message is.
+func Classify(message *mimetree.Part, reply typed.Reply) Verdict {
+	if message.Header.Has("X-Mayi") {
+		return other(Own, "it has X-Mayi, so it is our own")
 	}
-	if kind, why := deliveryReport(message, subject, reply); kind != Personal {
-		return kind, why
+	subject := untagged(message.Header.Text("Subject"))
+	if verdict := receiptMark(message, reply); verdict.Kind != Personal {
+		return verdict
+	}
+	if verdict := deliveryReport(message, subject, reply); verdict.Kind != Personal {
+		return verdict
 	}
 	if message.Type == "multipart/report" {
-		return Other, "it is a report"
+		return other(Report, "it is a report")
 	}
-	for _, why := range []string{responderMark(message.Header, subject), machineMark(message.Header), forwardMark(message, subject, reply), wordingMark(reply)} {
-		if why != "" {
-			return Other, why
-		}
-	}
-	return Personal, "no mark of automatic mail"
+	return cmp.Or(responderMark(message.Header, subject), machineMark(message.Header), forwardMark(message, subject, reply), wordingMark(reply),
+		Verdict{Code: Unmarked, Phrase: "no mark of automatic mail"})
 }
 
 func pattern(expression string) func() *regexp.Regexp {
@@ -59,7 +90,8 @@ func untagged(subject string) string {
 		if tag == "" || strings.Count(rest, "[") == 1 && strings.HasSuffix(rest, "]") && !gatewayTag().MatchString(tag) {
 			return subject
 		}
-		if tag = strings.TrimSpace(tag); responderSubject().MatchString(tag) {
+		tag = strings.TrimSpace(tag)
+		if responderSubject().MatchString(tag) {
 			return tag
 		}
 		subject = rest
@@ -67,69 +99,69 @@ func untagged(subject string) string {
 }
 
 // receiptMark knows the messages whose parts say what they are.
-func receiptMark(message *mimetree.Part, reply typed.Reply) string {
+func receiptMark(message *mimetree.Part, reply typed.Reply) Verdict {
 	for _, part := range message.All() {
 		switch kind := part.Type + ";" + strings.ToLower(part.Params["report-type"]); {
 		case strings.Contains(kind, "disposition-notification"):
-			return "a read receipt"
+			return other(Report, "a read receipt")
 		case strings.Contains(kind, "feedback-report"), part.Enclosed != nil && part.Enclosed.Header.Has("X-HmXmrOriginalRecipient"):
-			return "an abuse report"
+			return other(Report, "an abuse report")
 		case part.Type == "text/vnd.google.email-reaction+json", keyword(part.Header.Get("Content-Disposition")) == "reaction": // RFC 9078
-			return "an emoji reaction"
+			return other(Reaction, "an emoji reaction")
 		case part.Type == "text/calendar" && strings.EqualFold(part.Params["method"], "reply"):
-			return "a calendar response"
+			return other(Report, "a calendar response")
 		}
 	}
 	if reaction().MatchString(clip(reply.Text, 300)) {
-		return "an emoji reaction"
+		return other(Reaction, "an emoji reaction")
 	}
-	return ""
+	return Verdict{}
 }
 
 // responderMark knows vacation responders and their kin, which never report on delivery.
-func responderMark(header mimetree.Header, subject string) string {
+func responderMark(header mimetree.Header, subject string) Verdict {
 	for _, name := range []string{"X-Autoreply", "X-Autorespond", "X-Autoresponder", "X-Auto-Reply", "X-Autoreply-From", "X-Mail-Autoreply", "X-QQ-Auto-Reply", "X-Vacation"} {
 		if header.Has(name) && !slices.Contains([]string{"no", "false", "0"}, keyword(header.Get(name))) {
-			return "it has " + name
+			return byHeader(name, "it has "+name)
 		}
 	}
 	for _, name := range []string{"X-Apple-Action", "Delivered-To", "X-POST-MessageClass", "X-Mailer"} {
 		if slices.ContainsFunc(header.Values(name), responderName().MatchString) {
-			return "its " + name + " names a responder"
+			return byHeader(name, "its "+name+" names a responder")
 		}
 	}
 	if responderSubject().MatchString(subject) {
-		return "the subject is that of an automatic reply or a receipt"
+		return other(Responder, "the subject is that of an automatic reply or a receipt")
 	}
-	return ""
+	return Verdict{}
 }
 
 // machineMark knows the headers which say that no person sent a message (RFC 3834).
-func machineMark(header mimetree.Header) string {
+func machineMark(header mimetree.Header) Verdict {
 	for _, value := range header.Values("Auto-Submitted") {
 		if keyword(value) != "no" {
-			return "it has Auto-Submitted: " + clip(keyword(value), 40)
+			return byHeader("Auto-Submitted", "it has Auto-Submitted: "+clip(keyword(value), 40))
 		}
 	}
 	for _, name := range []string{"Precedence", "X-Precedence"} {
 		if value := keyword(header.Get(name)); slices.Contains([]string{"auto_reply", "auto-reply", "bulk", "junk", "list"}, value) {
-			return "it has " + name + ": " + value
+			return byHeader(name, "it has "+name+": "+value)
 		}
 	}
 	for _, name := range []string{"X-Autogenerated", "X-MS-Exchange-Inbox-Rules-Loop", "X-MS-Exchange-Generated-Message-Source", "X-MLServer", "X-Apple-Unsubscribe"} {
 		if header.Has(name) {
-			return "it has " + name
+			return byHeader(name, "it has "+name)
 		}
 	}
 	switch path := header.Get("Return-Path"); {
 	case keyword(header.Get("X-Auto-Response-Suppress")) == "all":
-		return "it has X-Auto-Response-Suppress: All"
+		return byHeader("X-Auto-Response-Suppress", "it has X-Auto-Response-Suppress: All")
 	case header.Has("Return-Path") && machinePath().MatchString(path):
-		return "its return path is one that machines use"
+		return byHeader("Return-Path", "its return path is one that machines use")
 	case noReplySender().MatchString(header.Text("From")):
-		return "it comes from a no-reply address"
+		return byHeader("From", "it comes from a no-reply address")
 	}
-	return ""
+	return Verdict{}
 }
 
 // keyword returns the first word of a field's value, in lower case, without comments or parameters.
@@ -143,27 +175,27 @@ func keyword(value string) string {
 
 // forwardMark goes by the subject. A forwarded message in the body is enough only when nothing
 // was typed, or the subject has a prefix in a language that is not known here.
-func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) string {
+func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) Verdict {
 	encloses := slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Enclosed != nil })
 	switch {
 	case forwardSubject().MatchString(subject):
-		return "the subject is that of a forward"
+		return other(Forward, "the subject is that of a forward")
 	case message.Header.Has("X-Forwarded-Message-Id") && !replySubject().MatchString(subject),
 		(reply.Forward || encloses) && reply.Text == "",
 		reply.Forward && anyPrefix().MatchString(subject) && !replySubject().MatchString(subject):
-		return "it forwards a message"
+		return other(Forward, "it forwards a message")
 	}
-	return ""
+	return Verdict{}
 }
 
 // wordingMark is for responders that set no header. A person who is away may say so too, but quotes what they answer.
-func wordingMark(reply typed.Reply) string {
+func wordingMark(reply typed.Reply) Verdict {
 	text := oneLine(clip(reply.Text, 600))
 	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
 	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
-		return "it is worded as an automatic reply"
+		return other(Responder, "it is worded as an automatic reply")
 	}
-	return ""
+	return Verdict{}
 }
 
 func clip(text string, size int) string {

@@ -67,6 +67,8 @@ var (
 	saysDelivered = pattern(`(?i)successfully (delivered|relayed)|(was|has been) (delivered|relayed) (successfully|to)|delivery (was|has been) successful|"notificationType\\?" ?: ?\\?"(Delivery|Complaint)|成功(投递|送达)|投递成功`)
 	opensAsReport = pattern(`(?i)^\W*(error\b|(your|the|this) (e-?mail|message|mail)\b|the following (address|recipient)|message (could|was|not)|delivery\b|undeliver|unable to|this is (an? auto|the)|hi\. this is|[45]\d\d[ -])`)
 	diagnostic    = pattern(`(?im)^diagnostic-code[ \t]*:[ \t]*(?:[\w-]+;)?(.*(?:\n[ \t].*)*)`)
+	statusCode    = pattern(`(?:^|[^\w.])([45]\.[0-7]\.\d{1,3})(?:$|[^\w.]|\.(?:$|\s))`) // and no part of an IP address
+	statusField   = pattern(`(?im)^[ \t]*status[ \t]*:[ \t]*([45]\.\d\.\d{1,3})\b`)
 	smtpReply     = pattern(`(?m)\b[45][0-7]\d[ -].{4,}$|\b[45]\.\d\.\d{1,3}\b.{4,}$`)
 )
 

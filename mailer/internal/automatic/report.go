@@ -13,25 +13,30 @@ import (
 const maxNotice = 32 << 10
 
 // deliveryReport knows a mail server's word on a message. It returns Personal for anything else.
-func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) (Kind, string) {
+func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) Verdict {
 	header := message.Header
 	status, standard := deliveryStatus(message)
 	declared := standard || failureSubject().MatchString(subject) || delaySubject().MatchString(subject) || successSubject().MatchString(subject)
-	if !declared && (responderMark(header, subject) != "" || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
-		return Personal, ""
+	if !declared && (responderMark(header, subject).Kind != Personal || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
+		return Verdict{}
 	}
 	if !declared && !fromDaemon(header) && !readsAsReport(message, subject, reply) {
-		return Personal, ""
+		return Verdict{}
 	}
 	notice := ownWords(message)
-	kind, why := byAction(cmp.Or(status, notice))
-	if kind == Personal {
-		kind, why = byWording(subject, oneLine(notice))
+	verdict := byAction(cmp.Or(status, notice))
+	if verdict.Kind == Personal {
+		verdict = byWording(subject, oneLine(notice))
 	}
-	if kind == Other {
-		return kind, why
+	if verdict.Kind == Other {
+		return verdict
 	}
-	return kind, why + causeIn(status, notice)
+	verdict.Diagnostic = diagnosticIn(status, notice)
+	verdict.Status = statusCodeIn(verdict.Diagnostic, status+"\n"+notice)
+	if verdict.Diagnostic != "" {
+		verdict.Phrase += ": " + verdict.Diagnostic
+	}
+	return verdict
 }
 
 func fromDaemon(header mimetree.Header) bool {
@@ -40,7 +45,7 @@ func fromDaemon(header mimetree.Header) bool {
 
 // readsAsReport is for a machine that may be a vacation responder, and any other sender, who may be a person.
 func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bool {
-	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header) != ""
+	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header).Kind != Personal
 	answers := replySubject().MatchString(subject)
 	if answers && !postmaster && !machine {
 		return false
@@ -69,15 +74,15 @@ func saysUndelivered(words string) bool {
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // byWording takes a report as final unless it says otherwise.
-func byWording(subject, words string) (Kind, string) {
+func byWording(subject, words string) Verdict {
 	switch {
 	case delaySubject().MatchString(subject), saysWarning().MatchString(words),
 		(delayPrefix().MatchString(subject) || saysDelayed().MatchString(words)) && !saysFinal().MatchString(supposition().ReplaceAllString(words, "")):
-		return Delayed, "a mail server is still trying"
+		return Verdict{Kind: Delayed, Code: Delay, Phrase: "a mail server is still trying"}
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
-		return Other, "a report of successful delivery"
+		return other(Report, "a report of successful delivery")
 	}
-	return Failed, "a mail server gave up"
+	return Verdict{Kind: Failed, Code: Bounce, Phrase: "a mail server gave up"}
 }
 
 // deliveryStatus returns the fields of an RFC 3464 report, and whether the message claims to be one.
@@ -93,7 +98,7 @@ func deliveryStatus(message *mimetree.Part) (fields string, standard bool) {
 }
 
 // byAction reads the Action fields. They, not the status code, say whether delivery is over.
-func byAction(fields string) (Kind, string) {
+func byAction(fields string) Verdict {
 	var actions []string
 	for _, match := range action().FindAllStringSubmatch(fields, -1) {
 		actions = append(actions, strings.ToLower(match[1]+match[2]))
@@ -103,13 +108,13 @@ func byAction(fields string) (Kind, string) {
 	}
 	switch {
 	case has("failed", "failure", "expired"):
-		return Failed, "a delivery report says failed"
+		return Verdict{Kind: Failed, Code: Bounce, Phrase: "a delivery report says failed"}
 	case has("delayed"), strings.Contains(strings.ToLower(fields), "will-retry-until:"):
-		return Delayed, "a delivery report says delayed"
+		return Verdict{Kind: Delayed, Code: Delay, Phrase: "a delivery report says delayed"}
 	case has("delivered", "deliverable", "relayed", "expanded"):
-		return Other, "a report of successful delivery"
+		return other(Report, "a report of successful delivery")
 	}
-	return Personal, ""
+	return Verdict{}
 }
 
 func shownText(message *mimetree.Part) string {
@@ -135,8 +140,8 @@ func returnsMessage(message *mimetree.Part) bool {
 		returnedHeader().MatchString(shownText(message))
 }
 
-// causeIn returns ": " and the server's own reason, on one short line, or nothing.
-func causeIn(status, notice string) string {
+// diagnosticIn returns the server's own reason, on one short line, or nothing.
+func diagnosticIn(status, notice string) string {
 	cause := smtpReply().FindString(notice)
 	if match := diagnostic().FindStringSubmatch(status + "\n" + notice); match != nil {
 		cause = match[1]
@@ -144,11 +149,20 @@ func causeIn(status, notice string) string {
 	if at := saysFailed().FindStringIndex(notice); cause == "" && at != nil {
 		cause = notice[strings.LastIndex(notice[:at[0]], "\n")+1:]
 	}
-	if cause = oneLine(cause); len(cause) > 240 {
-		cause = clip(cause, 240) + "…"
+	cause = oneLine(cause)
+	if len(cause) > 240 {
+		return clip(cause, 240) + "…"
 	}
-	if cause == "" {
-		return ""
+	return cause
+}
+
+// statusCodeIn prefers the code in the diagnostic: a report's Status field is often a bare 5.0.0.
+func statusCodeIn(diagnostic, fields string) string {
+	if match := statusCode().FindStringSubmatch(diagnostic); match != nil {
+		return match[1]
 	}
-	return ": " + cause
+	if match := statusField().FindStringSubmatch(fields); match != nil {
+		return match[1]
+	}
+	return ""
 }

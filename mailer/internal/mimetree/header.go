@@ -32,7 +32,8 @@ func readHeader(raw []byte, limit int) (Header, []byte, error) {
 		if size == 0 && len(text) > 0 && !isField(text) {
 			break
 		}
-		if size += len(line); size > limit {
+		size += len(line)
+		if size > limit {
 			return Header{}, nil, errLongHeader
 		}
 		if len(text) == 0 {

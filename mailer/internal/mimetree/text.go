@@ -97,7 +97,8 @@ func writtenReplacements(data []byte, charset encoding.Encoding) int {
 
 // charsetNamed reads a label as browsers do. UTF-8, and a label that is not known, give encoding.Nop.
 func charsetNamed(label string) (charset encoding.Encoding, known bool) {
-	switch label = strings.ToLower(label); label {
+	label = strings.ToLower(label)
+	switch label {
 	case "", "us-ascii", "ascii", "utf-8", "utf8":
 		return encoding.Nop, true
 	case "cp936", "euc-cn":
@@ -134,7 +135,8 @@ func unflow(text string, deleteSpace bool) string {
 			out = out[:len(out)-1]
 		}
 		out = append(out, content...)
-		if openDepth = -1; strings.HasSuffix(content, " ") && content != "-- " && strings.TrimSpace(content) != "" {
+		openDepth = -1
+		if strings.HasSuffix(content, " ") && content != "-- " && strings.TrimSpace(content) != "" {
 			openDepth = depth
 		}
 	}

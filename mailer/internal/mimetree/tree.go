@@ -47,10 +47,24 @@ func Parse(raw []byte) (*Part, error) {
 	if len(raw) > MaxSize {
 		return nil, errTooLarge
 	}
+	return new(parser).message(raw)
+}
+
+// ParseStart reads as much of a message as the limits allow, and leaves out the rest. It fails only when raw is no message at all.
+func ParseStart(raw []byte) (*Part, error) {
+	raw = raw[:min(len(raw), MaxSize)]
+	root, err := (&parser{lenient: true}).message(raw)
+	if errors.Is(err, errLongHeader) {
+		return (&parser{lenient: true}).message(raw[:min(len(raw), MaxHeader)])
+	}
+	return root, err
+}
+
+func (p *parser) message(raw []byte) (*Part, error) {
 	if bytes.IndexByte(raw, '\n') < 0 {
 		raw = bytes.ReplaceAll(raw, []byte("\r"), []byte("\n")) // saved with CR line ends
 	}
-	root, err := new(parser).part(trimEnvelope(raw), 0)
+	root, err := p.part(trimEnvelope(raw), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +86,18 @@ func trimEnvelope(raw []byte) []byte {
 }
 
 // parser counts what a message has used of its limits.
-type parser struct{ parts, headerBytes int }
+type parser struct {
+	parts, headerBytes int
+	// lenient makes a part that is past a limit end its parent, instead of failing the message.
+	lenient bool
+}
 
 func (p *parser) part(raw []byte, depth int) (*Part, error) {
 	if depth > MaxDepth {
 		return nil, errTooDeep
 	}
-	if p.parts++; p.parts > MaxParts {
+	p.parts++
+	if p.parts > MaxParts {
 		return nil, errManyParts
 	}
 	header, body, err := readHeader(raw, MaxHeader-p.headerBytes)
@@ -97,6 +116,9 @@ func (p *parser) part(raw []byte, depth int) (*Part, error) {
 			body, _ = part.decoded(maxText)
 		}
 		part.Enclosed, err = p.part(trimEnvelope(body), depth+1)
+	}
+	if p.lenient {
+		return part, nil
 	}
 	return part, err
 }
@@ -123,7 +145,8 @@ func sections(body []byte, boundary string) iter.Seq2[[]byte, bool] {
 		_, rest, last, found := cutBoundary(body, boundary)
 		for found && !last {
 			var section []byte
-			if section, rest, last, found = cutBoundary(rest, boundary); !yield(section, last) {
+			section, rest, last, found = cutBoundary(rest, boundary)
+			if !yield(section, last) {
 				return
 			}
 		}
@@ -136,7 +159,8 @@ func cutBoundary(text []byte, boundary string) (before, after []byte, last, foun
 	for start := 0; boundary != ""; {
 		if bytes.HasPrefix(text[start:], delimiter[1:]) {
 			tail, after, _ := bytes.Cut(text[start+len(delimiter)-1:], []byte("\n"))
-			if tail = bytes.TrimSpace(tail); len(tail) == 0 || string(tail) == "--" {
+			tail = bytes.TrimSpace(tail)
+			if len(tail) == 0 || string(tail) == "--" {
 				return trimLineEnd(text[:start]), after, len(tail) > 0, true
 			}
 		}

@@ -18,9 +18,9 @@ func markBanners(lines []line, own []*regexp.Regexp) {
 		case matchesAny(own, text):
 			lines[i].role, inBanner = banner, true
 		case !atTop:
-		case inBanner && lines[i-1].role == banner && finishes(lines[i-1].text, text) && (matches(bannerWording, text) || !takesBack(text)):
+		case inBanner && lines[i-1].role == banner && finishes(lines[i-1].text, text) && (matches(bannerWording, text) || !isAfterthought(text)):
 			lines[i].role = banner
-		case takesBack(text):
+		case isAfterthought(text):
 			atTop = false
 		case matches(bannerOpening, text),
 			inBanner && (matches(bannerWording, text) || matches(rule, text)),

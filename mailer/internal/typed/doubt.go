@@ -1,42 +1,102 @@
 package typed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// placeDoubt says why the typed lines, from where they stand, may not be a plain answer.
-func placeDoubt(lines []line) string {
-	first := slices.IndexFunc(lines, isTyped)
-	if first < 0 {
-		return ""
-	}
-	switch {
-	case betweenQuotes(lines):
-		return "there is text between quoted passages"
-	case mayBeQuote(lines[:first], lines[first].words()):
-		return "the text may belong to the quote"
-	case inSignaturePlace(lines, first):
-		return "the text stands where a signature does"
-	case hedgedInIndent(lines):
-		return "indented words seem to change the answer"
-	case takenBackBelow(lines[first+1:]):
-		return "words under the quote seem to change the answer"
-	}
-	return ""
+// Doubt is a reason why the typed text may not be all, or only, what the person meant. The zero value is no doubt.
+type Doubt struct {
+	Code string
+	// Text is the code's argument, if it has one.
+	Text string
+	// Phrase says the same in English.
+	Phrase string
 }
 
-// mayBeQuote reports whether text could be the rest of the quote above it: because
-// that has no marks, or because its last line was wrapped and the remainder lost its ">".
-func mayBeQuote(above []line, text string) bool {
+// The codes of doubts.
+const (
+	BetweenQuotes  = "doubt.between_quotes"
+	MayBeQuote     = "doubt.may_be_quote"
+	MayBeSignature = "doubt.may_be_signature"
+	Afterthought   = "doubt.afterthought"
+	Hidden         = "doubt.hidden"
+	VersionsDiffer = "doubt.versions_differ"
+	Damaged        = "doubt.damaged"
+	TooLarge       = "doubt.too_large"
+	Forwarded      = "doubt.forwarded"
+	NoText         = "doubt.no_text"
+	Format         = "doubt.format"
+)
+
+// Doubts holds the first doubt of each of two sorts. Most doubts are of both.
+type Doubts struct {
+	// OfYes says why the text must not be taken as consent.
+	OfYes Doubt
+	// OfText says why it must not be passed on as the person's words: some may be missing, or not theirs.
+	OfText Doubt
+}
+
+func doubtOfYes(code, phrase string) Doubts { return Doubts{OfYes: Doubt{Code: code, Phrase: phrase}} }
+
+// DoubtOfAll returns a doubt that bears on any answer.
+func DoubtOfAll(code, phrase string) Doubts { return doubtOfYes(code, phrase).ofTextIf(true) }
+
+func (d Doubts) ofTextIf(bears bool) Doubts {
+	if bears {
+		d.OfText = d.OfYes
+	}
+	return d
+}
+
+// firstOf returns the first doubt of each sort.
+func firstOf(all ...Doubts) (first Doubts) {
+	for _, d := range all {
+		first = Doubts{cmp.Or(first.OfYes, d.OfYes), cmp.Or(first.OfText, d.OfText)}
+	}
+	return first
+}
+
+// placeDoubts says why the typed lines, from where they stand, may not be a plain answer.
+func placeDoubts(lines []line) Doubts {
+	first := slices.IndexFunc(lines, isTyped)
+	if first < 0 {
+		return Doubts{}
+	}
+	var found []Doubts
+	if betweenQuotes(lines) {
+		// Answering point by point is ordinary. But prose between our own bars is our letter, quoted without marks.
+		found = append(found, doubtOfYes(BetweenQuotes, "there is text between quoted passages").ofTextIf(slices.ContainsFunc(lines, isBareBar)))
+	}
+	if above, doubtful := quoteAbove(lines[:first], lines[first].words()); doubtful {
+		found = append(found, doubtOfYes(MayBeQuote, "the text may belong to the quote").ofTextIf(!above.endsLetter))
+	}
+	if inSignaturePlace(lines, first) {
+		found = append(found, doubtOfYes(MayBeSignature, "the text stands where a signature does").ofTextIf(readsAsFooter(lines, first)))
+	}
+	if slices.ContainsFunc(indented(lines), func(l line) bool { return hedged(l.words()) }) {
+		found = append(found, DoubtOfAll(Afterthought, "indented words seem to change the answer"))
+	}
+	for _, l := range afterthoughtsBelow(lines[first+1:]) {
+		found = append(found, doubtOfYes(Afterthought, "words under the quote seem to change the answer").ofTextIf(l.role != written))
+	}
+	return firstOf(found...)
+}
+
+func isBareBar(l line) bool { return l.role == quoted && l.by == barPrefix }
+
+// quoteAbove returns the last quoted line above text, and whether text could be the rest of that quote:
+// because it has no marks, or because its last line was wrapped and the remainder lost its ">".
+func quoteAbove(above []line, text string) (last line, continues bool) {
 	for i, l := range slices.Backward(above) {
 		if isQuote(l) {
 			word, _, _ := strings.Cut(text, " ")
-			wrapped := i == len(above)-1 && l.by == anglePrefix && !l.last && len(l.text)+len(word) >= 60
-			return wrapped || l.role == original || l.by == barPrefix
+			wrapped := i == len(above)-1 && l.by == anglePrefix && !l.endsLetter && len(l.text)+len(word) >= 60
+			return l, wrapped || l.role == original || l.by == barPrefix
 		}
 	}
-	return false
+	return line{}, false
 }
 
 func betweenQuotes(lines []line) bool {
@@ -51,45 +111,61 @@ func betweenQuotes(lines []line) bool {
 	return false
 }
 
-// hedgedInIndent looks into a blockquote above the original's introduction: some clients make one for the indent button.
-func hedgedInIndent(lines []line) bool {
+// indented returns the lines of a blockquote above the original's introduction: some clients make one for the indent button.
+func indented(lines []line) []line {
 	intro := slices.IndexFunc(lines, func(l line) bool { return l.role == original })
-	above := lines[:max(0, intro)]
-	return !slices.ContainsFunc(above, func(l line) bool {
-		return l.role == quoted && (l.last || strings.Contains(l.text, "│") || matches(wrote, l.text))
-	}) &&
-		slices.ContainsFunc(above, func(l line) bool { return l.by == blockquote && hedged(l.words()) })
+	var found []line
+	for _, l := range lines[:max(0, intro)] {
+		if l.role == quoted && (l.endsLetter || strings.Contains(l.text, "│") || matches(wrote, l.text)) {
+			return nil
+		}
+		if l.by == blockquote {
+			found = append(found, l)
+		}
+	}
+	return found
 }
 
-// takenBackBelow looks for an afterthought at the start of a paragraph under a quote or inside an
+// afterthoughtsBelow looks for them at the start of a paragraph under a quote or inside an
 // unmarked one, and on the last line unless that is the tail of a wrapped footer.
-func takenBackBelow(lines []line) bool {
+func afterthoughtsBelow(lines []line) []line {
+	var found []line
 	below := false
 	for i, l := range lines {
 		if below && !l.blank() && (l.role == written || l.role == original) {
 			opens := lines[i-1].blank() || lines[i-1].role != l.role
 			tail := matches(lowerCase, l.words()) && finishes(lines[i-1].text, l.words())
-			ends := !l.last && !tail && nextFilled(lines, i+1) == len(lines)
-			if (opens || ends) && takesBack(l.words()) && !matches(legal, l.words()) {
-				return true
+			ends := !l.endsLetter && !tail && nextFilled(lines, i+1) == len(lines)
+			if (opens || ends) && isAfterthought(l.words()) && !matches(legal, l.words()) {
+				found = append(found, l)
 			}
 		}
 		below = below || isQuote(l)
 	}
-	return false
+	return found
 }
 
-// lookDoubt says why what the markup holds may not be what the person saw.
-func lookDoubt(lines []line) string {
-	first := slices.IndexFunc(lines, isTyped)
+// styleDoubts says why what the markup holds may not be what the person saw. For a yes only its own paragraph
+// counts, since unmarked signatures further down hide all sorts of things. In free text every typed line does.
+func styleDoubts(lines []line) (doubts Doubts) {
+	omitted := Doubt{Code: Hidden, Phrase: "some of the text is hidden or struck through"}
+	faint := Doubt{Code: Hidden, Phrase: "the text may be invisible"}
+	omits := func(l line) bool { return l.omits && l.role == written }
+	answer, first := lines, slices.IndexFunc(lines, isTyped)
 	if first >= 0 {
-		lines = lines[:min(len(lines), runEnd(lines, first, true)+1)] // signatures further down hide all sorts of things
+		answer = lines[:min(len(lines), runEnd(lines, first, true)+1)]
 	}
-	if slices.ContainsFunc(lines, func(l line) bool { return l.cut && l.role == written }) {
-		return "some of the text is hidden or struck through"
+	switch {
+	case slices.ContainsFunc(answer, omits):
+		doubts.OfYes = omitted
+	case first >= 0 && lines[first].faint:
+		doubts.OfYes = faint
 	}
-	if first >= 0 && lines[first].faint {
-		return "the text may be invisible"
+	switch {
+	case slices.ContainsFunc(lines, omits):
+		doubts.OfText = omitted
+	case slices.ContainsFunc(lines, func(l line) bool { return isTyped(l) && l.faint }):
+		doubts.OfText = faint
 	}
-	return ""
+	return doubts
 }

@@ -41,7 +41,7 @@ type page struct {
 
 // context is what a node inherits.
 type context struct {
-	look
+	appearance
 	role role
 	by   string
 }
@@ -89,7 +89,7 @@ func (p *page) render(n *html.Node, c context) {
 }
 
 func (p *page) enter(n *html.Node, c context) context {
-	c.look = p.sheet.apply(n, c.look)
+	c.appearance = p.sheet.apply(n, c.appearance)
 	if c.role == quoted {
 		return c
 	}
@@ -141,7 +141,7 @@ func hasMargin(n *html.Node) bool {
 func (p *page) write(text string, c context) {
 	if c.hidden || c.struck {
 		if strings.TrimSpace(tidy(text)) != "" && c.role == written {
-			p.current.cut = true
+			p.current.omits = true
 			if c.struck {
 				p.write("\u00a0", context{}) // holds the line, even when nothing else is on it
 			}
@@ -180,5 +180,5 @@ func (p *page) endBlock() {
 	if len(p.text) > 0 {
 		p.endLine()
 	}
-	p.current.cut = false
+	p.current.omits = false
 }

@@ -20,13 +20,13 @@ const (
 
 // line is one line as its reader would see it.
 type line struct {
-	text  string // trimmed at the end
-	role  role
-	opens string // the markup which says that the original follows from here on
-	by    string // the markup that gave the role
-	cut   bool   // words that are hidden or struck through were left out
-	last  bool   // ends with the subject's tag, as the last line of our own mail does
-	faint bool   // has words that may be invisible
+	text       string // trimmed at the end
+	role       role
+	opens      string // the markup which says that the original follows from here on
+	by         string // the markup that gave the role
+	omits      bool   // words that are hidden or struck through were left out
+	endsLetter bool   // ends with the subject's tag, as the last line of our own mail does
+	faint      bool   // has words that may be invisible
 }
 
 func (l line) blank() bool { return l.text == "" }

@@ -19,7 +19,7 @@ var (
 	notesSender = pattern(`^[^<>:]{0,60}<[^\s<>@]+@[^\s<>]+>$`)
 	notesTime   = pattern(`^\d{1,4}[./-]\d\d?[./-]\d{1,4} \d\d?:\d\d( [AP]M)?$`)
 	// An attribution that follows typed words on their line.
-	gluedAttribution = pattern(`(On|Le|Am|El|Op|Em) (\pL+\.?,? ){0,2}\d[^<>]{4,80}(<[^<>]+> ?)?(wrote|a écrit|escribió|escreveu|schrieb [^:]{1,80}) ?:|在 ?\d{4}[-年].{4,120}写道[:：]`)
+	runOnAttribution = pattern(`(On|Le|Am|El|Op|Em) (\pL+\.?,? ){0,2}\d[^<>]{4,80}(<[^<>]+> ?)?(wrote|a écrit|escribió|escreveu|schrieb [^:]{1,80}) ?:|在 ?\d{4}[-年].{4,120}写道[:：]`)
 )
 
 const (
@@ -73,8 +73,8 @@ var (
 var legal = pattern(`(?i)^(unless (otherwise stated|stated otherwise) above|(except|unless) [\w ]{0,30}stated, [\w ]{0,20}(views|opinions)|if you are not the (intended|named) (recipient|addressee)|only the intended recipient may read|` +
 	`however, [^,]{0,80}\baccepts no liability|(please )?think before (you )?print|before printing this (e-?mail|message)|(please )?do not (forward|copy|distribute) this (e-?mail|message)\.|如果?(您|阁下)(并非|不是).{0,8}收件人)`)
 
-// gluedSignature is where such a line begins when the break before it was lost.
-var gluedSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
+// runOnSignature is where such a line begins when the break before it was lost.
+var runOnSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
 
 // Gateways word their banners freely, but all say where the mail came from. A sensitivity label and PGP's armour stand in the same place.
 var (
@@ -114,5 +114,5 @@ func hedged(text string) bool {
 	return len(text) > maxMarker || hedge().MatchString(link().ReplaceAllString(text, "")) || afterthought().MatchString(text)
 }
 
-// takesBack reports whether a line opens with an afterthought.
-func takesBack(text string) bool { return afterthought().MatchString(text[:min(len(text), 80)]) }
+// isAfterthought reports whether a line opens with an afterthought.
+func isAfterthought(text string) bool { return afterthought().MatchString(text[:min(len(text), 80)]) }

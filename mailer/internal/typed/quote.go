@@ -31,7 +31,7 @@ func markQuotes(lines []line) (first intro) {
 		if !marksFollow(lines[end:], found) {
 			end = unmarkedEnd(lines, end)
 		}
-		for i > 0 && lines[i-1].role == written && !lines[i-1].cut && (lines[i-1].blank() || matches(rule, lines[i-1].words())) {
+		for i > 0 && lines[i-1].role == written && !lines[i-1].omits && (lines[i-1].blank() || matches(rule, lines[i-1].words())) {
 			i--
 		}
 		assign(lines[i:end], original)
@@ -53,7 +53,7 @@ func marksFollow(lines []line, above intro) bool {
 // unmarkedEnd returns where a quote without marks ends: after the last line of our own mail, or with the body.
 func unmarkedEnd(lines []line, from int) int {
 	for i := len(lines) - 1; i >= from && lines[i].by != barPrefix; i-- {
-		if lines[i].last {
+		if lines[i].endsLetter {
 			return i + 1
 		}
 	}
@@ -92,7 +92,7 @@ func introAt(lines []line) intro {
 		return intro{length: 1, name: "a forwarded message", forward: true}
 	case head.opens != "":
 		return intro{length: 1, name: head.opens}
-	case text == "" || takesBack(text):
+	case text == "" || isAfterthought(text):
 		return intro{}
 	}
 	if at := originalRuleIn(text); at == 0 || matches(titledRule, text) && !hedged(text) {

@@ -10,38 +10,42 @@ import (
 // reconcile makes one reply of a message's text and HTML alternatives. A client writes both
 // from the same words, so they should differ only in what each lets us recognise.
 func reconcile(plain, rich Reply) Reply {
-	flaw := cmp.Or(plain.flaw, rich.flaw)
 	reply := choose(plain, rich)
-	reply.flaw, reply.Forward = flaw, plain.Forward || rich.Forward
+	reply.flaws, reply.Forward = firstOf(plain.flaws, rich.flaws), plain.Forward || rich.Forward
+	// Either version may have set aside words that the other lacks.
+	reply.Signature = rich.Signature
+	if letters(plain.Signature) != letters(rich.Signature) {
+		reply.Signature = strings.TrimSpace(rich.Signature + "\n\n" + plain.Signature)
+	}
 	return reply
 }
 
 func choose(plain, rich Reply) Reply {
-	plainGist, richGist := gist(plain.Text), gist(rich.Text)
+	plainLetters, richLetters := letters(plain.Text), letters(rich.Text)
 	switch {
 	case strings.TrimSpace(plain.whole) == "":
 		return rich
-	case plainGist == richGist:
+	case plainLetters == richLetters:
 		if len(strings.Fields(plain.Text)) < len(strings.Fields(rich.Text)) || emphasised(plain.Text) {
 			plain.Text = rich.Text // the text part lost its line breaks, or marks emphasis
 		}
 		// Outlook's text part has a blank line for each line break.
 		for range strings.Count(rich.Text, "\n") {
-			if len(gist(firstParagraph(plain.Text))) >= len(gist(firstParagraph(rich.Text))) || len(plain.Text) > 10*maxMarker {
+			if len(letters(firstParagraph(plain.Text))) >= len(letters(firstParagraph(rich.Text))) || len(plain.Text) > 10*maxMarker {
 				break
 			}
 			plain.Text = strings.Replace(plain.Text, "\n\n", "\n", 1)
 		}
-	case strings.HasPrefix(plainGist, richGist) && explains(rich, plain.Text):
+	case strings.HasPrefix(plainLetters, richLetters) && explains(rich, plain.Text):
 		return rich // the markup shows the rest to be a signature or a quote
-	case plainGist != "" && strings.HasPrefix(richGist, plainGist) && strings.Contains(gist(plain.whole), gist(firstParagraph(rich.Text))):
+	case plainLetters != "" && strings.HasPrefix(richLetters, plainLetters) && strings.Contains(letters(plain.whole), letters(firstParagraph(rich.Text))):
 		return rich // the markup shows more to be typed
-	case plainGist != "" && beginAlike(plain.Text, rich.Text) && len(rich.Text) < 100*maxMarker:
+	case plainLetters != "" && beginAlike(plain.Text, rich.Text) && len(rich.Text) < 100*maxMarker:
 		plain.Text = merge(plain.Text, rich.Text)
 	default:
-		plain.Text, plain.Doubt = cmp.Or(plain.Text, rich.Text), "the text and HTML versions say different things"
+		plain.Text, plain.Doubts = cmp.Or(plain.Text, rich.Text), DoubtOfAll(VersionsDiffer, "the text and HTML versions say different things")
 	}
-	plain.Doubt = cmp.Or(plain.Doubt, rich.Doubt)
+	plain.Doubts = firstOf(plain.Doubts, rich.Doubts)
 	return plain
 }
 
@@ -49,7 +53,7 @@ func choose(plain, rich Reply) Reply {
 func emphasised(text string) bool { return strings.IndexAny(text, "*_/") == 0 }
 
 func beginAlike(plain, rich string) bool {
-	return gist(firstParagraph(plain)) == gist(firstParagraph(rich)) || gist(firstLine(plain)) == gist(firstLine(rich))
+	return letters(firstParagraph(plain)) == letters(firstParagraph(rich)) || letters(firstLine(plain)) == letters(firstLine(rich))
 }
 
 // merge keeps the words of both versions, each in the paragraph where it may qualify the answer.
@@ -59,12 +63,12 @@ func merge(plain, rich string) string {
 	if emphasised(answer) {
 		plain, rich, answer, richAnswer = rich, plain, richAnswer, answer
 	}
-	later, known := plain[len(answer):], gist(plain)
-	if _, more, found := strings.Cut(richAnswer, "\n"); found && !strings.Contains(gist(answer), gist(more)) {
+	later, known := plain[len(answer):], letters(plain)
+	if _, more, found := strings.Cut(richAnswer, "\n"); found && !strings.Contains(letters(answer), letters(more)) {
 		answer += "\n" + more
 	}
 	for _, paragraph := range strings.Split(rich, "\n\n")[1:] {
-		if takesBack(paragraph) || !strings.Contains(known, gist(paragraph)) {
+		if isAfterthought(paragraph) || !strings.Contains(known, letters(paragraph)) {
 			later += "\n\n" + paragraph
 		}
 	}
@@ -73,11 +77,11 @@ func merge(plain, rich string) string {
 
 // explains reports whether the HTML shows all the lines of text, in their order, and none is an afterthought that it sets aside.
 func explains(rich Reply, text string) bool {
-	whole, typed := gist(rich.whole), gist(rich.Text)
+	whole, typed := letters(rich.whole), letters(rich.Text)
 	return !slices.ContainsFunc(strings.Split(link().ReplaceAllString(text, ""), "\n"), func(l string) bool {
 		var found bool
-		_, whole, found = strings.Cut(whole, gist(l))
-		return !found || takesBack(l) && !strings.Contains(typed, gist(l))
+		_, whole, found = strings.Cut(whole, letters(l))
+		return !found || isAfterthought(l) && !strings.Contains(typed, letters(l))
 	})
 }
 
@@ -91,8 +95,8 @@ func firstParagraph(text string) string {
 	return first
 }
 
-// gist is text without what turning HTML into text adds or moves: spaces, links, bullets and marks of emphasis.
-func gist(text string) string {
+// letters is text without what turning HTML into text adds or moves: spaces, links, bullets and marks of emphasis.
+func letters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.So, r) || r == '?' || r == '？' {
 			return unicode.ToLower(r)

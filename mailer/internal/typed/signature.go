@@ -65,29 +65,31 @@ func isName(text string) bool {
 func isTitled(text string) bool { return strings.Contains(text, " ") && matches(titled, text) }
 
 func isDeviceSignature(text string) bool {
-	if text = strings.TrimSpace(text); !matches(deviceSignature, text) {
+	text = strings.TrimSpace(text)
+	if !matches(deviceSignature, text) {
 		return false
 	}
 	text = link().ReplaceAllString(text, "")
 	return len(strings.Fields(text)) <= 14 && matches(device, text) && !hedged(text) && (!matches(furtherClause, text) || matches(apology, text))
 }
 
-// rescue gives back to the typed text what was added to a signature: a postscript or an
+// restoreAfterthoughts gives back to the typed text what was added to a signature: a postscript or an
 // afterthought, to the end of its paragraph. It reports whether there was an afterthought.
-func rescue(lines []line) (tookBack bool) {
-	typedAbove, rescuing := false, false
+func restoreAfterthoughts(lines []line) (tookBack bool) {
+	typedAbove, restoring := false, false
 	for i, l := range lines {
 		typedAbove = typedAbove || l.role == written && !l.blank()
 		if l.role != signature || l.blank() || !typedAbove {
-			rescuing = false
+			restoring = false
 			continue
 		}
 		atTop := isTyped(lines[i-1]) || lines[i-1].blank() && isTyped(lines[max(0, i-2)])
-		qualifies := takesBack(l.words()) || matches(lowerCase, l.words()) && hedged(l.words()) || atTop && matches(condition, l.words())
+		qualifies := isAfterthought(l.words()) || matches(lowerCase, l.words()) && hedged(l.words()) || atTop && matches(condition, l.words())
 		if wrapped := len(lines[i-1].text) >= 55; !wrapped && qualifies && !matches(legal, l.words()) {
-			rescuing, tookBack = true, true
+			restoring, tookBack = true, true
 		}
-		if rescuing = rescuing || matches(postscript, l.words()); rescuing {
+		restoring = restoring || matches(postscript, l.words())
+		if restoring {
 			lines[i].role = written
 		}
 	}
@@ -103,10 +105,19 @@ func inSignaturePlace(lines []line, first int) bool {
 	}
 	text := lines[first].words()
 	more := runEnd(lines, first, true) > first+1
-	letterhead := isTitled(text) && (more || strings.Count(text, " ") > 1)
 	if gap < first {
 		above := lines[first-gap-1].role
-		return above == signature || above != banner && (letterhead || matches(aboutMail, text))
+		return above == signature || above != banner && readsAsFooter(lines, first)
 	}
-	return gap >= 1 && letterhead || gap >= 2 && (isTitled(text) || strings.Count(text, " ") > 1 || len(text) > 18 || more && strings.Contains(text, " "))
+	return gap >= 1 && isLetterhead(lines, first) || gap >= 2 && (isTitled(text) || strings.Count(text, " ") > 1 || len(text) > 18 || more && strings.Contains(text, " "))
+}
+
+// isLetterhead reports whether lines[i] is in capitals as a name is, and is long or heads a block.
+func isLetterhead(lines []line, i int) bool {
+	text := lines[i].words()
+	return isTitled(text) && (runEnd(lines, i, true) > i+1 || strings.Count(text, " ") > 1)
+}
+
+func readsAsFooter(lines []line, i int) bool {
+	return isLetterhead(lines, i) || matches(aboutMail, lines[i].words())
 }

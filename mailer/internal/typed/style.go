@@ -8,15 +8,15 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// look is how text shows. This is not CSS, only enough of it to tell words that a person
+// appearance is how text shows. This is not CSS, only enough of it to tell words that a person
 // saw from words that they did not (hidden), or may not have (faint).
-type look struct {
+type appearance struct {
 	hidden, struck, preformatted bool
 	tiny, clipped                bool
 	colour, background           string
 }
 
-func (l look) faint() bool {
+func (l appearance) faint() bool {
 	background := l.background
 	if background == "" {
 		background = "#ffffff"
@@ -25,7 +25,7 @@ func (l look) faint() bool {
 }
 
 // sheet holds the rules of a document's style elements, by the last name in their selectors: "p", ".a" or "#b".
-type sheet map[string]look
+type sheet map[string]appearance
 
 func readSheets(document *html.Node) sheet {
 	rules := sheet{}
@@ -38,7 +38,7 @@ func readSheets(document *html.Node) sheet {
 			if open < 0 {
 				continue
 			}
-			l := look{}.styled(rule[open+1:])
+			l := appearance{}.styled(rule[open+1:])
 			if !l.hidden && !l.struck && !l.faint() {
 				continue
 			}
@@ -52,8 +52,8 @@ func readSheets(document *html.Node) sheet {
 	return rules
 }
 
-// apply returns the look of an element inside one that has the look l.
-func (s sheet) apply(n *html.Node, l look) look {
+// apply returns the appearance of an element inside one that has the appearance l.
+func (s sheet) apply(n *html.Node, l appearance) appearance {
 	if n.Type != html.ElementNode {
 		return l
 	}
@@ -88,7 +88,7 @@ func (s sheet) apply(n *html.Node, l look) look {
 	return l.styled(attribute(n, "style"))
 }
 
-func (l look) styled(css string) look {
+func (l appearance) styled(css string) appearance {
 	style := declarations(css)
 	if len(style) == 0 {
 		return l
@@ -135,7 +135,8 @@ func below(value string, limit float64) bool {
 
 // colour gives white, black and transparent one spelling each.
 func colour(value string) string {
-	switch value = strings.ToLower(strings.ReplaceAll(value, " ", "")); {
+	value = strings.ToLower(strings.ReplaceAll(value, " ", ""))
+	switch {
 	case value == "white", value == "#fff", value == "rgb(255,255,255)":
 		return "#ffffff"
 	case value == "black", value == "#000", value == "rgb(0,0,0)":

@@ -24,13 +24,14 @@ const (
 
 // Reply is what was found in a body.
 type Reply struct {
-	Text    string // with "\n" line ends, and one blank line between paragraphs
-	Doubt   string // why Text may not be all, or only, what the person meant
-	Layout  string // which part was read, and what ended the text
-	Quotes  bool   // there is a quote
-	Forward bool   // the quote is announced as a forwarded message
-	whole   string // every line that shows, whatever its role
-	flaw    string // the kind of doubt that no other alternative can clear
+	Text      string // with "\n" line ends, and one blank line between paragraphs
+	Signature string // what was set aside although the person may have typed it, in the form of Text
+	Doubts    Doubts
+	Layout    string // which part was read, and what ended the text
+	Quotes    bool   // there is a quote
+	Forward   bool   // the quote is announced as a forwarded message
+	whole     string // every line that shows, whatever its role
+	flaws     Doubts // the doubts that no other alternative can clear
 }
 
 // Find reads the body of a message. Lines that match one of banners are not typed.
@@ -44,16 +45,19 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
 	}
 	plain, rich := message.Shown("text/plain"), message.Shown("text/html")
 	if plain == nil {
-		return Reply{Doubt: "the message has no text outside attachments", Layout: "no text part"}
+		return Reply{Doubts: DoubtOfAll(NoText, "the message has no text outside attachments"), Layout: "no text part"}
 	}
 	reply := r.read(plain)
 	if !slices.Equal(plain, rich) {
 		reply = reconcile(reply, r.read(rich))
 	}
 	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
-		reply.flaw = "the message is cut short"
+		reply.flaws = DoubtOfAll(Damaged, "the message is cut short")
 	}
-	reply.Doubt = cmp.Or(reply.flaw, reply.Doubt)
+	reply.Doubts = firstOf(reply.flaws, reply.Doubts)
+	if reply.Forward {
+		reply.Doubts = firstOf(reply.Doubts, doubtOfYes(Forwarded, "it quotes a forwarded message"))
+	}
 	return reply
 }
 
@@ -77,35 +81,37 @@ type reader struct {
 // read finds the typed text in parts that are shown one after the other.
 func (r reader) read(parts []*mimetree.Part) Reply {
 	lines, flaw := layOut(parts)
-	lines = unglue(lines)
+	lines = splitRunOns(lines)
 	for i, l := range lines {
-		lines[i].last = r.tag != "" && strings.HasSuffix(strings.ToLower(l.text), r.tag)
+		lines[i].endsLetter = r.tag != "" && strings.HasSuffix(strings.ToLower(l.text), r.tag)
 	}
 	quote := markQuotes(lines)
 	markBanners(lines, r.banners)
 	markSignatures(lines, r.sender)
 	restoreLoneLabel(lines, r.banners)
-	doubt := ""
-	if rescue(lines) {
-		doubt = "words in the signature seem to change the answer"
+	var restored Doubts
+	if restoreAfterthoughts(lines) {
+		restored = doubtOfYes(Afterthought, "words in the signature seem to change the answer")
 	}
 	return Reply{
-		Text:    typedText(lines),
-		Doubt:   cmp.Or(doubt, placeDoubt(lines)),
-		Layout:  parts[0].Type + ", " + describe(lines, quote.name),
-		Quotes:  quote.name != "",
-		Forward: quote.forward,
-		whole:   join(lines),
-		flaw:    cmp.Or(flaw, lookDoubt(lines)),
+		Text:      typedText(lines),
+		Signature: signatureText(lines),
+		Doubts:    firstOf(restored, placeDoubts(lines)),
+		Layout:    parts[0].Type + ", " + describe(lines, quote.name),
+		Quotes:    quote.name != "",
+		Forward:   quote.forward,
+		whole:     join(lines),
+		flaws:     firstOf(flaw, styleDoubts(lines)),
 	}
 }
 
-func layOut(parts []*mimetree.Part) (lines []line, flaw string) {
+func layOut(parts []*mimetree.Part) (lines []line, flaw Doubts) {
 	size := 0
 	for i, part := range parts {
 		text, err := part.Text()
-		if size += len(text); i > 0 && size > maxBody {
-			return lines, fmt.Sprintf("the body holds more than %d MiB of text", maxBody>>20)
+		size += len(text)
+		if i > 0 && size > maxBody {
+			return lines, DoubtOfAll(TooLarge, fmt.Sprintf("the body holds more than %d MiB of text", maxBody>>20))
 		}
 		if part.Type == "text/plain" {
 			lines = append(lines, plainLines(text)...)
@@ -114,10 +120,10 @@ func layOut(parts []*mimetree.Part) (lines []line, flaw string) {
 			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
 		}
 		if err != nil {
-			flaw = fmt.Sprintf("the %s part did not decode whole: %v", part.Type, err)
+			flaw = DoubtOfAll(Damaged, fmt.Sprintf("the %s part did not decode whole: %v", part.Type, err))
 		}
 		if len(lines) > maxLines {
-			return lines[:maxLines], fmt.Sprintf("the body has more than %d lines", maxLines)
+			return lines[:maxLines], DoubtOfAll(TooLarge, fmt.Sprintf("the body has more than %d lines", maxLines))
 		}
 	}
 	return lines, flaw
@@ -141,6 +147,19 @@ func typedText(lines []line) string {
 		}
 	}
 	return strings.TrimSpace(out.String())
+}
+
+// signatureText joins the lines that were set aside by their place or their first words alone.
+func signatureText(lines []line) string {
+	aside := slices.Clone(lines)
+	for i, l := range aside {
+		if l.role != signature {
+			aside[i].text = ""
+		}
+	}
+	aside = append(append(aside, line{}), indented(lines)...)
+	assign(aside, written)
+	return typedText(aside)
 }
 
 func join(lines []line) string {

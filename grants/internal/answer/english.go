@@ -1,4 +1,4 @@
-package guard
+package answer
 
 // Hazards: any of these in the first paragraph denies.
 const (
@@ -132,11 +132,11 @@ const englishNarrowings = `once, this time, today, for now, ¶(?:for|on|in|with|
 // englishLaterNarrowings leave out what opens a sign-off.
 const englishLaterNarrowings = `once, this time, today, for now, (?:for|on|in) (?:[^t]\w*|tests?|th(?:e|is) \w+)`
 
-// A sentence of a later paragraph denies if, after any fillers, it begins with an opener that is no aside.
+// A sentence of a later paragraph denies if, after any fillers, it begins with an opener. A false opener begins the same way and takes nothing back.
 const (
-	englishAsides  = `(?:don'?t|do not) forget, (?:when|once|after) (?:it'?s|it is|you'?re|you are|that'?s|that is) (?:all )?(?:done|finished|complete), after that, if you (?:have|need) any\w*`
-	englishFillers = `p\.? ?p?\.?s, nb, note, edit, update, btw, oh+, ah+, hm+, um+, uh+, er+, well, ok(?:ay)?, sorry, also, and, so, please, pls, thanks, thank you, hey, important, one more thing`
-	englishOpeners = `
+	englishFalseOpeners = `(?:don'?t|do not) forget, (?:when|once|after) (?:it'?s|it is|you'?re|you are|that'?s|that is) (?:all )?(?:done|finished|complete), after that, if you (?:have|need) any\w*`
+	englishFillers      = `p\.? ?p?\.?s, nb, note, edit, update, btw, oh+, ah+, hm+, um+, uh+, er+, well, ok(?:ay)?, sorry, also, and, so, please, pls, thanks, thank you, hey, important, one more thing`
+	englishOpeners      = `
 		but, however, (?:al)?though, except, unless, only, provided, providing, assuming, (?:as|so) long as, subject to, pending, conditions?, caveat, one (?:condition|caveat), that said, then again, instead, rather, otherwise
 		yet, nevertheless, excluding, without, use, or, take a (?:backup|snapshot), back (?:\w+ )?up
 		if, until, after, before, first, once (?:the|you|it|i|we|that|\w+ (?:is|are|has|have|\w+s)), as soon as, on \w+day, at \d+(?::\d\d)? ?(?:[ap]m)?∎, in (?:an?|\d+) (?:hour|minute|min|day)s?, when, make sure, be sure, ensure, just (?:not|don'?t|do not|make sure|wait|staging|the|on|for)

@@ -1,4 +1,4 @@
-package guard
+package answer
 
 // traditional pairs each traditional form with its simplified character, for those in chinese.go.
 const traditional = `

@@ -1,4 +1,4 @@
-package guard
+package answer
 
 import (
 	"fmt"
@@ -17,22 +17,23 @@ const (
 )
 
 // oddCharacter objects to marks and pictures that may change the answer, and to a first line that the tables cannot read.
-func oddCharacter(answer string) string {
+func oddCharacter(answer string) Cause {
 	if strings.Contains(answer, ":(") || strings.Contains(answer, ":-(") || strings.Contains(answer+" ", " :/ ") {
-		return "holds a frown"
+		return Cause{Sign, ":(", "holds a frown"}
 	}
 	firstLine := true
 	for _, r := range answer {
-		switch firstLine = firstLine && r != '\n'; {
+		firstLine = firstLine && r != '\n'
+		switch {
 		case r == '?':
-			return "holds a question mark"
+			return Cause{Question, "?", "holds a question mark"}
 		case r == unicode.ReplacementChar:
-			return "holds text that did not decode"
+			return Cause{Sign, string(r), "holds text that did not decode"}
 		case strings.ContainsRune(crossingOut+doubting, r), firstLine && unicode.In(r, unicode.So, unicode.Co, unicode.Cn) && !strings.ContainsRune(cheering, r):
-			return fmt.Sprintf("holds the sign %q", r)
+			return Cause{Sign, string(r), fmt.Sprintf("holds the sign %q", r)}
 		case firstLine && unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Han):
-			return "goes on in a language that mayi cannot read"
+			return Cause{OtherLanguage, "", "goes on in a language that mayi cannot read"}
 		}
 	}
-	return ""
+	return Cause{}
 }

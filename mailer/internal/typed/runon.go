@@ -2,14 +2,14 @@ package typed
 
 import "strings"
 
-// unglue restores the line breaks that some clients drop before a signature, a rule or an attribution.
-func unglue(lines []line) []line {
+// splitRunOns restores the line breaks that some clients drop before a signature, a rule or an attribution.
+func splitRunOns(lines []line) []line {
 	var out []line
 	searched := 0
 	for _, l := range lines {
 		for n := 0; n < 3 && l.role == written && searched < maxSearched; n++ {
 			searched += min(len(l.text), 4*maxMarker)
-			at := glueIn(l.text)
+			at := runOnAt(l.text)
 			if at == 0 {
 				break
 			}
@@ -22,8 +22,8 @@ func unglue(lines []line) []line {
 	return out
 }
 
-// glueIn returns where in the text a marker begins behind other words, or 0.
-func glueIn(text string) int {
+// runOnAt returns where in the text a marker begins behind other words, or 0.
+func runOnAt(text string) int {
 	if trimmed := strings.TrimSpace(text); len(trimmed) < 8 || trimmed[0] == '>' || strings.HasPrefix(trimmed, "│") {
 		return 0
 	}
@@ -32,12 +32,13 @@ func glueIn(text string) int {
 	if at := originalRuleIn(text); at >= 0 {
 		end = at
 	}
-	if at := gluedAttribution().FindStringIndex(text[:end]); at != nil {
-		if end = at[0]; strings.Trim(text[:end], " \t-") == "" {
+	if at := runOnAttribution().FindStringIndex(text[:end]); at != nil {
+		end = at[0]
+		if strings.Trim(text[:end], " \t-") == "" {
 			return attributionEnd(text, at[1])
 		}
 	}
-	if at := gluedSignature().FindStringIndex(text[:end]); at != nil && at[0] > 0 && !isDeviceSignature(text[:end]) && isDeviceSignature(text[at[0]:end]) {
+	if at := runOnSignature().FindStringIndex(text[:end]); at != nil && at[0] > 0 && !isDeviceSignature(text[:end]) && isDeviceSignature(text[at[0]:end]) {
 		end = at[0]
 	}
 	if end == len(text) || strings.TrimSpace(text[:end]) == "" {
@@ -46,7 +47,7 @@ func glueIn(text string) int {
 	return end
 }
 
-// attributionEnd returns end when the original is glued to the attribution there, or 0.
+// attributionEnd returns end when the original runs on from the attribution there, or 0.
 func attributionEnd(text string, end int) int {
 	if strings.Trim(text[end:], " -") == "" {
 		return 0

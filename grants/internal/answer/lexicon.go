@@ -1,4 +1,4 @@
-package guard
+package answer
 
 import (
 	"regexp"
@@ -24,20 +24,20 @@ var lexicon = sync.OnceValue(func() (l struct {
 	harmless, report, reportHazard   phrases
 	noun, verbObject, verb, particle phrases
 	filler, opener, retraction       phrases
-	aside, reservation               phrases
+	falseOpener, reservation         phrases
 	narrowing, laterNarrowing        phrases
 	fragment, courtesy, clauseBreak  phrases
 	boilerplate, objecting, name     phrases
 	stop, refusal, noRefusal         phrases
 }) {
 	l.hazards = []hazard{
-		{"a question", anywhere(englishQuestions, chineseQuestions)},
-		{"a negation", anywhere(englishNegations, chineseNegations+otherNegations)},
-		{"a condition", anywhere(englishConditions, chineseConditions)},
-		{"a delay", anywhere(englishDelays, chineseDelays)},
-		{"a doubt", anywhere(englishDoubts, chineseDoubts)},
-		{"sarcasm", anywhere(englishSarcasm, chineseSarcasm)},
-		{"a retraction", anywhere(englishRetractions, chineseRetractions)},
+		{Question, "a question", anywhere(englishQuestions, chineseQuestions)},
+		{Negation, "a negation", anywhere(englishNegations, chineseNegations+otherNegations)},
+		{Condition, "a condition", anywhere(englishConditions, chineseConditions)},
+		{Delay, "a delay", anywhere(englishDelays, chineseDelays)},
+		{Doubt, "a doubt", anywhere(englishDoubts, chineseDoubts)},
+		{Sarcasm, "sarcasm", anywhere(englishSarcasm, chineseSarcasm)},
+		{TakenBack, "a retraction", anywhere(englishRetractions, chineseRetractions)},
 	}
 	l.harmless = anywhere(englishHarmless, chineseHarmless+addresses)
 	l.report = compile(`(?:%s)[^?`+clauseMarks+`]*`, englishReports, chineseReports)
@@ -49,7 +49,7 @@ var lexicon = sync.OnceValue(func() (l struct {
 	l.filler = compile(`^(?:[^\pL\pN]|%s)*`, englishFillers, chineseFillers)
 	l.opener = compile(`^(?:%s)`, englishOpeners, chineseOpeners)
 	l.retraction = anywhere(englishRetractions, chineseRetractions)
-	l.aside = compile(`^(?:%s)`, englishAsides, chineseAsides)
+	l.falseOpener = compile(`^(?:%s)`, englishFalseOpeners, chineseFalseOpeners)
 	l.reservation = anywhere(englishReservations, chineseReservations)
 	l.narrowing = anywhere(englishNarrowings, chineseNarrowings)
 	l.laterNarrowing = compile(`^(?:(?:well|oh|sorry|just|only|this|for),? |就|只|仅)*(?:%s)`, englishLaterNarrowings, chineseNarrowings)
@@ -68,7 +68,9 @@ var lexicon = sync.OnceValue(func() (l struct {
 	return l
 })
 
+// A hazard is one kind of words that deny in the first paragraph.
 type hazard struct {
+	code string
 	kind string
 	phrases
 }

@@ -1,4 +1,4 @@
-package guard
+package answer
 
 // Chinese entries match anywhere, so a single character stands for every word that holds it,
 // and chineseHarmless takes out the innocent ones. Text is folded to simplified characters first.
@@ -73,11 +73,11 @@ const chineseFragments = `[以经凭视在用从到当于跟找趁], 有空, 抽
 // chineseNarrowings would make a grant smaller than it is, and so deny after 一直同意.
 const chineseNarrowings = `一次, 这次, 本次, 今天, 针对, 对于`
 
-// A sentence of a later paragraph denies if, after any fillers, it begins with an opener that is no aside.
+// A sentence of a later paragraph denies if, after any fillers, it begins with an opener. A false opener begins the same way and takes nothing back.
 const (
-	chineseAsides  = `(?:别|不要)忘`
-	chineseFillers = `[哦噢啊呃嗯额唉哎呀], 对了, 另外, 还有, 补充一?[下句点]?, 注意, 备注, 附, 抱歉, 对不起, 谢谢, 请, 麻烦, 你, 那`
-	chineseOpeners = `
+	chineseFalseOpeners = `(?:别|不要)忘`
+	chineseFillers      = `[哦噢啊呃嗯额唉哎呀], 对了, 另外, 还有, 补充一?[下句点]?, 注意, 备注, 附, 抱歉, 对不起, 谢谢, 请, 麻烦, 你, 那`
+	chineseOpeners      = `
 		[但只仅除先等别勿停慢暂若否], 不(?:过|对|行|要|是|可|能|准|许|了|用了|∎), 可是, 然而, 就是, 如果?, 要是, 假如, 前提, 条件, 必须, 务必, 一定要, 确保, 需要先, 记得先, 稍等, 且慢, 待
 		算了, 取消, 撤, 拒绝, 驳回, 更正, 纠正, 其实, 还是, 再(?:想|等|看|说|考虑), (?:让我|我再|我先)(?:想|看|考虑|确认), 想了想, 刚才, 改[成为用天]
 		(?:明[天早]|下?周.|下周|[上下]午|晚[点上些]|稍后|今晚|回头)(?:再|执行|吧|∎), \p{Han}+后再`

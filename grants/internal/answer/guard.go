@@ -1,8 +1,4 @@
-// Package guard finds the reasons not to take a reply that begins with an allow word for a yes.
-//
-// It knows English and Chinese by tables of words. It can only object, never
-// allow, and a false objection costs one more mail, so the tables are generous.
-package guard
+package answer
 
 import (
 	"fmt"
@@ -17,36 +13,38 @@ const maxAnswer = 600
 // Yes is normalised text that begins with an allow word.
 type Yes struct {
 	Word, Rest string
+	// Signature is what the mail reader set aside under the text.
+	Signature string
 	// Always is set if Word makes a grant, and Exact if only the bare word may allow.
 	Always, Exact bool
 }
 
-// Objection returns a short English phrase that says why this is no yes, or nothing if it is one.
-func (y Yes) Objection() string {
+// Objection is the guard. It says why this is no yes, and returns the zero Cause if it finds no reason.
+func (y Yes) Objection() Cause {
 	if !y.wordEnds() {
-		return fmt.Sprintf("%q is only the start of another word", y.Word)
+		return Cause{OtherWord, y.Word, fmt.Sprintf("%q is only the start of another word", y.Word)}
 	}
 	rest := withoutAccents(y.Rest)
 	answer, later, _ := strings.Cut(rest, "\n\n")
 	if y.Exact && strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }) {
-		return "says more than the bare word, and replies.exact is set"
+		return Cause{NotExact, "", "says more than the bare word, and replies.exact is set"}
 	}
 	answer, footer := cutBoilerplate(answer)
-	if objection := y.objectionTo(answer); objection != "" {
+	if objection := y.objectionTo(answer); objection.Code != "" {
 		return objection
 	}
 	for paragraph := range strings.SplitSeq(footer+"\n\n"+later, "\n\n") {
 		if found := takesBack(paragraph); found != "" {
-			return fmt.Sprintf("a later paragraph takes it back (%q)", found)
+			return quoting(TakenBack, "a later paragraph takes it back", found)
 		}
 	}
 	if !y.Always {
-		return ""
+		return Cause{}
 	}
 	if found := narrowsLater(later); found != "" {
-		return fmt.Sprintf("a later paragraph narrows %q (%q), which a grant cannot", y.Word, found)
+		return Cause{Narrowed, found, fmt.Sprintf("a later paragraph narrows %q (%q), which a grant cannot", y.Word, found)}
 	}
-	return ""
+	return Cause{}
 }
 
 // narrowsLater looks only at how each paragraph opens, since a signature holds such words too.
@@ -83,34 +81,34 @@ func spells(r rune) bool {
 }
 
 // objectionTo examines the first paragraph, after the allow word.
-func (y Yes) objectionTo(answer string) string {
+func (y Yes) objectionTo(answer string) Cause {
 	l := lexicon()
 	if utf8.RuneCountInString(answer) > maxAnswer {
-		return "too long to be a plain yes"
+		return Cause{TooLong, "", "too long to be a plain yes"}
 	}
 	if l.noun.MatchString(answer) || y.Word != "yes" && l.verbObject.MatchString(answer) {
-		return fmt.Sprintf("%q is part of another statement", y.Word)
+		return Cause{OtherWord, y.Word, fmt.Sprintf("%q is part of another statement", y.Word)}
 	}
 	if found := l.narrowing.FindString(answer); y.Always && found != "" {
-		return fmt.Sprintf("narrows %q (%q), which a grant cannot", y.Word, brief(found))
+		return Cause{Narrowed, brief(found), fmt.Sprintf("narrows %q (%q), which a grant cannot", y.Word, brief(found))}
 	}
 	unsigned := l.name.ReplaceAllString(answer, "\n")
 	answer = replaceHarmless(unsigned, ",")
-	if objection := oddCharacter(answer); objection != "" {
+	if objection := oddCharacter(answer); objection.Code != "" {
 		return objection
 	}
 	for _, hazard := range l.hazards {
 		if found := hazard.FindString(answer); found != "" {
-			return fmt.Sprintf("holds %s (%q)", hazard.kind, brief(found))
+			return quoting(hazard.code, "holds "+hazard.kind, brief(found))
 		}
 	}
 	if y.Always && !l.particle.MatchString(unsigned) {
-		return fmt.Sprintf("%q does not stand alone", y.Word)
+		return Cause{NotAlone, y.Word, fmt.Sprintf("%q does not stand alone", y.Word)}
 	}
 	if clause := fragment(replaceHarmless(unsigned, " fine ")); clause != "" {
-		return fmt.Sprintf("may hold a condition (%q)", brief(clause))
+		return quoting(Condition, "may hold a condition", brief(clause))
 	}
-	return ""
+	return Cause{}
 }
 
 // fragment returns a clause of the first line that qualifies the yes. Later lines may be a signature.
@@ -177,7 +175,7 @@ func takesBack(paragraph string) string {
 			return brief(found)
 		}
 		sentence = sentence[len(l.filler.FindString(sentence)):]
-		if found := l.opener.FindString(sentence); found != "" && !l.aside.MatchString(sentence) {
+		if found := l.opener.FindString(sentence); found != "" && !l.falseOpener.MatchString(sentence) {
 			return brief(found)
 		}
 	}
@@ -198,6 +196,7 @@ func sentences(paragraph string) []string {
 	return strings.FieldsFunc(ends.Replace(text.String()), func(r rune) bool { return r == '\n' })
 }
 
+// brief trims a match to the few words that a cause quotes.
 func brief(found string) string {
 	return fmt.Sprintf("%.30s", strings.TrimLeft(strings.Join(strings.Fields(found), " "), " ,.;:!。"))
 }
