@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -60,16 +59,16 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	}
 	command, _ := params.Take("command")
 	request := adapt.Command(command, g.folder(about, params))
-	request.Tool, request.Summary = "Bash", "Run "+adapt.Headline(withoutShell(command))
+	request.Tool, request.Summary = "Bash", adapt.Say(adapt.CodeRun, adapt.Headline(adapt.WithoutShell(command)))
 	var network struct{ Host string }
 	switch {
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
-		request.Tool, request.Summary = "network_access", "Connect to "+adapt.Headline(network.Host)
+		request.Tool, request.Summary = adapt.NetworkTool, adapt.Say(adapt.CodeConnect, adapt.Headline(network.Host))
 	case strings.TrimSpace(command) == "":
 		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
 		return decide(wire.Approval{})
 	case string(params["kind"]) == `"writeStdin"`:
-		request.Tool, request.Summary = "write_stdin", "Type into a running terminal: "+adapt.Headline(command)
+		request.Tool, request.Summary = "write_stdin", adapt.Say(adapt.CodeTypeInTerminal, adapt.Headline(command))
 	}
 	if params.Has("networkApprovalContext") || params.Has("additionalPermissions") {
 		request.Kind = wire.KindPermissions // or a rule that allows the command would grant these with it
@@ -84,18 +83,6 @@ func (a action) complete(params adapt.Fields) {
 			params[name] = wire.Text(value)
 		}
 	}
-}
-
-// withoutShell keeps the shell that Codex puts around every command out of a subject line. The mail's body has all of it.
-func withoutShell(command string) string {
-	shell, script, _ := strings.Cut(command, " -lc ")
-	if !slices.Contains([]string{"/bin/bash", "/bin/zsh", "/bin/sh"}, strings.TrimPrefix(shell, "/usr")) {
-		return command
-	}
-	if inner := strings.Trim(script, "'"); script == "'"+inner+"'" && !strings.Contains(inner, "'") {
-		script = inner
-	}
-	return cmp.Or(script, command)
 }
 
 type fileChange struct {
@@ -136,7 +123,7 @@ func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields)
 	root, _ := params.Take("grantRoot")
 	var warning string
 	if root != "" {
-		warning = "Codex also asks to write anywhere under " + root + " for the rest of its session."
+		warning = adapt.Say(adapt.CodeGrantRoot, root)
 	}
 	request := adapt.FileChanges(cwd, changes, warning, params.String())
 	request.Tool = "apply_patch"

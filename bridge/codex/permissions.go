@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/adapt"
@@ -47,15 +46,17 @@ func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields
 func (p profile) request() wire.Request {
 	var wants, paths []string
 	if p.Network.Enabled {
-		wants = append(wants, "use the network")
+		wants = append(wants, adapt.Say(adapt.CodeItemNetwork, ""))
 	}
+	wanted, named := map[string]bool{}, map[string]bool{}
 	want := func(access, path string) {
-		if !slices.Contains(wants, access+" "+path) {
+		if !wanted[access+" "+path] {
 			wants = append(wants, access+" "+path)
 		}
-		if !slices.Contains(paths, path) {
+		if !named[path] {
 			paths = append(paths, path)
 		}
+		wanted[access+" "+path], named[path] = true, true
 	}
 	for _, path := range p.FileSystem.Write {
 		want("write", path)
@@ -70,9 +71,10 @@ func (p profile) request() wire.Request {
 			wants = append(wants, entry.Access+" other places")
 		}
 	}
-	request := wire.Request{Summary: "Widen the sandbox for this turn", Kind: wire.KindPermissions, Tool: "request_permissions", Paths: paths}
+	request := wire.Request{Summary: adapt.Say(adapt.CodeWidenSandbox, ""), Kind: wire.KindPermissions, Tool: adapt.PermissionsTool, Paths: paths}
 	if len(wants) > 0 {
-		request.Summary += ": " + adapt.Headline(strings.Join(wants, ", "))
+		list := adapt.Phrase{Text: adapt.Headline(strings.Join(wants, ", "))}
+		request.Summary = adapt.Phrase{Code: adapt.CodeWidenSandboxTo, Items: []adapt.Phrase{list}}.String()
 	}
 	return request
 }

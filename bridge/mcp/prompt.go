@@ -63,7 +63,7 @@ func (s *server) promptRequest(arguments json.RawMessage) (wire.Request, error) 
 	}
 	request, err := adapt.ToolCall(call.Tool, call.Input, s.cwd)
 	if request.Kind == wire.KindCommand { // the prompt tool is not told the folder
-		request = adapt.Explain(request, "The folder is where the agent started. Its shell may have changed to another since.")
+		request = adapt.Explain(request, adapt.Say(adapt.CodeStartingFolder, ""))
 	}
 	return request, err
 }

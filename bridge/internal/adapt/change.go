@@ -9,14 +9,14 @@ import (
 )
 
 // Verb is what happens to a file, as a summary says it.
-type Verb string
+type Verb Code
 
 // The things that can happen to a file.
 const (
-	Create    Verb = "Create"
-	Overwrite Verb = "Overwrite"
-	Edit      Verb = "Edit"
-	Delete    Verb = "Delete"
+	Create    = Verb(CodeCreate)
+	Overwrite = Verb(CodeOverwrite)
+	Edit      = Verb(CodeEdit)
+	Delete    = Verb(CodeDelete)
 )
 
 // Change is what a tool would do to one file.
@@ -73,13 +73,13 @@ func showChanges(cwd string, changes []Change, diff string, notes []string) wire
 		return Explain(request, notes...)
 	}
 	if request.Content = newText(changes); len(changes) > 1 || changes[0].Verb != Create {
-		notes = append(notes, "The diff is too long to show. This is the new text only; what it replaces or deletes is left out.")
+		notes = append(notes, Say(CodeNewTextOnly, ""))
 	} else if passesForDiff(request.Content) {
-		notes = append(notes, "This is the new file's own text, not a diff.")
+		notes = append(notes, Say(CodeNotADiff, ""))
 	}
 	if !fits(request) {
 		request.Content = pictured(request.Content)
-		notes = append(notes, "Control characters are shown as symbols, such as ␀.")
+		notes = append(notes, Say(CodeControlSymbols, ""))
 	}
 	return Explain(request, notes...)
 }
@@ -88,19 +88,35 @@ func summarize(cwd string, changes []Change) string {
 	if len(changes) == 1 {
 		return changes[0].describe(cwd)
 	}
+	inList := map[Verb]Code{Create: CodeItemCreate, Overwrite: CodeItemOverwrite, Edit: CodeItemEdit, Delete: CodeItemDelete}
 	var each []string
-	for _, change := range changes {
-		each = append(each, strings.ToLower(string(change.Verb))+" "+relative(cwd, change.Path))
+	for _, change := range changes[:min(len(changes), headlineLength)] {
+		each = append(each, Say(inList[change.Verb], relative(cwd, change.Path)))
 	}
-	return fmt.Sprintf("Change %d files: %s", len(changes), Headline(strings.Join(each, ", ")))
+	return Phrase{Code: CodeChangeFiles, Count: len(changes), Items: []Phrase{{Text: Headline(strings.Join(each, ", "))}}}.String()
 }
 
 func (c Change) describe(cwd string) string {
-	text := string(c.Verb) + " " + Headline(relative(cwd, c.Path))
+	phrase := Phrase{Code: Code(c.Verb), Text: shortPath(cwd, c.Path)}
 	if c.MoveTo != "" {
-		text += " and move it to " + Headline(relative(cwd, c.MoveTo))
+		phrase = Phrase{Code: CodeChangeAndMove, Text: shortPath(cwd, c.MoveTo), Items: []Phrase{phrase}}
 	}
-	return text
+	return phrase.String()
+}
+
+// shortPath is a path as a summary names it.
+func shortPath(cwd, path string) string { return Headline(relative(cwd, path)) }
+
+// sides are the names of the file before and after the change, as a diff's header gives them.
+func (c Change) sides() (from, to string) {
+	from, to = c.Path, cmp.Or(c.MoveTo, c.Path)
+	switch c.Verb {
+	case Create:
+		from = "/dev/null"
+	case Delete:
+		to = "/dev/null"
+	}
+	return label(from), label(to)
 }
 
 // unified is one diff of all the changes. A lone new file reads better as it is.
@@ -114,14 +130,8 @@ func unified(changes []Change) string {
 	}
 	var out strings.Builder
 	for _, change := range changes {
-		from, to := change.Path, cmp.Or(change.MoveTo, change.Path)
-		switch change.Verb {
-		case Create:
-			from = "/dev/null"
-		case Delete:
-			to = "/dev/null"
-		}
-		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s", label(from), label(to), endLine(change.Hunks))
+		from, to := change.sides()
+		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s", from, to, endLine(change.Hunks))
 	}
 	return out.String()
 }
@@ -137,7 +147,8 @@ func newText(changes []Change) string {
 	}
 	var out strings.Builder
 	for _, change := range changes {
-		fmt.Fprintf(&out, "=== %s %s\n%s", change.Verb, label(cmp.Or(change.MoveTo, change.Path)), endLine(change.Text))
+		from, to := change.sides()
+		fmt.Fprintf(&out, "=== %s → %s\n%s", from, to, endLine(change.Text))
 	}
 	return out.String()
 }

@@ -25,17 +25,14 @@ func patchCall(input Fields, cwd string) (wire.Request, error) {
 	return showChanges(cwd, changes, patch, []string{input.String()}), nil
 }
 
-// anyFolder stands in a path for a folder that is not known.
-const anyFolder = "/(any folder)"
-
 // Unanchored is for a patch whose relative paths need not start at the request's folder.
 // It tells the person so, and adds a path that no rule for that folder covers.
 func Unanchored(request wire.Request, input Fields) wire.Request {
 	patch, _ := input.text("command")
 	for _, path := range spelled(patch) {
 		if !filepath.IsAbs(path) {
-			request.Paths = append(request.Paths, anyFolder+filepath.Clean("/"+path))
-			return Explain(request, "Codex does not say where this patch's relative paths start. They may lie outside the folder shown.")
+			request.Paths = append(request.Paths, Say(CodeInAnyFolder, filepath.Clean("/"+path)))
+			return Explain(request, Say(CodeUnknownStart, ""))
 		}
 	}
 	return request

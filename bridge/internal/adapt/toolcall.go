@@ -49,7 +49,7 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 // them becomes a command or a path, or a rule that allows "ls" would also allow
 // whatever else the tool does beside it.
 func ForeignCall(tool string, input Fields, cwd string) wire.Request {
-	summary := "Use " + tool
+	summary := Say(CodeUse, tool)
 	for _, telling := range []string{"url", "query"} {
 		if text, ok := input.text(telling); ok {
 			summary += ": " + Headline(text)
@@ -60,14 +60,14 @@ func ForeignCall(tool string, input Fields, cwd string) wire.Request {
 	// A long text is usually a file's. By itself, with no name or indentation, it has the whole of the content's room.
 	if name, text := input.longest(); utf8.RuneCountInString(text) > wire.MaxDetail {
 		input = maps.Clone(input)
-		input[name], request.Content = wire.Text("(shown as the content)"), text
+		input[name], request.Content = wire.Text(shownAsContent), text
 	}
 	return Explain(request, input.String())
 }
 
 // Command asks to run a shell command in a folder.
 func Command(command, cwd string) wire.Request {
-	return wire.Request{Summary: "Run " + Headline(command), Kind: wire.KindCommand, Command: command, Cwd: cwd}
+	return wire.Request{Summary: Say(CodeRun, Headline(command)), Kind: wire.KindCommand, Command: command, Cwd: cwd}
 }
 
 func shellCall(input Fields, cwd string) (wire.Request, error) {
@@ -116,12 +116,12 @@ func readCall(input Fields, cwd string) wire.Request {
 			named = append(named, Absolute(cwd, path))
 		}
 	}
-	request := wire.Request{Summary: "Search files", Kind: wire.KindElicitation, Cwd: cwd}
+	request := wire.Request{Summary: Say(CodeSearch, ""), Kind: wire.KindElicitation, Cwd: cwd}
 	if input.Has("pattern") {
 		request.Kind = wire.KindPermissions // a search reaches past its path, and no rule allows this kind by its paths
 	}
 	if len(named) > 0 {
-		request.Summary, request.Paths = "Read "+Headline(relative(cwd, named[0])), withLinkTargets(cwd, named)
+		request.Summary, request.Paths = Say(CodeRead, shortPath(cwd, named[0])), withLinkTargets(cwd, named)
 	}
 	return Explain(request, input.String())
 }
