@@ -47,6 +47,7 @@ func (c *Client) List(ctx context.Context, query wire.Query) (wire.Page, error) 
 	set("task_id", query.TaskID)
 	set("project_id", query.ProjectID)
 	set("session_id", query.SessionID)
+	set("relay_key", query.RelayKey)
 	set("cursor", query.Cursor)
 	if query.Limit != 0 {
 		set("limit", strconv.Itoa(query.Limit))
