@@ -22,6 +22,7 @@ const (
 	EventBounced   Event = "bounced"
 	EventIgnored   Event = "ignored"
 	EventVote      Event = "vote"
+	EventHeld      Event = "held"
 	EventVoided    Event = "voided"
 	EventReminded  Event = "reminded"
 	EventEscalated Event = "escalated"
@@ -29,6 +30,7 @@ const (
 	EventGranted   Event = "granted"
 	EventRevoked   Event = "revoked"
 	EventStopped   Event = "stopped"
+	EventResumed   Event = "resumed"
 	EventClock     Event = "clock"
 	EventPruned    Event = "pruned"
 )
@@ -47,6 +49,8 @@ type Entry struct {
 	Status Status `json:"status,omitempty"`
 	Via    string `json:"via,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Cause is Detail as data, where Detail is in mayi's own words.
+	Cause *Cause `json:"cause,omitempty"`
 	// Digest is that of the request, in the entry that records its asking.
 	Digest string `json:"request_sha256,omitempty"`
 	Receipt
@@ -94,6 +98,7 @@ func fit(text string, limit int) string {
 func (t *Tx) Audit(e Entry) {
 	e.Actor, e.MessageID, e.Verified = fit(e.Actor, maxField), fit(e.MessageID, maxField), fit(e.Verified, maxField)
 	e.Detail = fit(e.Detail, maxDetail)
+	e.Cause = e.Cause.Rewrite(func(text string) string { return fit(text, maxField) })
 	h := t.changeHead()
 	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
 	unhashed, err := json.Marshal(e)

@@ -47,7 +47,7 @@ func (t *Tx) Requests(f Filter) iter.Seq[Request] {
 			page := t.nextIDs(prefixes, last, f.NewestFirst, size)
 			for r := range followAll[Request](t, kv.Requests, page) {
 				// The caller may have settled it since the page was read.
-				if (f.Status == "" || r.Status == f.Status) && !yield(r) {
+				if (f.Status == "" || r.Status == f.Status) && !yield(t.completed(r)) {
 					return
 				}
 			}

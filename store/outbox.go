@@ -8,13 +8,19 @@ import (
 
 // The outbox is ordered by class, agent key, request and mail.
 const (
-	classRequests = "0"
-	classOthers   = "1"
+	classConfirmations = "!"
+	classRequests      = "0"
+	classOthers        = "1"
 )
+
+var classes = []string{classConfirmations, classRequests, classOthers}
 
 func (m Mail) key() string {
 	class := classOthers
-	if m.Kind == MailRequest {
+	switch m.Kind {
+	case MailConfirm:
+		class = classConfirmations
+	case MailRequest:
 		class = classRequests
 	}
 	return class + term(m.Key) + m.RequestID + number(m.ID)
@@ -43,7 +49,7 @@ func (t *Tx) DeleteMail(m Mail) bool {
 
 // MailOf returns the unsent mail about a request.
 func (t *Tx) MailOf(r Request) (mails []Mail) {
-	for _, class := range []string{classRequests, classOthers} {
+	for _, class := range classes {
 		for _, pair := range t.scan(kv.Outbox, kv.Prefix(class+term(r.Key)+r.ID, everything)) {
 			mails = append(mails, decode[Mail](t, pair.Value))
 		}
@@ -51,12 +57,12 @@ func (t *Tx) MailOf(r Request) (mails []Mail) {
 	return mails
 }
 
-// Outbox yields the unsent mail in sending order: requests before all else, and
-// each agent key's oldest first. It begins with the key that follows lastKey, so
+// Outbox yields the unsent mail in sending order: confirmations, then requests, then
+// the rest, and each agent key's oldest first. It begins with the key that follows lastKey, so
 // a sender that names the key it served last gives all keys their turn.
 func (t *Tx) Outbox(lastKey string) iter.Seq[Mail] {
 	return func(yield func(Mail) bool) {
-		for _, class := range []string{classRequests, classOthers} {
+		for _, class := range classes {
 			whole, turn := kv.Prefix(class, 0), kv.Prefix(class+term(lastKey), 0).High
 			for _, span := range []kv.Span{{Low: turn, High: whole.High}, {Low: whole.Low, High: turn}} {
 				for pair := range t.walk(kv.Outbox, span) {

@@ -27,7 +27,7 @@ func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
 	var old []Request
 	pruned = t.overdue(cutoff, len(ids), func(i int) time.Time {
 		r := follow[Request](t, kv.Requests, ids[i])
-		r.Command, r.Content = "", "" // large, and in no index
+		r.setBody(body{}) // large, and in no index
 		old = append(old, r)
 		return r.DecidedAt
 	})
@@ -38,6 +38,9 @@ func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
 		}
 		t.reindex(r.ID, requestRows(&r), nil)
 		t.delete(kv.Requests, r.ID)
+		if r.BodyApart {
+			t.delete(kv.Bodies, r.ID)
+		}
 	}
 	return pruned
 }

@@ -28,6 +28,30 @@ type Action struct {
 	SessionID string `json:"session_id,omitempty"`
 	TaskID    string `json:"task_id,omitempty"`
 	ProjectID string `json:"project_id,omitempty"`
+	// Arguments is the tool's input, as a JSON object.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Opaque marks a call whose command or changes could not be established.
+	Opaque bool `json:"opaque,omitempty"`
+	Context
+	// Options are the choices of a question, and Multiple allows more than one.
+	Options  []string `json:"options,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
+	// DropsNote says that the note of a yes does not reach the model.
+	DropsNote bool `json:"drops_note,omitempty"`
+	// NoReply marks a report that waits for no answer.
+	NoReply bool `json:"no_reply,omitempty"`
+}
+
+// Context is what an agent says of its work. It is shown, and never judged.
+type Context struct {
+	// Goal is what the user asked of the agent, and Why the agent's reason for the call.
+	Goal   string `json:"goal,omitempty"`
+	Why    string `json:"why,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Link is the address of a CI run, Actor who started it, and Commit what it runs on.
+	Link   string `json:"link,omitempty"`
+	Actor  string `json:"actor,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // Link is a symbolic link on the agent's machine. Both paths are absolute, and Target has no link left in it.
@@ -36,8 +60,12 @@ type Link struct {
 	Target string `json:"target"`
 }
 
-// KindQuestion is the Action.Kind that asks for an answer, not for permission.
-const KindQuestion = "user_input"
+// Values of Action.Kind. A question and a report ask for an answer, not for permission.
+const (
+	KindQuestion = "user_input"
+	KindReport   = "report"
+	KindPlan     = "plan"
+)
 
 // Status is where a request stands.
 type Status string
@@ -49,6 +77,7 @@ const (
 	Denied   Status = "denied"
 	Expired  Status = "expired"
 	Answered Status = "answered"
+	Sent     Status = "sent"
 )
 
 // Request is one question of an agent, from asking to outcome.
@@ -65,8 +94,17 @@ type Request struct {
 	// Gateway marks a request in the dialect of AgentMail bridges.
 	Gateway bool `json:"gateway,omitempty"`
 	Action
-	// Rule names the rule that settled or routed it.
-	Rule string `json:"rule,omitempty"`
+	// Rule names the rule that settled or routed it. RuleCause is the same as data, if Rule has words of mayi's in it.
+	Rule      string `json:"rule,omitempty"`
+	RuleCause *Cause `json:"rule_cause,omitempty"`
+	// Effects names what the call would do.
+	Effects []string `json:"effects,omitempty"`
+	// Marked is the parts of Command that need a person.
+	Marked []Span `json:"marked,omitempty"`
+	// Activity is, for a report, what its session did since the report before.
+	Activity *Activity `json:"activity,omitempty"`
+	// BodyApart is set by the store on a large request; see [Tx.SkipBodies].
+	BodyApart bool `json:"body_apart,omitempty"`
 	Poll
 	Outcome
 	CreatedAt time.Time `json:"created_at"`
@@ -74,36 +112,70 @@ type Request struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Poll is the asking of people. It is empty when nobody had to be asked.
-type Poll struct {
+// Span is a part of a text, from byte Start up to byte End.
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// Poll is the released name of Voting, and the name of that field in a Request.
+type Poll = Voting
+
+// Voting is who is asked about a request, on what terms, and what they have said. It is empty when nobody had to be asked.
+type Voting struct {
 	Quorum int     `json:"quorum,omitempty"`
 	Voters []Voter `json:"voters,omitempty"`
 	// OnceOnly is set under an ask rule, where "always" counts as once.
 	OnceOnly bool `json:"once_only,omitempty"`
+	// Confirm has a yes that says more held, until its writer confirms it.
+	Confirm bool `json:"confirm,omitempty"`
+	// JudgedUnder is a digest of the rules and tiers that last found that people must be asked.
+	JudgedUnder string `json:"judged_under,omitempty"`
 	// Offer is the grant that "always" would make, as the mail describes it; nil if none.
 	Offer *Scope `json:"offer,omitempty"`
 	// RemindAt and EscalateAt are zero when not wanted, and once done.
 	RemindAt   time.Time `json:"remind_at,omitzero"`
 	EscalateAt time.Time `json:"escalate_at,omitzero"`
 	EscalateTo []string  `json:"escalate_to,omitempty"`
-	// Ignored counts the replies that came but did not count; IgnoredWhy is the last one's cause.
-	Ignored    int    `json:"ignored,omitempty"`
-	IgnoredWhy string `json:"ignored_why,omitempty"`
+	// Ignored counts the replies that came but did not count. IgnoredCause is the last one's, and IgnoredWhy that in words.
+	Ignored      int    `json:"ignored,omitempty"`
+	IgnoredWhy   string `json:"ignored_why,omitempty"`
+	IgnoredCause *Cause `json:"ignored_cause,omitempty"`
 }
 
 // Voter is one approver's copy of a request.
 type Voter struct {
 	Address string `json:"address"`
-	// Token proves that a reply answers this copy. It must appear only in mail to Address.
-	Token     string    `json:"token"`
-	Escalated bool      `json:"escalated,omitempty"`
-	MailedAt  time.Time `json:"mailed_at,omitzero"`
-	// Lost says why this approver cannot answer; LostForGood that trying again would not help.
+	// Token proves that a reply answers this copy, and ConfirmToken that it answers
+	// the mail about a held yes. They must appear only in mail to Address.
+	Token        string    `json:"token"`
+	ConfirmToken string    `json:"confirm_token,omitempty"`
+	Escalated    bool      `json:"escalated,omitempty"`
+	MailedAt     time.Time `json:"mailed_at,omitzero"`
+	// LostCause says why this approver cannot be reached, and Lost says that in words.
+	// LostForGood means that trying again would not help.
 	Lost        string `json:"lost,omitempty"`
+	LostCause   *Cause `json:"lost_cause,omitempty"`
 	LostForGood bool   `json:"lost_for_good,omitempty"`
 	// Removed is set once the settings no longer name the approver. The token is then void.
 	Removed bool  `json:"removed,omitempty"`
 	Vote    *Vote `json:"vote,omitempty"`
+	// Held is a yes that waits for confirmation. It is no vote.
+	Held *HeldYes `json:"held,omitempty"`
+	// Stopped is set once the approver has replied "stop" to this copy. They may then reply "resume".
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// HeldYes is a yes that said more than the word.
+type HeldYes struct {
+	Text   string `json:"text"`
+	Always bool   `json:"always,omitempty"`
+	// Footers are the hashes of its later paragraphs. Those that come again in the confirmation are the writer's footer.
+	Footers []string `json:"footers,omitempty"`
+	// Times counts this approver's held replies in a row.
+	Times int `json:"times"`
+	// MailedAt is when the mail that asks for confirmation went out.
+	MailedAt time.Time `json:"mailed_at,omitzero"`
 }
 
 // Vote is an approver's answer.
@@ -116,9 +188,11 @@ type Vote struct {
 
 // Outcome is how a request ended; while it is pending only Status is set.
 type Outcome struct {
-	Status    Status    `json:"status"`
-	Via       string    `json:"via,omitempty"`
+	Status Status `json:"status"`
+	Via    string `json:"via,omitempty"`
+	// Reason is Cause as it was first worded. A request from format 1 has only the Reason.
 	Reason    string    `json:"reason,omitempty"`
+	Cause     *Cause    `json:"cause,omitempty"`
 	Note      string    `json:"note,omitempty"`
 	DecidedBy string    `json:"decided_by,omitempty"`
 	DecidedAt time.Time `json:"decided_at,omitzero"`
@@ -133,10 +207,19 @@ type Outcome struct {
 type Grant struct {
 	ID string `json:"id"`
 	Scope
-	RequestID string    `json:"request_id"`
+	RequestID string `json:"request_id"`
+	// GrantedBy is the last of the Grantors. A grant from format 1 has no Grantors until a daemon has led.
 	GrantedBy string    `json:"granted_by"`
+	Grantors  []Grantor `json:"grantors,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Grantor is someone on whose "always" a grant rests: an approver, or the holder of an admin key.
+type Grantor struct {
+	Approver string `json:"approver,omitempty"`
+	// KeyHash is the SHA-256 of the admin key, so that a replaced secret takes its grants with it.
+	KeyHash string `json:"key_hash,omitempty"`
 }
 
 // MailKind is the purpose of an outgoing mail.
@@ -146,16 +229,23 @@ type MailKind string
 const (
 	MailRequest  MailKind = "request"
 	MailReminder MailKind = "reminder"
+	// MailConfirm asks the writer of a held yes for the word alone.
+	MailConfirm MailKind = "confirm"
 	// MailNotice tells the other approvers that a request is settled.
 	MailNotice MailKind = "notice"
 
 	AckUnclear        MailKind = "unclear"
 	AckTooLate        MailKind = "too_late"
 	AckAlreadyDecided MailKind = "already_decided"
-	AckGranted        MailKind = "granted"
+	// AckReadLate says that a reply arrived in time, but that the daemon read it too late.
+	AckReadLate MailKind = "read_late"
+	AckGranted  MailKind = "granted"
 	// AckOnce says that "always" counted as once.
 	AckOnce    MailKind = "once"
 	AckStopped MailKind = "stopped"
+	AckResumed MailKind = "resumed"
+	// AckQuestion says that a question back was passed to the agent, which is to answer it and ask again.
+	AckQuestion MailKind = "question"
 	// AckCounted confirms a reply that did just what it said.
 	AckCounted MailKind = "counted"
 )
@@ -186,11 +276,18 @@ type MailHealth struct {
 	// InboxReadAt is a recent good read, and InboxReadableSince the start of the unbroken run of them.
 	InboxReadAt        time.Time `json:"inbox_read_at,omitzero"`
 	InboxReadableSince time.Time `json:"inbox_readable_since,omitzero"`
-	// InboxError is empty unless the last try failed.
+	// InboxError is empty unless the last try failed. InboxCause is the same as data, as SendCause is of SendError.
 	InboxError   string `json:"inbox_error,omitempty"`
+	InboxCause   *Cause `json:"inbox_cause,omitempty"`
 	LoginRefused bool   `json:"login_refused,omitempty"`
 	// InboxDown is set once the inbox has been unreadable for mail.retry_for.
 	InboxDown bool      `json:"inbox_down,omitempty"`
 	SentAt    time.Time `json:"sent_at,omitzero"`
 	SendError string    `json:"send_error,omitempty"`
+	SendCause *Cause    `json:"send_cause,omitempty"`
+	// InboxFailingSince and SendFailingSince are when the failures began.
+	InboxFailingSince time.Time `json:"inbox_failing_since,omitzero"`
+	SendFailingSince  time.Time `json:"send_failing_since,omitzero"`
+	// SendFailingTo is set if only the mail to that address fails. Mail to others then does not clear the failure.
+	SendFailingTo string `json:"send_failing_to,omitempty"`
 }

@@ -10,7 +10,10 @@ import (
 )
 
 // Request returns the request with that ID.
-func (t *Tx) Request(id string) (Request, bool) { return load[Request](t, kv.Requests, id) }
+func (t *Tx) Request(id string) (Request, bool) {
+	r, found := load[Request](t, kv.Requests, id)
+	return t.completed(r), found && t.err == nil
+}
 
 // RequestByRelay returns the request that a key made under a relay key.
 func (t *Tx) RequestByRelay(key, relayKey string) (Request, bool) {
@@ -29,12 +32,17 @@ func relayRow(key, relayKey string) string {
 // RequestByToken returns the request that has a voter with that token.
 func (t *Tx) RequestByToken(token string) (Request, bool) { return t.requestAt(kv.Tokens, token) }
 
+// HasTokenBeginning reports whether the token of any voter begins with start.
+func (t *Tx) HasTokenBeginning(start string) bool {
+	return len(t.scan(kv.Tokens, kv.Prefix(start, 1))) > 0
+}
+
 func (t *Tx) requestAt(index kv.Table, key string) (Request, bool) {
 	id, found := t.get(index, key)
 	if !found {
 		return Request{}, false
 	}
-	return follow[Request](t, kv.Requests, string(id)), t.err == nil
+	return t.completed(follow[Request](t, kv.Requests, string(id))), t.err == nil
 }
 
 // SaveRequest stores a new or changed request. It sets ID if that is empty, and
@@ -66,7 +74,7 @@ func (t *Tx) SaveRequest(r *Request) {
 	if len(r.Voters) > 0 || r.Status == Pending || old.Status == Pending {
 		t.announce(QueueTopic)
 	}
-	t.put(kv.Requests, r.ID, encode(t, r))
+	t.putRequest(r, old.BodyApart)
 	t.reindex(r.ID, requestRows(&old), requestRows(r))
 }
 
@@ -101,6 +109,9 @@ func requestRows(r *Request) []row {
 	}
 	for _, voter := range r.Voters {
 		rows = append(rows, row{kv.Tokens, voter.Token})
+		if voter.ConfirmToken != "" {
+			rows = append(rows, row{kv.Tokens, voter.ConfirmToken})
+		}
 	}
 	if r.Status == Pending {
 		return append(rows, row{kv.Due, moment(r.nextDue()) + r.ID})

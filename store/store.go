@@ -25,7 +25,7 @@ var errClosed = errors.New("the store is closed")
 type Store struct {
 	backend  kv.Backend
 	watchers watchers
-	changes  chan *change
+	changes  chan *queuedUpdate
 	closed   context.Context
 	close    context.CancelFunc
 	running  sync.WaitGroup
@@ -52,7 +52,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 }
 
 func open(backend kv.Backend) *Store {
-	s := &Store{backend: backend, changes: make(chan *change)}
+	s := &Store{backend: backend, changes: make(chan *queuedUpdate)}
 	s.closed, s.close = context.WithCancel(context.Background())
 	s.running.Go(s.write)
 	s.running.Go(func() { backend.Listen(s.closed, s.watchers.wake) })

@@ -96,6 +96,10 @@ func (s subject) fill(requests int) {
 				r.Content = string(bytes.Repeat([]byte("line\n"), i%7*300))
 				r.Status, r.DecidedAt = Approved, tx.Now()
 			}
+			if i == 1 {
+				r.Content = string(bytes.Repeat([]byte("line\n"), largeBody))
+				tx.SaveSession(Session{}, Session{Key: r.Key, ID: "s", SeenAt: tx.Now()})
+			}
 			tx.SaveRequest(&r)
 			tx.Audit(Entry{Event: EventAsked, RequestID: r.ID, Detail: r.Summary})
 			tx.MarkReply(r.ID, "fingerprint")

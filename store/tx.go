@@ -27,13 +27,14 @@ const largeRows = 32
 // reads find nothing, nothing is committed, and View or Update returns that
 // failure whatever the function made of it.
 type Tx struct {
-	raw       kv.Tx
-	now       time.Time
-	head      *headCache
-	err       error
-	wrote     bool
-	topics    []string
-	committed []func()
+	raw        kv.Tx
+	now        time.Time
+	head       *headCache
+	err        error
+	wrote      bool
+	skipBodies bool
+	topics     []string
+	committed  []func()
 }
 
 // run turns a panic into an error, so that one bad change cannot end the writer that all share.
@@ -80,13 +81,15 @@ func (t *Tx) put(table kv.Table, key string, value []byte) {
 	if key == "" || len(key) > kv.MaxKey {
 		t.fail(fmt.Errorf("the table %q takes no key of %d bytes", table, len(key)))
 	}
-	if t.wrote = true; t.err == nil {
+	t.wrote = true
+	if t.err == nil {
 		t.err = t.raw.Put(table, key, value)
 	}
 }
 
 func (t *Tx) delete(table kv.Table, key string) {
-	if t.wrote = true; t.err == nil {
+	t.wrote = true
+	if t.err == nil {
 		t.err = t.raw.Delete(table, key)
 	}
 }

@@ -12,8 +12,8 @@ import (
 // maxGroup bounds the changes in one commit, and so its memory and its delay.
 const maxGroup = 256
 
-// change is one call of Update.
-type change struct {
+// queuedUpdate is one call of Update.
+type queuedUpdate struct {
 	apply func(*Tx) error
 	// err is what apply last returned, and committed what it then asked to have run.
 	err       error
@@ -33,7 +33,7 @@ func (s *Store) Update(ctx context.Context, apply func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	c := &change{apply: apply, done: make(chan error, 1)}
+	c := &queuedUpdate{apply: apply, done: make(chan error, 1)}
 	select {
 	case s.changes <- c:
 	case <-ctx.Done():
@@ -55,7 +55,7 @@ func (s *Store) write() {
 	for {
 		select {
 		case first := <-s.changes:
-			s.commit([]*change{first}, true)
+			s.commit([]*queuedUpdate{first}, true)
 		case <-s.closed.Done():
 			return
 		}
@@ -63,7 +63,7 @@ func (s *Store) write() {
 }
 
 // gather adds to a group the changes that are waiting.
-func (s *Store) gather(group []*change) []*change {
+func (s *Store) gather(group []*queuedUpdate) []*queuedUpdate {
 	for len(group) < maxGroup {
 		select {
 		case c := <-s.changes:
@@ -79,7 +79,7 @@ var errNothingWritten = errors.New("nothing was written")
 
 // commit answers the changes of a group. An answer, even a refusal, may rest on
 // the writes of the changes before it, and so is given only once those stand.
-func (s *Store) commit(group []*change, open bool) {
+func (s *Store) commit(group []*queuedUpdate, open bool) {
 	for spoiler := 0; len(group) > 0; open = false {
 		switch group, spoiler = s.attempt(group, open); {
 		case spoiler < 0:
@@ -99,7 +99,7 @@ func (s *Store) commit(group []*change, open bool) {
 //
 // An open group takes in the changes that come while it runs. A commit costs
 // about as much as fifty changes, so that is worth more than an early start.
-func (s *Store) attempt(group []*change, open bool) (all []*change, spoiler int) {
+func (s *Store) attempt(group []*queuedUpdate, open bool) (all []*queuedUpdate, spoiler int) {
 	var topics []string
 	spoiler = -1
 	err := s.backend.Update(context.Background(), func(raw kv.Tx) error {

@@ -15,9 +15,9 @@ import (
 
 // together commits changes as one group, and returns their answers.
 func together(s *Store, applies ...func(*Tx) error) (answers []error) {
-	var group []*change
+	var group []*queuedUpdate
 	for _, apply := range applies {
-		group = append(group, &change{apply: apply, done: make(chan error, 1)})
+		group = append(group, &queuedUpdate{apply: apply, done: make(chan error, 1)})
 	}
 	s.commit(slices.Clone(group), false)
 	for _, c := range group {

@@ -30,7 +30,8 @@ func (d *DB) Import(ctx context.Context, from kv.Tx) error {
 		}
 		return d.Update(ctx, func(to kv.Tx) error { return kv.PutAll(to, table, page) })
 	})
-	if d.db.NoSync = false; err != nil {
+	d.db.NoSync = false
+	if err != nil {
 		return err
 	}
 	// This commit flushes the whole file before it writes its meta page.

@@ -47,31 +47,33 @@ func inspectFile(file *os.File) error {
 		return err
 	}
 	return db.View(func(t *bbolt.Tx) error {
-		if err := checkFormat(t); err != nil {
+		format, err := storedFormat(t)
+		if err != nil {
 			return err
 		}
-		return checkRecords(t)
+		return checkRecords(t, format)
 	})
 }
 
-func checkFormat(t *bbolt.Tx) error {
+// storedFormat fails on a format that this release cannot read.
+func storedFormat(t *bbolt.Tx) (int, error) {
 	bucket := t.Bucket([]byte(formatBucket))
 	if bucket == nil {
-		return errors.New("it is not a mayi database")
+		return 0, errors.New("it is not a mayi database")
 	}
 	text := string(bucket.Get([]byte(formatKey)))
 	if text == unfinished {
-		return errUnfinished
+		return 0, errUnfinished
 	}
 	format, err := strconv.Atoi(text)
 	if err != nil || format < 1 {
-		return errors.New("it has no format version")
+		return 0, errors.New("it has no format version")
 	}
-	return kv.CheckFormat(format)
+	return format, kv.CheckFormat(format)
 }
 
-func checkRecords(t *bbolt.Tx) error {
-	for _, table := range kv.Tables() {
+func checkRecords(t *bbolt.Tx, format int) error {
+	for _, table := range kv.TablesOf(format) {
 		bucket := t.Bucket([]byte(table))
 		if bucket == nil {
 			return fmt.Errorf("the table %q is missing", table)

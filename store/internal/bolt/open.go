@@ -8,13 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"time"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
-
-	"github.com/mayi/mayi/store/internal/kv"
 )
 
 const (
@@ -26,7 +23,7 @@ const (
 )
 
 // Open opens the file, or creates it if there is none. It reads the whole file
-// first and refuses one that is damaged, in use, or of a newer format.
+// first and refuses one that is damaged, in use, or of a newer format. It migrates one of an older format.
 func Open(path string, now func() time.Time) (*DB, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
@@ -45,6 +42,9 @@ func Open(path string, now func() time.Time) (*DB, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the database %s cannot be used: %w", path, err)
+	}
+	if err := migrate(db); err != nil {
+		return nil, errors.Join(fmt.Errorf("migrating the database %s: %w", path, err), db.Close())
 	}
 	d := &DB{db: db, now: now}
 	return d, db.View(func(t *bbolt.Tx) error {
@@ -89,15 +89,6 @@ func create(path string) error {
 		return err
 	}
 	return syncDir(dir)
-}
-
-func layOut(t *bbolt.Tx) error {
-	for _, table := range kv.Tables() {
-		if _, err := t.CreateBucket([]byte(table)); err != nil {
-			return err
-		}
-	}
-	return setFormat(t, strconv.Itoa(kv.Format))
 }
 
 func setFormat(t *bbolt.Tx, format string) error {

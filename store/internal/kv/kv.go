@@ -12,7 +12,7 @@ import (
 )
 
 // Format is the version of the stored layout: the tables, their keys and their records.
-const Format = 1
+const Format = 2
 
 // ErrNewer refuses a store that this release would misread.
 var ErrNewer = errors.New("it was written by a newer mayi")
@@ -48,11 +48,20 @@ const (
 	Audit      Table = "audit"
 	Trails     Table = "trails"
 	Logins     Table = "logins"
+	Bodies     Table = "bodies"
+	Sessions   Table = "sessions"
 )
 
 // Tables lists every table.
-func Tables() []Table {
-	return []Table{Values, Requests, Filters, Relays, Tokens, Due, Events, Replies, Grants, GrantIndex, Outbox, Audit, Trails, Logins}
+func Tables() []Table { return TablesOf(Format) }
+
+// TablesOf lists the tables that a store of some format has.
+func TablesOf(format int) []Table {
+	tables := []Table{Values, Requests, Filters, Relays, Tokens, Due, Events, Replies, Grants, GrantIndex, Outbox, Audit, Trails, Logins}
+	if format >= 2 {
+		tables = append(tables, Bodies, Sessions)
+	}
+	return tables
 }
 
 // Pair is a row. Value is valid only until its transaction ends.

@@ -27,7 +27,7 @@ func RequireEmpty(tx Tx) error {
 func Pages(tx Tx, use func(Table, Span, []Pair) error) error {
 	for _, table := range Tables() {
 		span := Span{Limit: 4096}
-		if table == Requests {
+		if table == Requests || table == Bodies {
 			span.Limit = 128 // each may be megabytes
 		}
 		for {

@@ -22,6 +22,8 @@ var migrations = [kv.Format]string{
 			EXECUTE format('CREATE TABLE mayi.%I (key bytea PRIMARY KEY, value bytea NOT NULL)', name);
 		END LOOP;
 	END $$`,
+	`CREATE TABLE mayi.bodies (key bytea PRIMARY KEY, value bytea NOT NULL);
+	CREATE TABLE mayi.sessions (key bytea PRIMARY KEY, value bytea NOT NULL)`,
 }
 
 // oldestServer brought idle_session_timeout, which takes the lead from a frozen replica.

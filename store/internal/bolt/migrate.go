@@ -1,0 +1,33 @@
+package bolt
+
+import (
+	"strconv"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/mayi/mayi/store/internal/kv"
+)
+
+// migrate brings a file of an older format up to this one, in one transaction.
+// So far a new format has only added tables, and fields that older records do without.
+func migrate(db *bbolt.DB) error {
+	var format int
+	err := db.View(func(t *bbolt.Tx) (err error) {
+		format, err = storedFormat(t)
+		return err
+	})
+	if err != nil || format == kv.Format {
+		return err
+	}
+	return db.Update(layOut)
+}
+
+// layOut adds the tables that are missing, and sets the format.
+func layOut(t *bbolt.Tx) error {
+	for _, table := range kv.Tables() {
+		if _, err := t.CreateBucketIfNotExists([]byte(table)); err != nil {
+			return err
+		}
+	}
+	return setFormat(t, strconv.Itoa(kv.Format))
+}
