@@ -55,4 +55,6 @@ type Explanation struct {
 	Reason    string   `json:"reason"`
 	Approvers []string `json:"approvers"`
 	Quorum    int      `json:"quorum"`
+	// Effects names what the call would do, the gravest first.
+	Effects []string `json:"effects"`
 }

@@ -12,8 +12,13 @@ const (
 	MaxDetail  = 20_000
 	// MaxContent bounds Command and Content together.
 	MaxContent = 1 << 20
-	// MaxLabel bounds Tool, SessionID, TaskID, ProjectID and RelayKey.
+	// MaxArguments bounds Arguments, in bytes.
+	MaxArguments = 1 << 20
+	// MaxLabel bounds Tool, SessionID, TaskID, ProjectID, RelayKey, Branch, Actor, Commit and each option.
 	MaxLabel = 256
+	// MaxContext bounds Goal, Why and Link.
+	MaxContext = 20_000
+	MaxOptions = 20
 	// MaxPath bounds each path, and MaxPaths the number of Paths and of Links.
 	MaxPath  = 4_096
 	MaxPaths = 1_000
@@ -24,13 +29,16 @@ const (
 // Kind is the sort of thing that is asked.
 type Kind string
 
-// KindUserInput is a question; the other kinds ask for permission.
+// KindUserInput is a question. KindReport is an agent's last message, and its answer is the next instruction.
+// The other kinds ask for permission. The Content of a report or a plan is Markdown.
 const (
 	KindElicitation Kind = "elicitation"
 	KindCommand     Kind = "command"
 	KindFileChange  Kind = "file_change"
 	KindPermissions Kind = "permissions"
 	KindUserInput   Kind = "user_input"
+	KindPlan        Kind = "plan"
+	KindReport      Kind = "report"
 )
 
 // Request is what an agent asks. Only Summary is required.
@@ -56,7 +64,28 @@ type Request struct {
 	// ReadOnly marks a call that the host lets through by itself, as it only reads. If the daemon
 	// too finds that it only reads, it is approved unless a deny or an ask rule matches.
 	ReadOnly bool `json:"read_only,omitempty"`
-	// Content is a file's text or a diff.
+	// Arguments is the tool's input, as a JSON object. Rules with arguments look at it.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Opaque marks a call whose command or changes could not be established. No grant covers it, and its mail says so.
+	Opaque bool `json:"opaque,omitempty"`
+	// Goal is what the user asked of the agent, Why the agent's reason for this call, and Link the address of a CI run.
+	// These and the next three are the agent's word: they are shown, and never judged.
+	Goal string `json:"goal,omitempty"`
+	Why  string `json:"why,omitempty"`
+	Link string `json:"link,omitempty"`
+	// Actor is who started the CI run, and Commit what it runs on.
+	Branch string `json:"branch,omitempty"`
+	Actor  string `json:"actor,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Options are the choices of a question. A reply of a number or a label gives that label.
+	// With Multiple it may name several, which are joined by ", ".
+	Options  []string `json:"options,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
+	// DropsNote says that the host cannot pass the note of a yes to its model, so that the mail does not promise it.
+	DropsNote bool `json:"drops_note,omitempty"`
+	// NoReply marks a report that waits for no answer. It is pending until its mail has gone, and then has StatusSent.
+	NoReply bool `json:"no_reply,omitempty"`
+	// Content is a file's text, a diff, a plan or a report.
 	Content   string `json:"content"`
 	TaskID    string `json:"task_id"`
 	ProjectID string `json:"project_id"`
@@ -85,13 +114,14 @@ func Text(s string) json.RawMessage {
 // Status is where a request stands.
 type Status string
 
-// Every status but StatusPending is final.
+// Every status but StatusPending is final. Only a report with NoReply gets StatusSent, and it has no Via.
 const (
 	StatusPending  Status = "pending"
 	StatusApproved Status = "approved"
 	StatusDenied   Status = "denied"
 	StatusExpired  Status = "expired"
 	StatusAnswered Status = "answered"
+	StatusSent     Status = "sent"
 )
 
 // Decision is yes or no.
@@ -125,7 +155,9 @@ type Approval struct {
 	Request
 	RequestedBy string `json:"requested_by"`
 	Status      Status `json:"status"`
-	// Decision is nil while pending and for an answered question.
+	// Effects names what the call would do, the gravest first.
+	Effects []string `json:"effects"`
+	// Decision is nil while pending, for an answered question or report, and for a report that was only sent.
 	Decision *Decision `json:"decision"`
 	// Allowed is the one field to act on.
 	Allowed bool `json:"allowed"`

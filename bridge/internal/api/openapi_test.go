@@ -71,7 +71,7 @@ func TestSpecHasEveryField(t *testing.T) {
 	written := map[string]any{
 		"Approval": wire.Approval{}, "Vote": wire.Vote{}, "Page": wire.Page{}, "Explanation": wire.Explanation{}, "Grant": wire.Grant{},
 		"GrantList": wire.GrantList{}, "ConsoleLink": wire.ConsoleLink{}, "Error": wire.Error{}, "DecisionEvent": decisionEvent{},
-		"GatewayResponse": gatewayResponse{}, "Probe": probe{}, "AuditEntry": store.Entry{},
+		"GatewayResponse": gatewayResponse{}, "Probe": probe{}, "AuditEntry": store.Entry{}, "Cause": store.Cause{},
 	}
 	types := maps.Clone(read)
 	maps.Copy(types, written)

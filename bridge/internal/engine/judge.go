@@ -93,7 +93,7 @@ func (e *Engine) Explain(ctx context.Context, caller Caller, asked wire.Request)
 	outcome := j.outcome()
 	explanation := wire.Explanation{
 		Line: j.Line, Status: wire.Status(outcome.Status), Via: wire.Via(outcome.Via), Reason: outcome.Reason,
-		Tier: string(j.call.Tier), Rule: j.RuleName, Approvers: []string{},
+		Tier: string(j.call.Tier), Rule: j.RuleName, Approvers: []string{}, Effects: []string{},
 	}
 	if j.Grant != nil {
 		explanation.GrantID = j.Grant.ID

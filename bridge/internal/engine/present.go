@@ -17,7 +17,7 @@ func Approval(r store.Request) wire.Approval {
 		},
 		RequestedBy: r.Key, Status: wire.Status(r.Status), Allowed: r.Status == store.Approved,
 		Always: r.Always && r.Offer != nil, Stop: r.Stop,
-		Approvers: []string{}, Quorum: r.Quorum, Votes: []wire.Vote{},
+		Effects: []string{}, Approvers: []string{}, Quorum: r.Quorum, Votes: []wire.Vote{},
 		Via: wire.Via(r.Via), Reason: r.Reason, Note: r.Note, DecidedBy: r.DecidedBy,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}

@@ -1,0 +1,54 @@
+package wire
+
+import "time"
+
+// SessionState is where a session stands.
+type SessionState string
+
+// SessionWaiting means that the agent has ended its turn, and its report waits for the next instruction.
+const (
+	SessionActive  SessionState = "active"
+	SessionWaiting SessionState = "waiting"
+	SessionStopped SessionState = "stopped"
+	SessionEnded   SessionState = "ended"
+)
+
+// Session is one run of an agent, under one key.
+type Session struct {
+	ID    string       `json:"session_id"`
+	Key   string       `json:"key"`
+	State SessionState `json:"state"`
+	// Root is the first that the session gave. Goal, ProjectID and Branch are the latest.
+	Root      string `json:"root"`
+	Goal      string `json:"goal"`
+	ProjectID string `json:"project_id"`
+	Branch    string `json:"branch"`
+	// Passed counts the calls that were approved unasked, and Asked the requests that people were asked about.
+	// Refused and Expired count those outcomes, asked or not. Reports are not counted.
+	Passed  int `json:"passed"`
+	Asked   int `json:"asked"`
+	Refused int `json:"refused"`
+	Expired int `json:"expired"`
+	Pending int `json:"pending"`
+	// ReportID is the report that waits for an instruction, if one does.
+	ReportID string `json:"report_id"`
+	// StoppedBy and StoppedUntil are set while the session is stopped.
+	StoppedBy    string     `json:"stopped_by"`
+	StoppedUntil *time.Time `json:"stopped_until"`
+	StartedAt    time.Time  `json:"started_at"`
+	SeenAt       time.Time  `json:"seen_at"`
+}
+
+// SessionQuery selects a page of sessions, the most recently seen first.
+type SessionQuery struct {
+	// Limit is the most on a page; 0 means 100.
+	Limit int
+	// Cursor is the Next of the page before.
+	Cursor string
+}
+
+// SessionPage is part of the list of sessions. Next is empty on the last page.
+type SessionPage struct {
+	Sessions []Session `json:"sessions"`
+	Next     string    `json:"next"`
+}
