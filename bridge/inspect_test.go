@@ -17,6 +17,7 @@ import (
 
 	"github.com/mayi/mayi/bridge"
 	"github.com/mayi/mayi/bridge/internal/letter"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -45,7 +46,7 @@ func drawLetter(t *rapid.T, cfg *config.Config) mailer.Message {
 	}
 	cfg.Mail.Address, cfg.Language = "bridge@example.com", rapid.SampledFrom([]config.Language{config.English, config.Chinese}).Draw(t, "language")
 	kind := rapid.SampledFrom([]store.MailKind{store.MailRequest, store.MailReminder, store.AckUnclear, store.AckGranted}).Draw(t, "kind")
-	return letter.Write(cfg, store.Mail{Kind: kind, To: "alice@example.com", Typed: text("earlier reply")}, request, now)
+	return letter.Write(cfg, lifecycle.OutgoingOf(store.Mail{Kind: kind, To: "alice@example.com", Typed: text("earlier reply")}, request), now)
 }
 
 // quoting is what varies between replies in one layout.

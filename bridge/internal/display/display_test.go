@@ -5,11 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/mayi/mayi/config"
 )
 
 // noise stands for the random part of a key. Keys are put together here so that no scanner takes them for real.
@@ -129,17 +126,6 @@ func TestDetail(t *testing.T) {
 	} {
 		if got := Detail([]byte(detail)); got != want {
 			t.Errorf("Detail(%.40s) = %.80q, want %.80q", detail, got, want)
-		}
-	}
-}
-
-func TestDuration(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		-time.Second: "1 second", 90 * time.Second: "1 minute 30 seconds", time.Hour - time.Second: "1 hour",
-		24 * time.Hour: "24 hours", 95 * time.Minute: "1 hour 35 minutes", 73 * time.Hour: "3 days 1 hour",
-	} {
-		if got := (Words{config.English}).Duration(d); got != want {
-			t.Errorf("Duration(%v) = %q, want %q", d, got, want)
 		}
 	}
 }

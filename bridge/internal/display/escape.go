@@ -1,5 +1,4 @@
-// Package display prepares what the mail and the console both show: text from
-// an agent, made safe to judge, and the words for outcomes, grants and times.
+// Package display makes the text of an agent safe to show, in mail and in the console.
 //
 // Whatever mayi changes in an agent's text stands in a mark, between ⟦ and ⟧.
 // Those two characters are themselves escaped, so an agent cannot forge a mark.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/letter"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -124,7 +125,7 @@ func (o *outbox) send(ctx context.Context, mail store.Mail, request store.Reques
 	sending, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, abandon) })()
-	message, started, result := letter.Write(cfg, mail, request, o.engine.options.Now()), o.awake.elapsed(), make(chan error, 1)
+	message, started, result := letter.Write(cfg, lifecycle.OutgoingOf(mail, request), o.engine.options.Now()), o.awake.elapsed(), make(chan error, 1)
 	go func() { result <- o.sender.Send(sending, message) }()
 	for {
 		select {

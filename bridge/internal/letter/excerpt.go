@@ -1,11 +1,11 @@
 package letter
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/internal/text"
 	"github.com/mayi/mayi/mailer"
 )
 
@@ -45,10 +45,9 @@ func (l *letter) excerpt(style style, label, shown string, room room) {
 	switch {
 	case left == 0:
 	case room.file == "":
-		l.add(styleSmall, fmt.Sprintf(l.Say("… cut here: %d more characters.", "…此处截断，还有 %d 个字符。"), left))
+		l.add(styleSmall, l.With("letter.cut", text.Args{Count: left}))
 	default:
-		l.add(styleWarning, fmt.Sprintf(l.Say("… cut here: %d more characters. The whole is attached as %s; read it before you answer.",
-			"…此处截断，还有 %d 个字符。完整内容见附件 %s，请先阅读再回复。"), left, room.file))
+		l.add(styleWarning, l.With("letter.cut_and_attached", text.Args{Count: left, Text: room.file}))
 		l.attachments = append(l.attachments, mailer.Attachment{Name: room.file, Text: shown})
 	}
 }

@@ -30,7 +30,7 @@ func (l *letter) html() string {
 <meta name="color-scheme" content="light dark"><meta name="format-detection" content="telephone=no,date=no,address=no">
 <style>%s</style></head><body style="margin:0">
 <div class="page" dir="ltr" style="max-width:640px;margin:0 auto;padding:16px;background:#ffffff;color:#1b1f24;font-family:%s;font-size:15px;line-height:1.45;word-wrap:break-word">
-`, l.Say("en", "zh-Hans"), darkSheet, sansFont)
+`, l.Say("language.tag"), darkSheet, sansFont)
 	for _, block := range l.blocks {
 		out.WriteString(l.blockHTML(block) + "\n")
 	}

@@ -11,32 +11,37 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/text"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
 
 // Write returns the mail as it should be sent now. Written again, it has the same Message-ID.
-func Write(cfg *config.Config, mail store.Mail, request store.Request, now time.Time) mailer.Message {
-	l := &letter{Words: display.Words{Language: cfg.Language}, cfg: cfg, mail: mail, request: request, now: now, margin: margin{cfg.Replies}}
-	for _, voter := range request.Voters {
-		if voter.Address == mail.To {
-			l.voter = voter
+func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Message {
+	l := &letter{Words: text.In(cfg.Language), cfg: cfg, mail: mail, request: mail.Request, now: now, margin: margin{cfg.Replies}}
+	for _, approver := range mail.Request.Approvers {
+		if approver.Address == mail.To {
+			l.approver = approver
 		}
 	}
-	if mail.Kind == store.MailRequest || mail.Kind == store.MailReminder {
+	switch mail.Kind {
+	case store.MailRequest, store.MailReminder:
 		l.ask()
-	} else {
-		l.report()
+	case store.MailConfirm:
+		l.confirm()
+	default:
+		l.notice()
 	}
 	message := mailer.Message{
 		FromName:    "mayi",
 		From:        cfg.Mail.Address,
 		To:          mail.To,
 		Subject:     l.subject(),
-		MessageID:   l.messageID("request"),
+		MessageID:   l.messageID(mail.ThreadToken, "request"),
 		Date:        now,
-		Text:        l.text(),
+		Text:        l.plainText(),
 		HTML:        l.html(),
 		Attachments: l.attachments,
 		Mark:        string(cmp.Or(mail.Kind, store.MailNotice)),
@@ -44,7 +49,7 @@ func Write(cfg *config.Config, mail store.Mail, request store.Request, now time.
 	if mail.Kind != store.MailRequest {
 		first := message.MessageID
 		message.Subject = "Re: " + message.Subject
-		message.MessageID = l.messageID(fmt.Sprintf("%s.%d", mail.Kind, mail.ID))
+		message.MessageID = l.messageID(mail.Token, fmt.Sprintf("%s.%d", mail.Kind, mail.ID))
 		message.InReplyTo = cmp.Or(mail.InReplyTo, first)
 		message.References = []string{first}
 	}
@@ -54,13 +59,13 @@ func Write(cfg *config.Config, mail store.Mail, request store.Request, now time.
 
 // letter is one mail while it is being written.
 type letter struct {
-	display.Words
-	cfg     *config.Config
-	mail    store.Mail
-	request store.Request
-	voter   store.Voter
-	now     time.Time
-	margin  margin
+	text.Words
+	cfg      *config.Config
+	mail     lifecycle.Outgoing
+	request  lifecycle.Snapshot
+	approver lifecycle.Approver
+	now      time.Time
+	margin   margin
 
 	blocks      []block
 	attachments []mailer.Attachment
@@ -68,7 +73,7 @@ type letter struct {
 	marked, wrapped bool
 }
 
-// A block is a paragraph of the body, which text.go and html.go each lay out.
+// A block is a paragraph of the body, which plaintext.go and html.go each lay out.
 type block struct {
 	style style
 	// text is mayi's own words: a paragraph, or the label of lines.
@@ -101,13 +106,13 @@ type choice struct {
 	tone string
 }
 
-func (l *letter) add(style style, text string) {
-	l.blocks = append(l.blocks, block{style: style, text: text})
+func (l *letter) add(style style, words string) {
+	l.blocks = append(l.blocks, block{style: style, text: words})
 }
 
-func (l *letter) messageID(name string) string {
+func (l *letter) messageID(token, name string) string {
 	domain := l.cfg.Mail.Address[strings.LastIndexByte(l.cfg.Mail.Address, '@')+1:]
-	return cmp.Or(l.voter.Token, l.request.ID) + "." + name + "@" + domain
+	return cmp.Or(token, l.request.ID) + "." + name + "@" + domain
 }
 
 // subject leads with the project and the action, since an inbox on a phone shows little more.
@@ -119,21 +124,21 @@ func (l *letter) subject() string {
 		action += ellipsis
 	}
 	subject := "[" + project + "] " + shorten(strings.ReplaceAll(action, "\t", " "), actionColumns)
-	if l.voter.Token == "" {
+	if l.mail.Token == "" {
 		return subject
 	}
-	return subject + " [" + l.voter.Token + "]"
+	return subject + " [" + l.mail.Token + "]"
 }
 
 // footer carries the token in the body, for clients that lose it from the headers.
 func (l *letter) footer() {
 	if l.wrapped {
-		l.add(styleSmall, fmt.Sprintf(l.Say("Each line starts at a bar, unless %s continues the one above.", "竖线表示一行的开头；带 %s 的行紧接上一行。"), display.Continued))
+		l.add(styleSmall, l.With("letter.bars", text.Args{Text: display.Continued}))
 	}
 	if l.marked {
-		l.add(styleSmall, l.Say("Double brackets mark escaped characters and masked credentials.", "双线括号内是转义后的字符，或已遮盖的凭据。"))
+		l.add(styleSmall, l.Say("letter.marks"))
 	}
-	if l.voter.Token != "" {
-		l.add(styleSmall, l.Say("This code is yours alone; keep it in your reply: ", "此编号仅供你使用，回复时请保留：")+l.voter.Token)
+	if l.mail.Token != "" {
+		l.add(styleSmall, l.With("letter.token", text.Args{Text: l.mail.Token}))
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -62,7 +63,7 @@ func saying(text string) store.Request {
 }
 
 func write(cfg *config.Config, kind store.MailKind, request store.Request) mailer.Message {
-	return Write(cfg, store.Mail{ID: 7, Kind: kind, To: alice, Typed: request.Summary}, request, now)
+	return Write(cfg, lifecycle.OutgoingOf(store.Mail{ID: 7, Kind: kind, To: alice, Typed: request.Summary}, request), now)
 }
 
 // asText is what a client makes of the HTML, at its worst: every tag begins a line.
@@ -167,7 +168,7 @@ func TestEveryMailCarriesItsTokenAndThreads(t *testing.T) {
 			t.Errorf("%s replies to %q", kind, message.InReplyTo)
 		}
 	}
-	ack := Write(cfg, store.Mail{Kind: store.AckCounted, To: alice, InReplyTo: "reply@example.com"}, push(), now)
+	ack := Write(cfg, lifecycle.OutgoingOf(store.Mail{Kind: store.AckCounted, To: alice, InReplyTo: "reply@example.com"}, push()), now)
 	if ack.InReplyTo != "reply@example.com" || !slices.Contains(ack.References, first.MessageID) {
 		t.Errorf("an acknowledgement replies to %q under %q", ack.InReplyTo, ack.References)
 	}
@@ -278,7 +279,7 @@ func FuzzWrite(f *testing.F) {
 		if kind != store.MailRequest || text == "" || len(message.Attachments) > 0 {
 			return
 		}
-		_, command, _ := strings.Cut(message.Text, "\n"+(display.Words{Language: cfg.Language}).Say("Command:", "命令："))
+		_, command, _ := strings.Cut(message.Text, "\n"+map[config.Language]string{config.English: "Command:", config.Chinese: "命令："}[cfg.Language])
 		command, _, _ = strings.Cut(command, "\n\n")
 		command = strings.NewReplacer("\n"+bar+display.Continued, "", "\n"+bar, "\n").Replace(command)
 		if want := "\n" + strings.TrimSuffix(display.Text(text), "\n"); command != want {

@@ -1,0 +1,87 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+// Judgement is what tiers, rules and grants make of a request.
+type Judgement struct {
+	// Outcome has the status pending if people must be asked. Terms then says how.
+	Outcome Outcome
+	Terms   Terms
+	Tier    config.Tier
+	// Rule names the rule that applies, if one does. RuleCause is the same as data, where Rule has more than names in it.
+	Rule      string
+	RuleCause *store.Cause
+	Effects   []string
+}
+
+// Terms is how people are asked. A pending request keeps the terms that it was opened with.
+type Terms struct {
+	config.Panel
+	OnceOnly, Confirm bool
+	// Offer is the grant that "always" would make, or nil.
+	Offer *store.Scope
+	// JudgedUnder is the digest of the rules and tiers.
+	JudgedUnder string
+}
+
+// Open begins the life of a new request: it is settled at once, or its approvers are mailed.
+func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
+	r := t.Request
+	r.Tier, r.Rule, r.RuleCause, r.Effects = string(judgement.Tier), judgement.Rule, judgement.RuleCause, judgement.Effects
+	r.CreatedAt, r.ExpiresAt = t.now, t.now.Add(timeout)
+	asked := Shorten(r.Summary, 200)
+	if r.Command != "" && r.Command != r.Summary {
+		asked += "\n$ " + Shorten(r.Command, 500)
+	}
+	t.audit(store.Entry{Event: store.EventAsked, Actor: "agent:" + r.Key, Digest: r.Digest, Detail: asked})
+	if judgement.Outcome.Status != store.Pending {
+		t.Settle(judgement.Outcome)
+		return
+	}
+	switch health := t.world.MailHealth(); {
+	case len(judgement.Terms.Approvers) == 0:
+		t.Settle(BySystem(store.Denied, wire.ViaPermanentFailure, NoApprover()))
+	case health.LoginRefused:
+		t.Settle(LoginRefused(health))
+	case health.InboxDown:
+		t.Settle(BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.inbox_down", Because: listOf(InboxCause(health))}))
+	default:
+		t.askApprovers(judgement.Terms)
+	}
+}
+
+// NoApprover is the cause when the settings name nobody to ask.
+func NoApprover() store.Cause { return store.Cause{Code: "reason.no_approver"} }
+
+// LoginRefused is the outcome of a new request while the mail server refuses the inbox login.
+func LoginRefused(health store.MailHealth) Outcome {
+	return BySystem(store.Denied, wire.ViaPermanentFailure, store.Cause{Code: "reason.login_refused", Because: listOf(InboxCause(health))})
+}
+
+func (t *Transition) askApprovers(terms Terms) {
+	r := t.Request
+	r.Status, t.Changed = store.Pending, true
+	r.Poll = store.Voting{
+		Quorum: terms.Quorum, OnceOnly: terms.OnceOnly, Confirm: terms.Confirm, Offer: terms.Offer, JudgedUnder: terms.JudgedUnder,
+		RemindAt: t.beforeDeadline(terms.RemindAfter), EscalateAt: t.beforeDeadline(terms.EscalateAfter), EscalateTo: terms.EscalateTo,
+	}
+	for _, address := range terms.Approvers {
+		r.Voters = append(r.Voters, store.Voter{Address: address, Token: t.world.NewToken()})
+		t.send(store.MailRequest, address)
+	}
+	t.checkReach(store.Receipt{}) // the escalation that the quorum needs may come too late
+}
+
+// beforeDeadline is the time after a delay, or zero if there is no delay or the request would have expired by then.
+func (t *Transition) beforeDeadline(delay time.Duration) time.Time {
+	if at := t.now.Add(delay); delay > 0 && at.Before(t.Request.ExpiresAt) {
+		return at
+	}
+	return time.Time{}
+}

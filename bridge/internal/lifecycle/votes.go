@@ -1,0 +1,117 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+// MaxNote is the most characters of a person's words that go to the agent.
+const MaxNote = 20_000
+
+func (t *Transition) kind() Kind {
+	kind, _ := KindNamed(wire.Kind(t.Request.Kind))
+	return kind
+}
+
+// voter returns the approver at an address, or nil.
+func (t *Transition) voter(address string) *store.Voter {
+	if i := slices.IndexFunc(t.Request.Voters, func(v store.Voter) bool { return v.Address == address }); i >= 0 {
+		return &t.Request.Voters[i]
+	}
+	return nil
+}
+
+// yesVoters returns the approvers who have said yes.
+func (t *Transition) yesVoters() (voters []store.Voter) {
+	for _, voter := range t.Request.Voters {
+		if voter.Vote != nil && voter.Vote.Allow {
+			voters = append(voters, voter)
+		}
+	}
+	return voters
+}
+
+// recordVote keeps one vote for each approver: a later one replaces the earlier.
+func (t *Transition) recordVote(voter *store.Voter, vote store.Vote, receipt store.Receipt) {
+	vote.At = t.now
+	voter.Vote, voter.Held, t.Changed = &vote, nil, true
+	status := store.Denied
+	if vote.Allow {
+		status = store.Approved
+	}
+	t.audit(store.Entry{Event: store.EventVote, Actor: voter.Address, Status: status, Detail: Shorten(vote.Note, 500), Receipt: receipt})
+}
+
+// countYeses approves the request if the yes of lastVoter has completed its quorum.
+func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
+	voters := t.yesVoters()
+	if len(voters) < t.Request.Quorum {
+		t.checkReach(receipt)
+		return
+	}
+	always := true
+	var names, notes []string
+	var grantors []store.Grantor
+	for _, voter := range voters {
+		always = always && voter.Vote.Always // a grant outlasts this request, so everyone must have meant it
+		note := voter.Vote.Note
+		if len(voters) > 1 {
+			note = voter.Address + ": " + note
+		}
+		names, notes, grantors = append(names, voter.Address), append(notes, note), append(grantors, store.Grantor{Approver: voter.Address})
+	}
+	outcome := byPerson(store.Approved, "reason.approved", lastVoter, strings.Join(notes, "\n\n"), receipt)
+	outcome.Cause.Who = strings.Join(names, ", ")
+	t.approve(outcome, always, grantors)
+}
+
+// approve is how a yes settles a request, whether it came by mail or from an admin.
+func (t *Transition) approve(outcome Outcome, always bool, grantors []store.Grantor) {
+	r := t.Request
+	outcome.Always = always && mayRemember(r.Poll, r.Gateway)
+	t.Settle(outcome)
+	if outcome.Always && r.Offer != nil {
+		t.Grantors = grantors
+	}
+}
+
+// mayRemember reports whether "always" would count for more than once.
+func mayRemember(voting store.Voting, gateway bool) bool {
+	return !voting.OnceOnly && (voting.Offer != nil || gateway)
+}
+
+// Ruling is the decision of an admin.
+type Ruling struct {
+	Allow, Always bool
+	Note          string
+	// By is how the audit log names the admin, and KeyHash the hash of their key.
+	By, KeyHash string
+}
+
+// Decide settles an open request on an admin's word, or returns why it cannot. An
+// admin may always deny, but is one person, and so approves only where one is enough.
+func (t *Transition) Decide(ruling Ruling) (refusal *store.Cause) {
+	switch freeText := t.kind().FreeText; {
+	case !ruling.Allow:
+		t.Settle(byPerson(store.Denied, "reason.refused", ruling.By, ruling.Note, store.Receipt{}))
+	case freeText && ruling.Note == "":
+		return &store.Cause{Code: NeedsAnswer}
+	case freeText:
+		t.Settle(byPerson(store.Answered, "reason.answered", ruling.By, ruling.Note, store.Receipt{}))
+	case t.Request.Quorum > 1:
+		return &store.Cause{Code: NeedsQuorum, Total: t.Request.Quorum}
+	default:
+		outcome := byPerson(store.Approved, "reason.approved", ruling.By, ruling.Note, store.Receipt{})
+		t.approve(outcome, ruling.Always, []store.Grantor{{KeyHash: ruling.KeyHash}})
+	}
+	return nil
+}
+
+// The codes of the refusals of Decide.
+const (
+	NeedsAnswer = "refusal.needs_answer"
+	NeedsQuorum = "refusal.needs_quorum"
+)
