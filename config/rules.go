@@ -19,6 +19,7 @@ type Rule struct {
 	Projects []string `toml:"projects" doc:"Globs for the request's project."`
 	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
 	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
+	Effects  []Effect `toml:"effects" doc:"What the parts of a call do, such as read, edit or publish. See [Effects](effects.md)."`
 	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
 	Confirm  *bool    `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting holds."`
 	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`

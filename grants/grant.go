@@ -64,3 +64,29 @@ func (c Call) mayUse(grant *store.Grant, now time.Time) bool {
 	return c.SessionID != "" && c.Tool != "" && grant.Key == c.Key && grant.SessionID == c.SessionID && grant.Tool == c.Tool &&
 		now.Before(grant.ExpiresAt) && !now.Add(clockSlack).Before(grant.CreatedAt)
 }
+
+// TermsFor lists the index terms of the grants that could cover a request with that offer, which may be nil.
+func TermsFor(offer *store.Scope) []string {
+	if offer == nil {
+		return nil
+	}
+	return store.Scope{Tool: offer.Tool, Narrowed: slices.Concat(offer.Reach(), offer.Earlier, []store.Reach{{Kind: store.ReachTool}})}.Terms()
+}
+
+// Covering returns a grant that, with the others held, covers a pending request, or nil.
+// It needs only the request's offer, which may be nil, and does not read the command again.
+func Covering(offer *store.Scope, held []store.Grant, now time.Time) *store.Grant {
+	if offer == nil {
+		return nil
+	}
+	call := Call{Key: offer.Key, Action: store.Action{SessionID: offer.SessionID, Tool: offer.Tool}}
+	var covered []bool
+	for i := range held {
+		grant := &held[i]
+		granted := func(command string) bool { return slices.Contains(grant.Commands, command) }
+		if call.mayUse(grant, now) && (len(grant.Commands) == 0 || cover(&covered, offer.Commands, granted)) {
+			return grant
+		}
+	}
+	return nil
+}

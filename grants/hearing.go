@@ -28,7 +28,8 @@ type finding struct {
 	rule  *config.Rule
 	index int
 	// entry is the command or path of the rule that was met, and doubt why that is not certain.
-	entry, doubt string
+	entry string
+	doubt Doubt
 }
 
 func (f finding) verdict(basis Basis, ruling Ruling) Verdict {
@@ -36,13 +37,8 @@ func (f finding) verdict(basis Basis, ruling Ruling) Verdict {
 	if name == "" {
 		name = fmt.Sprintf("rules[%d]", f.index)
 	}
-	switch {
-	case f.match != shell.Yes:
-		name += fmt.Sprintf(" (possibly %.80s: %s)", f.entry, f.doubt)
-	case f.entry != "":
-		name += fmt.Sprintf(" (%.80s)", f.entry)
-	}
-	return Verdict{Basis: basis, Ruling: ruling, Rule: f.rule, RuleName: name}
+	match := RuleMatch{Name: name, Entry: fmt.Sprintf("%.80s", f.entry), Doubt: f.doubt}
+	return Verdict{Basis: basis, Ruling: ruling, Rule: f.rule, Match: match, RuleName: match.String()}
 }
 
 // firstMet returns the first deny or ask rule that the call meets. Where only running the
@@ -114,14 +110,16 @@ func (h *hearing) touches(pattern string) shell.Match {
 	return h.suspects.Touch(pattern)
 }
 
-func (h *hearing) doubt() string {
+func (h *hearing) doubt() Doubt {
 	if h.Command == "" {
-		return "give the full path"
+		return DoubtPath
 	}
-	if unread := h.script.Survey().Unread; unread != "" {
-		return "the command " + unread
+	for doubt, english := range doubtsInEnglish {
+		if english == "the command "+h.script.Survey().Unread {
+			return doubt
+		}
 	}
-	return "spell out the command's words and full paths"
+	return DoubtWords
 }
 
 // selectedBy applies the matchers for names. Rules that hold a call back ignore case.
@@ -131,5 +129,5 @@ func (h *hearing) selectedBy(rule *config.Rule) bool {
 			return shell.Glob(pattern, name) || !rule.Action.Permits() && shell.Glob(strings.ToLower(pattern), strings.ToLower(name))
 		})
 	}
-	return named(rule.Tools, h.Tool) && named(rule.Keys, h.Key) && named(rule.Projects, h.ProjectID)
+	return (len(rule.Effects) == 0 || slices.Contains(rule.Effects, config.EffectRun)) && named(rule.Tools, h.Tool) && named(rule.Keys, h.Key) && named(rule.Projects, h.ProjectID)
 }

@@ -3,7 +3,7 @@
 package grants
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"github.com/mayi/mayi/config"
@@ -19,46 +19,45 @@ type Call struct {
 	store.Action
 }
 
-// Ruling is what to do with a call. The zero value refuses it.
-type Ruling int
+// Judgement is a verdict with all that was worked out on the way to it.
+type Judgement struct {
+	Verdict
+	// Parts are in the order of the command. A question and a report have none.
+	Parts []Part
+	// Asked are the effects for which people are asked. The gravest says why the mail came.
+	Asked config.EffectSet
+	// Offer is the grant that "always" would make. It is nil unless Basis is ByDefault, and whenever "always" would count as once.
+	Offer *store.Scope
 
-// Ask means that people decide.
-const (
-	Refuse Ruling = iota
-	Permit
-	Ask
-)
+	settings *config.Config
+	call     Call
+}
 
-// Basis is what a ruling rests on.
-type Basis string
+// Examine judges a call as Judge does, but without grants. It does all the reading, so call
+// it before a transaction, and WithGrants within.
+func Examine(settings *config.Config, call Call) Judgement {
+	return Judgement{settings: settings, call: call}.WithGrants(nil, time.Time{})
+}
 
-// ByDefault means that nothing else applied, so people are asked.
-const (
-	ByDenyRule  Basis = "deny rule"
-	ByReadRule  Basis = "read rule"
-	ByPlanTier  Basis = "plan tier"
-	ByFullTier  Basis = "full tier"
-	ByAskRule   Basis = "ask rule"
-	ByAllowRule Basis = "allow rule"
-	ByGrant     Basis = "grant"
-	ByDefault   Basis = "default"
-)
+// Terms lists the index terms of the session's grants that could cover the call. It is empty if none could.
+func (j Judgement) Terms() []string { return TermsFor(j.Offer) }
 
-// judgingOrder is the judging table.
-var judgingOrder = []Basis{ByDenyRule, ByReadRule, ByPlanTier, ByFullTier, ByAskRule, ByAllowRule, ByGrant, ByDefault}
-
-// Verdict is a ruling with its grounds.
-type Verdict struct {
-	Basis Basis
-	// Line is the place of Basis in the judging table, from 1 to 8. It is for showing.
-	Line   int
-	Ruling Ruling
-	// Rule is set on lines 1, 2, 5 and 6, and RuleName then names it and what it matched.
-	// On line 5 it is an ask rule, or a deny rule that the call might meet.
-	Rule     *config.Rule
-	RuleName string
-	// Grant is set on line 7.
-	Grant *store.Grant
+// WithGrants completes the judgement. held may include grants that have expired or are another's.
+func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
+	j.Verdict, j.Offer, j.Asked = Judge(j.settings, j.call, held, now), nil, 0
+	if j.Basis == ByDefault {
+		j.Offer = Offer(j.call, j.settings.Grants.Covers)
+	}
+	if j.Ruling == Ask {
+		j.Asked = j.Effects
+	}
+	if j.Effects != 0 {
+		j.Parts = []Part{{
+			Text: cmp.Or(j.call.Command, j.call.Tool), End: len(j.call.Command), Effects: j.Effects,
+			Basis: j.Basis, Match: j.Match, Grant: j.Grant, NeedsPerson: j.Ruling == Ask,
+		}}
+	}
+	return j
 }
 
 // Judge rules on a call. The first line that applies wins:
@@ -79,7 +78,10 @@ type Verdict struct {
 // held may include grants that have expired or are another's.
 func Judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
 	verdict := judge(settings, call, held, now)
-	verdict.Line = slices.Index(judgingOrder, verdict.Basis) + 1
+	verdict.Line = lines[verdict.Basis]
+	if call.Kind != store.KindQuestion {
+		verdict.Effects = config.SetOf(config.EffectRun)
+	}
 	return verdict
 }
 

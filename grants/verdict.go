@@ -1,0 +1,123 @@
+package grants
+
+import (
+	"fmt"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+// Ruling is what to do with a call. The zero value refuses it.
+type Ruling int
+
+// Ask means that people decide.
+const (
+	Refuse Ruling = iota
+	Permit
+	Ask
+)
+
+// Basis is what a ruling rests on.
+type Basis string
+
+// ByDefault means that nothing else applied, so people are asked.
+const (
+	ByDenyRule  Basis = "deny rule"
+	ByReadRule  Basis = "read rule"
+	ByPlanTier  Basis = "plan tier"
+	ByFullTier  Basis = "full tier"
+	ByAskRule   Basis = "ask rule"
+	ByAllowRule Basis = "allow rule"
+	ByGrant     Basis = "grant"
+	ByDefault   Basis = "default"
+	// ByReadOnly approves a call that its host lets through by itself, and that only reads. It shares line 2.
+	ByReadOnly Basis = "read only"
+)
+
+// lines is the judging table.
+var lines = map[Basis]int{
+	ByDenyRule: 1, ByReadRule: 2, ByReadOnly: 2, ByPlanTier: 3, ByFullTier: 4, ByAskRule: 5, ByAllowRule: 6, ByGrant: 7, ByDefault: 8,
+}
+
+// Verdict is a ruling with its grounds.
+type Verdict struct {
+	Basis Basis
+	// Line is the place of Basis in the judging table, from 1 to 8. It is for showing.
+	Line   int
+	Ruling Ruling
+	// Rule is set when Basis is a rule. Under ByAskRule it is an ask rule, or a deny rule that the call might meet.
+	// Match then names it and what it matched, and RuleName says the same in English.
+	Rule     *config.Rule
+	Match    RuleMatch
+	RuleName string
+	// Grant is set under ByGrant.
+	Grant *store.Grant
+	// Effects are those of all the call's parts. A question and a report have none.
+	Effects config.EffectSet
+}
+
+// RuleMatch names a rule, and says what of it a call met.
+type RuleMatch struct {
+	// Name is the rule's name, or else its place in the settings, as in "rules[2]". It is empty if there is no rule.
+	Name string
+	// Entry is the command, path or argument of the rule that was met, cut to 80 characters. It may be empty.
+	Entry string
+	// Effect is set in place of Entry when the rule was met by an effect.
+	Effect config.Effect
+	// Doubt is set when the call only possibly meets the rule.
+	Doubt Doubt
+}
+
+// Doubt is why it cannot be told whether a call meets a rule.
+type Doubt string
+
+// The doubts. RuleMatch.String has the English for each.
+const (
+	DoubtPath      Doubt = "path"
+	DoubtWords     Doubt = "words"
+	DoubtTooLong   Doubt = "too_long"
+	DoubtTooDeep   Doubt = "too_deep"
+	DoubtControl   Doubt = "control_characters"
+	DoubtNotShell  Doubt = "not_shell"
+	DoubtOpaque    Doubt = "opaque"
+	DoubtArguments Doubt = "arguments"
+)
+
+var doubtsInEnglish = map[Doubt]string{
+	DoubtPath:      "give the full path",
+	DoubtWords:     "spell out the command's words and full paths",
+	DoubtTooLong:   "the command is too long to check",
+	DoubtTooDeep:   "the command is nested too deeply to check",
+	DoubtControl:   "the command has control characters",
+	DoubtNotShell:  "the command does not parse as shell",
+	DoubtOpaque:    "the agent did not say what the call does",
+	DoubtArguments: "give each argument once, as one line of text",
+}
+
+// String is the English form, as in "pushes (git push)".
+func (m RuleMatch) String() string {
+	entry := m.Entry + string(m.Effect)
+	switch {
+	case m.Doubt != "":
+		return fmt.Sprintf("%s (possibly %s: %s)", m.Name, entry, doubtsInEnglish[m.Doubt])
+	case entry != "":
+		return fmt.Sprintf("%s (%s)", m.Name, entry)
+	}
+	return m.Name
+}
+
+// Part is one thing that a call does: a simple command, a redirection, a file, or else the whole call.
+type Part struct {
+	// Text is the part as it was typed, a file's path, or the tool's name. It is the agent's text, and may be long.
+	Text string
+	// Start and End are the part's bytes in the call's Command. They are equal if it has no place there.
+	// A command within another, as in a substitution, lies within the other's span.
+	Start, End int
+	Effects    config.EffectSet
+	// Basis is the rule or grant that holds the part back or covers it, or ByDefault if none does.
+	Basis Basis
+	Match RuleMatch
+	Grant *store.Grant
+	// NeedsPerson marks the parts for which people are asked. If the ruling is Ask, at least one has it.
+	NeedsPerson bool
+}
