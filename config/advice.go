@@ -11,9 +11,6 @@ import (
 
 // advise warns of settings that are valid but unlikely to do what was meant.
 func (f *file) advise(c *Config) {
-	if !f.has("approvers") && !f.has("quorum") && !f.has("escalate_to") {
-		f.warn("approvers", "nobody is asked, so a request that needs a person is denied")
-	}
 	if !slices.ContainsFunc(c.Keys, func(key Key) bool { return key.Role == RoleAgent }) {
 		f.warn("keys", "there is no agent key, so nothing can ask; 'mayi key new' makes one")
 	}

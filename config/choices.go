@@ -13,10 +13,11 @@ const (
 // Role is what a key is for.
 type Role string
 
-// An agent asks; an admin decides.
+// An agent asks; an admin decides; a viewer only reads.
 const (
-	RoleAgent Role = "agent"
-	RoleAdmin Role = "admin"
+	RoleAgent  Role = "agent"
+	RoleAdmin  Role = "admin"
+	RoleViewer Role = "viewer"
 )
 
 // Action is what a rule does with the requests that it matches.
@@ -74,7 +75,7 @@ const (
 type choice interface{ choices() []string }
 
 func (Tier) choices() []string     { return names(TierPlan, TierWorkspace, TierFull) }
-func (Role) choices() []string     { return names(RoleAgent, RoleAdmin) }
+func (Role) choices() []string     { return names(RoleAgent, RoleAdmin, RoleViewer) }
 func (Action) choices() []string   { return names(ActionDeny, ActionRead, ActionAsk, ActionAllow) }
 func (Language) choices() []string { return names(English, Chinese) }
 func (Verify) choices() []string   { return names(VerifyToken, VerifyDKIM) }

@@ -19,6 +19,8 @@ type Config struct {
 	DataDir     string              `toml:"data_dir" doc:"Folder for the daemon's data."`
 	Aliases     map[string][]string `toml:"aliases" doc:"For an approver, the other addresses that they reply from. An address belongs to one person."`
 	Language    Language            `toml:"language" doc:"Language of mail, reasons and the console. Answers are read in both."`
+	Timezone    string              `toml:"timezone" doc:"Zone of the times in mail and the console, such as Asia/Shanghai. Unset, it is the daemon's."`
+	Revision    int                 `toml:"revision" doc:"Tells replicas whose settings are newest where the file's time cannot. Raise it with every change."`
 	Confirm     bool                `toml:"confirm" doc:"Hold a yes that says more than the word, and ask its writer for the word alone."`
 	Panel
 	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
@@ -30,6 +32,7 @@ type Config struct {
 	Rules   []Rule  `toml:"rules" doc:"One block for each rule. All of the matchers that it gives must match."`
 
 	warnings []string
+	modified time.Time
 }
 
 // Panel says who is asked, how many must agree, and when they are chased.
@@ -61,6 +64,7 @@ type Limits struct {
 	MinTimeout     time.Duration `toml:"min_timeout" doc:"Shortest timeout that a request may name."`
 	MaxTimeout     time.Duration `toml:"max_timeout" doc:"Longest timeout that a request may name."`
 	PendingPerKey  int           `toml:"pending_per_key" doc:"Most requests that one key may have pending."`
+	DiskPerKey     Size          `toml:"disk_per_key" doc:"The disk_quota of each key that sets none. Unset, there is no limit."`
 }
 
 // Store says where records are kept, and for how long.
@@ -69,12 +73,18 @@ type Store struct {
 	Retention time.Duration `toml:"retention" doc:"How long settled requests are kept."`
 }
 
-// Key is a bearer key that the daemon accepts. Only its hash is kept.
+// Key is a bearer key that the daemon accepts. Only hashes of its secrets are kept.
+// Its lists are behind pointers so that keys can be compared with ==.
 type Key struct {
 	Name   string `toml:"name" doc:"Shown in mail and the audit log. Requests and grants belong to this name."`
-	Role   Role   `toml:"role" doc:"An agent asks; an admin decides."`
+	Role   Role   `toml:"role" doc:"An agent asks; an admin decides; a viewer reads and scrapes, and changes nothing."`
 	Tier   Tier   `toml:"tier" doc:"Highest tier of this key's requests."`
-	SHA256 string `toml:"sha256" doc:"SHA-256 of the key's text, in hex."`
+	SHA256 string `toml:"sha256" doc:"SHA-256 of the key's text, in hex; or a list of them, so that a secret can be replaced without a gap."`
+	// MoreSHA256 holds the rest when the file gives a list. Hashes returns them all.
+	MoreSHA256 *[]string `toml:"-"`
+	Approvers  *[]string `toml:"approvers" doc:"Who is asked about this key's requests, unless an ask rule names its own. Unset, the top-level ones are."`
+	Quorum     int       `toml:"quorum" doc:"How many must allow this key's requests. Unset, it is the top-level quorum, or all of the key's approvers if they are fewer."`
+	DiskQuota  Size      `toml:"disk_quota" doc:"Most that this key's stored requests may take up. Beyond it, new ones are refused."`
 }
 
 // Default returns the value of every setting that has a default.

@@ -104,6 +104,11 @@ func (d decoder) value(at place, raw any, target reflect.Value) {
 		d.list(at, raw, target)
 		return
 	}
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		d.value(at, raw, target.Elem())
+		return
+	}
 	values, ok := raw.(map[string]any)
 	switch {
 	case !ok:
@@ -115,9 +120,8 @@ func (d decoder) value(at place, raw any, target reflect.Value) {
 			d.value(at.key(name), values[name], entry)
 			target.SetMapIndex(reflect.ValueOf(name), entry)
 		}
-	case target.Kind() == reflect.Pointer:
-		target.Set(reflect.New(target.Type().Elem()))
-		d.table(at, values, target.Elem())
+	case target.Type() == reflect.TypeFor[Key]():
+		d.key(at, values, target.Addr().Interface().(*Key))
 	default:
 		d.table(at, values, target)
 	}
@@ -133,9 +137,6 @@ func (d decoder) list(at place, raw any, target reflect.Value) {
 	default:
 		target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 		for i, item := range items {
-			if key, ok := target.Index(i).Addr().Interface().(*Key); ok {
-				*key = defaultKey()
-			}
 			d.value(at.index(i), item, target.Index(i))
 		}
 	}
@@ -157,10 +158,13 @@ func setScalar(at place, raw any, target reflect.Value) (err error) {
 	text, isText := raw.(string)
 	switch value := target.Addr().Interface().(type) {
 	case *bool:
-		var ok bool
-		if *value, ok = raw.(bool); !ok {
+		truth, ok := raw.(bool)
+		if !ok {
 			return fmt.Errorf("must be true or false, not %s", kindOf(raw))
 		}
+		*value = truth
+	case *Size:
+		*value, err = ParseSize(text)
 	case *int:
 		return setCount(value, raw)
 	case *time.Duration:

@@ -1,11 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,6 +51,46 @@ func checkName(name string) error {
 	return nil
 }
 
+// Hashes returns the hash of every secret that stands for the key.
+func (k Key) Hashes() []string {
+	if k.MoreSHA256 == nil {
+		return []string{k.SHA256}
+	}
+	return append([]string{k.SHA256}, *k.MoreSHA256...)
+}
+
+// key returns the key of that name, or the zero Key.
+func (c *Config) key(name string) Key {
+	if i := slices.IndexFunc(c.Keys, func(key Key) bool { return key.Name == name }); i >= 0 {
+		return c.Keys[i]
+	}
+	return Key{}
+}
+
+// DiskQuota returns the most that the named key's requests may take up, or 0 for no limit.
+func (c *Config) DiskQuota(key string) Size {
+	return cmp.Or(c.key(key).DiskQuota, c.Limits.DiskPerKey)
+}
+
+// key fills a key from its block, in which sha256 is one string or a list of them.
+func (d decoder) key(at place, values map[string]any, key *Key) {
+	*key = defaultKey()
+	if list, isList := values["sha256"].([]any); isList {
+		delete(values, "sha256")
+		var hashes []string
+		d.list(at.key("sha256"), list, reflect.ValueOf(&hashes).Elem())
+		if len(hashes) == 0 {
+			d.fault(at.key("sha256"), "is empty; to revoke the key, delete its block")
+		} else {
+			key.SHA256 = hashes[0]
+		}
+		if len(hashes) > 1 {
+			key.MoreSHA256 = new(hashes[1:])
+		}
+	}
+	d.table(at, values, reflect.ValueOf(key).Elem())
+}
+
 func (f *file) checkKeys(keys []Key) {
 	named, hashed := map[string]place{}, map[string]place{}
 	for i := range keys {
@@ -55,21 +98,43 @@ func (f *file) checkKeys(keys []Key) {
 		if f.require(at.key("name"), `name the key, as in name = "laptop"`) {
 			f.checkUniqueName(at.key("name"), key.Name, named)
 		}
-		at = at.key("sha256")
-		if !f.require(at, "'mayi key new' prints a key and its block") {
-			continue
+		for _, name := range []string{"approvers", "quorum", "disk_quota"} {
+			if key.Role != RoleAgent && f.has(at.key(name)) {
+				f.fault(at.key(name), "is only for agent keys; a key with the role %s makes no requests", key.Role)
+			}
 		}
-		key.SHA256 = strings.ToLower(strings.TrimSpace(key.SHA256))
-		// The value is never repeated: the likeliest mistake is to paste the key itself.
-		if sum, err := hex.DecodeString(key.SHA256); err != nil || len(sum) != sha256.Size {
-			f.fault(at, "must be 64 hex digits: the SHA-256 of the key, not the key; 'mayi key new' prints both")
-		} else if key.SHA256 == HashKey("") || key.SHA256 == HashKey("\n") {
-			f.fault(at, "is the hash of an empty key; 'mayi key new' makes a real one")
-		} else if first, taken := hashed[key.SHA256]; taken {
-			f.fault(at, "is the same as on line %d; every block needs a key of its own", f.line(first))
+		if f.require(at.key("sha256"), "'mayi key new' prints a key and its block") {
+			f.checkHashes(at.key("sha256"), key, hashed)
 		}
-		hashed[key.SHA256] = at
 	}
+}
+
+func (f *file) checkHashes(at place, key *Key, seen map[string]place) {
+	first := at
+	if f.has(at.index(0)) {
+		first = at.index(0)
+	}
+	key.SHA256 = f.hash(first, key.SHA256, seen)
+	for i, text := range key.Hashes()[1:] {
+		(*key.MoreSHA256)[i] = f.hash(at.index(i+1), text, seen)
+	}
+}
+
+// hash checks a hash and returns it in lower case.
+// No fault repeats the value, since the likeliest mistake is to paste the key itself.
+func (f *file) hash(at place, text string, seen map[string]place) string {
+	hash := strings.ToLower(strings.TrimSpace(text))
+	sum, err := hex.DecodeString(hash)
+	switch {
+	case err != nil || len(sum) != sha256.Size:
+		f.fault(at, "must be 64 hex digits: the SHA-256 of the key, not the key; 'mayi key new' prints both")
+	case hash == HashKey("") || hash == HashKey("\n"):
+		f.fault(at, "is the hash of an empty key; 'mayi key new' makes a real one")
+	case seen[hash] != "":
+		f.fault(at, "is the same as on line %d; a secret stands for one key, and is listed once", f.line(seen[hash]))
+	}
+	seen[hash] = at
+	return hash
 }
 
 func (f *file) checkUniqueName(at place, name string, seen map[string]place) {

@@ -20,6 +20,7 @@ func Load(path string) (*Config, error) {
 		f.fault("data_dir", "must not be empty")
 	}
 	c.DataDir = f.resolve(c.DataDir)
+	f.checkTimezone(c)
 	f.checkListener(c)
 	f.checkMail(&c.Mail)
 	f.checkReplies(&c.Replies)
@@ -47,6 +48,23 @@ func LoadReplies(path string) (Replies, error) {
 		return Replies{}, err
 	}
 	return c.Replies, nil
+}
+
+// LoadKeys reads and checks the keys, rules and approvers, so it needs no access to the mail password.
+// The warnings are those about who is asked.
+func LoadKeys(path string) (keys []Key, warnings []string, err error) {
+	c, f, err := read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.checkLimits(&c.Limits)
+	f.checkKeys(c.Keys)
+	f.checkRules(c.Rules)
+	f.checkPeople(c)
+	if err := f.err(); err != nil {
+		return nil, nil, err
+	}
+	return c.Keys, f.describe(f.warnings), nil
 }
 
 // Warnings lists what Load accepted but is probably not what was meant, each with its place.

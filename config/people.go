@@ -32,8 +32,30 @@ func ParseAddress(text string) (string, error) {
 // What the rule leaves unset comes from the top level. But a rule with its own
 // approvers inherits no quorum larger than their number, and no escalation
 // unless it sets escalate_after, since that would let others decide for them.
-func (c *Config) PanelFor(rule *Rule) Panel {
-	panel := c.Panel
+//
+// It takes no key into account; PanelForKey does.
+func (c *Config) PanelFor(rule *Rule) Panel { return c.Panel.under(rule) }
+
+// PanelForKey returns who decides a request of the named key, under an ask rule or, for nil, under none.
+//
+// The key's approvers and quorum take the place of the top-level ones, and the rule applies as in PanelFor.
+// But a key never lowers the quorum among approvers whom a rule names.
+func (c *Config) PanelForKey(name string, rule *Rule) Panel {
+	key, panel := c.key(name), c.Panel
+	if rule != nil && rule.Approvers != nil {
+		panel.Quorum = max(panel.Quorum, key.Quorum)
+		return panel.under(rule)
+	}
+	if key.Approvers != nil {
+		panel.Approvers, panel.Quorum = *key.Approvers, min(panel.Quorum, len(*key.Approvers))
+	}
+	panel.Quorum = cmp.Or(key.Quorum, panel.Quorum)
+	return panel.under(rule)
+}
+
+// under returns the panel as a rule, which may be nil, changes it.
+func (p Panel) under(rule *Rule) Panel {
+	panel := p
 	if rule != nil {
 		if rule.Approvers != nil {
 			panel.Approvers, panel.Quorum = rule.Approvers, min(panel.Quorum, len(rule.Approvers))
@@ -68,7 +90,24 @@ func (c *Config) Speaks(from, approver string) bool {
 // IsApprover reports whether any approvers or escalate_to list names the bare address.
 func (c *Config) IsApprover(address string) bool {
 	address = foldAddress(address)
-	return c.names(address) || slices.ContainsFunc(c.Rules, func(rule Rule) bool { return rule.names(address) })
+	return c.names(address) ||
+		slices.ContainsFunc(c.Rules, func(rule Rule) bool { return rule.names(address) }) ||
+		slices.ContainsFunc(c.Keys, func(key Key) bool { return key.Approvers != nil && slices.Contains(*key.Approvers, address) })
+}
+
+// AllApprovers returns, in order, every address for which IsApprover holds.
+func (c *Config) AllApprovers() []string {
+	all := slices.Concat(c.Approvers, c.EscalateTo)
+	for _, rule := range c.Rules {
+		all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
+	}
+	for _, key := range c.Keys {
+		if key.Approvers != nil {
+			all = append(all, *key.Approvers...)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (p Panel) names(address string) bool {
@@ -90,13 +129,13 @@ func (f *file) checkPeople(c *Config) {
 	for i := range c.Rules {
 		f.cleanPanel(place("rules").index(i), &c.Rules[i].Panel)
 	}
-	f.checkAliases(c)
-	f.checkQuorum("", c, nil)
-	for i := range c.Rules {
-		if rule := &c.Rules[i]; rule.Action == ActionAsk {
-			f.checkQuorum(place("rules").index(i), c, rule)
+	for i, key := range c.Keys {
+		if key.Approvers != nil {
+			*key.Approvers = f.addresses(place("keys").index(i).key("approvers"), *key.Approvers)
 		}
 	}
+	f.checkAliases(c)
+	f.checkQuorums(c)
 	f.checkEscalation(c)
 }
 
@@ -151,28 +190,6 @@ func (f *file) checkAliases(c *Config) {
 				c.Aliases[person] = append(c.Aliases[person], alias)
 			}
 		}
-	}
-}
-
-func (f *file) checkQuorum(at place, c *Config, rule *Rule) {
-	approvers, quorum := at.key("approvers"), at.key("quorum")
-	inherited := !f.has(quorum) && !f.has(approvers) && !f.has(at.key("escalate_to"))
-	if inherited || !f.sound(approvers) || !f.has(approvers) && !f.sound("approvers") {
-		return
-	}
-	panel := c.PanelFor(rule)
-	first, all := len(panel.Approvers), len(panel.Approvers)+len(panel.EscalateTo)
-	switch {
-	case panel.Quorum > max(all, 1):
-		f.fault(quorum, "a quorum of %d cannot be met: only %d can vote", panel.Quorum, all)
-	case first == 0:
-		f.warn(approvers, "nobody is asked, so these requests are denied")
-	case panel.Quorum > first && panel.EscalateAfter >= c.Limits.MaxTimeout:
-		f.fault(quorum, "a quorum of %d cannot be met: every request expires before escalate_after adds voters", panel.Quorum)
-	case panel.Quorum > first:
-		f.warn(quorum, "a quorum of %d cannot be met until escalate_after has passed", panel.Quorum)
-	case rule != nil && rule.Quorum == 0 && panel.Quorum < c.Quorum:
-		f.warn(approvers, "these are too few for the top level's quorum of %d, so the rule's is %d", c.Quorum, panel.Quorum)
 	}
 }
 

@@ -72,6 +72,10 @@ func typeName(value reflect.Value) string {
 		return "`" + strings.Join(value.choices(), "`, `") + "`"
 	case time.Duration:
 		return "duration"
+	case Size:
+		return "size"
+	case *[]string:
+		return "list"
 	case *bool:
 		return "boolean"
 	case Endpoint:
