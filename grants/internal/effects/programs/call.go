@@ -1,0 +1,98 @@
+// Package programs says what one simple command does, from a table of the
+// programs that coding agents use. The table is the TOML files in table/, and
+// docs/effects.md explains how to add to it.
+//
+// Whatever the table does not list has the effect run: a program, a subcommand,
+// an option, or an unknown word where an option could stand. The package reads
+// no shell syntax and looks at no file. Its caller decides where files lie, and
+// describes nested commands in turn.
+package programs
+
+import "github.com/mayi/mayi/config"
+
+// Call is what one simple command does.
+type Call struct {
+	// Effects are the command's own. Files, Commands and Scripts add theirs, so
+	// this is empty for cp or timeout. Read is listed only when it is all there is.
+	Effects []config.Effect
+	// Dirs are changes of folder, in order, as by git -C. They come before Files,
+	// Commands and Scripts, and end with the command.
+	Dirs  []Word
+	Files []File
+	// Commands are run by this one. Each may begin with NAME=value words.
+	Commands [][]Word
+	// Scripts are handed to a shell. ScriptOnInput means that standard input is.
+	Scripts       []Word
+	ScriptOnInput bool
+	// Prints is what is known of the command's output.
+	Prints Output
+
+	// Name is the whole subcommand or task, such as "gh pr view" or "npm run lint",
+	// for which a grant may stand. It is empty when only the same words are the
+	// same command, as for an unknown program or option.
+	Name string
+
+	// Known reports that the program is in the table.
+	Known bool
+	// Path is the program and the subcommands that the table knows, under their main names.
+	Path []string
+	// Exact reports that no unknown option or word came before a subcommand, so
+	// that Path and the first operand are surely what they seem.
+	Exact bool
+	// Options holds each option under its main name, and an unlisted one as typed.
+	Options  []Option
+	Operands []Word
+	// Open reports an unknown word that may turn out to be an option.
+	Open bool
+}
+
+// Option is an option that a command was given.
+type Option struct {
+	Name  string
+	Value Word
+}
+
+// File is a word that names a file or folder, and what is done with it.
+type File struct {
+	Path Word
+	Use  Use
+}
+
+// Use is what a command does with a file.
+type Use int
+
+const (
+	// List looks at names, sizes or dates, and not at contents, as ls and find do.
+	List Use = iota
+	// Read reads one file.
+	Read
+	// ReadTree reads a file, or everything beneath a folder.
+	ReadTree
+	// Load runs, builds or obeys what is there, as a test runner does.
+	// Only the project's own files may be loaded by a build.
+	Load
+	// Change works in a folder without naming files, as git commit or a formatter does.
+	Change
+	// Write creates or changes one file, or makes one folder.
+	Write
+	// WriteTree writes files of unknown names beneath a folder, as tar -x does.
+	WriteTree
+	// Move takes a file or folder away, and keeps its contents under another name.
+	Move
+	// Remove removes one file, or an empty folder.
+	Remove
+	// RemoveTree removes a file, or everything beneath a folder.
+	RemoveTree
+)
+
+// Output is what is known of the words that a command prints.
+type Output int
+
+const (
+	// Anything may be printed.
+	Anything Output = iota
+	// Names are hashes, numbers or branch names. None begins with a hyphen.
+	Names
+	// Paths are those of files beneath the folders in Files, or else the working folder.
+	Paths
+)
