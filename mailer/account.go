@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/login"
 )
 
 // ErrLoginRefused means that the credentials are wrong, revoked or missing, and not that a server is busy or away.
-var ErrLoginRefused = errors.New("login refused")
+var ErrLoginRefused = login.ErrRefused
 
 // Account is a mailbox: its two servers and how to log in to them. It is safe for concurrent use.
 type Account struct {

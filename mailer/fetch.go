@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -11,16 +12,17 @@ import (
 
 // fetched is the beginning of a message, or all of it.
 type fetched struct {
-	size  int64 // as the server states it; some only estimate
-	raw   []byte
-	whole bool
+	size    int64 // as the server states it; some only estimate
+	raw     []byte
+	whole   bool
+	arrived time.Time
 }
 
 // fetch returns the messages that the server hands over, each up to limit bytes. Some may be missing.
 func (s *imapSession) fetch(ctx context.Context, uids []imap.UID, limit int64) (map[imap.UID]fetched, error) {
 	// One byte more tells a message that just fits from one that was cut.
 	section := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: limit + 1}}
-	options := &imap.FetchOptions{UID: true, RFC822Size: true, BodySection: []*imap.FetchItemBodySection{section}}
+	options := &imap.FetchOptions{UID: true, RFC822Size: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{section}}
 	wanted := imap.UIDSetNum(uids...)
 	return imapCall(ctx, s, "FETCH", s.timing.answer, func() (map[imap.UID]fetched, error) {
 		s.catcher.expect(wanted, limit)
@@ -73,6 +75,8 @@ func (c *bodyCatcher) catch(response *imapclient.FetchMessageData) (err error) {
 			uid = item.UID
 		case imapclient.FetchItemDataRFC822Size:
 			message.size = item.Size
+		case imapclient.FetchItemDataInternalDate:
+			message.arrived = item.Time
 		case imapclient.FetchItemDataBodySection:
 			if item.Literal == nil {
 				continue

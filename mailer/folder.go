@@ -131,9 +131,10 @@ func (f *folderReader) readOne(ctx context.Context, s *imapSession, uid imap.UID
 		f.withheld.note(uid, err)
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
 	case !message.whole:
-		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
+		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Arrived: message.arrived, Start: message.raw[:min(len(message.raw), batchBytes)],
+			SkippedCause: Finding{"inbox.too_large", fmt.Sprintf("%d MiB", MaxMessageSize>>20)}, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
 	}
-	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.raw)), Raw: message.raw})
+	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.raw)), Raw: message.raw, Arrived: message.arrived})
 }
 
 var errExpunged = errors.New("the message has been deleted")
@@ -191,7 +192,7 @@ func (w *withheld) note(uid imap.UID, cause error) {
 func (f *folderReader) readWithheld(ctx context.Context, s *imapSession, queue []imap.UID) error {
 	w := &f.withheld
 	if w.hopeless {
-		return f.deliver(ctx, Delivery{UID: uint32(w.uid), Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})
+		return f.deliver(ctx, Delivery{UID: uint32(w.uid), SkippedCause: Finding{Code: "inbox.withheld"}, Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})
 	}
 	lastTry := w.tries >= severalTries && time.Since(w.since) >= s.timing.skipAlone
 	if !lastTry && w.tries >= severalTries && time.Since(w.since) >= s.timing.skipBlocking && len(queue) > 1 {

@@ -68,10 +68,6 @@ func (a *Account) connectIMAP(ctx context.Context) (*imapSession, error) {
 	return withCredentials(ctx, a, a.dialIMAP)
 }
 
-func (a *Account) imapError(err error) error {
-	return fmt.Errorf("IMAP %s: %w", link.Address(a.cfg.IMAP), err)
-}
-
 func (a *Account) dialIMAP(ctx context.Context, login credentials) (*imapSession, error) {
 	conn, err := link.Dial(ctx, a.cfg.IMAP, a.timing.answer)
 	if err != nil {

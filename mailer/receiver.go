@@ -17,6 +17,22 @@ type Delivery struct {
 	Raw    []byte
 	// Skipped says why there is no Raw: the message is past MaxMessageSize, or the server withholds it.
 	Skipped string
+	// SkippedCause is Skipped as a code.
+	SkippedCause Finding
+	// Start is the first 64 KiB of a message that is past MaxMessageSize, for [ReadStart] and [Verifier.CheckStart].
+	Start []byte
+	// Arrived is when the server received the message (INTERNALDATE), by its own clock and to the second. It may be zero.
+	Arrived time.Time
+	// Unread, unless zero, says that another folder has been unreadable for too long to wait for it.
+	// An earlier message there may therefore not have been delivered.
+	Unread Finding
+}
+
+// TieBreaker is a Receiver that wants refusals first where the order of arrival is unknown,
+// as it is between messages that reach different folders in the same second.
+type TieBreaker interface {
+	// Refuses reports whether the message may be a refusal. It must have no effect.
+	Refuses(d Delivery) bool
 }
 
 // Receiver takes what a Watcher finds, and remembers how far it has read. A watcher calls one method at a time.

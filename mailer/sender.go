@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/mayi/mayi/mailer/internal/cause"
 )
 
 // Sender submits mail over one connection, which it keeps for a while. It is for one goroutine at a time.
@@ -45,7 +47,7 @@ func (s *Sender) forgetOld() {
 func (s *Sender) Send(ctx context.Context, m Message) error {
 	raw, err := m.Encode()
 	if err != nil {
-		return &SendError{Permanent: true, Err: err}
+		return &SendError{Kind: FailureRefused, Permanent: true, Err: &cause.Error{Code: "send.malformed", Text: m.To, Err: err}}
 	}
 	if failure := s.send(ctx, m, raw); failure != nil {
 		return failure
@@ -111,4 +113,10 @@ func (s *Sender) Close() {
 	if session := s.wake(); session != nil {
 		session.quit()
 	}
+}
+
+// Probe logs in and sends nothing. Its errors are those of Send.
+func (s *Sender) Probe(ctx context.Context) error {
+	_, err := s.account.ProbeSMTP(ctx)
+	return err
 }

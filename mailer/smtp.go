@@ -20,6 +20,8 @@ const helloName = "[127.0.0.1]"
 
 // SendError is every error of Sender.Send.
 type SendError struct {
+	// Kind says what would help. [CauseOf] gives the particulars.
+	Kind FailureKind
 	// Permanent means that trying again is useless: a 5xx answer, or no usable credentials.
 	Permanent bool
 	// AllMail means that the fault is the server's or the account's, not this message's or its recipient's.
@@ -40,15 +42,6 @@ const (
 	smtpData      smtpStage = "DATA"
 	smtpAccept    smtpStage = "end of DATA"
 )
-
-func sendError(server config.Endpoint, stage smtpStage, err error) *SendError {
-	failure := &SendError{AllMail: true, Permanent: errors.Is(err, ErrLoginRefused), Err: fmt.Errorf("SMTP %s: %s: %w", link.Address(server), stage, err)}
-	if reply, ok := errors.AsType[*smtp.SMTPError](err); ok {
-		failure.Permanent = reply.Code/100 == 5
-		failure.AllMail = concernsAllMail(stage, reply)
-	}
-	return failure
-}
 
 func concernsAllMail(stage smtpStage, reply *smtp.SMTPError) bool {
 	const closing, loginRequired, tooLarge = 421, 530, 552

@@ -3,11 +3,11 @@ package mailer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/cause"
 	"github.com/mayi/mayi/mailer/internal/mimetree"
 )
 
@@ -34,14 +34,11 @@ type Verifier struct {
 func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how string, err error) {
 	message, err := mimetree.Parse(raw)
 	if err != nil {
-		return "", err
+		return "", &cause.Error{Code: "verify.unreadable", Err: err}
 	}
 	domain, err := senderDomain(message.Header)
 	if err != nil {
 		return "", err
-	}
-	if slices.ContainsFunc(message.Header.Values("Authentication-Results"), saysDMARCFailed) {
-		return "", errors.New("an Authentication-Results header says dmarc=fail")
 	}
 	if v.Mode == config.VerifyToken || v.Mode == "" {
 		return "one From address, no dmarc=fail", nil
@@ -55,13 +52,31 @@ func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how 
 	return v.checkSignatures(ctx, raw, message, domain, signed)
 }
 
+// CheckStart is Check for a message that only [ReadStart] can read. A signature covers the whole body,
+// so in every mode it demands only one From address and no dmarc=fail. That is enough to let the
+// message refuse, as any bounce may, and never enough to let it allow.
+func (v Verifier) CheckStart(start []byte) (how string, err error) {
+	message, err := mimetree.ParseStart(start)
+	if err != nil {
+		return "", &cause.Error{Code: "verify.unreadable", Err: err}
+	}
+	if _, err := senderDomain(message.Header); err != nil {
+		return "", err
+	}
+	return "one From address, no dmarc=fail; only its start was read", nil
+}
+
+// senderDomain makes the checks of every mode, and returns the domain of the From address.
 func senderDomain(header mimetree.Header) (string, error) {
 	if n := len(header.Values("From")); n != 1 {
-		return "", fmt.Errorf("it has %d From headers, not one", n)
+		return "", cause.Errorf("verify.from", "", "it has %d From headers, not one", n)
 	}
 	from := header.From()
 	if len(from) != 1 {
-		return "", fmt.Errorf("its From header has %d addresses, not one", len(from))
+		return "", cause.Errorf("verify.from", "", "its From header has %d addresses, not one", len(from))
+	}
+	if slices.ContainsFunc(header.Values("Authentication-Results"), saysDMARCFailed) {
+		return "", cause.Errorf("verify.dmarc_fail", "", "an Authentication-Results header says dmarc=fail")
 	}
 	return from[0].Address[strings.LastIndex(from[0].Address, "@")+1:], nil
 }
@@ -69,12 +84,12 @@ func senderDomain(header mimetree.Header) (string, error) {
 // readAsSigned refuses a header in which Read could see other fields than a signature covers.
 func readAsSigned(header mimetree.Header) error {
 	if header.Repaired {
-		return errors.New("its header has a line that is no field")
+		return cause.Errorf("verify.stray_line", "", "its header has a line that is no field")
 	}
 	// A signature covers the last of two fields, and Read takes the first.
 	for _, name := range []string{"Subject", "Content-Type", "Content-Transfer-Encoding", "In-Reply-To", "References"} {
 		if len(header.Values(name)) > 1 {
-			return fmt.Errorf("it has more than one %s header", name)
+			return cause.Errorf("verify.repeated_header", name, "it has more than one %s header", name)
 		}
 	}
 	return nil

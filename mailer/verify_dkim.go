@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/emersion/go-msgauth/dkim"
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/mayi/mayi/mailer/internal/cause"
 	"github.com/mayi/mayi/mailer/internal/mimetree"
 )
 
@@ -25,34 +25,34 @@ const (
 // checkSignatures looks for one valid signature that speaks for the domain.
 func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (string, error) {
 	if !message.Header.Has("Dkim-Signature") {
-		return "", errors.New("it has no DKIM signature, and no trusted receiver says dmarc=pass")
+		return "", cause.Errorf("verify.unsigned", "", "it has no DKIM signature, and no trusted receiver says dmarc=pass")
 	}
 	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
 	defer cancel()
 	dns := &senderDNS{ctx: ctx, lookup: v.LookupTXT, domain: domain}
 	signatures, err := dkim.VerifyWithOptions(bytes.NewReader(raw), &dkim.VerifyOptions{LookupTXT: dns.txt, MaxVerifications: maxSignatures})
 	if err != nil && !errors.Is(err, dkim.ErrTooManySignatures) {
-		return "", fmt.Errorf("its DKIM signatures cannot be read: %w", err)
+		return "", cause.Errorf("verify.invalid", domain, "its DKIM signatures cannot be read: %w", err)
 	}
-	fault := fmt.Errorf("no DKIM signature is aligned with %s", domain)
+	fault := cause.Errorf("verify.unaligned", domain, "no DKIM signature is aligned with %s", domain)
 	for _, signature := range signatures {
 		signer := strings.ToLower(signature.Domain)
 		switch {
 		case organisation(signer) != organisation(domain):
 		case signature.Err != nil:
-			fault = fmt.Errorf("the signature of %s is not valid: %w", signer, signature.Err)
+			fault = cause.Errorf("verify.invalid", signer, "the signature of %s is not valid: %w", signer, signature.Err)
 		case !hasField(signature.HeaderKeys, "Subject"):
-			fault = fmt.Errorf("the signature of %s does not cover the Subject", signer)
+			fault = cause.Errorf("verify.subject_unsigned", signer, "the signature of %s does not cover the Subject", signer)
 		case !covers(message, signature.HeaderKeys, signed):
-			fault = fmt.Errorf("the signature of %s does not cover what the message answers", signer)
+			fault = cause.Errorf("verify.token_unsigned", signer, "the signature of %s does not cover what the message answers", signer)
 		case signer != domain && !dns.allowsRelaxed():
-			fault = fmt.Errorf("%s demands strict alignment, and the signature is of %s", domain, signer)
+			fault = cause.Errorf("verify.strict", signer, "%s demands strict alignment, and the signature is of %s", domain, signer)
 		default:
 			return "DKIM signature of " + signer, nil
 		}
 	}
 	if failure := dns.failure.Load(); failure != nil {
-		return "", fmt.Errorf("%w: %w", ErrLookup, *failure)
+		return "", cause.Errorf("verify.lookup", (*failure).Error(), "%w: %w", ErrLookup, *failure)
 	}
 	return "", fault
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mayi/mayi/mailer/internal/cause"
 	"github.com/mayi/mayi/mailer/internal/link"
 )
 
@@ -185,6 +186,8 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	w.failures++
 	if _, ours := errors.AsType[receiverError](err); !ours {
 		err = w.account.imapError(err)
+	} else if CauseOf(err).Code == "" {
+		err = &cause.Error{Code: "inbox.local", Text: err.Error(), Err: err}
 	}
 	if ctx.Err() == nil {
 		w.receiver.Report(err)

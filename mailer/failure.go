@@ -1,0 +1,111 @@
+package mailer
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/emersion/go-imap/v2"
+	gosmtp "github.com/emersion/go-smtp"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/cause"
+	"github.com/mayi/mayi/mailer/internal/link"
+	"github.com/mayi/mayi/mailer/internal/login"
+	"github.com/mayi/mayi/mailer/internal/smtp"
+)
+
+// FailureKind sorts mail that did not arrive by what would help.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	FailureTemporary FailureKind = "temporary" // another try may work
+	FailureRefused   FailureKind = "refused"   // a server refuses for good, and an operator must act
+	FailureLogin     FailureKind = "login"     // the credentials must be repaired
+	FailureQuota     FailureKind = "quota"     // the account has sent all that it may for now, so waiting helps
+	FailureTooLarge  FailureKind = "too_large" // a smaller mail would go
+)
+
+// CauseOf returns an error of sending, probing, watching or [Verifier.Check] as a code, which begins with
+// "send.", "inbox." or "verify.". Its Text is a name, or the words of a server or of the operating system,
+// and is not to be trusted. For any other error it returns zero.
+func CauseOf(err error) Finding {
+	code, text := cause.Of(err)
+	return Finding{code, text}
+}
+
+// BounceCause sorts a bounce by its [Received.Status] and [Received.Diagnostic], as [SendError.Kind] does a
+// refusal. A bounce is final, so the kind is FailureQuota, FailureTooLarge or FailureRefused.
+func BounceCause(status, diagnostic string) (FailureKind, Finding) {
+	reply, words := smtp.ParseBounce(status, diagnostic), cmp.Or(diagnostic, status)
+	switch {
+	case reply.OverQuota():
+		return FailureQuota, Finding{"send.quota", words}
+	case reply.TooLarge():
+		return FailureTooLarge, Finding{"send.too_large", words}
+	}
+	return FailureRefused, Finding{"send.bounced", words}
+}
+
+// connectionCodes are the codes for what can go wrong with either server.
+type connectionCodes struct{ signIn, noMechanism, certificate, silent, hungUp, unreachable string }
+
+func (c connectionCodes) find(server config.Endpoint, err error) Finding {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return Finding{c.certificate, untrusted.Err.Error()}
+	}
+	switch address := link.Address(server); {
+	case errors.Is(err, login.ErrSignIn):
+		return Finding{c.signIn, ""}
+	case errors.Is(err, login.ErrNoMechanism):
+		return Finding{c.noMechanism, address}
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return Finding{c.silent, address}
+	case errors.Is(err, link.ErrHungUp):
+		return Finding{c.hungUp, address}
+	}
+	return Finding{c.unreachable, err.Error()}
+}
+
+func sendError(server config.Endpoint, stage smtpStage, err error) *SendError {
+	failure := &SendError{Kind: FailureTemporary, AllMail: true}
+	finding := connectionCodes{"send.sign_in", "send.no_mechanism", "send.certificate", "send.silent", "send.hung_up", "send.unreachable"}.find(server, err)
+	if errors.Is(err, ErrLoginRefused) {
+		failure.Kind, failure.Permanent = FailureLogin, true
+	}
+	if answer, ok := errors.AsType[*gosmtp.SMTPError](err); ok {
+		reply := smtp.Reply{Code: answer.Code, Text: answer.Message}
+		if s := answer.EnhancedCode; s[0] > 0 {
+			reply.Status = fmt.Sprintf("%d.%d.%d", s[0], s[1], s[2])
+		}
+		failure.Permanent, failure.AllMail = reply.Code/100 == 5, concernsAllMail(stage, answer)
+		finding = Finding{"send.temporary", strings.Join(strings.Fields(fmt.Sprint(reply.Code, " ", reply.Status, " ", reply.Text)), " ")}
+		switch {
+		case reply.OverQuota():
+			failure.Kind, failure.AllMail, finding.Code = FailureQuota, true, "send.quota"
+		case failure.Kind == FailureLogin:
+			finding.Code = "send.login"
+		case failure.Permanent && reply.TooLarge():
+			failure.Kind, failure.AllMail, finding.Code = FailureTooLarge, false, "send.too_large"
+		case failure.Permanent:
+			failure.Kind, finding.Code = FailureRefused, "send.refused"
+		}
+	}
+	failure.Err = cause.Errorf(finding.Code, finding.Text, "SMTP %s: %s: %w", link.Address(server), stage, err)
+	return failure
+}
+
+func (a *Account) imapError(err error) error {
+	finding := connectionCodes{"inbox.sign_in", "inbox.no_mechanism", "inbox.certificate", "inbox.silent", "inbox.hung_up", "inbox.unreachable"}.find(a.cfg.IMAP, err)
+	if answer, ok := errors.AsType[*imap.Error](err); ok {
+		finding = Finding{"inbox.refused", strings.TrimPrefix(answer.Error(), "imap: ")}
+		if errors.Is(err, ErrLoginRefused) {
+			finding.Code = "inbox.login"
+		}
+	}
+	return cause.Errorf(finding.Code, finding.Text, "IMAP %s: %w", link.Address(a.cfg.IMAP), err)
+}

@@ -1,0 +1,31 @@
+// Package cause attaches a code to an error, so that it can be worded in any language.
+package cause
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Error is an error with a code. Its message stays that of Err, in English, for the log.
+type Error struct {
+	Code string
+	// Text is the code's argument: a name, or the words of a server or of the operating system.
+	Text string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf is [fmt.Errorf] with a code and its argument.
+func Errorf(code, text, format string, args ...any) error {
+	return &Error{code, text, fmt.Errorf(format, args...)}
+}
+
+// Of returns the outermost code in err's chain and its argument, or two empty strings.
+func Of(err error) (code, text string) {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code, coded.Text
+	}
+	return "", ""
+}

@@ -1,0 +1,84 @@
+// Package smtp submits mail to a server, and sorts its refusals.
+package smtp
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Reply is a server's refusal, from the dialogue or from a bounce. Any field may be missing.
+type Reply struct {
+	Code int
+	// Status is the enhanced status code (RFC 3463), such as "5.2.2".
+	Status string
+	Text   string
+}
+
+// An address in a refusal is the sender's or the recipient's choice of words, not the server's.
+var quotedAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+@\S+`) })
+
+// mentions reports whether the text has one of the phrases, which are in lower case.
+func (r Reply) mentions(phrases ...string) bool {
+	text := strings.ToLower(quotedAddress().ReplaceAllString(r.Text, ""))
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// hasStatus compares the subject and detail of the status, whatever its class.
+func (r Reply) hasStatus(statuses ...string) bool {
+	_, status, _ := strings.Cut(r.Status, ".")
+	return slices.Contains(statuses, status)
+}
+
+func (r Reply) mailboxFull() bool {
+	return r.hasStatus("2.2") || r.mentions("mailbox full", "mailbox is full", "over quota", "overquota", "mailbox quota", "mailbox size", "disk quota", "out of storage")
+}
+
+// OverQuota reports whether the account has sent as much as its provider allows for now.
+func (r Reply) OverQuota() bool {
+	switch {
+	case r.mentions("submissionquotaexceeded", "refusequota"): // Microsoft gives these the status of a full mailbox.
+		return true
+	case r.mailboxFull(), r.mentions("is receiving mail"): // The limit is the recipient's.
+		return false
+	case r.Status == "5.4.5", r.hasStatus("1.90", "7.232", "7.233"): // Google's, and Microsoft's
+		return true
+	case r.mentions("frequency limited", "rp:qrc", "rp:trc", "rp:drc", "mi:sfq", "mi:stc"): // QQ's, and NetEase's
+		return true
+	}
+	return r.mentions("limit", "quota", "exceed", "too many") &&
+		r.mentions("daily", "per day", "today", "24 hours", "hourly", "per hour", "sending limit", "sending quota", "sending rate", "send limit", "send quota", "for sending", "rate limit", "ratelimit", "relay quota", "too many messages", "too many mails", "too many emails")
+}
+
+// TooLarge reports whether the mail was refused for its size.
+func (r Reply) TooLarge() bool {
+	const exceededStorage = 552
+	switch {
+	case r.OverQuota(), r.mailboxFull():
+		return false
+	case r.hasStatus("3.4", "2.3"), r.mentions("too large", "too big", "message size", "mail size", "size limit"):
+		return true
+	}
+	// With a status of policy, 552 is how Gmail and virus filters refuse an attachment.
+	return r.Code == exceededStorage && !strings.HasPrefix(r.Status, "5.7.") && !r.hasStatus("5.3") && !r.mentions("quota", "too many recipients", "virus", "spam")
+}
+
+var (
+	replyCode   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s:;])([45][0-5]\d)(?:[\s-]|$)`) })
+	replyStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s#-])([45]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`) })
+)
+
+// ParseBounce reads the Status and Diagnostic-Code of a bounce. A status in the diagnostic is preferred,
+// since the reporting server often puts only 5.0.0 in its own field.
+func ParseBounce(status, diagnostic string) Reply {
+	reply := Reply{Status: status, Text: diagnostic}
+	if match := replyStatus().FindStringSubmatch(diagnostic); match != nil {
+		reply.Status = match[1]
+	}
+	if match := replyCode().FindStringSubmatch(diagnostic); match != nil {
+		reply.Code, _ = strconv.Atoi(match[1])
+	}
+	return reply
+}
