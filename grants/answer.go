@@ -62,8 +62,8 @@ func ReadAnswer(typed string, replies config.Replies) Reading {
 // ReadReply says what a reply answers. Only text that begins with an allow word can allow,
 // and the guard may still deny it, for words in the text or in the signature.
 func ReadReply(reply Reply, replies config.Replies) Reading {
-	text := normalised(reply.Typed)
-	yes := yesIn(text, reply.Signature, replies)
+	yes := signed(reply, replies)
+	text := yes.Word + yes.Rest
 	switch {
 	case answer.OrdersStop(text):
 		return Reading{Answer: Stop, Code: answer.Stop, Why: "an order to stop"}
@@ -71,9 +71,11 @@ func ReadReply(reply Reply, replies config.Replies) Reading {
 		return Reading{Code: answer.Refusal, Why: "a refusal"}
 	case text == "":
 		return unclear(answer.Cause{Code: answer.Empty, Phrase: "nothing was typed"})
+	case yes.Word == "" && answer.Asks(text):
+		return unclear(answer.Cause{Code: answer.QuestionBack, Phrase: "asks a question, and does not begin with an allow word"})
 	case yes.Word == "":
 		return unclear(answer.Cause{Code: answer.NoAllowWord, Phrase: "does not begin with an allow word"})
-	case len(reply.Typed) > maxTyped:
+	case len(reply.Typed) > maxTyped, len(reply.Signature) > maxTyped:
 		return unclear(answer.Cause{Code: answer.TooLong, Phrase: "too long to be a plain yes"})
 	}
 	if objection := yes.Objection(); objection.Code != "" {
@@ -92,16 +94,30 @@ func unclear(cause answer.Cause) Reading {
 	return Reading{Answer: Deny, Unclear: true, Why: cause.Phrase, Code: cause.Code, Words: cause.Words}
 }
 
-func normalised(text string) string { return answer.Normalise(text[:min(len(text), maxTyped)]) }
+func clipped(text string) string { return text[:min(len(text), maxTyped)] }
+
+func normalised(text string) string { return answer.Normalise(clipped(text)) }
+
+// signed prepares a reply for the guard and the closed lists.
+func signed(reply Reply, replies config.Replies) answer.Signed {
+	return answer.Signed{
+		Yes:        yesIn(normalised(reply.Typed), replies),
+		Signature:  normalised(reply.Signature),
+		Titles:     answer.Titles(clipped(reply.Typed) + "\n" + clipped(reply.Signature)),
+		AllowWords: allowWords(replies),
+		Name:       normalised(reply.Name),
+		Address:    normalised(reply.Address),
+	}
+}
 
 // BeginsWithAllowWord is the bare prefix match, without the guard. Leading punctuation is never skipped.
 func BeginsWithAllowWord(line string, replies config.Replies) bool {
-	return yesIn(answer.Normalise(line), "", replies).Word != ""
+	return yesIn(answer.Normalise(line), replies).Word != ""
 }
 
 // yesIn splits normalised text after the longest allow word that it begins with. Word is empty if there is none.
-func yesIn(text, signature string, replies config.Replies) answer.Yes {
-	yes := answer.Yes{Signature: normalised(signature), Exact: replies.Exact}
+func yesIn(text string, replies config.Replies) answer.Yes {
+	yes := answer.Yes{Exact: replies.Exact}
 	for _, word := range allowWords(replies) {
 		if len(word) > len(yes.Word) && strings.HasPrefix(text, word) {
 			yes.Word = word

@@ -15,7 +15,7 @@ const maxFooters = 16
 // courtesies from a closed list, the sender's name and business card, the line that a mail app adds,
 // and paragraphs whose hashes are in footers. Under the setting confirm, any other yes is held.
 func IsPlainYes(reply Reply, replies config.Replies, footers []string) bool {
-	return len(reply.Signature) <= maxTyped && ReadReply(reply, replies).allows() && signed(reply, replies).IsPlain(footers)
+	return ReadReply(reply, replies).allows() && signed(reply, replies).IsPlain(footers)
 }
 
 // ReadConfirmation reads the answer to the mail that asks a person to confirm a held yes.
@@ -45,13 +45,4 @@ func ConfirmedFooters(candidates []string, confirmation Reply, replies config.Re
 		return nil
 	}
 	return slices.DeleteFunc(FooterCandidates(confirmation, replies), func(hash string) bool { return !slices.Contains(candidates, hash) })
-}
-
-func signed(reply Reply, replies config.Replies) answer.Signed {
-	return answer.Signed{
-		Yes:        yesIn(normalised(reply.Typed), reply.Signature, replies),
-		AllowWords: allowWords(replies),
-		Name:       normalised(reply.Name),
-		Address:    normalised(reply.Address),
-	}
 }

@@ -113,6 +113,9 @@ func receivedFrom(message *mimetree.Part, reply typed.Reply) Received {
 	}
 	report := received.Kind == KindBounce || received.Kind == KindDelay
 	if !report {
+		if verdict.Doubtful {
+			reply.Doubts = typed.FirstOf(reply.Doubts, typed.DoubtOfYes(typed.MayBeAutomatic, "it may be an automatic reply"))
+		}
 		ofYes, ofText := reply.Doubts.OfYes, reply.Doubts.OfText
 		received.Typed, received.Signature, received.Layout = reply.Text, reply.Signature, reply.Layout
 		received.Doubt, received.DoubtCause = ofYes.Phrase, Finding{ofYes.Code, ofYes.Text}

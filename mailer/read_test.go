@@ -113,8 +113,8 @@ func TestReadLeavesOutAttributions(t *testing.T) {
 func signatureCases() []bodyCase {
 	return []bodyCase{
 		{"iPhone", textPart("同意\n发自我的iPhone\n\n" + marked), "同意", ""},
-		{"glued in Chinese", textPart("同意发自我的小米手机\n" + marked), "同意", ""},
-		{"glued by Samsung", textPart("yesSent from my Galaxy\n-------- Original message --------From: mayi Date: 3/4/27 Subject: Push yes"), "yes", ""},
+		{"run on in Chinese", textPart("同意发自我的小米手机\n" + marked), "同意", ""},
+		{"run on by Samsung", textPart("yesSent from my Galaxy\n-------- Original message --------From: mayi Date: 3/4/27 Subject: Push yes"), "yes", ""},
 		{"all on one line", textPart("yes Sent from Yahoo Mail on Android On Thu, Mar 4, 2027 at 2:00 PM, mayi<bridge@example.com> wrote: yes Push"), "yes", ""},
 		{"Outlook for iOS", textPart("yes\nGet Outlook for iOS<https://aka.ms/o0ukef?x>\n______\n" + unmarked), "yes", ""},
 		{"with an apology", textPart("yes\nSent from my phone, please excuse typos"), "yes", ""},

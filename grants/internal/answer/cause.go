@@ -23,6 +23,7 @@ const (
 	AllowWord     = "answer.allow_word"
 	Stop          = "answer.stop"
 	Refusal       = "answer.refusal"
+	QuestionBack  = "answer.question_back"
 	Empty         = "answer.empty"
 	NoAllowWord   = "answer.no_allow_word"
 	TooLong       = "answer.too_long"

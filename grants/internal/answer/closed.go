@@ -21,11 +21,11 @@ const (
 	// devices and mailApps are what the line that an app adds by itself may name.
 	devices = `iphone|ipad|mac|apple watch|android|blackberry|samsung|galaxy|google|pixel|huawei|xiaomi|windows|ios|verizon|at&t|t-mobile|` +
 		`mobile|smartphone|phone|tablet|device|[45]g|lte|[sa]?\d{1,2}|pro|ultra`
-	mailApps       = `outlook|gmail|yahoo|aol|proton ?mail|e?mail|secure|app|spark|superhuman|bluemail|k-9|thunderbird|fastmail|zoho`
+	mailApps       = `outlook|gmail|yahoo|aol|proton ?mail|e?mail|secure|app|spark|superhuman|bluemail|typeapp|k-9|thunderbird|fastmail|zoho`
 	chineseDevices = `iphone|ipad|android|ios|outlook|for|qq|vivo|oppo|139|163|华为|小米|荣耀|三星|魅族|网易|新浪|阿里|飞书|钉钉|企业微信|智能|手机|平板|邮箱|邮件|大师|客户端|版`
 	appLines       = `sent (?:from|via|with|using)(?:[ ,]+(?:my|the|an?|for|on|` + devices + `|` + mailApps + `))+` +
 		`(?:[ ,.-]+(?:please )?(?:excuse|forgive|pardon) (?:any |my |the )?(?:typos|brevity)(?: (?:and|or) (?:typos|brevity))?)?|` +
-		`(?:get|获取|取得) ?(?:outlook|bluemail) for (?:ios|android|mac)|` +
+		`(?:get|获取|取得) ?(?:outlook|bluemail|typeapp) for (?:ios|android|mac)|` +
 		`(?:发自|发送自|来自)(?:我的)?(?: ?(?:` + chineseDevices + `))+|从我的(?: ?(?:` + chineseDevices + `))+ ?(?:发送|传送|傳送)|` +
 		`von meinem (?:iphone|ipad) gesendet|envoyé de mon (?:iphone|ipad)|enviado desde mi (?:iphone|ipad)`
 
@@ -36,19 +36,25 @@ const (
 		tel, telephone, phone, mobile, cell, office, direct, fax, e-?mail, web, website, [tmepwfo], ext, pronouns, (?:she/her|he/him|they/them)`
 	chineseCardWords = `
 		高级, 资深, 首席, 工程师, 架构师, 经理, 总监, 主管, 负责人, 创始人, 技术, 研发, 软件, 平台, 运维, 产品, 基础架构, 部门?, 中心, 团队, 电话, 手机, 邮箱, 传真`
+	// chineseUnits are the ends of a title, a department, a company and a street address, and the labels of a card.
+	chineseUnits = `[\p{Han}a-z]{0,16}(?:[^\P{Han}全局]部|组|中心|公司|团队|集团|科技|大学|学院|研究院|实验室|[程构计析]师|经理|总监|主管|负责人)|` +
+		`(?:地址:)?\p{Han}{2,}[市区][\p{Han}\da-z-]+[号层楼室座]|(?:电话|手机|邮箱|传真|微信|网址|邮编):[!-~]*`
 	// A phone number has too many digits for a time, and other gaps than a date.
 	cardDetails = `
 		\+\d[\d ().-]{6,20}\d, \(?\d{3,5}\)?[ .-]?\d{3,4}[ .-]?\d{3,4}, [a-z0-9._+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+, (?:https?://|www\.)[a-z0-9.-]+(?:/[\w/.-]*)?
 		(?:[a-z&]+ ){1,2}(?:inc|ltd|llc|llp|plc|gmbh|corp|corporation)\b, \p{Han}{2,12}有限(?:责任)?公司`
 )
 
-// closedLists is compiled on first use. Each pattern but link matches at the start of the text.
-var closedLists = sync.OnceValue(func() (l struct{ pleasantry, appLine, card, link phrases }) {
+// closedLists is compiled on first use. Each pattern but link and address matches at the start of the text.
+var closedLists = sync.OnceValue(func() (l struct{ pleasantry, appLine, card, chineseTitle, link, address, postscript phrases }) {
 	l.pleasantry = compile(`^(?:%s|`+plainMarks+`)`, englishPleasantries, chinesePleasantries)
 	l.card = compile(`^(?:%s|[\s,.:|/·•&()<>*_-])`, englishCardWords, chineseCardWords+cardDetails)
 	l.pleasantry.Longest()
 	l.card.Longest()
 	l.appLine = regexp.MustCompile(`^[-— ]*(?:` + appLines + `)[.。!]?$`)
+	l.chineseTitle = regexp.MustCompile(`^(?:[` + surnames + `][^\P{Han}` + neverInNames + `]{1,2}|` + chineseUnits + `)$`)
+	l.address = regexp.MustCompile(`(?:https?://|www\.)[!-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|^[a-z0-9-]+\.(?:com|org|net|io|dev|cn)$`)
+	l.postscript = regexp.MustCompile(`^(?:p\.? ?s\b|n\.?b\b|另外|补充)`)
 	// The text part of a mail gives a link's target after its words.
 	l.link = regexp.MustCompile(` ?(?:<(?:https?|mailto|tel):[^<> ]*>|\( ?https?:[^() ]* ?\))`)
 	return l

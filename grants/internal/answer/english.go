@@ -132,19 +132,32 @@ const englishNarrowings = `once, this time, today, for now, ¶(?:for|on|in|with|
 // englishLaterNarrowings leave out what opens a sign-off.
 const englishLaterNarrowings = `once, this time, today, for now, (?:for|on|in) (?:[^t]\w*|tests?|th(?:e|is) \w+)`
 
-// A sentence of a later paragraph denies if, after any fillers, it begins with an opener. A false opener begins the same way and takes nothing back.
+// A sentence of a later paragraph denies if, after any fillers, it begins with an opener or with one of
+// package retraction's. A false opener begins the same way and takes nothing back.
 const (
 	englishFalseOpeners = `(?:don'?t|do not) forget, (?:when|once|after) (?:it'?s|it is|you'?re|you are|that'?s|that is) (?:all )?(?:done|finished|complete), after that, if you (?:have|need) any\w*`
 	englishFillers      = `p\.? ?p?\.?s, nb, note, edit, update, btw, oh+, ah+, hm+, um+, uh+, er+, well, ok(?:ay)?, sorry, also, and, so, please, pls, thanks, thank you, hey, important, one more thing`
 	englishOpeners      = `
-		but, however, (?:al)?though, except, unless, only, provided, providing, assuming, (?:as|so) long as, subject to, pending, conditions?, caveat, one (?:condition|caveat), that said, then again, instead, rather, otherwise
+		(?:al)?though, provided, providing, assuming, (?:as|so) long as, subject to, pending, conditions?, caveat, one (?:condition|caveat), that said, then again, instead, rather, otherwise
 		yet, nevertheless, excluding, without, use, or, take a (?:backup|snapshot), back (?:\w+ )?up
 		if, until, after, before, first, once (?:the|you|it|i|we|that|\w+ (?:is|are|has|have|\w+s)), as soon as, on \w+day, at \d+(?::\d\d)? ?(?:[ap]m)?∎, in (?:an?|\d+) (?:hour|minute|min|day)s?, when, make sure, be sure, ensure, just (?:not|don'?t|do not|make sure|wait|staging|the|on|for)
-		wait, hold, hang on, pause, stop, halt, abort, cancel\w*, actually, correction, oo+ps, whoops, kidding, jk, sike, psych, ignore, disregard, revoke\w*, undo, skip, leave, ^/?s$
-		no+, nope, nah, not, never, don'?t, do not, deny, denied, reject\w*, declined?, refused?, maybe not, better not, let'?s not, let me (?:check|think|look|review|see|verify|confirm)
+		hold, pause, stop, halt, cancel\w*, correction, oo+ps, whoops, kidding, jk, sike, psych, ignore, disregard, revoke\w*, undo, skip, leave, ^/?s$
+		no+, nah, not, never, don'?t, do not, deny, denied, reject\w*, declined?, refused?, maybe not, better not, let'?s not, let me (?:check|think|look|review|see|verify|confirm)
 		(?:later|tomorrow|tonight|next week)(?: please| though| only)?∎, (?:let'?s )?(?:do|run) (?:it|this|that) (?:\w+ )?(?:later|tomorrow|tonight|after|on|at|next), (?:\w+ ){1,3}(?:only|first|instead|though)∎
 		(?:i|we) (?:don'?t|do not|can'?t|cannot) (?:want|agree|think (?:so|we|you|this)), i(?:'d| would) rather, (?:i|we) (?:refuse|deny|reject|withdraw|retract|revoke), (?:that|this) (?:was|is) (?:a (?:joke|mistake|no|typo)|sarcasm|not|wrong)`
 )
+
+// In a signature these open sentences that are not about the request: notices anywhere, and mottos under the sender's card.
+const (
+	englishNotices = `
+		(?:don'?t|do not) feel, no need to (?:reply|respond), if you(?: are|'re| have|'ve)? (?:receiv|read|get)\w* this`
+	englishMottos = `
+		don'?t, do not, never, no, not, when, if (?:you|this|it|at first), before you, first \w+`
+)
+
+// englishAsking opens a question that was typed without its mark.
+const englishAsking = `
+	^(?:why|what|which|who|where|how), ^(?:is|are|do|does|did|can|could|will|would|have) (?:you|we|it(?: \w+)+ly|there), ^(?:is|does|will) (?:it|this|that), ^(?:please )?(?:explain|clarify)`
 
 // englishBoilerplate marks a legal or automatic footer, whose ifs and nots are not the person's.
 const englishBoilerplate = `

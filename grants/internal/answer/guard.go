@@ -2,9 +2,12 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mayi/mayi/grants/retraction"
 )
 
 // maxAnswer is the longest first paragraph that can be a plain yes, in characters.
@@ -13,14 +16,52 @@ const maxAnswer = 600
 // Yes is normalised text that begins with an allow word.
 type Yes struct {
 	Word, Rest string
-	// Signature is what the mail reader set aside under the text.
-	Signature string
 	// Always is set if Word makes a grant, and Exact if only the bare word may allow.
 	Always, Exact bool
 }
 
 // Objection is the guard. It says why this is no yes, and returns the zero Cause if it finds no reason.
-func (y Yes) Objection() Cause {
+func (s Signed) Objection() Cause {
+	// The sender's own name is no objection, even if it is Will or May.
+	lines := strings.Split(s.Rest, "\n")
+	unsigned := slices.DeleteFunc(lines[1:], func(line string) bool { return line != "" && line == s.Name })
+	s.Rest = strings.Join(lines[:1+len(unsigned)], "\n")
+	if objection := s.objectionToTyped(); objection.Code != "" {
+		return objection
+	}
+	if found := s.signatureTakesBack(); found != "" {
+		return quoting(TakenBack, "words in the signature take it back", found)
+	}
+	return Cause{}
+}
+
+// signatureTakesBack reads the signature as it does a later paragraph, since people type into it. It passes over the
+// lines of a business card, and under the first of those the mottos and notices that open as a refusal would.
+func (s Signed) signatureTakesBack() string {
+	underCard := false
+	for paragraph := range strings.SplitSeq(closedLists().link.ReplaceAllString(s.Signature, ""), "\n\n") {
+		var prose []string
+		for line := range strings.SplitSeq(withoutAccents(paragraph), "\n") {
+			_, signs := s.readLine(line)
+			switch {
+			case signs, s.Titles[line] && retraction.Opening(line) == "" && (underCard || takesBack(line, nil) == ""):
+				underCard = true
+			default:
+				prose = append(prose, line)
+			}
+		}
+		excused := lexicon().notice
+		if underCard {
+			excused = lexicon().motto
+		}
+		if found := takesBack(strings.Join(prose, "\n"), excused); found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+func (y Yes) objectionToTyped() Cause {
 	if !y.wordEnds() {
 		return Cause{OtherWord, y.Word, fmt.Sprintf("%q is only the start of another word", y.Word)}
 	}
@@ -34,7 +75,7 @@ func (y Yes) Objection() Cause {
 		return objection
 	}
 	for paragraph := range strings.SplitSeq(footer+"\n\n"+later, "\n\n") {
-		if found := takesBack(paragraph); found != "" {
+		if found := takesBack(paragraph, nil); found != "" {
 			return quoting(TakenBack, "a later paragraph takes it back", found)
 		}
 	}
@@ -157,7 +198,8 @@ func isBoilerplate(text string) bool {
 }
 
 // takesBack returns the words with which a later paragraph withdraws or limits the yes, if it does.
-func takesBack(paragraph string) string {
+// A sentence that begins with one of the excused phrases objects only if it is a sure retraction.
+func takesBack(paragraph string, excused phrases) string {
 	l := lexicon()
 	if i := strings.IndexAny(paragraph, crossingOut); i >= 0 {
 		r, _ := utf8.DecodeRuneInString(paragraph[i:])
@@ -175,7 +217,11 @@ func takesBack(paragraph string) string {
 			return brief(found)
 		}
 		sentence = sentence[len(l.filler.FindString(sentence)):]
-		if found := l.opener.FindString(sentence); found != "" && !l.falseOpener.MatchString(sentence) {
+		found := retraction.Opening(sentence)
+		if found == "" && (excused == nil || !excused.MatchString(sentence)) {
+			found = l.opener.FindString(sentence)
+		}
+		if found != "" && !l.falseOpener.MatchString(sentence) {
 			return brief(found)
 		}
 	}
@@ -199,12 +245,4 @@ func sentences(paragraph string) []string {
 // brief trims a match to the few words that a cause quotes.
 func brief(found string) string {
 	return fmt.Sprintf("%.30s", strings.TrimLeft(strings.Join(strings.Fields(found), " "), " ,.;:!。"))
-}
-
-// OrdersStop reports whether normalised text opens with an order to stop, and not merely with that word.
-func OrdersStop(text string) bool { return lexicon().stop.MatchString(text) }
-
-// Refuses reports whether normalised text opens with a plain no.
-func Refuses(text string) bool {
-	return lexicon().refusal.MatchString(text) && !lexicon().noRefusal.MatchString(text)
 }

@@ -29,6 +29,7 @@ var lexicon = sync.OnceValue(func() (l struct {
 	fragment, courtesy, clauseBreak  phrases
 	boilerplate, objecting, name     phrases
 	stop, refusal, noRefusal         phrases
+	notice, motto, asking            phrases
 }) {
 	l.hazards = []hazard{
 		{Question, "a question", anywhere(englishQuestions, chineseQuestions)},
@@ -59,7 +60,10 @@ var lexicon = sync.OnceValue(func() (l struct {
 	l.boilerplate = anywhere(englishBoilerplate, chineseBoilerplate)
 	l.objecting = compile(`^[^\pL]*(?:%s)`, englishObjecting, chineseObjecting)
 	l.name = regexp.MustCompile(`(?m)(?:\n|[-—–] ?)[` + surnames + `][^\P{Han}` + neverInNames + `]{1,2}$`)
-	l.stop = compile(`^(?:please,? |请|立即|立刻|马上|全部)*(?:stop\b|停止)(?: |%s)*(?:$|[^\pL\pN ?'_/@-]|- |--)`, englishStopObjects, chineseStopObjects)
+	l.stop = compile(`^((?:please,? |请|立即|立刻|马上|全部)*(?:stop\b|停止)(?: |%s)*)(?:$|[^\pL\pN ?'_/@-]|- |--)`, englishStopObjects, chineseStopObjects)
+	l.notice = compile(`^(?:%s)`, englishNotices, chineseNotices)
+	l.motto = compile(`^(?:%s)`, englishNotices+englishMottos, chineseNotices)
+	l.asking = compile(`\pL.*\?|%s`, englishAsking, chineseAsking)
 	l.refusal = compile(`^(?:%s)`, englishRefusals, chineseRefusals)
 	l.noRefusal = compile(`^(?:%s)`, englishNoRefusals, chineseNoRefusals)
 	for _, p := range []phrases{l.harmless, l.filler} {

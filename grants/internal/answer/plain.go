@@ -15,6 +15,10 @@ const maxPlainLine = 200
 // Signed is a yes with what is needed to tell its sender's signature from their words. All of its text is normalised.
 type Signed struct {
 	Yes
+	// Signature is what the mail reader set aside under the text.
+	Signature string
+	// Titles is what [Titles] finds in the text and the signature.
+	Titles map[string]bool
 	// AllowWords may be repeated, as in "yes, approved".
 	AllowWords []string
 	// Name and Address are those of the From header.
@@ -37,6 +41,15 @@ func (s Signed) IsPlain(footers []string) bool {
 	return s.FirstLineIsPlain() && !slices.ContainsFunc(s.passages(), unknown)
 }
 
+// AddsNothing is IsPlain for a reply that permits nothing, where a footer need not be known word for word.
+func (s Signed) AddsNothing() bool {
+	s.Signature = ""
+	adds := func(p passage) bool {
+		return !isBoilerplate(p.text) && (!p.underName || takesBack(p.text, nil) != "" || closedLists().postscript.MatchString(p.text))
+	}
+	return s.FirstLineIsPlain() && !slices.ContainsFunc(s.passages(), adds)
+}
+
 // FooterHashes returns the hashes of the passages that may be a footer.
 func (s Signed) FooterHashes() []string {
 	var hashes []string
@@ -53,6 +66,8 @@ type passage struct {
 	text string
 	// inAnswer is set in the first paragraph, and signed under the sender's name or in a marked signature.
 	inAnswer, signed bool
+	// underName is set in the rest of the paragraph that holds the name.
+	underName bool
 }
 
 // hash ignores spaces, so that a footer is the same however it is wrapped.
@@ -78,24 +93,41 @@ func (s Signed) passages() []passage {
 		}
 		current.text = ""
 	}
+	above := ""
 	for _, text := range []string{later, s.Signature} {
 		for line := range strings.SplitSeq(closedLists().link.ReplaceAllString(text, ""), "\n") {
 			plain, signs := s.readLine(line)
 			switch {
 			case line == "":
 				end()
-				current.inAnswer = false
-			case signs:
+				current.inAnswer, current.underName = false, false
+			case signs, s.isSignOff(above) && s.isTitle(line):
 				end()
-				named, current.signed = true, true
-			case !plain && !(named && s.isCard(line)):
+				current.signed, current.underName = true, true
+			case !plain && (!current.signed || !s.isCard(line) && !s.isTitle(line)):
 				current.text += line + "\n"
 			}
+			above = line
 		}
 		end()
-		current.signed = true
+		current.signed, above = true, ""
 	}
 	return all
+}
+
+// isSignOff reports whether a line is such as "Thanks,", under which people put a name that From may not give.
+func (s Signed) isSignOff(line string) bool {
+	plain, _ := s.readLine(line)
+	return plain && strings.HasSuffix(line, ",")
+}
+
+// isTitle reports whether a line is one of the Titles, and holds nothing that could qualify an answer.
+func (s Signed) isTitle(line string) bool {
+	if !s.Titles[line] {
+		return false
+	}
+	line = replaceHarmless(closedLists().link.ReplaceAllString(lexicon().name.ReplaceAllString("\n"+line, ""), ""), ",")
+	return !slices.ContainsFunc(lexicon().hazards, func(h hazard) bool { return h.MatchString(line) })
 }
 
 // readLine reports whether a line holds only pleasantries and then perhaps the sender's name, or is an app's own line.

@@ -49,6 +49,8 @@ type Verdict struct {
 	Phrase string
 	// Diagnostic is a mail server's own reason for a failure or a delay, and Status its enhanced status code (RFC 3463).
 	Diagnostic, Status string
+	// Doubtful marks a person's mail in which a clause could also be a responder's.
+	Doubtful bool
 }
 
 func other(code, phrase string) Verdict { return Verdict{Kind: Other, Code: code, Phrase: phrase} }
@@ -62,6 +64,9 @@ func Classify(message *mimetree.Part, reply typed.Reply) Verdict {
 	if message.Header.Has("X-Mayi") {
 		return other(Own, "it has X-Mayi, so it is our own")
 	}
+	if reply.Own {
+		return other(Own, "it is our own letter, with nothing typed around it")
+	}
 	subject := untagged(message.Header.Text("Subject"))
 	if verdict := receiptMark(message, reply); verdict.Kind != Personal {
 		return verdict
@@ -72,8 +77,8 @@ func Classify(message *mimetree.Part, reply typed.Reply) Verdict {
 	if message.Type == "multipart/report" {
 		return other(Report, "it is a report")
 	}
-	return cmp.Or(responderMark(message.Header, subject), machineMark(message.Header), forwardMark(message, subject, reply), wordingMark(reply),
-		Verdict{Code: Unmarked, Phrase: "no mark of automatic mail"})
+	return cmp.Or(responderMark(message.Header, subject), machineMark(message.Header, subject, reply), forwardMark(message, subject, reply), wordingMark(reply),
+		Verdict{Code: Unmarked, Phrase: "no mark of automatic mail", Doubtful: mentionsAutomatic().MatchString(clip(reply.Text, 600))})
 }
 
 func pattern(expression string) func() *regexp.Regexp {
@@ -137,7 +142,7 @@ func responderMark(header mimetree.Header, subject string) Verdict {
 }
 
 // machineMark knows the headers which say that no person sent a message (RFC 3834).
-func machineMark(header mimetree.Header) Verdict {
+func machineMark(header mimetree.Header, subject string, reply typed.Reply) Verdict {
 	for _, value := range header.Values("Auto-Submitted") {
 		if keyword(value) != "no" {
 			return byHeader("Auto-Submitted", "it has Auto-Submitted: "+clip(keyword(value), 40))
@@ -153,8 +158,10 @@ func machineMark(header mimetree.Header) Verdict {
 			return byHeader(name, "it has "+name)
 		}
 	}
+	// Some people's mail asks for no automatic answers too. Exchange's own notices quote nothing, and have no return path.
+	answers := reply.Quotes && anyPrefix().MatchString(subject) || header.Has("Return-Path") && replySubject().MatchString(subject)
 	switch path := header.Get("Return-Path"); {
-	case keyword(header.Get("X-Auto-Response-Suppress")) == "all":
+	case keyword(header.Get("X-Auto-Response-Suppress")) == "all" && !answers:
 		return byHeader("X-Auto-Response-Suppress", "it has X-Auto-Response-Suppress: All")
 	case header.Has("Return-Path") && machinePath().MatchString(path):
 		return byHeader("Return-Path", "its return path is one that machines use")
@@ -192,7 +199,7 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) Verd
 func wordingMark(reply typed.Reply) Verdict {
 	text := oneLine(clip(reply.Text, 600))
 	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
-	if saysAutomatic().MatchString(text) || !reply.Quotes && (saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
+	if saysAutomatic().MatchString(text) || !reply.Quotes && (opensAsAutomatic().MatchString(text) || saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
 		return other(Responder, "it is worded as an automatic reply")
 	}
 	return Verdict{}

@@ -72,13 +72,22 @@ var (
 	smtpReply     = pattern(`(?m)\b[45][0-7]\d[ -].{4,}$|\b[45]\.\d\.\d{1,3}\b.{4,}$`)
 )
 
+const (
+	chineseGreeting  = `((尊敬的|亲爱的)\pL{0,8}[^\pL\d]+|([您你]好|(感谢|谢谢)[您你]?的?(来信|邮件)|[您你]的(来信|邮件)我?已经?收到)[^\pL\d]*)+`
+	chineseThisIs    = `(这是|此为|[本此]邮件[是为])`
+	chineseAutoReply = `自动(回复|答复)(的?(邮件|信息|消息|信))?($|[^\pL\d])`
+)
+
 // What other machines say where a person would type.
 var (
 	reaction = pattern(`(?i)^\[(like|heart|celebrate|laugh|surprised|sad)\]|^(\[[^\]\n]{1,40}\]|[^\pL\d\s]{1,8}|like|heart|celebrate|laugh|surprised|sad)?[^\n]{0,120}\s*` +
 		`(reacted to your message|hat auf ihre nachricht reagiert|a réagi à votre message|reaccionó a su mensaje|ha reagito al tuo messaggio|reagiu à sua mensagem|[对對][你您]的(邮件|消息|郵件)[做作]出了?(回应|反应|回應)) ?[:：]`)
-	saysAutomatic = pattern(`(?i)^\W*((hello|hi|dear \w+|您好|你好)\W+)?((this is an?|this (message|e-?mail) (is|was)( an)?) (auto(matic|mated)?[- ]?(reply|response|message)|(automatically|auto)[- ]?generated|(generated|created|sent) automatically)|` +
+	saysAutomatic = pattern(`(?i)^[^\pL\d]*((hello|hi|dear \w+)[^\pL\d]+|` + chineseGreeting + `)?((this is an?|this (message|e-?mail) (is|was)( an)?) (auto(matic|mated)?[- ]?(reply|response|message)|(automatically|auto)[- ]?generated|(generated|created|sent) automatically)|` +
 		`(the|your) (message|e-?mail)\b.{0,200}(verify|confirm|prove) (that )?you('re| are) (an? )?((real|live) )*(human|person)|` +
-		`dies ist eine automatische?|ceci est une réponse automatique|(这是|此为|本邮件[是为]).{0,24}自动(回复|答复))`)
+		`dies ist eine automatische?|ceci est une réponse automatique|` + chineseThisIs + `(一[封条个])?(来自.{1,20}的|我的|由)?(系统|邮箱|邮件|假期|休假|发[出送]的)*` + chineseAutoReply + `)`)
+	// With any words in the middle it may be a person who speaks of such a reply, unless it opens a mail that quotes nothing.
+	opensAsAutomatic  = pattern(`^[^\pL\d]*(` + chineseGreeting + `)?` + chineseThisIs + `.{0,24}` + chineseAutoReply)
+	mentionsAutomatic = pattern(chineseThisIs + `.{0,24}` + chineseAutoReply + `|(?i:\bthis is an? auto(matic|mated)?[- ]?(reply|response))`)
 	// Receipts, and a help desk's acknowledgement.
 	saysArrived = pattern(`(?i)^[^\pL\d]*((hello|hi|dear|thanks?|[您你]好).{0,70})?(` +
 		`(return|read) receipt\b|this is a (return |read )?receipt|(your|the) (message|e-?mail|document)\b.{0,400}(was|has been) (read|opened|displayed|deleted without being read)\b|` +

@@ -45,7 +45,7 @@ func fromDaemon(header mimetree.Header) bool {
 
 // readsAsReport is for a machine that may be a vacation responder, and any other sender, who may be a person.
 func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bool {
-	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header).Kind != Personal
+	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header, subject, reply).Kind != Personal
 	answers := replySubject().MatchString(subject)
 	if answers && !postmaster && !machine {
 		return false

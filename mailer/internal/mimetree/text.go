@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/emersion/go-message"
+	htmlcharset "golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -30,7 +31,11 @@ func (p *Part) Text() (string, error) {
 	if len(data) > maxText {
 		data, err = data[:maxText], errLongText
 	}
-	text, charsetErr := toUTF8(data, p.Params["charset"])
+	label := p.Params["charset"]
+	if label == "" && p.Type == "text/html" {
+		label = declaredCharset(data)
+	}
+	text, charsetErr := toUTF8(data, label)
 	if err == nil {
 		err = charsetErr
 	}
@@ -72,6 +77,14 @@ func withoutImages(html []byte) []byte {
 		html = data[max(0, bytes.IndexByte(data, '"')):]
 	}
 	return append(kept, html[:min(len(html), maxText+1)]...)
+}
+
+// declaredCharset returns the charset that an HTML page names in a meta element, or else UTF-8.
+func declaredCharset(page []byte) string {
+	// The library guesses windows-1252 unless it sees valid UTF-8 beyond ASCII, and that guess would hide bad bytes.
+	start := "é" + strings.ToValidUTF8(string(page[:min(len(page), 1024)]), "")
+	_, name, _ := htmlcharset.DetermineEncoding([]byte(start), "")
+	return name
 }
 
 func toUTF8(data []byte, label string) (string, error) {

@@ -36,7 +36,7 @@ type Part struct {
 	Header   Header
 	Type     string            // in lower case, such as "text/plain"
 	Params   map[string]string // of the Content-Type
-	Parts    []*Part           // of a multipart
+	Parts    []*Part           // of a multipart, or the one inside a signed wrapper
 	Enclosed *Part             // the message in a message/rfc822 part
 	Unclosed bool              // a multipart whose last boundary never came
 	body     []byte
@@ -90,6 +90,8 @@ type parser struct {
 	parts, headerBytes int
 	// lenient makes a part that is past a limit end its parent, instead of failing the message.
 	lenient bool
+	// unwrapped is set once a signed wrapper has been tried. A reply has one, and each costs its size several times.
+	unwrapped bool
 }
 
 func (p *parser) part(raw []byte, depth int) (*Part, error) {
@@ -116,11 +118,28 @@ func (p *parser) part(raw []byte, depth int) (*Part, error) {
 			body, _ = part.decoded(maxText)
 		}
 		part.Enclosed, err = p.part(trimEnvelope(body), depth+1)
+	case part.format() == SMIME && !p.unwrapped:
+		p.unwrapped = true
+		err = p.unwrap(part, depth)
 	}
 	if p.lenient {
 		return part, nil
 	}
 	return part, err
+}
+
+// unwrap makes the content of a signed wrapper its only part. One that cannot be opened stays without parts.
+func (p *parser) unwrap(wrapper *Part, depth int) error {
+	content := wrapper.signedContent()
+	if len(content) == 0 {
+		return nil
+	}
+	inner, err := p.part(content, depth+1)
+	if err != nil {
+		return err
+	}
+	wrapper.Parts = []*Part{inner}
+	return nil
 }
 
 // split fills in the parts of a multipart. One in which the boundary never occurs is left as text.
@@ -205,7 +224,8 @@ func (p *Part) Shown(prefer string) []*Part {
 	}
 	var shown []*Part
 	for _, child := range p.Parts {
-		if !child.attached() {
+		// A list or a gateway may put the wrapper beside a footer of its own.
+		if !child.attached() || child.format() == SMIME && child.Parts != nil && len(shown) == 0 {
 			shown = append(shown, child.Shown(prefer)...)
 		}
 	}

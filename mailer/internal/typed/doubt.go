@@ -26,6 +26,7 @@ const (
 	Damaged        = "doubt.damaged"
 	TooLarge       = "doubt.too_large"
 	Forwarded      = "doubt.forwarded"
+	MayBeAutomatic = "doubt.may_be_automatic"
 	NoText         = "doubt.no_text"
 	Format         = "doubt.format"
 )
@@ -38,10 +39,11 @@ type Doubts struct {
 	OfText Doubt
 }
 
-func doubtOfYes(code, phrase string) Doubts { return Doubts{OfYes: Doubt{Code: code, Phrase: phrase}} }
+// DoubtOfYes returns a doubt that bears only on consent.
+func DoubtOfYes(code, phrase string) Doubts { return Doubts{OfYes: Doubt{Code: code, Phrase: phrase}} }
 
 // DoubtOfAll returns a doubt that bears on any answer.
-func DoubtOfAll(code, phrase string) Doubts { return doubtOfYes(code, phrase).ofTextIf(true) }
+func DoubtOfAll(code, phrase string) Doubts { return DoubtOfYes(code, phrase).ofTextIf(true) }
 
 func (d Doubts) ofTextIf(bears bool) Doubts {
 	if bears {
@@ -50,8 +52,8 @@ func (d Doubts) ofTextIf(bears bool) Doubts {
 	return d
 }
 
-// firstOf returns the first doubt of each sort.
-func firstOf(all ...Doubts) (first Doubts) {
+// FirstOf returns the first doubt of each sort.
+func FirstOf(all ...Doubts) (first Doubts) {
 	for _, d := range all {
 		first = Doubts{cmp.Or(first.OfYes, d.OfYes), cmp.Or(first.OfText, d.OfText)}
 	}
@@ -67,21 +69,21 @@ func placeDoubts(lines []line) Doubts {
 	var found []Doubts
 	if betweenQuotes(lines) {
 		// Answering point by point is ordinary. But prose between our own bars is our letter, quoted without marks.
-		found = append(found, doubtOfYes(BetweenQuotes, "there is text between quoted passages").ofTextIf(slices.ContainsFunc(lines, isBareBar)))
+		found = append(found, DoubtOfYes(BetweenQuotes, "there is text between quoted passages").ofTextIf(slices.ContainsFunc(lines, isBareBar)))
 	}
 	if above, doubtful := quoteAbove(lines[:first], lines[first].words()); doubtful {
-		found = append(found, doubtOfYes(MayBeQuote, "the text may belong to the quote").ofTextIf(!above.endsLetter))
+		found = append(found, DoubtOfYes(MayBeQuote, "the text may belong to the quote").ofTextIf(!above.endsLetter))
 	}
 	if inSignaturePlace(lines, first) {
-		found = append(found, doubtOfYes(MayBeSignature, "the text stands where a signature does").ofTextIf(readsAsFooter(lines, first)))
+		found = append(found, DoubtOfYes(MayBeSignature, "the text stands where a signature does").ofTextIf(readsAsFooter(lines, first)))
 	}
 	if slices.ContainsFunc(indented(lines), func(l line) bool { return hedged(l.words()) }) {
 		found = append(found, DoubtOfAll(Afterthought, "indented words seem to change the answer"))
 	}
 	for _, l := range afterthoughtsBelow(lines[first+1:]) {
-		found = append(found, doubtOfYes(Afterthought, "words under the quote seem to change the answer").ofTextIf(l.role != written))
+		found = append(found, DoubtOfYes(Afterthought, "words under the quote seem to change the answer").ofTextIf(l.role != written))
 	}
-	return firstOf(found...)
+	return FirstOf(found...)
 }
 
 func isBareBar(l line) bool { return l.role == quoted && l.by == barPrefix }

@@ -38,6 +38,24 @@ func headerLength(lines []line) int {
 	return 0
 }
 
+// titledHeaderLength is headerLength for QQ Mail's, which stands under the bare word "Original". That word
+// may also answer a question, so it counts only if it is indented or the header has QQ's own label for the time.
+func titledHeaderLength(lines []line) int {
+	if !matches(originalTitle, lines[0].words()) {
+		return 0
+	}
+	start := nextFilled(lines, 1)
+	if start < len(lines) && matches(rule, lines[start].words()) {
+		start = nextFilled(lines, start+1)
+	}
+	end := start + headerLength(lines[start:])
+	fromQQ := slices.ContainsFunc(lines[start:end], func(l line) bool { return strings.HasPrefix(l.words(), "Sent Time") })
+	if end == start || !fromQQ && !strings.HasPrefix(lines[0].text, "    ") {
+		return 0
+	}
+	return end
+}
+
 // opensHeader also takes a label in a language that is not known here, if an address follows.
 func opensHeader(text string) bool {
 	label, value := field(text)

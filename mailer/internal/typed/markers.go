@@ -1,5 +1,7 @@
 package typed
 
+import "github.com/mayi/mayi/grants/retraction"
+
 // The tables of markers. Structure decides wherever it can; these name what it cannot.
 
 // Pieces of an attribution.
@@ -36,10 +38,11 @@ const (
 
 // Lines that stand between a reply and its original.
 var (
-	rule         = pattern(`^(` + dashes + `|[*~] ?){2,}$`)
-	titledRule   = pattern(`^` + dashes + `{2,}.{1,60}` + dashes + `{2,}$`)
-	originalRule = pattern(`(?i)` + dashes + `{2,} *(` + originalTitles + `) *` + dashes + `{2,}|^\*?(` + originalTitles + `)\*?[:：]$|^(original message|原始邮件)$`)
-	forwardRule  = pattern(`(?i)^` + dashes + `{2,} *(` + forwardTitles + `|forwarded by .*) *` + dashes + `{2,}|^(` + forwardTitles + `) ?[:：]$`)
+	rule          = pattern(`^(` + dashes + `|[*~] ?){2,}$`)
+	titledRule    = pattern(`^` + dashes + `{2,}.{1,60}` + dashes + `{2,}$`)
+	originalRule  = pattern(`(?i)` + dashes + `{2,} *(` + originalTitles + `) *` + dashes + `{2,}|^\*?(` + originalTitles + `)\*?[:：]$|^(original message|原始邮件)$`)
+	originalTitle = pattern(`(?i)^(` + originalTitles + `)$`)
+	forwardRule   = pattern(`(?i)^` + dashes + `{2,} *(` + forwardTitles + `|forwarded by .*) *` + dashes + `{2,}|^(` + forwardTitles + `) ?[:：]$`)
 	// "Label: value", perhaps in bold, or a row of NetEase's table.
 	labelled = pattern(`^\*?(\pL[\pL\pM .-]{0,24}?) *\*?[:：]\*?(.*)$|^\| *(\pL[\pL ]{0,24}?) *\|(.*)$`)
 )
@@ -47,7 +50,7 @@ var (
 // The labels of a quoted header, in lower case and without spaces.
 const (
 	fromLabels  = " from von de da van från fra frá od от откого від lähettäjä feladó kimden dela από מאת من 发件人 發件人 寄件者 寄件人 差出人 送信者 보낸사람 dari từ จาก "
-	otherLabels = " sent date to cc bcc subject reply-to importance gesendet datum an betreff kopie envoyé à a pour objet sujet enviado enviadoel enviadaem enviada fecha para asunto assunto data " +
+	otherLabels = " sent senttime date to cc bcc subject reply-to importance gesendet datum an betreff kopie envoyé à a pour objet sujet enviado enviadoel enviadaem enviada fecha para asunto assunto data " +
 		"inviato oggetto verzonden aan onderwerp skickat till ämne sendt dato til emne lähetetty vastaanottaja aihe wysłano wysłane do temat odesláno komu předmět " +
 		"отправлено дата кому копия тема надіслано 发送时间 发送日期 已发送 时间 日期 收件人 抄送 抄送人 主题 寄件日期 傳送時間 收件者 副本 主旨 主題 送信日時 日時 日付 宛先 件名 보낸날짜 날짜 받는사람 제목 "
 )
@@ -76,7 +79,7 @@ var legal = pattern(`(?i)^(unless (otherwise stated|stated otherwise) above|(exc
 // runOnSignature is where such a line begins when the break before it was lost.
 var runOnSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
 
-// Gateways word their banners freely, but all say where the mail came from. A sensitivity label and PGP's armour stand in the same place.
+// Gateways word their banners freely, but all say where the mail came from. A sensitivity label stands in the same place.
 var (
 	bannerOpening = pattern(`(?i)^\W*((caution|warning|attention|notice|note|alert|achtung|vorsicht|external)\b.{0,24})?` +
 		`(this (e-?mail|message|mail) (has |was |is )?(originate[sd]|came|comes|sent|received|from|originating)|this is an? external|this sender is).{0,40}\b(outside|external|untrusted)|` +
@@ -87,18 +90,13 @@ var (
 		`^\W*(achtung|vorsicht|attention|atención|attenzione|let op)\W.{0,60}(e-?mail|courriel|message|correo|nachricht).{0,40}(extern|extérieur|estern|außerhalb|buiten)|^\W*(achtung|vorsicht)\W+externe? |` +
 		`^\W*(警告|注意|提醒|提示|安全提示|温馨提示)?\W*[此本该這这]封?(电子)?(邮件|郵件).{0,8}(来自|來自|源自|来源于|是|为).{0,10}外部|^[\[【]外部(邮件|郵件)[\]】]|^[你您]通常不会收到来自|` +
 		`^\[?((data )?(classification|sensitivity): *)?((strictly |company )?(confidential|internal|public|restricted|unclassified|official)( use)?( only)?)\]?$|^\[\pL+ (official|internal) use only[^\]]*\]$|` +
-		`^-----BEGIN PGP SIGNED MESSAGE-----$|^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
+		`^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
 	bannerWording = pattern(`(?i)\b(click(ing)? (on )?(any )?links?|open(ing)? (any )?attachments?|(recogni[sz]e|trust|know|verify) the sender|content is safe|phishing|report suspicious|learn why this is important)\b|` +
-		`^Hash: \w+$|klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)
+		`klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)
 )
 
-// These two say when text that looks like a signature or a quote is somebody talking, and so must not be dropped.
+// These say when text that looks like a signature or a quote is somebody talking, and so must not be dropped.
 var (
-	// afterthought is how a line begins that changes what went before.
-	afterthought = pattern(`(?i)^[-—(*\s]*((p\.? ?s\.?|edit|update)[:,.\s]+)?((but|wait|actually|however|except|unless|only|hold (on|off)|hang on|on second thoughts?|never ?mind|scratch that|ignore (that|my)|` +
-		`i (take|changed|meant)|cancel|abort|nope|not (yet|now|on|in|until|before|the|this|that))\b|(no|stop|deny|denied|sorry|oops)\b *($|[^\pL\d\s.:#-]|\.( *$| \pL)|(wait|don|do not|no|it|that)\b)|` +
-		`(please )?(don['’]?t|do not)( *$|[,.!]| (run|do|deploy|delete|push|go|proceed|touch|execute|apply|merge)\b)|` +
-		`但|不过|不過|可是|等等|等一下|等下|稍等|暂时|暂缓|不要|不行|不同意|别|拒绝|停止|除非|只能|只在|仅限|如果[^您你]|请?先[^生进]|算了|慢着|取消|撤回)`)
 	// hedge is a word that no name, device or date has in it.
 	hedge = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
 	// condition is how a line begins that was typed into the top of a signature, where a name belongs.
@@ -111,8 +109,8 @@ var (
 
 // hedged reports whether text, links aside, has a word that qualifies.
 func hedged(text string) bool {
-	return len(text) > maxMarker || hedge().MatchString(link().ReplaceAllString(text, "")) || afterthought().MatchString(text)
+	return len(text) > maxMarker || hedge().MatchString(link().ReplaceAllString(text, "")) || isAfterthought(text)
 }
 
-// isAfterthought reports whether a line opens with an afterthought.
-func isAfterthought(text string) bool { return afterthought().MatchString(text[:min(len(text), 80)]) }
+// isAfterthought reports whether a line opens with words that change what went before.
+func isAfterthought(text string) bool { return retraction.Opening(text) != "" }

@@ -62,6 +62,7 @@ func unmarkedEnd(lines []line, from int) int {
 
 const (
 	attribution = "an attribution line"
+	ownLetter   = "mayi's own letter"
 	blockquote  = "a blockquote"
 	anglePrefix = `">" lines`
 	barPrefix   = `"│" lines` // our own mail sets foreign text behind this
@@ -92,6 +93,8 @@ func introAt(lines []line) intro {
 		return intro{length: 1, name: "a forwarded message", forward: true}
 	case head.opens != "":
 		return intro{length: 1, name: head.opens}
+	case opensLetter(text):
+		return intro{length: 1, name: ownLetter}
 	case text == "" || isAfterthought(text):
 		return intro{}
 	}
@@ -101,6 +104,9 @@ func introAt(lines []line) intro {
 		} else if at == 0 {
 			return intro{length: 1, name: `an "original message" rule`}
 		}
+	}
+	if n := titledHeaderLength(lines); n > 0 {
+		return intro{length: n, name: "a quoted header"}
 	}
 	if n := headerLength(lines); n > 0 {
 		return intro{length: n, name: "a quoted header"}

@@ -11,8 +11,9 @@ import (
 // from the same words, so they should differ only in what each lets us recognise.
 func reconcile(plain, rich Reply) Reply {
 	reply := choose(plain, rich)
-	reply.flaws, reply.Forward = firstOf(plain.flaws, rich.flaws), plain.Forward || rich.Forward
+	reply.flaws, reply.Forward = FirstOf(plain.flaws, rich.flaws), plain.Forward || rich.Forward
 	// Either version may have set aside words that the other lacks.
+	reply.Own = (plain.Own || rich.Own) && reply.Text == ""
 	reply.Signature = rich.Signature
 	if letters(plain.Signature) != letters(rich.Signature) {
 		reply.Signature = strings.TrimSpace(rich.Signature + "\n\n" + plain.Signature)
@@ -45,7 +46,7 @@ func choose(plain, rich Reply) Reply {
 	default:
 		plain.Text, plain.Doubts = cmp.Or(plain.Text, rich.Text), DoubtOfAll(VersionsDiffer, "the text and HTML versions say different things")
 	}
-	plain.Doubts = firstOf(plain.Doubts, rich.Doubts)
+	plain.Doubts = FirstOf(plain.Doubts, rich.Doubts)
 	return plain
 }
 

@@ -14,7 +14,8 @@ func markSignatures(lines []line, sender []string) {
 		}
 		n := signatureLength(lines[i:], sender, typedAbove)
 		assign(lines[i:i+n], signature)
-		typedAbove, i = typedAbove || n == 0, i+max(0, n-1)
+		typedAbove = typedAbove || n == 0
+		i += max(0, n-1)
 	}
 }
 
@@ -24,7 +25,7 @@ func signatureLength(lines []line, sender []string, typedAbove bool) int {
 	lastTyped := next == len(lines) || lines[next].role != written
 	own := slices.ContainsFunc(sender, func(name string) bool { return strings.EqualFold(name, text) })
 	switch {
-	case lines[0].text == signatureMark, text == "-----BEGIN PGP SIGNATURE-----", text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
+	case lines[0].text == signatureMark, text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
 		return runEnd(lines, 0, false)
 	case matches(rule, text) && lastTyped:
 		return 1
@@ -36,12 +37,17 @@ func signatureLength(lines []line, sender []string, typedAbove bool) int {
 			n++
 		}
 		return n
-	case isDeviceSignature(text), own && (typedAbove && lastTyped || isTitled(text) || isBareAddress(text)):
+	case own && typedAbove:
+		// A name that heads more lines stays with them, since it shows them to be a business card.
+		if lastTyped {
+			return 1
+		}
+	case isDeviceSignature(text), own && (isTitled(text) || isBareAddress(text)):
 		return 1
 	case isBareAddress(text) && lastTyped && next < len(lines) && strings.HasPrefix(lines[next].words(), "发件人"):
 		return 1 // Foxmail's, which may be of another account
 	}
-	return 0
+	return hoursFooterLength(lines)
 }
 
 // runEnd returns the end of the written lines from i on, or of their first paragraph.
@@ -76,10 +82,13 @@ func isDeviceSignature(text string) bool {
 // restoreAfterthoughts gives back to the typed text what was added to a signature: a postscript or an
 // afterthought, to the end of its paragraph. It reports whether there was an afterthought.
 func restoreAfterthoughts(lines []line) (tookBack bool) {
-	typedAbove, restoring := false, false
+	typedAbove, restoring, footerEnd := false, false, 0
 	for i, l := range lines {
 		typedAbove = typedAbove || l.role == written && !l.blank()
-		if l.role != signature || l.blank() || !typedAbove {
+		if l.role == signature && i >= footerEnd {
+			footerEnd = i + hoursFooterLength(lines[i:])
+		}
+		if l.role != signature || l.blank() || !typedAbove || i < footerEnd {
 			restoring = false
 			continue
 		}

@@ -28,6 +28,7 @@ type Reply struct {
 	Signature string // what was set aside although the person may have typed it, in the form of Text
 	Doubts    Doubts
 	Layout    string // which part was read, and what ended the text
+	Own       bool   // the body is one of the daemon's letters, with nothing typed around it
 	Quotes    bool   // there is a quote
 	Forward   bool   // the quote is announced as a forwarded message
 	whole     string // every line that shows, whatever its role
@@ -44,6 +45,10 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
 		r.tag = strings.ToLower(match[1])
 	}
 	plain, rich := message.Shown("text/plain"), message.Shown("text/html")
+	format := message.UnreadFormat()
+	if plain == nil && format != "" {
+		return unreadable(format)
+	}
 	if plain == nil {
 		return Reply{Doubts: DoubtOfAll(NoText, "the message has no text outside attachments"), Layout: "no text part"}
 	}
@@ -51,12 +56,16 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
 	if !slices.Equal(plain, rich) {
 		reply = reconcile(reply, r.read(rich))
 	}
+	// Beside a protected message stands its provider's notice, which nobody typed.
+	if format == mimetree.Protected || format != "" && reply.Text == "" && !reply.Own {
+		return unreadable(format)
+	}
 	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
 		reply.flaws = DoubtOfAll(Damaged, "the message is cut short")
 	}
-	reply.Doubts = firstOf(reply.flaws, reply.Doubts)
+	reply.Doubts = FirstOf(reply.flaws, reply.Doubts)
 	if reply.Forward {
-		reply.Doubts = firstOf(reply.Doubts, doubtOfYes(Forwarded, "it quotes a forwarded message"))
+		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded, "it quotes a forwarded message"))
 	}
 	return reply
 }
@@ -81,6 +90,7 @@ type reader struct {
 // read finds the typed text in parts that are shown one after the other.
 func (r reader) read(parts []*mimetree.Part) Reply {
 	lines, flaw := layOut(parts)
+	markArmour(lines)
 	lines = splitRunOns(lines)
 	for i, l := range lines {
 		lines[i].endsLetter = r.tag != "" && strings.HasSuffix(strings.ToLower(l.text), r.tag)
@@ -89,19 +99,25 @@ func (r reader) read(parts []*mimetree.Part) Reply {
 	markBanners(lines, r.banners)
 	markSignatures(lines, r.sender)
 	restoreLoneLabel(lines, r.banners)
+	if holdsPGPMessage(lines) {
+		return unreadable("PGP")
+	}
+	if isOwnLetter(lines) {
+		return Reply{Own: true, Layout: parts[0].Type + ", " + ownLetter, whole: join(lines)}
+	}
 	var restored Doubts
 	if restoreAfterthoughts(lines) {
-		restored = doubtOfYes(Afterthought, "words in the signature seem to change the answer")
+		restored = DoubtOfYes(Afterthought, "words in the signature seem to change the answer")
 	}
 	return Reply{
 		Text:      typedText(lines),
 		Signature: signatureText(lines),
-		Doubts:    firstOf(restored, placeDoubts(lines)),
+		Doubts:    FirstOf(restored, placeDoubts(lines)),
 		Layout:    parts[0].Type + ", " + describe(lines, quote.name),
 		Quotes:    quote.name != "",
 		Forward:   quote.forward,
 		whole:     join(lines),
-		flaws:     firstOf(flaw, styleDoubts(lines)),
+		flaws:     FirstOf(flaw, styleDoubts(lines)),
 	}
 }
 
@@ -151,15 +167,15 @@ func typedText(lines []line) string {
 
 // signatureText joins the lines that were set aside by their place or their first words alone.
 func signatureText(lines []line) string {
-	aside := slices.Clone(lines)
-	for i, l := range aside {
+	kept := slices.Clone(lines)
+	for i, l := range kept {
 		if l.role != signature {
-			aside[i].text = ""
+			kept[i].text = ""
 		}
 	}
-	aside = append(append(aside, line{}), indented(lines)...)
-	assign(aside, written)
-	return typedText(aside)
+	kept = append(append(kept, line{}), indented(lines)...)
+	assign(kept, written)
+	return typedText(kept)
 }
 
 func join(lines []line) string {

@@ -1,0 +1,33 @@
+// Package retraction knows the words with which a person takes back or limits what they just wrote.
+//
+// The list has two readers. The mail reader never sets such a line aside as a signature or a quote,
+// and the guard denies a yes that is followed by one. So it holds only what no name, company or footer
+// begins with. The guard objects to more than this, in text that is known to be the person's own.
+package retraction
+
+import (
+	"regexp"
+	"sync"
+)
+
+const (
+	leadIn  = `[-—(*\s]*(?:(?:p\.? ?s\.?|edit|update)[:,.\s]+)?`
+	english = `(?:but|wait|actually|however|except|unless|only|hold (?:on|off)|hang on|on second thoughts?|never ?mind|scratch that|ignore (?:that|my)|` +
+		`i (?:take|changed|meant)|cancel|abort|nope|not (?:yet|now|on|in|until|before|the|this|that)|skip (?:the|that|this|it))\b|` +
+		`(?:no|stop|deny|denied|sorry|oops)\b *(?:$|[^\pL\d\s.:#-]|\.(?: *$| \pL)|(?:wait|don|do not|no|it|that)\b)|` +
+		`(?:please )?(?:don['’]?t|do not)(?: *$|[,.!]| (?:run|do|deploy|delete|push|go|proceed|touch|execute|apply|merge)\b)`
+	chinese = `但|不过|不過|可是|等等|等一下|等下|稍等|暂时|暂缓|不要|不行|不同意|别|拒绝|停止|除非|只能|只在|仅限|如果[^您你]|请?先[^生进]|算了|慢着|取消|撤回`
+)
+
+var opening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^` + leadIn + `(` + english + `|` + chinese + `)`)
+})
+
+// Opening returns the words of retraction that a line begins with, or "".
+func Opening(line string) string {
+	const longest = 80 // bytes, with the lead-in
+	if match := opening().FindStringSubmatch(line[:min(len(line), longest)]); match != nil {
+		return match[1]
+	}
+	return ""
+}
