@@ -14,8 +14,9 @@ import (
 
 	"github.com/mayi/mayi/bridge/internal/api"
 	"github.com/mayi/mayi/bridge/internal/console"
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/leader"
 	"github.com/mayi/mayi/bridge/internal/metrics"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -26,23 +27,36 @@ var Version = "(devel)"
 
 // Daemon is a running mayi.
 type Daemon struct {
-	log     *slog.Logger
+	options
 	store   *store.Store
-	engine  *engine.Engine
+	service *service.Service
+	account *mailer.Account
+	started time.Time
 	web     *webServer
 	drain   context.CancelFunc
 	running sync.WaitGroup
 }
 
-// Start opens the store and begins to serve. It succeeds while the mail servers or PostgreSQL are down.
-func Start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
-	return start(ctx, engine.Options{Config: cfg, Log: log, Now: time.Now, Tick: 200 * time.Millisecond})
+// options is what tests replace.
+type options struct {
+	log *slog.Logger
+	// now times retries and pacing, and is the clock of a store in a file.
+	now func() time.Time
+	// tick is how often the clocks are read.
+	tick time.Duration
+	// lookupTXT replaces the system's resolver for DKIM.
+	lookupTXT func(ctx context.Context, name string) ([]string, error)
 }
 
-func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
-	cfg := options.Config
-	d := &Daemon{log: options.Log}
-	if d.store, err = openStore(ctx, cfg, options.Now); err != nil {
+// Start opens the store and begins to serve. It succeeds while the mail servers or PostgreSQL are down.
+func Start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
+	return start(ctx, cfg, options{log: log, now: time.Now, tick: 200 * time.Millisecond})
+}
+
+func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon, err error) {
+	d := &Daemon{options: options, started: options.now()}
+	d.store, err = openStore(ctx, cfg, d.now)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -50,27 +64,33 @@ func start(ctx context.Context, options engine.Options) (_ *Daemon, err error) {
 			err = errors.Join(err, d.store.Close())
 		}
 	}()
-	options.Store = d.store
 	tokens := mailer.TokenFile(cfg.DataDir)
 	if d.store.Shared() {
 		tokens = d.store
 	}
-	if options.Account, err = mailer.NewAccount(cfg.Mail, tokens); err != nil {
+	d.account, err = mailer.NewAccount(cfg.Mail, tokens)
+	if err != nil {
 		return nil, err
 	}
-	if d.web, err = listen(cfg, d.log); err != nil {
+	d.web, err = listen(cfg, d.log)
+	if err != nil {
 		return nil, err
 	}
-	meter := metrics.New(Version, options.Now(), d.web.certificateExpiry)
-	options.OnOutcome = meter.Settled
-	d.engine = engine.New(ctx, options)
+	meter := metrics.New(Version, d.started, d.web.certificateExpiry)
+	d.service = service.New(service.Options{Config: cfg, Store: d.store, Log: d.log, OnOutcome: meter.Settled})
 
 	var draining context.Context
 	draining, d.drain = context.WithCancel(context.WithoutCancel(ctx))
+	if d.store.Shared() {
+		d.running.Go(func() { d.reconcileOnce(draining) })
+	} else {
+		// Do this before serving, or the last run's refused login would deny this run's first requests.
+		_ = d.service.TakeOver(ctx) // lead tries again
+	}
 	mux := http.NewServeMux()
-	api.New(draining, d.engine, meter).Mount(mux)
-	mux.Handle("/", console.New(draining, d.engine, d.log))
-	d.running.Go(func() { d.engine.Run(draining) })
+	api.New(draining, d.service, meter).Mount(mux)
+	mux.Handle("/", console.New(draining, d.service, d.log))
+	d.running.Go(func() { leader.Run(draining, d.store, d.tick, d.log, d.lead) })
 	d.web.server.Handler = mux
 	d.running.Go(d.web.serve)
 	return d, nil
@@ -92,7 +112,7 @@ func (d *Daemon) Failed() <-chan error { return d.web.failed }
 // Reload puts new settings in force and reads the TLS certificate again. Changes
 // to the listener, the store and the mail account are logged, and wait for a restart.
 func (d *Daemon) Reload(ctx context.Context, cfg *config.Config) error {
-	old, next := d.engine.Config(), *cfg
+	old, next := d.service.Config(), *cfg
 	keep(d.log, "listen", &next.Listen, old.Listen)
 	keep(d.log, "tls_cert", &next.TLSCert, old.TLSCert)
 	keep(d.log, "tls_key", &next.TLSKey, old.TLSKey)
@@ -101,7 +121,7 @@ func (d *Daemon) Reload(ctx context.Context, cfg *config.Config) error {
 	account := old.Mail
 	account.Verify, account.TrustedReceivers, account.RetryFor = cfg.Mail.Verify, cfg.Mail.TrustedReceivers, cfg.Mail.RetryFor
 	keep(d.log, "mail", &next.Mail, account)
-	return errors.Join(d.engine.Reload(ctx, &next), d.web.loadCertificate(&next))
+	return errors.Join(d.service.Reload(ctx, &next), d.web.loadCertificate(&next))
 }
 
 func keep[T any](log *slog.Logger, name string, setting *T, inForce T) {

@@ -168,6 +168,9 @@ func TestADeadlineThatPassesUnwatchedIsNotBlamedOnThePerson(t *testing.T) {
 			l.awaitTrail(a, store.EventMailed, 1)
 			away(l, a)
 			l.want(a, wire.StatusExpired, wire.ViaTransport)
+			if name != "asleep" {
+				l.awaitMail(alice, a, store.AckReadLate)
+			}
 		})
 	}
 }

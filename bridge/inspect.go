@@ -1,9 +1,13 @@
 package bridge
 
 import (
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"cmp"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/inbox"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
 )
 
@@ -14,6 +18,8 @@ type Inspection struct {
 	Typed string `json:"typed"`
 	// Answer is allow, always, deny or stop, and empty unless the message is a reply.
 	Answer string `json:"answer"`
+	// Held marks a yes that says more. Under the setting confirm it would wait, unless the rest is a known footer.
+	Held bool `json:"held"`
 	// Why gives the grounds for the answer or, without one, for the kind.
 	Why string `json:"why"`
 	// MessageIDs are those that the message refers to or returns. They are exact, so they may hold a token.
@@ -30,7 +36,12 @@ func Inspect(raw []byte, replies config.Replies) (Inspection, error) {
 	if err != nil {
 		return Inspection{}, err
 	}
-	said := engine.Interpret(received, replies)
+	said := inbox.SaidIn(received)
+	// With no store to ask, a token is what the headers repeat, or what stands as a word of just that length.
+	headers := strings.ToLower(received.Subject + " " + strings.Join(received.Refers, " "))
+	said.Typed = strings.TrimSpace(token.Strip(said.Typed, func(start string) bool {
+		return strings.Contains(headers, start) || token.StandsAlone(received.Typed, start)
+	}))
 	inspection := Inspection{
 		Kind:       received.Kind,
 		Typed:      said.Typed,
@@ -41,7 +52,9 @@ func Inspect(raw []byte, replies config.Replies) (Inspection, error) {
 		Layout:     received.Layout,
 	}
 	if received.Kind == mailer.KindReply {
-		inspection.Answer, inspection.Why = said.Answer.String(), said.Why
+		vote := said.Vote(replies)
+		inspection.Answer, inspection.Why = vote.Answer.String(), cmp.Or(vote.Why, received.Doubt)
+		inspection.Held = vote.Allows() && !grants.IsPlainYes(said.Reply, replies, nil)
 	}
 	return inspection, nil
 }

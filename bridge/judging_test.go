@@ -119,7 +119,11 @@ func TestEveryWayThatAGrantEnds(t *testing.T) {
 		"its time is up": func(l *lab, _ wire.Approval) { l.jump(24 * time.Hour) },
 		"revoked":        func(l *lab, _ wire.Approval) { l.must(l.as("agent").Revoke(l.Context(), l.grants()[0].ID)) },
 		"session ended":  func(l *lab, _ wire.Approval) { l.must(l.as("agent").EndSession(l.Context(), "a/../b c")) },
-		"stop":           func(l *lab, a wire.Approval) { l.reply(alice, a, "stop"); l.awaitTrail(a, store.EventStopped, 1) },
+		"stop": func(l *lab, a wire.Approval) {
+			l.reply(alice, a, "stop")
+			l.awaitTrail(a, store.EventStopped, 1)
+			l.resume(a)
+		},
 		"key removed and put back": func(l *lab, _ wire.Approval) {
 			keys := l.cfg.Keys
 			l.cfg.Keys = keys[len(keys)-1:]

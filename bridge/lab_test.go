@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,8 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
@@ -102,9 +104,9 @@ func (l *lab) finish() {
 	l.must(l.daemon.store.View(context.Background(), func(tx *store.Tx) error {
 		for r := range tx.Requests(store.Filter{}) {
 			for _, voter := range r.Voters {
-				tokens = append(tokens, voter.Token)
+				tokens = append(tokens, voter.Token, cmp.Or(voter.ConfirmToken, voter.Token))
 			}
-			l.must(json.NewEncoder(&shown).Encode(engine.Approval(r)))
+			l.must(json.NewEncoder(&shown).Encode(l.daemon.service.Approval(lifecycle.SnapshotOf(r))))
 		}
 		return nil
 	}))
@@ -140,9 +142,9 @@ func (l *lab) up() {
 	l.Helper()
 	cfg := *l.cfg
 	var err error
-	l.daemon, err = start(l.Context(), engine.Options{
-		Config: &cfg, Now: l.now, Tick: 5 * time.Millisecond, LookupTXT: l.lookupTXT,
-		Log: slog.New(slog.NewTextHandler(&l.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	l.daemon, err = start(l.Context(), &cfg, options{
+		now: l.now, tick: 5 * time.Millisecond, lookupTXT: l.lookupTXT,
+		log: slog.New(slog.NewTextHandler(&l.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	})
 	l.must(err)
 }
@@ -185,9 +187,9 @@ func (l *lab) runClock(what string, done func() bool) {
 	})
 }
 
-func (l *lab) health() engine.Health {
+func (l *lab) health() service.Health {
 	l.Helper()
-	health, err := l.daemon.engine.Health(l.Context())
+	health, err := l.daemon.service.Health(l.Context())
 	l.must(err)
 	return health
 }
@@ -343,7 +345,7 @@ func (l *lab) deliver(message mailer.Message, headers ...string) {
 	for _, header := range headers {
 		raw = append([]byte(header+"\r\n"), raw...)
 	}
-	l.must(l.mail.Deliver(mailbox, raw))
+	l.must(l.mail.DeliverAt(mailbox, raw, l.now()))
 }
 
 func (l *lab) reply(address string, a wire.Approval, typed string) {
@@ -356,4 +358,10 @@ func (l *lab) grants() []wire.Grant {
 	grants, err := l.as("admin").Grants(l.Context())
 	l.must(err)
 	return grants
+}
+
+func (l *lab) resume(a wire.Approval) {
+	l.Helper()
+	_, err := l.as("admin").ResumeSession(l.Context(), "", a.SessionID)
+	l.must(err)
 }

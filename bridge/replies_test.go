@@ -131,6 +131,7 @@ func TestAMailActsOnceHoweverOftenItIsSeen(t *testing.T) {
 	stop := l.replyOf(alice, stopped, "stop")
 	l.deliver(stop)
 	l.want(stopped, wire.StatusDenied, wire.ViaHuman)
+	l.resume(stopped)
 	later := l.ask(bash("s", "touch b"))
 	raw, err := l.mail.Await(t.Context(), mailbox, 0)
 	l.must(err)

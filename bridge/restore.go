@@ -2,8 +2,9 @@ package bridge
 
 import (
 	"context"
+	"log/slog"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
@@ -12,5 +13,5 @@ import (
 // pending requests and revokes the grants, which may have been refused or revoked
 // since, and returns how many. It also drops unsent mail and console logins.
 func Disarm(ctx context.Context, s *store.Store, language config.Language) (requests, grants int, err error) {
-	return engine.Disarm(ctx, s, language)
+	return service.New(service.Options{Config: &config.Config{Language: language}, Store: s, Log: slog.New(slog.DiscardHandler)}).Disarm(ctx)
 }

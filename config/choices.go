@@ -56,8 +56,10 @@ const (
 type Acknowledge string
 
 // A surprise is a reply that was unclear, late or beaten by another decision, or that made a grant.
+// Problems are the same but for the grants.
 const (
 	AcknowledgeSurprises Acknowledge = "surprises"
+	AcknowledgeProblems  Acknowledge = "problems"
 	AcknowledgeAll       Acknowledge = "all"
 	AcknowledgeNone      Acknowledge = "none"
 )
@@ -81,7 +83,7 @@ func (Language) choices() []string { return names(English, Chinese) }
 func (Verify) choices() []string   { return names(VerifyToken, VerifyDKIM) }
 func (Covers) choices() []string   { return names(CoversTool, CoversCommand) }
 func (Acknowledge) choices() []string {
-	return names(AcknowledgeSurprises, AcknowledgeAll, AcknowledgeNone)
+	return names(AcknowledgeSurprises, AcknowledgeProblems, AcknowledgeAll, AcknowledgeNone)
 }
 
 func names[T ~string](values ...T) []string {

@@ -49,7 +49,7 @@ type Replies struct {
 	Allow       []string         `toml:"allow" doc:"More words that allow once, such as ok, lgtm or 可以."`
 	Exact       bool             `toml:"exact" doc:"Only a bare allow word, with punctuation at most, allows."`
 	Banners     []*regexp.Regexp `toml:"banners" doc:"Regular expressions for lines that your mail gateway adds to a reply."`
-	Acknowledge Acknowledge      `toml:"acknowledge" doc:"Which replies get an answer. A surprise is one that was unclear, too late or already decided, or that made a grant."`
+	Acknowledge Acknowledge      `toml:"acknowledge" doc:"Which replies get an answer. A problem is one that did not do what it said: it was unclear or too late, say. Surprises are problems and grants."`
 }
 
 // Grants says how far "always" reaches.

@@ -88,7 +88,8 @@ func ReadReply(reply Reply, replies config.Replies) Reading {
 	return reading
 }
 
-func (r Reading) allows() bool { return r.Answer == Allow || r.Answer == Always }
+// Allows reports whether the answer is yes, for once or for always.
+func (r Reading) Allows() bool { return r.Answer == Allow || r.Answer == Always }
 
 func unclear(cause answer.Cause) Reading {
 	return Reading{Answer: Deny, Unclear: true, Why: cause.Phrase, Code: cause.Code, Words: cause.Words}

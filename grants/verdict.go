@@ -39,6 +39,9 @@ var lines = map[Basis]int{
 	ByDenyRule: 1, ByReadRule: 2, ByReadOnly: 2, ByPlanTier: 3, ByFullTier: 4, ByAskRule: 5, ByAllowRule: 6, ByGrant: 7, ByDefault: 8,
 }
 
+// Line is the place of the basis in the judging table, from 1 to 8. It is for showing.
+func (b Basis) Line() int { return lines[b] }
+
 // Verdict is a ruling with its grounds.
 type Verdict struct {
 	Basis Basis

@@ -72,7 +72,7 @@ func (c connectionCodes) find(server config.Endpoint, err error) Finding {
 }
 
 func sendError(server config.Endpoint, stage smtpStage, err error) *SendError {
-	failure := &SendError{Kind: FailureTemporary, AllMail: true}
+	failure := &SendError{Kind: FailureTemporary, AllMail: true, AtLogin: stage == smtpConnect}
 	finding := connectionCodes{"send.sign_in", "send.no_mechanism", "send.certificate", "send.silent", "send.hung_up", "send.unreachable"}.find(server, err)
 	if errors.Is(err, ErrLoginRefused) {
 		failure.Kind, failure.Permanent = FailureLogin, true

@@ -26,6 +26,8 @@ type SendError struct {
 	Permanent bool
 	// AllMail means that the fault is the server's or the account's, not this message's or its recipient's.
 	AllMail bool
+	// AtLogin means that it failed before the mail was offered, so that [Sender.Probe] can show when it is over.
+	AtLogin bool
 	Err     error
 }
 

@@ -51,6 +51,13 @@ type Entry struct {
 	Detail string `json:"detail,omitempty"`
 	// Cause is Detail as data, where Detail is in mayi's own words.
 	Cause *Cause `json:"cause,omitempty"`
+	// Key, SessionID and ProjectID are those of the request or the session that the entry is about.
+	Key       string `json:"key,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+	ProjectID string `json:"project_id,omitempty"`
+	// Rule and Effects are those of the request, in the entries that record its asking and its outcome.
+	Rule    string `json:"rule,omitempty"`
+	Effects Words  `json:"effects,omitempty"`
 	// Digest is that of the request, in the entry that records its asking.
 	Digest string `json:"request_sha256,omitempty"`
 	Receipt
@@ -61,6 +68,20 @@ type Entry struct {
 	Hash       string `json:"hash,omitempty"`
 	// Last marks the end of an export, so that one cut short is noticed.
 	Last bool `json:"last,omitempty"`
+}
+
+// Words is a list in JSON. In Go its words are joined by spaces, so that an Entry can be compared.
+type Words string
+
+// MarshalJSON writes the list.
+func (w Words) MarshalJSON() ([]byte, error) { return json.Marshal(strings.Fields(string(w))) }
+
+// UnmarshalJSON reads the list.
+func (w *Words) UnmarshalJSON(data []byte) error {
+	var words []string
+	err := json.Unmarshal(data, &words)
+	*w = Words(strings.Join(words, " "))
+	return err
 }
 
 // Receipt identifies the incoming mail behind an entry.
@@ -97,6 +118,7 @@ func fit(text string, limit int) string {
 // Audit appends an entry, filling in Seq, At, Prev and Hash.
 func (t *Tx) Audit(e Entry) {
 	e.Actor, e.MessageID, e.Verified = fit(e.Actor, maxField), fit(e.MessageID, maxField), fit(e.Verified, maxField)
+	e.Key, e.SessionID, e.ProjectID, e.Rule = fit(e.Key, maxField), fit(e.SessionID, maxField), fit(e.ProjectID, maxField), fit(e.Rule, maxField)
 	e.Detail = fit(e.Detail, maxDetail)
 	e.Cause = e.Cause.Rewrite(func(text string) string { return fit(text, maxField) })
 	h := t.changeHead()

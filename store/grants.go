@@ -10,16 +10,28 @@ import (
 const (
 	grantsBySession = "s"
 	grantsByExpiry  = "e"
+	grantsByTerm    = "t"
 )
 
 func grantRows(g Grant) []row {
 	if g.ID == "" {
 		return nil
 	}
-	return []row{
+	rows := []row{
 		{kv.GrantIndex, grantsBySession + term(g.Key) + term(g.SessionID) + g.ID},
 		{kv.GrantIndex, grantsByExpiry + moment(g.ExpiresAt) + g.ID},
 	}
+	// Format 1 had neither grantors nor these rows, so a grant gets both in one step.
+	if len(g.Grantors) > 0 {
+		for _, scopeTerm := range g.Terms() {
+			rows = append(rows, row{kv.GrantIndex, termPrefix(g.Key, g.SessionID, scopeTerm) + g.ID})
+		}
+	}
+	return rows
+}
+
+func termPrefix(key, sessionID, scopeTerm string) string {
+	return grantsByTerm + term(term(key)+term(sessionID)+scopeTerm)
 }
 
 // Grant returns the grant with that ID. Like the other readers of grants, it does not look at expiry.
@@ -56,6 +68,17 @@ func (t *Tx) Grants(key string) []Grant {
 // SessionGrants returns the grants of one session of a key.
 func (t *Tx) SessionGrants(key, sessionID string) []Grant {
 	return t.grantsIn(kv.Prefix(grantsBySession+term(key)+term(sessionID), everything))
+}
+
+// GrantsWithTerms returns those of a session's grants that have any of the terms of [Scope.Terms], oldest first.
+// It does not find a grant that has no Grantors.
+func (t *Tx) GrantsWithTerms(key, sessionID string, terms []string) []Grant {
+	var found []string
+	for _, scopeTerm := range terms {
+		found = append(found, ids(t.scan(kv.GrantIndex, kv.Prefix(termPrefix(key, sessionID, scopeTerm), everything)))...)
+	}
+	slices.Sort(found)
+	return slices.Collect(followAll[Grant](t, kv.Grants, slices.Compact(found)))
 }
 
 // GrantsExpired returns grants that have ended by then.

@@ -35,13 +35,41 @@ func filterPrefixes(r *Request) []string {
 		scopePrefix(r.Key, ""), scopePrefix("", r.Status), scopePrefix(r.Key, r.Status))
 }
 
-// Requests yields the requests that pass the filter, reading only as far as the
-// caller goes. The caller may change them on the way.
-func (t *Tx) Requests(f Filter) iter.Seq[Request] {
+func (f Filter) prefixes() []string {
 	prefixes := labelPrefixes(f.TaskID, f.ProjectID, f.SessionID)
 	if f.Key != "" || f.Status != "" {
 		prefixes = append(prefixes, scopePrefix(f.Key, f.Status))
 	}
+	return prefixes
+}
+
+// RequestIDs returns the IDs of up to limit requests that pass the filter. It reads only indexes.
+func (t *Tx) RequestIDs(f Filter, limit int) (ids []string) {
+	prefixes := f.prefixes()
+	if len(prefixes) == 0 {
+		for _, f.Status = range []Status{Pending, Approved, Denied, Expired, Answered, Sent} {
+			ids = append(ids, t.RequestIDs(f, limit)...)
+		}
+		slices.Sort(ids)
+		if f.NewestFirst {
+			slices.Reverse(ids)
+		}
+		return ids[:min(len(ids), limit)]
+	}
+	for last := f.After; len(ids) < limit; last = ids[len(ids)-1] {
+		page := t.nextIDs(prefixes, last, f.NewestFirst, min(limit-len(ids), 4096))
+		if len(page) == 0 {
+			break
+		}
+		ids = append(ids, page...)
+	}
+	return ids
+}
+
+// Requests yields the requests that pass the filter, reading only as far as the
+// caller goes. The caller may change them on the way.
+func (t *Tx) Requests(f Filter) iter.Seq[Request] {
+	prefixes := f.prefixes()
 	return func(yield func(Request) bool) {
 		for last, size := f.After, 1; ; size = min(4*size, 128) {
 			page := t.nextIDs(prefixes, last, f.NewestFirst, size)

@@ -38,6 +38,7 @@ func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
 		}
 		t.reindex(r.ID, requestRows(&r), nil)
 		t.delete(kv.Requests, r.ID)
+		t.countBytes(r.Key, -r.Bytes)
 		if r.BodyApart {
 			t.delete(kv.Bodies, r.ID)
 		}

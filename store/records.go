@@ -103,6 +103,8 @@ type Request struct {
 	Marked []Span `json:"marked,omitempty"`
 	// Activity is, for a report, what its session did since the report before.
 	Activity *Activity `json:"activity,omitempty"`
+	// Bytes is what the request counts towards its key's disk quota. The store sets it.
+	Bytes int `json:"bytes,omitempty"`
 	// BodyApart is set by the store on a large request; see [Tx.SkipBodies].
 	BodyApart bool `json:"body_apart,omitempty"`
 	Poll
@@ -127,6 +129,8 @@ type Voting struct {
 	Voters []Voter `json:"voters,omitempty"`
 	// OnceOnly is set under an ask rule, where "always" counts as once.
 	OnceOnly bool `json:"once_only,omitempty"`
+	// AskedFor names the effects for which people are asked, the gravest first.
+	AskedFor []string `json:"asked_for,omitempty"`
 	// Confirm has a yes that says more held, until its writer confirms it.
 	Confirm bool `json:"confirm,omitempty"`
 	// JudgedUnder is a digest of the rules and tiers that last found that people must be asked.
@@ -180,10 +184,12 @@ type HeldYes struct {
 
 // Vote is an approver's answer.
 type Vote struct {
-	Allow  bool      `json:"allow,omitempty"`
-	Always bool      `json:"always,omitempty"`
-	Note   string    `json:"note,omitempty"`
-	At     time.Time `json:"at"`
+	Allow  bool   `json:"allow,omitempty"`
+	Always bool   `json:"always,omitempty"`
+	Note   string `json:"note,omitempty"`
+	// Plain marks a yes whose note says no more than that.
+	Plain bool      `json:"plain,omitempty"`
+	At    time.Time `json:"at"`
 }
 
 // Outcome is how a request ended; while it is pending only Status is set.
@@ -199,6 +205,8 @@ type Outcome struct {
 	// Always is set when the decision made a grant or, for a gateway request, told the client to remember.
 	Always bool `json:"always,omitempty"`
 	Stop   bool `json:"stop,omitempty"`
+	// Plain is set when the note of a yes says no more than that.
+	Plain bool `json:"plain,omitempty"`
 	// EventID is the place of this outcome among all outcomes, in commit order. The store sets it.
 	EventID uint64 `json:"event_id,omitempty"`
 }
@@ -208,6 +216,7 @@ type Grant struct {
 	ID string `json:"id"`
 	Scope
 	RequestID string `json:"request_id"`
+	ProjectID string `json:"project_id,omitempty"`
 	// GrantedBy is the last of the Grantors. A grant from format 1 has no Grantors until a daemon has led.
 	GrantedBy string    `json:"granted_by"`
 	Grantors  []Grantor `json:"grantors,omitempty"`
@@ -239,6 +248,8 @@ const (
 	AckAlreadyDecided MailKind = "already_decided"
 	// AckReadLate says that a reply arrived in time, but that the daemon read it too late.
 	AckReadLate MailKind = "read_late"
+	// AckTooLarge says that a reply was too large to count.
+	AckTooLarge MailKind = "too_large"
 	AckGranted  MailKind = "granted"
 	// AckOnce says that "always" counted as once.
 	AckOnce    MailKind = "once"

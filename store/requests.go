@@ -51,7 +51,8 @@ func (t *Tx) SaveRequest(r *Request) {
 	t.requireText(r.Key, r.RelayKey, r.TaskID, r.ProjectID, r.SessionID)
 	var old Request
 	if r.ID == "" {
-		r.ID = t.newID()
+		r.ID, r.Bytes = t.newID(), r.estimatedBytes()
+		t.countBytes(r.Key, r.Bytes)
 	} else {
 		old = follow[Request](t, kv.Requests, r.ID)
 		t.announce(RequestTopic(r.ID))

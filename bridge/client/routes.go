@@ -89,6 +89,31 @@ func (c *Client) EndSession(ctx context.Context, sessionID string) error {
 	return c.do(ctx, call{method: http.MethodDelete, path: "/api/v1/sessions" + segment(sessionID), timeout: answerTimeout})
 }
 
+// Sessions returns a page of the sessions that the key may see.
+func (c *Client) Sessions(ctx context.Context, query wire.SessionQuery) (wire.SessionPage, error) {
+	values := url.Values{"cursor": {query.Cursor}}
+	if query.Limit != 0 {
+		values.Set("limit", strconv.Itoa(query.Limit))
+	}
+	return fetch[wire.SessionPage](ctx, c, call{method: http.MethodGet, path: "/api/v1/sessions?" + values.Encode()})
+}
+
+// StopSession denies all that a session has pending, and all that it asks for the next hour. It needs an admin key.
+// agentKey is the name of the session's key, and may be empty unless several have a session of that id.
+func (c *Client) StopSession(ctx context.Context, agentKey, sessionID string) (wire.Session, error) {
+	return c.steer(ctx, agentKey, sessionID, "/stop")
+}
+
+// ResumeSession lifts a stop. Its arguments are those of StopSession.
+func (c *Client) ResumeSession(ctx context.Context, agentKey, sessionID string) (wire.Session, error) {
+	return c.steer(ctx, agentKey, sessionID, "/resume")
+}
+
+func (c *Client) steer(ctx context.Context, agentKey, sessionID, action string) (wire.Session, error) {
+	path := "/api/v1/sessions" + segment(sessionID) + action + "?key=" + url.QueryEscape(agentKey)
+	return fetch[wire.Session](ctx, c, call{method: http.MethodPost, path: path})
+}
+
 // ConsoleLink returns a link that signs a browser in to the console, once. It needs an admin key.
 func (c *Client) ConsoleLink(ctx context.Context) (wire.ConsoleLink, error) {
 	return fetch[wire.ConsoleLink](ctx, c, call{method: http.MethodPost, path: "/api/v1/console/links"})

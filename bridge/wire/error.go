@@ -8,6 +8,7 @@ const (
 	CodeInvalidRequest   Code = "invalid_request"    // 400
 	CodeUnauthorized     Code = "unauthorized"       // 401
 	CodeForbidden        Code = "forbidden"          // 403
+	CodeOverQuota        Code = "over_quota"         // 403
 	CodeNotFound         Code = "not_found"          // 404
 	CodeMethodNotAllowed Code = "method_not_allowed" // 405
 	CodeAlreadyDecided   Code = "already_decided"    // 409

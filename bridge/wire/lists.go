@@ -30,11 +30,24 @@ type Grant struct {
 	SessionID string `json:"session_id"`
 	Tool      string `json:"tool"`
 	// Commands, unless empty, narrows the grant to these programs and subcommands.
-	Commands  []string  `json:"commands"`
+	Commands []string `json:"commands"`
+	// Reach is exactly what it covers.
+	Reach     []Reach   `json:"reach"`
+	ProjectID string    `json:"project_id"`
 	RequestID string    `json:"request_id"`
 	GrantedBy string    `json:"granted_by"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Reach is one thing that a grant covers.
+type Reach struct {
+	// Kind is tool, command, exact, project, folder or arguments.
+	Kind    string `json:"kind"`
+	Command string `json:"command"`
+	Folder  string `json:"folder"`
+	// Effects, unless empty, are the only ones that it covers.
+	Effects []string `json:"effects"`
 }
 
 // GrantList is the live grants.
@@ -57,4 +70,19 @@ type Explanation struct {
 	Quorum    int      `json:"quorum"`
 	// Effects names what the call would do, the gravest first.
 	Effects []string `json:"effects"`
+	Parts   []Part   `json:"parts"`
+	// Always is what the answer "always" would cover. It is empty if that would count as once.
+	Always []Reach `json:"always"`
+}
+
+// Part is one thing that a call does: a simple command, a file, or else the whole call.
+type Part struct {
+	Text    string   `json:"text"`
+	Effects []string `json:"effects"`
+	// Basis is what covers the part or holds it back, such as "allow rule" or "grant". With "default", nothing does.
+	Basis   string `json:"basis"`
+	Rule    string `json:"rule"`
+	GrantID string `json:"grant_id"`
+	// NeedsPerson marks the parts for which people would be asked.
+	NeedsPerson bool `json:"needs_person"`
 }

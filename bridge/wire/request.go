@@ -173,7 +173,9 @@ type Approval struct {
 	// Reason explains the outcome and says what the agent can do next.
 	Reason string `json:"reason"`
 	// Note is what the person typed.
-	Note      string     `json:"note"`
+	Note string `json:"note"`
+	// Remark is the note of a yes that said more than yes. A model should be told it.
+	Remark    string     `json:"remark"`
 	DecidedBy string     `json:"decided_by"`
 	DecidedAt *time.Time `json:"decided_at"`
 	CreatedAt time.Time  `json:"created_at"`

@@ -20,7 +20,7 @@ var mayImport = map[string][]string{
 	"config":                {"config"},
 	"store":                 {"store"},
 	"grants":                {"grants", "store", "config"},
-	"mailer":                {"mailer", "config"},
+	"mailer":                {"mailer", "config", "grants/retraction"},
 	"bridge":                {"bridge", "mailer", "grants", "store", "config"},
 	"cmd":                   {"cmd", "bridge", "mailer", "grants", "store", "config"},
 	"bridge/wire":           {},
@@ -32,7 +32,7 @@ var mayImport = map[string][]string{
 }
 
 func adapterImports(self string) []string {
-	return []string{self, "bridge/client", "bridge/wire", "bridge/internal/adapt"}
+	return []string{self, "bridge/client", "bridge/wire", "bridge/internal/adapt", "bridge/internal/display"}
 }
 
 func TestImportsFollowTheLayout(t *testing.T) {

@@ -171,6 +171,15 @@ func TestResponsesMatchOpenAPI(t *testing.T) {
 	grants, err := d.Client(agent).Grants(t.Context())
 	rig.Must(t, err)
 	c.call(204, agent, "DELETE /api/v1/grants/{id}", grants[0].ID, "")
+	c.call(200, agent, "GET /api/v1/sessions", "", "")
+	c.call(400, agent, "GET /api/v1/sessions?limit=many", "", "")
+	c.call(201, rig.FullKey, create, "", `{"summary": "the same id under another key", "session_id": "s"}`)
+	for _, route := range []string{"POST /api/v1/sessions/{session_id}/stop", "POST /api/v1/sessions/{session_id}/resume"} {
+		c.call(400, admin, route, "s", "")
+		c.call(200, admin, route+"?key=agent", "s", "")
+		c.call(404, admin, route, "none", "")
+		c.call(403, rig.OtherKey, route, "s", "")
+	}
 	c.call(204, agent, "DELETE /api/v1/sessions/{session_id}", "s", "")
 	c.call(201, admin, "POST /api/v1/console/links", "", "")
 	for _, route := range []string{"GET /api/v1/audit", "GET /api/v1/backup", "GET /metrics"} {

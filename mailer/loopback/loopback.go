@@ -12,6 +12,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-smtp"
@@ -84,12 +85,15 @@ func endpoint(listener net.Listener) config.Endpoint {
 }
 
 // Deliver puts a message into an inbox, exactly as given.
-func (s *Servers) Deliver(to string, raw []byte) error {
+func (s *Servers) Deliver(to string, raw []byte) error { return s.DeliverAt(to, raw, time.Now()) }
+
+// DeliverAt is Deliver with the time of arrival that IMAP is to report.
+func (s *Servers) DeliverAt(to string, raw []byte, arrived time.Time) error {
 	box, err := s.mailbox(to)
 	if err != nil {
 		return err
 	}
-	return box.deliver(raw)
+	return box.deliver(raw, arrived)
 }
 
 // Await waits for the nth message, counted from 0, that SMTP or Deliver brings to a mailbox.

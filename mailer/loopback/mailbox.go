@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
+	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
@@ -26,9 +27,9 @@ func newMailbox(address, password string) (*mailbox, error) {
 	return box, errors.Join(box.user.Create("INBOX", nil), box.user.Create("Junk", nil))
 }
 
-func (b *mailbox) deliver(raw []byte) error {
+func (b *mailbox) deliver(raw []byte, arrived time.Time) error {
 	b.mu.Lock()
-	_, err := b.user.Append("INBOX", bytes.NewReader(raw), &imap.AppendOptions{})
+	_, err := b.user.Append("INBOX", bytes.NewReader(raw), &imap.AppendOptions{Time: arrived})
 	if err == nil {
 		b.delivered = append(b.delivered, bytes.Clone(raw))
 	}

@@ -2,6 +2,7 @@ package loopback
 
 import (
 	"io"
+	"time"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -41,7 +42,7 @@ func (s *smtpSession) Data(r io.Reader) error {
 		return err
 	}
 	for _, box := range s.recipients {
-		if err := box.deliver(raw); err != nil {
+		if err := box.deliver(raw, time.Now()); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -74,7 +75,7 @@ func showChanges(cwd string, changes []Change, diff string, notes []string) wire
 	}
 	if request.Content = newText(changes); len(changes) > 1 || changes[0].Verb != Create {
 		notes = append(notes, Say(CodeNewTextOnly, ""))
-	} else if passesForDiff(request.Content) {
+	} else if display.IsDiff(request.Content) {
 		notes = append(notes, Say(CodeNotADiff, ""))
 	}
 	if !fits(request) {
@@ -122,7 +123,7 @@ func (c Change) sides() (from, to string) {
 // unified is one diff of all the changes. A lone new file reads better as it is.
 func unified(changes []Change) string {
 	if only := changes[0]; len(changes) == 1 && (only.Verb == Create || only.Hunks == "") {
-		if !passesForDiff(only.Text) {
+		if !display.IsDiff(only.Text) {
 			return only.Text
 		}
 		only.Hunks = hunks("", only.Text)
@@ -134,11 +135,6 @@ func unified(changes []Change) string {
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n%s", from, to, endLine(change.Hunks))
 	}
 	return out.String()
-}
-
-// passesForDiff reports whether a file's own text could be taken for a diff, and its "-" lines for ones that go away.
-func passesForDiff(text string) bool {
-	return strings.HasPrefix(text, "--- ") || strings.HasPrefix(text, "*** ") || strings.Contains("\n"+text, "\n@@")
 }
 
 func newText(changes []Change) string {

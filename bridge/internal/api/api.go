@@ -1,4 +1,4 @@
-// Package api serves the engine over HTTP.
+// Package api serves the service over HTTP.
 package api
 
 import (
@@ -6,23 +6,23 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
 	"github.com/mayi/mayi/bridge/internal/metrics"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Server is the HTTP API. It adds nothing to what the engine decides.
+// Server is the HTTP API. It adds nothing to what the service decides.
 type Server struct {
-	engine *engine.Engine
+	service *service.Service
 	// draining ends when the daemon begins to stop. Held responses then go out as they stand.
 	draining context.Context
-	shares   shares
+	budgets  budgets
 	meter    *metrics.Meter
 }
 
-// New returns the API of an engine.
-func New(draining context.Context, e *engine.Engine, meter *metrics.Meter) *Server {
-	return &Server{engine: e, draining: draining, meter: meter}
+// New returns the API of a service.
+func New(draining context.Context, s *service.Service, meter *metrics.Meter) *Server {
+	return &Server{service: s, draining: draining, meter: meter}
 }
 
 // route is a pattern of http.ServeMux, and what serves it.
@@ -44,6 +44,9 @@ func (s *Server) routes() []route {
 		{method: "POST", path: v1 + "/explain", serve: s.explain},
 		{method: "GET", path: v1 + "/grants", serve: s.grants},
 		{method: "DELETE", path: v1 + "/grants/{id}", serve: s.revoke},
+		{method: "GET", path: v1 + "/sessions", serve: s.sessions},
+		{method: "POST", path: v1 + "/sessions/{session_id}/stop", serve: s.stopSession},
+		{method: "POST", path: v1 + "/sessions/{session_id}/resume", serve: s.resumeSession},
 		{method: "DELETE", path: v1 + "/sessions/{session_id}", serve: s.endSession},
 		{method: "GET", path: v1 + "/events/stream", serve: s.stream},
 		{method: "POST", path: v1 + "/permission/request", serve: s.gateway},
@@ -97,14 +100,14 @@ func (s *Server) serve(x *exchange, r route) (err error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		key = ""
 	}
-	if x.caller, err = s.engine.Authenticate(strings.TrimSpace(key)); err != nil {
+	if x.caller, err = s.service.Authenticate(strings.TrimSpace(key)); err != nil {
 		return err
 	}
-	x.share = s.shares.of(x.caller.Name())
-	if err := x.share.enter(); err != nil {
+	x.budget = s.budgets.of(x.caller.Name())
+	if err := x.budget.enter(); err != nil {
 		return err
 	}
-	defer x.share.leave()
+	defer x.budget.leave()
 	defer x.release()
 	return r.serve(x)
 }

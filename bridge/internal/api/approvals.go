@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -49,7 +50,7 @@ func (s *Server) create(x *exchange) error {
 	var pendingID string
 	take := func() { status, pendingID, err = s.take(x, wait > 0) }
 	if wait > 0 {
-		engine.Aside(take)
+		service.OnOwnStack(take)
 	} else {
 		take()
 	}
@@ -65,7 +66,7 @@ func (s *Server) take(x *exchange, callerWaits bool) (status int, pendingID stri
 	if err != nil {
 		return 0, "", err
 	}
-	r, created, err := s.engine.Ask(x.ctx(), x.caller, asked)
+	r, created, err := s.service.Ask(x.ctx(), x.caller, asked)
 	if err != nil {
 		return 0, "", err
 	}
@@ -75,7 +76,7 @@ func (s *Server) take(x *exchange, callerWaits bool) (status int, pendingID stri
 	if r.Status == store.Pending && callerWaits {
 		return status, r.ID, nil
 	}
-	return status, "", reply(x, status, engine.Approval(r))
+	return status, "", reply(x, status, s.service.Approval(r))
 }
 
 func (s *Server) get(x *exchange) error {
@@ -87,27 +88,27 @@ func (s *Server) get(x *exchange) error {
 }
 
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
-	if err := s.await(x, id, wait, engine.Settled); err != nil {
+	if err := s.await(x, id, wait, service.Settled); err != nil {
 		return err
 	}
 	return s.replyAsItStands(x, status, id)
 }
 
-func (s *Server) await(x *exchange, id string, longest time.Duration, done func(*store.Request) bool) error {
+func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) error {
 	hold, stop := s.hold(x, longest)
 	defer stop()
-	return s.engine.Await(hold, x.caller, id, done)
+	return s.service.Await(hold, x.caller, id, done)
 }
 
 func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
 	if err := x.awaitRoom(x.ctx()); err != nil {
 		return err
 	}
-	r, err := s.engine.Get(x.ctx(), x.caller, id)
+	r, err := s.service.Get(x.ctx(), x.caller, id)
 	if err != nil {
 		return err
 	}
-	return reply(x, status, engine.Approval(r))
+	return reply(x, status, s.service.Approval(r))
 }
 
 func (s *Server) list(x *exchange) error {
@@ -118,13 +119,13 @@ func (s *Server) list(x *exchange) error {
 	if err := x.reserve(wire.MaxBody); err != nil {
 		return err
 	}
-	requests, next, err := s.engine.List(x.ctx(), x.caller, query)
+	requests, next, err := s.service.List(x.ctx(), x.caller, query)
 	if err != nil {
 		return err
 	}
 	page := wire.Page{Approvals: make([]wire.Approval, len(requests)), Next: next}
 	for i, r := range requests {
-		page.Approvals[i] = engine.Approval(r)
+		page.Approvals[i] = s.service.Approval(r)
 	}
 	return reply(x, http.StatusOK, page)
 }
@@ -154,22 +155,22 @@ func (s *Server) decide(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, err := s.engine.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling)
+	r, err := s.service.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling)
 	if err != nil {
 		return err
 	}
-	return reply(x, http.StatusOK, engine.Approval(r))
+	return reply(x, http.StatusOK, s.service.Approval(r))
 }
 
 func (s *Server) cancel(x *exchange) error {
 	if err := x.reserve(wire.MaxBody); err != nil {
 		return err
 	}
-	r, err := s.engine.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))
+	r, err := s.service.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	return reply(x, http.StatusOK, engine.Approval(r))
+	return reply(x, http.StatusOK, s.service.Approval(r))
 }
 
 func (s *Server) explain(x *exchange) error {
@@ -177,7 +178,7 @@ func (s *Server) explain(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	explanation, err := s.engine.Explain(x.ctx(), x.caller, asked)
+	explanation, err := s.service.Explain(x.ctx(), x.caller, asked)
 	if err != nil {
 		return err
 	}

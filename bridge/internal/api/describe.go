@@ -20,10 +20,10 @@ func (s *Server) openAPI(x *exchange) error {
 }
 
 func (s *Server) metrics(x *exchange) error {
-	if err := x.caller.RequireAdmin(); err != nil {
+	if err := x.caller.RequireSeesAll(); err != nil {
 		return err
 	}
-	state := metrics.Read(x.ctx(), s.engine, x.caller)
+	state := metrics.Read(x.ctx(), s.service, x.caller)
 	x.begin(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8")
 	s.meter.Write(x, state)
 	return nil

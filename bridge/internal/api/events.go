@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -20,21 +21,22 @@ type decisionEvent struct {
 	ID       string `json:"id"`
 	RelayKey string `json:"relay_key"`
 	// Decision is one of three fixed words and never what was typed, for clients match it by bare prefix.
-	Decision  string `json:"decision"`
-	DecidedBy string `json:"decided_by"`
-	Note      string `json:"note"`
-	Via       string `json:"via"`
+	Decision  string   `json:"decision"`
+	DecidedBy string   `json:"decided_by"`
+	Note      string   `json:"note"`
+	Via       wire.Via `json:"via"`
 }
 
-func eventOf(r store.Request) decisionEvent {
+func (s *Server) eventOf(r lifecycle.Snapshot) decisionEvent {
 	event := decisionEvent{ID: r.ID, RelayKey: r.RelayKey, Decision: "拒绝", DecidedBy: r.DecidedBy, Note: r.Note, Via: r.Via}
 	if r.Status == store.Approved {
-		if event.Decision = "同意"; r.Always {
-			event.Decision = "一直同意"
-		}
+		event.Decision = "同意"
 	}
-	if r.Via != string(wire.ViaHuman) {
-		event.Note = r.Reason
+	if r.Status == store.Approved && r.Always {
+		event.Decision = "一直同意"
+	}
+	if r.Via != wire.ViaHuman {
+		event.Note = s.service.Words().Cause(&r.Cause)
 	}
 	return event
 }
@@ -48,7 +50,7 @@ func (s *Server) stream(x *exchange) error {
 		}
 		after = &id
 	}
-	feed, err := s.engine.Follow(x.ctx(), x.caller, after)
+	feed, err := s.service.Follow(x.ctx(), x.caller, after)
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func (s *Server) stream(x *exchange) error {
 }
 
 // relay sends the feed until anything fails. The client then reconnects and resumes.
-func (s *Server) relay(x *exchange, feed *engine.Feed) {
+func (s *Server) relay(x *exchange, feed *service.Feed) {
 	hold, stop := s.hold(x, longestHold)
 	defer stop()
 	ticker := time.NewTicker(keepAlive)
@@ -73,7 +75,7 @@ func (s *Server) relay(x *exchange, feed *engine.Feed) {
 		if err != nil {
 			return
 		} else if len(settled) > 0 {
-			writeEvents(x, settled)
+			s.writeEvents(x, settled)
 		} else {
 			select {
 			case <-feed.Changed:
@@ -85,12 +87,12 @@ func (s *Server) relay(x *exchange, feed *engine.Feed) {
 	}
 }
 
-func writeEvents(x *exchange, settled []store.Request) {
+func (s *Server) writeEvents(x *exchange, settled []lifecycle.Snapshot) {
 	for _, r := range settled {
 		if r.Gateway && r.Status == store.Expired {
 			continue // such a client would report it as a person's refusal; its own timer says "timeout"
 		}
-		data, _ := json.Marshal(eventOf(r)) // strings always encode
+		data, _ := json.Marshal(s.eventOf(r)) // strings always encode
 		fmt.Fprintf(x, "event: permission_decision\ndata: %s\nid: %d\n\n", data, r.EventID)
 	}
 }

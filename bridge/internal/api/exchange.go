@@ -12,7 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -24,8 +25,8 @@ type exchange struct {
 	w        http.ResponseWriter
 	r        *http.Request
 	control  *http.ResponseController
-	caller   engine.Caller
-	share    *share
+	caller   auth.Caller
+	budget   *budget
 	reserved int64
 }
 
@@ -83,7 +84,7 @@ func Status(code wire.Code) int {
 		return http.StatusBadRequest
 	case wire.CodeUnauthorized:
 		return http.StatusUnauthorized
-	case wire.CodeForbidden:
+	case wire.CodeForbidden, wire.CodeOverQuota:
 		return http.StatusForbidden
 	case wire.CodeNotFound:
 		return http.StatusNotFound
@@ -101,7 +102,7 @@ func Status(code wire.Code) int {
 }
 
 func errInvalid(format string, args ...any) error {
-	return engine.Invalid(fmt.Sprintf(format, args...))
+	return service.Invalid(fmt.Sprintf(format, args...))
 }
 
 func errTooLarge() error {

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/store"
 )
 
 // gatewayRequest is what AgentMail bridges post. Their "options" is left unread: the mail offers the usual three.
@@ -30,7 +30,7 @@ func (s *Server) gateway(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, created, err := s.engine.AskByGateway(x.ctx(), x.caller, wire.Request{
+	r, created, err := s.service.AskByGateway(x.ctx(), x.caller, wire.Request{
 		Summary: asked.Question, Detail: asked.Context, SessionID: asked.SessionID, RelayKey: asked.RelayKey,
 	})
 	if err != nil {
@@ -45,18 +45,18 @@ func (s *Server) gateway(x *exchange) error {
 	if err := x.awaitRoom(x.ctx()); err != nil {
 		return err
 	}
-	if r, err = s.engine.Get(x.ctx(), x.caller, r.ID); err != nil {
+	if r, err = s.service.Get(x.ctx(), x.caller, r.ID); err != nil {
 		return err
 	}
-	switch wire.Via(r.Via) {
+	switch r.Via {
 	case wire.ViaPermanentFailure:
-		return &wire.Error{Code: wire.CodePermanentFailure, Message: "nobody can be asked", Detail: r.Reason, Suggestion: "Have the operator run `mayi doctor`."}
+		return &wire.Error{Code: wire.CodePermanentFailure, Message: "nobody can be asked", Detail: s.service.Words().Cause(&r.Cause), Suggestion: "Have the operator run `mayi doctor`."}
 	case wire.ViaTransport:
-		return &wire.Error{Code: wire.CodeUnavailable, Message: "nobody can be asked just now", Detail: r.Reason, Suggestion: "Ask again later, with a new relay_key."}
+		return &wire.Error{Code: wire.CodeUnavailable, Message: "nobody can be asked just now", Detail: s.service.Words().Cause(&r.Cause), Suggestion: "Ask again later, with a new relay_key."}
 	}
 	return reply(x, http.StatusOK, gatewayResponse{Status: "accepted", ID: r.ID})
 }
 
-func mailedOrSettled(r *store.Request) bool {
-	return engine.Settled(r) || slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return !v.MailedAt.IsZero() })
+func mailedOrSettled(r lifecycle.Snapshot) bool {
+	return service.Settled(r) || slices.ContainsFunc(r.Approvers, func(a lifecycle.Approver) bool { return a.Mailed })
 }

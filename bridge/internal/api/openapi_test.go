@@ -72,6 +72,7 @@ func TestSpecHasEveryField(t *testing.T) {
 		"Approval": wire.Approval{}, "Vote": wire.Vote{}, "Page": wire.Page{}, "Explanation": wire.Explanation{}, "Grant": wire.Grant{},
 		"GrantList": wire.GrantList{}, "ConsoleLink": wire.ConsoleLink{}, "Error": wire.Error{}, "DecisionEvent": decisionEvent{},
 		"GatewayResponse": gatewayResponse{}, "Probe": probe{}, "AuditEntry": store.Entry{}, "Cause": store.Cause{},
+		"Reach": wire.Reach{}, "Part": wire.Part{}, "Session": wire.Session{}, "SessionPage": wire.SessionPage{},
 	}
 	types := maps.Clone(read)
 	maps.Copy(types, written)

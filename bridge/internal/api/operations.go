@@ -5,7 +5,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -16,7 +16,7 @@ type probe struct {
 func (s *Server) healthy(x *exchange) error { return reply(x, http.StatusOK, probe{"ok"}) }
 
 func (s *Server) ready(x *exchange) error {
-	health, err := s.engine.Health(x.ctx())
+	health, err := s.service.Health(x.ctx())
 	if err != nil {
 		return err
 	}
@@ -31,16 +31,16 @@ func (s *Server) ready(x *exchange) error {
 }
 
 func (s *Server) audit(x *exchange) error {
-	return download(x, "application/x-ndjson", s.engine.ExportAudit)
+	return download(x, "application/x-ndjson", s.service.ExportAudit)
 }
 
 func (s *Server) backup(x *exchange) error {
-	return download(x, "application/octet-stream", s.engine.Backup)
+	return download(x, "application/octet-stream", s.service.Backup)
 }
 
 // download streams what produce writes. A failure on the way breaks the
 // connection, so that a part is never taken for the whole.
-func download(x *exchange, contentType string, produce func(context.Context, engine.Caller, io.Writer) error) error {
+func download(x *exchange, contentType string, produce func(context.Context, auth.Caller, io.Writer) error) error {
 	body := &lateBody{x: x, contentType: contentType}
 	err := produce(x.ctx(), x.caller, body)
 	if err != nil && body.begun {

@@ -1,16 +1,19 @@
-// Package console is the web view of the queue, for admins. It keeps no state
-// about requests and decides nothing itself: each page is one or two calls of the engine.
+// Package console is the web view of the queue, for admins and viewers. It keeps no state
+// about requests and decides nothing itself: each page is one or two calls of the service.
 package console
 
 import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net/http"
+	"strings"
 
-	"github.com/mayi/mayi/bridge/internal/display"
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
+	"github.com/mayi/mayi/bridge/internal/service"
+	"github.com/mayi/mayi/bridge/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -22,7 +25,7 @@ const (
 )
 
 type console struct {
-	engine    *engine.Engine
+	service   *service.Service
 	log       *slog.Logger
 	stopping  context.Context
 	routes    http.ServeMux
@@ -31,10 +34,13 @@ type console struct {
 }
 
 // New returns the console, to be served at the root. Its streams end with stopping.
-func New(stopping context.Context, e *engine.Engine, log *slog.Logger) http.Handler {
-	c := &console{engine: e, log: log, stopping: stopping}
+func New(stopping context.Context, s *service.Service, log *slog.Logger) http.Handler {
+	c := &console{service: s, log: log, stopping: stopping}
 	for pattern, handle := range map[string]func(*visit){
 		"GET /{$}":                     signedIn((*visit).queue),
+		"GET /sessions":                signedIn((*visit).sessions),
+		"POST /sessions/stop":          signedIn((*visit).stopSession),
+		"POST /sessions/resume":        signedIn((*visit).resumeSession),
 		"GET /history":                 signedIn((*visit).history),
 		"GET /requests/{id}":           signedIn((*visit).request),
 		"POST /requests/{id}/decision": signedIn((*visit).decide),
@@ -42,11 +48,12 @@ func New(stopping context.Context, e *engine.Engine, log *slog.Logger) http.Hand
 		"POST /grants/{id}/revoke":     signedIn((*visit).revoke),
 		"GET /mail":                    signedIn((*visit).mail),
 		"GET /live":                    signedIn((*visit).live),
-		"POST /logout":                 signedIn((*visit).logOut),
+		"POST /logout":                 (*visit).logOut,
 		"GET /login":                   (*visit).loginForm,
 		"POST /login":                  (*visit).logIn,
 		"GET /login/{link}":            (*visit).followLink,
 		"GET /assets/{name}":           (*visit).asset,
+		"/":                            (*visit).unknown,
 	} {
 		c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) })
 	}
@@ -63,14 +70,14 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Referrer-Policy", "same-origin") // with no-referrer, forms would be sent with Origin: null
 	header.Set("Cache-Control", "no-store")
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	switch v, cfg := c.visit(w, r), c.engine.Config(); {
+	v, cfg := c.visit(w, r), c.service.Config()
+	switch {
 	case !knownHost(r, cfg):
-		http.Error(w, v.Say("The console is not served under this host name. If it should be, set public_url in the daemon's settings.",
-			"控制台不在此主机名下提供服务。如确需使用，请在配置中设置 public_url。"), http.StatusForbidden)
+		http.Error(w, v.Say("console.unknown_host"), http.StatusForbidden)
 	case !sameOrigin(r, cfg):
 		v.refuseForm()
 	case r.Method == http.MethodPost && r.ParseForm() != nil:
-		v.message(http.StatusBadRequest, v.Say("Nothing was done", "未执行任何操作"), v.Say("The form is too long or malformed.", "表单过长或格式有误。"))
+		v.message(http.StatusBadRequest, "console.nothing_done", "console.bad_form")
 	default:
 		c.routes.ServeHTTP(w, r)
 	}
@@ -79,32 +86,55 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // visit is one HTTP exchange.
 type visit struct {
 	*console
-	display.Words
+	text.Words
 	w http.ResponseWriter
 	r *http.Request
-	// admin and session are set by signedIn.
-	admin   engine.Caller
-	session string
+	// user and login, the cookie's secret, are set by signedIn.
+	user  auth.Caller
+	login string
 }
 
 func (c *console) visit(w http.ResponseWriter, r *http.Request) *visit {
-	return &visit{console: c, Words: display.Words{Language: c.engine.Config().Language}, w: w, r: r}
+	return &visit{console: c, Words: c.service.Words(), w: w, r: r}
 }
 
-func (v *visit) asset() { http.ServeFileFS(v.w, v.r, files, "assets/"+v.r.PathValue("name")) }
+func (v *visit) asset() {
+	name := "assets/" + v.r.PathValue("name")
+	if _, err := fs.Stat(files, name); err != nil {
+		v.unknown()
+		return
+	}
+	http.ServeFileFS(v.w, v.r, files, name)
+}
+
+// unknown answers any other address, and that of a form when a browser loads it as a page.
+func (v *visit) unknown() {
+	posted := v.r.Clone(v.r.Context())
+	posted.Method = http.MethodPost
+	if _, pattern := v.routes.Handler(posted); pattern == "/" {
+		v.message(http.StatusNotFound, "console.not_found", "console.no_such_page")
+		return
+	}
+	v.w.Header().Set("Allow", http.MethodPost)
+	f := frame{Title: v.Say("console.nothing_done"), Alert: v.Say("console.only_for_forms")}
+	if request, found := strings.CutSuffix(v.r.URL.EscapedPath(), "/decision"); found {
+		f.Back = request
+	}
+	show(v, http.StatusMethodNotAllowed, "message", f, struct{}{})
+}
 
 func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
 
 // show renders a page whole before it sends any of it: half a request must never be shown.
 func show[Data any](v *visit, status int, name string, f frame, data Data) {
 	f.words = v.Words
-	if v.session != "" {
-		f.Admin, f.CSRF = v.admin.Name(), csrfToken(v.session)
+	if v.login != "" {
+		f.User, f.MayAct, f.CSRF = v.user.Name(), v.user.IsAdmin(), csrfToken(v.login)
 	}
 	var body bytes.Buffer
 	if err := v.templates.get(name, v.Words).Execute(&body, page[Data]{f, data}); err != nil {
 		v.log.Error("a console page failed", "page", name, "error", err)
-		http.Error(v.w, "The page failed; the daemon's log has the cause.", http.StatusInternalServerError)
+		http.Error(v.w, v.Say("console.page_failed"), http.StatusInternalServerError)
 		return
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -112,8 +142,17 @@ func show[Data any](v *visit, status int, name string, f frame, data Data) {
 	_, _ = body.WriteTo(v.w) // a browser that has gone needs no answer
 }
 
-func (v *visit) message(status int, title, text string) {
-	show(v, status, "message", frame{Title: title, Alert: text}, struct{}{})
+// frame begins a page that is kept up to date. tab is the code of its title. It reports false if it has shown an error.
+func (v *visit) frame(tab string) (frame, service.Health, bool) {
+	health, err := v.service.Health(v.r.Context())
+	return frame{
+		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: "/live", Path: v.r.URL.RequestURI(), MailFault: v.mailFault(health),
+	}, health, !v.failed(err)
+}
+
+// message shows a page with only a title and a sentence, given by their codes.
+func (v *visit) message(status int, title, sentence string) {
+	show(v, status, "message", frame{Title: v.Say(title), Alert: v.Say(sentence)}, struct{}{})
 }
 
 func codeOf(err error) wire.Code {
@@ -123,19 +162,22 @@ func codeOf(err error) wire.Code {
 	return ""
 }
 
-// failed shows an error of the engine, and reports whether there was one.
+// failed shows an error of the service, and reports whether there was one.
 func (v *visit) failed(err error) bool {
-	switch code := codeOf(err); {
+	code := codeOf(err)
+	switch {
 	case err == nil:
 		return false
 	case code == wire.CodeUnauthorized:
-		v.redirect("/login")
+		v.turnAway()
+	case code == wire.CodeForbidden:
+		v.message(http.StatusForbidden, "console.nothing_done", "console.only_viewing")
 	case code == wire.CodeNotFound:
-		v.message(http.StatusNotFound, v.Say("Not found", "未找到"), v.Say("There is no such request, or it is no longer kept.", "该请求不存在，或已过保留期。"))
+		v.message(http.StatusNotFound, "console.not_found", "console.no_such_record")
 	case code == wire.CodeInvalidRequest:
-		v.message(http.StatusBadRequest, v.Say("This address is not valid", "地址无效"), v.Say("Its status or page is not one that the console knows.", "其中的状态或页码无法识别。"))
+		v.message(http.StatusBadRequest, "console.bad_address", "console.bad_address_detail")
 	default:
-		v.message(http.StatusServiceUnavailable, v.Say("The store cannot be reached", "存储暂不可用"), v.Say("Try again. The daemon's log has the cause.", "请稍后重试，原因见守护进程的日志。"))
+		v.message(http.StatusServiceUnavailable, "console.store_down", "console.store_down_detail")
 	}
 	return true
 }

@@ -15,20 +15,22 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
 
-// site is a console over a real engine and store, and a browser without script. No mail is sent.
+// site is a console over a real service and store, and a browser without script. No mail is sent.
 type site struct {
 	*testing.T
-	engine       *engine.Engine
+	service      *service.Service
 	store        *store.Store
 	url          string
 	browser      *http.Client
-	agent, admin engine.Caller
+	agent, admin auth.Caller
 	csrf         string
 }
 
@@ -50,11 +52,11 @@ func newSite(t *testing.T, changes ...func(*config.Config)) *site {
 		change(cfg)
 	}
 	s, log := &site{T: t, store: must(store.OpenFile(t.TempDir(), time.Now))}, slog.New(slog.DiscardHandler)
-	s.engine = engine.New(t.Context(), engine.Options{Config: cfg, Store: s.store, Log: log, Now: time.Now})
-	server := httptest.NewServer(New(t.Context(), s.engine, log))
+	s.service = service.New(service.Options{Config: cfg, Store: s.store, Log: log})
+	server := httptest.NewServer(New(t.Context(), s.service, log))
 	t.Cleanup(func() { server.Close(); _ = s.store.Close() })
 	s.url, s.browser = server.URL, &http.Client{Jar: must(cookiejar.New(nil)), Timeout: time.Minute}
-	s.agent, s.admin = must(s.engine.Authenticate("agent-key")), must(s.engine.Authenticate("admin-key"))
+	s.agent, s.admin = must(s.service.Authenticate("agent-key")), must(s.service.Authenticate("admin-key"))
 	return s
 }
 
@@ -96,8 +98,8 @@ func capture(pattern, text string) string {
 	return ""
 }
 
-func (s *site) ask(request wire.Request) store.Request {
-	asked, _, err := s.engine.Ask(context.Background(), s.agent, request)
+func (s *site) ask(request wire.Request) lifecycle.Snapshot {
+	asked, _, err := s.service.Ask(context.Background(), s.agent, request)
 	return must(asked, err)
 }
 
@@ -109,8 +111,8 @@ func (s *site) decide(id, decision, note string) answer {
 	return s.send(http.MethodPost, "/requests/"+id+"/decision", url.Values{"csrf": {s.csrf}, "decision": {decision}, "note": {note}})
 }
 
-func (s *site) outcome(id string) store.Outcome {
-	return must(s.engine.Get(context.Background(), s.admin, id)).Outcome
+func (s *site) outcome(id string) lifecycle.Outcome {
+	return must(s.service.Get(context.Background(), s.admin, id)).Outcome
 }
 
 func (s *site) expect(got answer, status int, texts ...string) {
@@ -153,9 +155,9 @@ func TestSessionsEndOnTheServer(t *testing.T) {
 	s.expectSignedOut()
 
 	s.logIn("admin-key")
-	id, without := s.askToPush(), *s.engine.Config()
+	id, without := s.askToPush(), *s.service.Config()
 	without.Keys = without.Keys[:1]
-	if err := s.engine.Reload(t.Context(), &without); err != nil {
+	if err := s.service.Reload(t.Context(), &without); err != nil {
 		t.Fatal(err)
 	}
 	s.expectSignedOut()
@@ -189,7 +191,7 @@ func TestGuessingIsLimitedButALinkStillWorksOnce(t *testing.T) {
 	}
 	s.expect(s.send(http.MethodPost, "/login", url.Values{"key": {"admin-key"}}, "X-Forwarded-For", "192.0.2.9"), http.StatusTooManyRequests)
 
-	link := "/login/" + must(s.engine.NewLink(t.Context(), s.admin))
+	link := "/login/" + must(s.service.NewLink(t.Context(), s.admin))
 	s.send(http.MethodHead, link, nil)
 	s.expect(s.get(link), http.StatusOK, "Nothing is waiting")
 	s.browser.Jar = must(cookiejar.New(nil))
@@ -245,9 +247,10 @@ func TestDecisions(t *testing.T) {
 	s.expect(s.decide(s.askToPush(), "allow", ""), http.StatusOK, "approved by admin:ops")
 	s.expect(s.decide(s.askToPush(), "always", ""), http.StatusOK, "made a grant")
 	s.expect(s.get("/requests/"+s.askToPush()), http.StatusOK, "by a standing grant")
-	revoke := capture(`action="(/grants/\w+/revoke)"`, s.get("/grants").body)
+	list := s.get("/grants").body
+	revoke, origin := capture(`action="(/grants/\w+/revoke)"`, list), capture(`name="request" value="(\w+)"`, list)
 	for range 2 {
-		s.expect(s.send(http.MethodPost, revoke, url.Values{"csrf": {s.csrf}}), http.StatusOK, "has ended")
+		s.expect(s.send(http.MethodPost, revoke, url.Values{"csrf": {s.csrf}, "request": {origin}}), http.StatusOK, "has ended")
 	}
 	if s.outcome(s.askToPush()).Status != store.Pending {
 		t.Error("the grant outlived its revocation")
@@ -277,7 +280,7 @@ func TestHistoryFiltersAcrossPages(t *testing.T) {
 	}
 	first := s.get("/history?status=denied&project_id=a%26b").body
 	second := s.get(capture(`rel="next" href="([^"]+)"`, first)).body
-	if strings.Count(first, "/requests/") != historyPage || strings.Count(second, "/requests/") != 1 || !strings.Contains(second, oldest) {
+	if strings.Count(first, `href="/requests/`) != historyPage || strings.Count(second, "/requests/") != 1 || !strings.Contains(second, oldest) {
 		t.Errorf("second page:\n%s", second)
 	}
 	s.expect(s.get("/history?cursor=%00"), http.StatusBadRequest)
@@ -294,8 +297,10 @@ func TestPagesShowTextAsTextAndNoSecret(t *testing.T) {
 			Summary: hostile, Detail: wire.Text(hostile), Tool: hostile, SessionID: hostile, Command: hostile, Paths: []string{hostile},
 			Cwd: hostile, Content: "@@\n+" + hostile, TaskID: hostile, ProjectID: hostile,
 		})
-		token := request.Voters[0].Token
+		var token string
 		_ = s.store.Update(t.Context(), func(tx *store.Tx) error {
+			stored, _ := tx.Request(request.ID)
+			token = stored.Voters[0].Token
 			tx.Audit(store.Entry{Event: store.EventIgnored, RequestID: request.ID, Actor: token + hostile, Detail: token + hostile})
 			tx.SaveMailHealth(store.MailHealth{SendError: token + hostile})
 			return nil
@@ -324,7 +329,7 @@ func TestStreamTellsOfChangesUntilItsSessionEnds(t *testing.T) {
 	lines := bufio.NewScanner(response.Body)
 	changed := func() bool {
 		for lines.Scan() {
-			if strings.HasPrefix(lines.Text(), "data:") {
+			if lines.Text() == "data: changed" {
 				return true
 			}
 		}

@@ -4,99 +4,114 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/store"
 )
 
 const queuePage, historyPage = 200, 50
 
 type requestList struct {
-	Requests []store.Request
-	Filter   wire.Query
+	service.Found
+	Filter service.Search
+	// Status is the one chosen in the filter.
+	Status store.Status
 	// First and Next are the addresses of other pages, if there are any.
 	First, Next string
 }
 
 func (requestList) Statuses() []store.Status {
-	return []store.Status{store.Pending, store.Approved, store.Denied, store.Expired, store.Answered}
+	return []store.Status{store.Pending, store.Approved, store.Denied, store.Expired, store.Answered, store.Sent}
 }
 
+func (requestList) MaxSearched() int { return service.MaxSearched }
+
 // list reads the page that the address names.
-func (v *visit) list(query wire.Query) (list requestList, err error) {
-	values := v.r.URL.Query()
-	query.Cursor = values.Get("cursor")
-	var next string
-	list.Filter = query
-	list.Requests, next, err = v.engine.List(v.r.Context(), v.admin, query)
-	if values.Del("cursor"); query.Cursor != "" {
+func (v *visit) list(search service.Search) (list requestList, err error) {
+	values := withoutNews(v.r.URL.Query())
+	field := func(name string) string { return strings.TrimSpace(values.Get(name)) }
+	search.ProjectID, search.SessionID, search.TaskID = field("project_id"), field("session_id"), field("task_id")
+	search.ID, search.Cursor = field("id"), field("cursor")
+	list.Filter = search
+	list.Found, err = v.service.Search(v.r.Context(), v.user, search)
+	values.Del("cursor")
+	if search.Cursor != "" {
 		list.First = v.r.URL.Path + "?" + values.Encode()
 	}
-	if values.Set("cursor", next); next != "" {
+	values.Set("cursor", list.Found.Next)
+	if list.Found.Next != "" {
 		list.Next = v.r.URL.Path + "?" + values.Encode()
 	}
 	return list, err
 }
 
+// withoutNews drops what a list's address says of the visitor's last action.
+func withoutNews(values url.Values) url.Values {
+	values.Del("decided")
+	return values
+}
+
+// listFrame is frame for a page that a decision may lead back to.
+func (v *visit) listFrame(tab string) (frame, service.Health, bool) {
+	f, health, ok := v.frame(tab)
+	decided, err := v.service.Get(v.r.Context(), v.user, v.r.URL.Query().Get("decided"))
+	if err == nil && !decided.Pending() {
+		f.Decided = &decided
+	}
+	f.Path = listAddress(f.Path, "")
+	return f, health, ok
+}
+
+// listAddress is the address of a list, with the news that a request has been decided unless that is empty.
+func listAddress(address, decided string) string {
+	path, query, _ := strings.Cut(address, "?")
+	values, _ := url.ParseQuery(query) // it keeps what it can read
+	withoutNews(values)
+	if decided != "" {
+		values.Set("decided", decided)
+	}
+	return strings.TrimSuffix(path+"?"+values.Encode(), "?")
+}
+
 // queue has the oldest first, so that a new request never pushes another down.
 func (v *visit) queue() {
-	health, err := v.engine.Health(v.r.Context())
+	f, health, ok := v.listFrame("console.pending")
+	if !ok {
+		return
+	}
+	list, err := v.list(service.Search{Statuses: []store.Status{store.Pending}, Limit: queuePage})
 	if v.failed(err) {
 		return
 	}
-	list, err := v.list(wire.Query{Status: wire.StatusPending, Limit: queuePage})
-	if v.failed(err) {
-		return
+	if f.Decided != nil { // it keeps its place, so that the list stands as it was left
+		at, _ := slices.BinarySearchFunc(list.Requests, f.Decided.ID, func(r lifecycle.Snapshot, id string) int { return strings.Compare(r.ID, id) })
+		list.Requests = slices.Insert(list.Requests, at, *f.Decided)
 	}
-	f := frame{now: health.Now, Title: v.Say("Pending", "待处理"), Tab: "queue", Live: "/live", Path: v.r.URL.RequestURI()}
 	if health.Pending > 0 {
 		f.Title = fmt.Sprintf("(%d) %s", health.Pending, f.Title)
-	}
-	if health.InboxError != "" || health.SendError != "" {
-		f.Alert = v.Say("Mail is not getting through.", "邮件收发出现故障。")
 	}
 	show(v, http.StatusOK, "queue", f, list)
 }
 
 func (v *visit) history() {
-	health, err := v.engine.Health(v.r.Context())
-	if v.failed(err) {
+	f, _, ok := v.listFrame("console.history")
+	if !ok {
 		return
 	}
-	list, err := v.list(historyQuery(v.r.URL.Query()))
+	search, status := service.Search{Limit: historyPage, NewestFirst: true}, store.Status(v.r.URL.Query().Get("status"))
+	switch status {
+	case "":
+	case store.Denied: // silence denies too
+		search.Statuses = []store.Status{store.Denied, store.Expired}
+	default:
+		search.Statuses = []store.Status{status}
+	}
+	list, err := v.list(search)
 	if !v.failed(err) {
-		show(v, http.StatusOK, "history", frame{now: health.Now, Title: v.Say("History", "历史"), Tab: "history"}, list)
-	}
-}
-
-func historyQuery(values url.Values) wire.Query {
-	field := func(name string) string { return strings.TrimSpace(values.Get(name)) }
-	return wire.Query{
-		Status: wire.Status(field("status")), ProjectID: field("project_id"), SessionID: field("session_id"), TaskID: field("task_id"),
-		Limit: historyPage, NewestFirst: true,
-	}
-}
-
-func (v *visit) grants() {
-	health, err := v.engine.Health(v.r.Context())
-	if v.failed(err) {
-		return
-	}
-	live, err := v.engine.Grants(v.r.Context(), v.admin)
-	if v.failed(err) {
-		return
-	}
-	f := frame{now: health.Now, Title: v.Say("Grants", "授权"), Tab: "grants"}
-	if v.r.URL.Query().Has("revoked") {
-		f.Alert = v.Say("That grant has ended. The agent must ask again.", "该授权已失效，智能体须重新询问。")
-	}
-	show(v, http.StatusOK, "grants", f, live)
-}
-
-// revoke is content with a grant that had already ended.
-func (v *visit) revoke() {
-	if err := v.engine.Revoke(v.r.Context(), v.admin, v.r.PathValue("id")); codeOf(err) == wire.CodeNotFound || !v.failed(err) {
-		v.redirect("/grants?revoked")
+		list.Status, f.Path = status, "" // its rows stay as they are
+		show(v, http.StatusOK, "history", f, list)
 	}
 }

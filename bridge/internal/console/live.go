@@ -7,33 +7,33 @@ import (
 )
 
 const (
-	// liveCheck is how often an idle stream shows that it is alive, and checks that its session is.
-	liveCheck = 10 * time.Second
+	// heartbeat is how often a stream shows that it is alive, and checks that its login is. live.js knows it too.
+	heartbeat = 2 * time.Second
 	// liveGap spaces the events of a busy queue.
 	liveGap = 250 * time.Millisecond
 )
 
-// live sends an empty event at once, and whenever the queue, or the one request named, has changed.
-// The page then fetches itself, so nothing is rendered twice.
+// live sends an event at once, and whenever the queue has changed, or the session of the one request named.
+// The page then fetches itself, so nothing is rendered twice. Each heartbeat carries the mail warning.
 func (v *visit) live() {
-	changed, stop := v.engine.WatchQueue()
+	changed, stop := v.service.WatchQueue()
 	defer stop()
 	v.w.Header().Set("Content-Type", "text/event-stream")
 	v.w.Header().Set("X-Accel-Buffering", "no")
-	check := time.NewTicker(liveCheck)
-	defer check.Stop()
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
 	ctx, id := v.r.Context(), v.r.URL.Query().Get("request")
-	var seen time.Time
+	var seen string
 	for news := true; v.r.Method == http.MethodGet; {
-		if _, err := v.engine.Session(ctx, v.session); err != nil {
+		if _, err := v.service.LoggedIn(ctx, v.login); err != nil {
 			return
 		}
 		if news && id != "" {
-			request, err := v.engine.Get(ctx, v.admin, id)
+			version, err := v.service.Version(ctx, v.user, id)
 			if err != nil {
 				return
 			}
-			news, seen = !request.UpdatedAt.Equal(seen), request.UpdatedAt
+			news, seen = version != seen, version
 		}
 		if v.sendEvent(news) != nil {
 			return
@@ -42,7 +42,7 @@ func (v *visit) live() {
 		select {
 		case <-changed:
 			news = true
-		case <-check.C:
+		case <-beat.C:
 			news = false
 		case <-ctx.Done():
 			return
@@ -53,12 +53,16 @@ func (v *visit) live() {
 }
 
 func (v *visit) sendEvent(news bool) error {
-	event := ":\n\n"
-	if news {
-		event = "data: changed\n\n"
+	event := "data: changed\n\n"
+	if !news {
+		health, err := v.service.Health(v.r.Context())
+		if err != nil {
+			return err
+		}
+		event = "event: alive\ndata: " + v.mailFault(health) + "\n\n"
 	}
 	response := http.NewResponseController(v.w)
-	_ = response.SetWriteDeadline(time.Now().Add(2 * liveCheck)) // a writer without deadlines still works
+	_ = response.SetWriteDeadline(time.Now().Add(10 * heartbeat)) // a writer without deadlines still works
 	if _, err := io.WriteString(v.w, event); err != nil {
 		return err
 	}

@@ -1,20 +1,24 @@
 package console
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
 )
 
-// LinkURL is where a browser redeems a secret from the engine's NewLink. r is the call that asked for it.
+// LinkURL is where a browser redeems a secret from the service's NewLink. r is the call that asked for it.
 func LinkURL(r *http.Request, cfg *config.Config, secret string) string {
 	base := cfg.PublicURL
 	if base == "" && secure(r, cfg) {
@@ -25,79 +29,117 @@ func LinkURL(r *http.Request, cfg *config.Config, secret string) string {
 	return base + "/login/" + secret
 }
 
-// signedIn admits a visitor with a live session and, for a form, that session's CSRF token.
+// signedIn admits a visitor with a live login and, for a form, that login's CSRF token.
 func signedIn(handle func(*visit)) func(*visit) {
 	return func(v *visit) {
-		cookie, err := v.r.Cookie(v.cookie().Name)
-		if err != nil {
-			v.turnAway()
+		secret := v.cookieValue()
+		user, err := v.service.LoggedIn(v.r.Context(), secret)
+		if v.failed(err) {
 			return
 		}
-		if v.admin, err = v.engine.Session(v.r.Context(), cookie.Value); codeOf(err) == wire.CodeUnauthorized {
-			v.turnAway()
-			return
-		} else if v.failed(err) {
-			return
-		}
-		if v.r.Method == http.MethodPost && subtle.ConstantTimeCompare([]byte(v.r.PostForm.Get("csrf")), []byte(csrfToken(cookie.Value))) != 1 {
+		v.user, v.login = user, secret
+		if v.r.Method == http.MethodPost && subtle.ConstantTimeCompare([]byte(v.r.PostForm.Get("csrf")), []byte(csrfToken(secret))) != 1 {
 			v.refuseForm()
 			return
 		}
-		v.session = cookie.Value
 		handle(v)
 	}
 }
 
+func (v *visit) cookieValue() string {
+	cookie, err := v.r.Cookie(v.cookie().Name)
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+// turnAway asks for the key, and remembers where the visitor wanted to go.
 func (v *visit) turnAway() {
-	if v.r.Method == http.MethodPost {
-		v.askForKey(http.StatusUnauthorized, v.Say("You are signed out, so nothing was done.", "登录已失效，未执行任何操作。"))
-	} else {
+	v.login = ""
+	switch {
+	case v.r.Method == http.MethodPost:
+		v.askForKey(http.StatusUnauthorized, v.Say("console.signed_out"), v.cameFrom())
+	case v.r.URL.RequestURI() == "/":
 		v.redirect("/login")
+	default:
+		v.redirect("/login?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode())
 	}
 }
 
-func (v *visit) refuseForm() {
-	v.message(http.StatusForbidden, v.Say("Nothing was done", "未执行任何操作"),
-		v.Say("The form came from another site or an earlier login. Open the page again.", "该表单来自其他网站或之前的登录，请重新打开页面。"))
+// cameFrom is the console's own page that led here, or "".
+func (v *visit) cameFrom() string {
+	from, err := url.Parse(v.r.Referer())
+	if err != nil {
+		return ""
+	}
+	return ownPage(from.RequestURI())
 }
 
-// csrfToken follows from the session, so any replica can check it, and does not reveal it.
-func csrfToken(session string) string {
-	sum := sha256.Sum256([]byte("csrf " + session))
+// ownPage returns an address if it is that of one of the console's pages, and otherwise "". It is safe to redirect to.
+func ownPage(address string) string {
+	parsed, err := url.ParseRequestURI(address)
+	if err != nil || parsed.Host != "" {
+		return ""
+	}
+	id, isRequest := strings.CutPrefix(parsed.Path, "/requests/")
+	if isRequest && store.ValidID(id) || slices.Contains([]string{"/", "/sessions", "/history", "/grants", "/mail"}, parsed.Path) {
+		return parsed.RequestURI()
+	}
+	return ""
+}
+
+// refuseForm keeps the note of a decision that was typed under an earlier login.
+func (v *visit) refuseForm() {
+	if v.login != "" && strings.HasSuffix(v.r.URL.Path, "/decision") {
+		v.showRequest(http.StatusForbidden, v.Say("console.earlier_login"))
+		return
+	}
+	v.message(http.StatusForbidden, "console.nothing_done", "console.foreign_form")
+}
+
+// csrfToken follows from the login, so any replica can check it, and does not reveal it.
+func csrfToken(login string) string {
+	sum := sha256.Sum256([]byte("csrf " + login))
 	return hex.EncodeToString(sum[:])
 }
 
-// cookie is the session's cookie, still without a value.
+// cookie is the login's cookie, still without a value.
 func (v *visit) cookie() *http.Cookie {
 	cookie := &http.Cookie{Name: "mayi_session", Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode}
-	if secure(v.r, v.engine.Config()) {
+	if secure(v.r, v.service.Config()) {
 		cookie.Name, cookie.Secure = "__Host-"+cookie.Name, true
 	}
 	return cookie
 }
 
-func (v *visit) loginForm() { v.askForKey(http.StatusOK, "") }
+type loginView struct {
+	// Next is the page to go on to, and Draft a note that could not be taken.
+	Next, Draft string
+}
 
-func (v *visit) askForKey(status int, alert string) {
-	show(v, status, "login", frame{Title: v.Say("Sign in", "登录"), Alert: alert}, struct{}{})
+func (v *visit) loginForm() { v.askForKey(http.StatusOK, "", v.r.URL.Query().Get("next")) }
+
+func (v *visit) askForKey(status int, alert, next string) {
+	show(v, status, "login", frame{Title: v.Say("console.sign_in"), Alert: alert}, loginView{ownPage(next), v.r.PostForm.Get("note")})
 }
 
 func (v *visit) logIn() {
-	var holder engine.Caller
-	from := caller(v.r, v.engine.Config().BehindProxy)
+	var holder auth.Caller
+	from, next := caller(v.r, v.service.Config().BehindProxy), v.r.PostForm.Get("next")
 	tried := v.attempts.try(from, time.Now(), func() bool {
-		holder, _ = v.engine.Authenticate(strings.TrimSpace(v.r.PostForm.Get("key"))) // the zero Caller is no admin
-		return holder.Admin()
+		holder, _ = v.service.Authenticate(strings.TrimSpace(v.r.PostForm.Get("key"))) // the zero Caller sees nothing
+		return holder.SeesAll()
 	})
 	switch {
 	case !tried:
 		v.w.Header().Set("Retry-After", strconv.Itoa(int(attemptEvery.Seconds())))
-		v.askForKey(http.StatusTooManyRequests, v.Say("Too many attempts. Wait a minute, or use a one-time link.", "尝试次数过多。请一分钟后再试，或使用一次性链接。"))
-	case !holder.Admin():
+		v.askForKey(http.StatusTooManyRequests, v.Say("console.too_many_attempts"), next)
+	case !holder.SeesAll():
 		v.log.Warn("console login refused", "from", from)
-		v.askForKey(http.StatusUnauthorized, v.Say("That is not an admin key.", "这不是管理员密钥。"))
-	case v.startSession(holder):
-		v.redirect("/")
+		v.askForKey(http.StatusUnauthorized, v.Say("console.wrong_key"), next)
+	case v.startLogin(holder):
+		v.redirect(cmp.Or(ownPage(next), "/"))
 	}
 }
 
@@ -107,33 +149,47 @@ func (v *visit) followLink() {
 		v.w.WriteHeader(http.StatusNoContent) // a look ahead must not spend it
 		return
 	}
-	admin, err := v.engine.RedeemLink(v.r.Context(), v.r.PathValue("link"))
+	if v.r.Header.Get("Sec-Fetch-Site") == "cross-site" && !v.r.URL.Query().Has("again") {
+		// The browser holds strict cookies back, the old one and the new, until a page of ours sends it on.
+		show(v, http.StatusOK, "message", frame{Title: v.Say("console.sign_in"), Onward: v.r.URL.EscapedPath() + "?again"}, struct{}{})
+		return
+	}
+	holder, err := v.service.RedeemLink(v.r.Context(), v.r.PathValue("link"))
 	switch {
 	case codeOf(err) == wire.CodeUnauthorized:
-		v.askForKey(http.StatusUnauthorized, v.Say("That link has been used, or has expired.", "该链接已用过或已过期。"))
-	case v.failed(err) || !v.startSession(admin):
-	case v.r.Header.Get("Sec-Fetch-Site") == "cross-site":
-		// A redirect would still count as cross-site, and the browser would hold the strict cookie back.
-		show(v, http.StatusOK, "message", frame{Title: v.Say("Signed in", "已登录"), State: "onward"}, struct{}{})
-	default:
+		v.askForKey(http.StatusUnauthorized, v.Say("console.link_used"), "")
+	case !v.failed(err) && v.startLogin(holder):
 		v.redirect("/")
 	}
 }
 
-func (v *visit) startSession(admin engine.Caller) bool {
-	secret, err := v.engine.NewSession(v.r.Context(), admin)
+// startLogin ends the browser's earlier login, which no later sign-out could.
+func (v *visit) startLogin(holder auth.Caller) bool {
+	if v.failed(v.endLogin()) {
+		return false
+	}
+	secret, err := v.service.LogIn(v.r.Context(), holder)
 	if v.failed(err) {
 		return false
 	}
 	cookie := v.cookie()
-	cookie.Value, cookie.MaxAge = secret, int(engine.SessionLife.Seconds())
+	cookie.Value, cookie.MaxAge = secret, int(auth.LoginLife.Seconds())
 	http.SetCookie(v.w, cookie)
-	v.log.Info("console login", "key", admin.Name(), "from", caller(v.r, v.engine.Config().BehindProxy))
+	v.log.Info("console login", "key", holder.Name(), "from", caller(v.r, v.service.Config().BehindProxy))
 	return true
 }
 
+func (v *visit) endLogin() error {
+	_, err := v.service.LoggedIn(v.r.Context(), v.cookieValue())
+	if codeOf(err) == wire.CodeUnauthorized {
+		return nil // nobody without a login may cause a write
+	}
+	return v.service.LogOut(v.r.Context(), v.cookieValue())
+}
+
+// logOut asks for no CSRF token: the form may be from an earlier login in another tab. It is still held to the origin.
 func (v *visit) logOut() {
-	if v.failed(v.engine.LogOut(v.r.Context(), v.session)) {
+	if v.failed(v.endLogin()) {
 		return
 	}
 	cookie := v.cookie()

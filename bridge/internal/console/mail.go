@@ -3,10 +3,12 @@ package console
 import (
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/config"
 )
 
@@ -14,61 +16,86 @@ type mailView struct {
 	Connections []connection
 	Address     string
 	Approvers   []string
+	NoApprover  bool
 	Unsent      int
 }
 
 type connection struct {
+	// Name, State and LastLabel are codes.
 	Name, Server       string
 	State, Tone, Fault string
-	LastLabel          string
-	Last               time.Time
+	// FaultTo is set if only the mail to that address fails.
+	FaultTo     string
+	LastLabel   string
+	Last, Since time.Time
 }
 
-func (v *visit) mail() {
-	health, err := v.engine.Health(v.r.Context())
-	if v.failed(err) {
-		return
-	}
-	cfg := v.engine.Config()
-	show(v, http.StatusOK, "mail", frame{now: health.Now, Title: v.Say("Mail", "邮件"), Tab: "mail"}, mailView{
-		Connections: []connection{v.sending(cfg.Mail.SMTP, health), v.reading(cfg.Mail.IMAP, health)},
-		Address:     cfg.Mail.Address, Approvers: cfg.Approvers, Unsent: health.Unsent,
+// noApprover reports whether some agent's requests would find nobody to ask.
+func noApprover(cfg *config.Config) bool {
+	return len(cfg.AllApprovers()) == 0 || slices.ContainsFunc(cfg.Keys, func(key config.Key) bool {
+		return key.Role == config.RoleAgent && len(cfg.PanelForKey(key.Name, nil).Approvers) == 0
 	})
 }
 
-func (v *visit) sending(server config.Endpoint, health engine.Health) connection {
+// mailFault is the warning on every page, or "".
+func (v *visit) mailFault(health service.Health) string {
+	switch {
+	case noApprover(v.service.Config()):
+		return v.Say("console.no_approver")
+	case health.InboxError != "" || health.SendError != "":
+		return v.Say("console.mail_failing")
+	}
+	return ""
+}
+
+func (v *visit) mail() {
+	f, health, ok := v.frame("console.mail")
+	if !ok {
+		return
+	}
+	cfg := v.service.Config()
+	f.Poll = true
+	show(v, http.StatusOK, "mail", f, mailView{
+		Connections: []connection{v.sending(cfg, health), v.reading(cfg.Mail.IMAP, health)},
+		Address:     cfg.Mail.Address, Approvers: cfg.AllApprovers(), NoApprover: noApprover(cfg), Unsent: health.Unsent,
+	})
+}
+
+func (v *visit) sending(cfg *config.Config, health service.Health) connection {
 	c := connection{
-		Name: v.Say("Sending (SMTP)", "发信（SMTP）"), Server: hostAndPort(server), Fault: health.SendError,
-		LastLabel: v.Say("Last sent", "上次发送"), Last: health.SentAt,
+		Name: "console.sending", Server: hostAndPort(cfg.Mail.SMTP), LastLabel: "console.last_sent", Last: health.SentAt,
+		Fault: v.Cause(lifecycle.SendCause(health.MailHealth)), FaultTo: health.SendFailingTo, Since: health.SendFailingSince,
 	}
 	switch {
-	case health.SendError != "":
-		c.State, c.Tone = v.Say("Failing", "故障"), bad
+	case c.Fault != "":
+		c.State, c.Tone = "console.failing", bad
+	case len(cfg.AllApprovers()) == 0:
+		c.State, c.Tone = "console.nobody_to_mail", bad
 	case health.SentAt.IsZero():
-		c.State = v.Say("Not used yet", "尚未使用")
+		c.State = "console.not_used"
 	default:
-		c.State, c.Tone = v.Say("Working", "正常"), good
+		c.State, c.Tone = "console.working", good
 	}
 	return c
 }
 
-func (v *visit) reading(server config.Endpoint, health engine.Health) connection {
+func (v *visit) reading(server config.Endpoint, health service.Health) connection {
 	c := connection{
-		Name: v.Say("Reading (IMAP)", "收信（IMAP）"), Server: hostAndPort(server), Fault: health.InboxError,
-		LastLabel: v.Say("Last read", "上次读取"), Last: health.InboxReadAt,
+		Name: "console.reading", Server: hostAndPort(server), LastLabel: "console.last_read", Last: health.InboxReadAt,
+		Fault: v.Cause(lifecycle.InboxCause(health.MailHealth)), Since: health.InboxFailingSince,
 	}
 	health.WriteFailed = false // the store's trouble is not the inbox's
 	switch {
 	case health.LoginRefused:
-		c.State, c.Tone = v.Say("Login refused", "登录被拒"), bad
-	case health.InboxError != "":
-		c.State, c.Tone = v.Say("Failing", "故障"), bad
+		c.State, c.Tone = "console.login_refused", bad
+	case c.Fault != "":
+		c.State, c.Tone = "console.failing", bad
 	case health.InboxReadableSince.IsZero():
-		c.State = v.Say("Connecting", "连接中")
+		c.State = "console.connecting"
 	case health.NotReady() != "":
-		c.State, c.Tone = v.Say("Not read lately", "近期未读取"), bad
+		c.State, c.Tone = "console.not_read_lately", bad
 	default:
-		c.State, c.Tone = v.Say("Working", "正常"), good
+		c.State, c.Tone = "console.working", good
 	}
 	return c
 }

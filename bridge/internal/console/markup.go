@@ -23,17 +23,18 @@ func highlight(shown string) template.HTML {
 	return template.HTML(out.String())
 }
 
-func text(fromAgent string) template.HTML { return highlight(display.Text(fromAgent)) }
+func prose(fromAgent string) template.HTML { return highlight(display.Text(fromAgent)) }
 
 func line(fromAgent string) template.HTML { return highlight(display.Line(fromAgent)) }
 
 // mailed is for text that came from a mail or a mail server, which may quote a real token.
-func mailed(fromMail string) template.HTML { return text(token.Hide(fromMail)) }
+func mailed(fromMail string) template.HTML { return prose(token.Hide(fromMail)) }
 
 // brief is the start of a text, for a list that leads to the whole.
 func brief(fromAgent string) template.HTML {
 	// Masking comes before the cut, which would hide a credential's shape, and needs only so much.
 	const kept, read = 160, 1_000
+	fromAgent = strings.TrimSpace(fromAgent)
 	first, rest, _ := strings.Cut(fromAgent[:min(read, len(fromAgent))], "\n")
 	shown := []rune(display.Line(first))
 	if len(shown) > kept || rest != "" || len(fromAgent) > read {
@@ -52,9 +53,14 @@ func label(filter, value string) template.HTML {
 	return template.HTML(`<a href="`+template.HTMLEscapeString(address)+`">`) + highlight(shown) + "</a>"
 }
 
-// code numbers its lines when there are several, so that none passes for the wrapped rest of another.
-func code(fromAgent string) template.HTML {
+func code(fromAgent string) template.HTML { return command(fromAgent, nil) }
+
+// command sets the marked parts off. It numbers its lines when there are several, so that none passes for the wrapped rest of another.
+func command(fromAgent string, marked []string) template.HTML {
 	lines := display.Lines(display.Text(fromAgent))
+	if len(lines) > 200 {
+		marked = nil // they are listed above it in any case
+	}
 	var out strings.Builder
 	if len(lines) > 1 {
 		out.WriteString(`<pre class="numbered">`)
@@ -62,7 +68,15 @@ func code(fromAgent string) template.HTML {
 		out.WriteString("<pre>")
 	}
 	for _, line := range lines {
-		out.WriteString("<span>" + string(highlight(line)) + "\n</span>")
+		out.WriteString("<span>")
+		for piece, needsPerson := range display.Find(line, marked) {
+			if needsPerson {
+				out.WriteString(`<b class="marked">` + string(highlight(piece)) + "</b>")
+			} else {
+				out.WriteString(string(highlight(piece)))
+			}
+		}
+		out.WriteString("\n</span>")
 	}
 	return template.HTML(out.String() + "</pre>")
 }

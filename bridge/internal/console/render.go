@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/display"
-	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/text"
 )
 
 //go:embed pages assets
@@ -22,16 +22,23 @@ type page[Data any] struct {
 
 // frame is the part of a page that the layout uses.
 type frame struct {
-	words display.Words
+	words text.Words
 	now   time.Time
 
+	// Tab is the code of the current entry in the menu.
 	Title, Tab string
-	// Alert is a message about what the visitor just did, or about a fault.
-	Alert string
-	// Admin and CSRF are empty for a visitor who is not signed in.
-	Admin, CSRF string
-	// Live is the stream that says when to fetch Path again. A fetched page with another State replaces the one shown.
-	Live, Path, State string
+	// Alert is a message about what the visitor just did. MailFault says that nobody can be asked.
+	Alert, MailFault string
+	// User and CSRF are empty for a visitor who is not signed in. MayAct is false for a viewer.
+	User, CSRF string
+	MayAct     bool
+	// Live is the stream that says when to fetch Path again. With Poll, it is fetched at every sign of life.
+	Live, Path string
+	Poll       bool
+	// Back is where the page's way back leads, and Onward where it goes by itself.
+	Back, Onward string
+	// Decided is the request that the visitor has just settled.
+	Decided *lifecycle.Snapshot
 }
 
 func (f frame) When(t time.Time) string { return f.words.Time(t, f.now) }
@@ -56,38 +63,18 @@ func (c countdown) String() string {
 // templates parses each page, in each language, when it is first shown. The zero value is ready.
 type templates struct{ parsed sync.Map }
 
-func (t *templates) get(name string, words display.Words) *template.Template {
-	key := name + " " + string(words.Language)
+func (t *templates) get(name string, words text.Words) *template.Template {
+	key := name + " " + words.Say("language.tag")
 	if parsed, ok := t.parsed.Load(key); ok {
 		return parsed.(*template.Template)
 	}
 	parsed := template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"say": words.Say, "status": words.Status, "via": func(via string) string { return grounds(words, wire.Via(via)) },
-		"text": text, "line": line, "mailed": mailed, "brief": brief, "label": label, "code": code, "diff": diff,
+		"say": words.Say, "status": words.Status, "via": words.Via, "cause": words.Cause, "effect": words.Effect,
+		"summary": words.Summary, "outcome": words.Outcome, "reach": words.Reach,
+		"counting": func(code string, count int) string { return words.With(code, text.Args{Count: count}) },
+		"naming":   func(code, name string) string { return words.With(code, text.Args{Text: name}) },
+		"text":     prose, "line": line, "mailed": mailed, "brief": brief, "label": label, "code": code, "command": command, "diff": diff,
 	}).ParseFS(files, "pages/layout.html", "pages/"+name+".html"))
 	t.parsed.Store(key, parsed)
 	return parsed
-}
-
-// grounds names the cause of an outcome in a word or two.
-func grounds(w display.Words, via wire.Via) string {
-	switch via {
-	case wire.ViaHuman:
-		return w.Say("by a person", "人工决定")
-	case wire.ViaRule:
-		return w.Say("by rule", "按规则")
-	case wire.ViaTier:
-		return w.Say("by tier", "按权限级别")
-	case wire.ViaGrant:
-		return w.Say("by grant", "按授权")
-	case wire.ViaCancelled:
-		return w.Say("withdrawn", "已撤回")
-	case wire.ViaTimeout:
-		return w.Say("timed out", "超时")
-	case wire.ViaTransport:
-		return w.Say("mail was down", "邮件不通")
-	case wire.ViaPermanentFailure:
-		return w.Say("nobody to ask", "无人可问")
-	}
-	return ""
 }

@@ -1,64 +1,87 @@
 package console
 
 import (
-	"bytes"
+	"cmp"
+	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/store"
+	"github.com/mayi/mayi/grants"
 )
 
 type requestView struct {
-	store.Request
+	lifecycle.Snapshot
+	Shown    text.Shown
 	Timeline []step
-	// Ended says how it ended, and Covers what "always" would do.
-	Ended, Covers string
-	// Draft is a note that was typed but not taken.
+	// Covers and Covered say what "always" would do, and Releases what it would approve at once.
+	Covers   string
+	Covered  []string
+	Releases []lifecycle.Snapshot
+	// Draft is a note that was typed but not taken. Mine says that the visitor decided.
 	Draft string
+	Mine  bool
 }
 
-func (r requestView) Pending() bool       { return r.Status == store.Pending }
-func (r requestView) Question() bool      { return r.Kind == store.KindQuestion }
-func (r requestView) Diff() bool          { return display.IsDiff(r.Content) }
-func (r requestView) DetailText() string  { return display.Detail(r.Detail) }
-func (r requestView) DetailIsProse() bool { return bytes.HasPrefix(r.Detail, []byte(`"`)) }
+func (r requestView) Diff() bool { return !r.Kind.Markdown && display.IsDiff(r.Content) }
 
-// MayAllow and MayRemember only choose the buttons. The engine enforces both.
-func (r requestView) MayAllow() bool { return r.Question() || r.Quorum <= 1 }
-
-func (r requestView) MayRemember() bool {
-	return !r.Question() && !r.OnceOnly && (r.Offer != nil || r.Gateway)
+// ArgumentText is shown only where nothing else says what the tool would get.
+func (r requestView) ArgumentText() string {
+	if r.Shown.Detail != "" || r.Command != "" || r.Content != "" || len(r.Paths) > 0 {
+		return ""
+	}
+	return display.Detail(r.Arguments)
 }
 
-func (v *visit) request() { v.showRequest(http.StatusOK, "", "") }
+// MayAllow only chooses the buttons. The lifecycle enforces it.
+func (r requestView) MayAllow() bool { return r.Quorum <= 1 }
 
-func (v *visit) showRequest(status int, alert, draft string) {
-	health, err := v.engine.Health(v.r.Context())
-	if v.failed(err) {
+func (v *visit) request() { v.showRequest(http.StatusOK, "") }
+
+// note is what the form holds. A browser sends a text area's line breaks as CRLF.
+func (v *visit) note() string { return strings.ReplaceAll(v.r.PostForm.Get("note"), "\r\n", "\n") }
+
+// listLeft is the list from which the visitor came to a request, or "".
+func (v *visit) listLeft() string {
+	list := cmp.Or(ownPage(v.r.PostForm.Get("back")), v.cameFrom())
+	if path, _, _ := strings.Cut(list, "?"); path != "/" && path != "/history" && path != "/sessions" || v.r.Referer() == "" {
+		return ""
+	}
+	return listAddress(list, "")
+}
+
+func (v *visit) showRequest(status int, alert string) {
+	f, _, ok := v.frame("console.history")
+	if !ok {
 		return
 	}
-	request, trail, err := v.engine.Timeline(v.r.Context(), v.admin, v.r.PathValue("id"))
-	if v.failed(err) {
-		return
-	}
-	request.Voters = nil // they hold the tokens, which no template should be able to reach
+	ctx := v.r.Context()
+	request, trail, err := v.service.Timeline(ctx, v.user, v.r.PathValue("id"))
 	view := requestView{
-		Request: request, Timeline: timeline(v.Words, trail), Draft: draft, Ended: v.Outcome(request.Outcome),
-		Covers: v.Always(request, display.Line(request.Tool), v.engine.Config().Grants.TTL),
+		Snapshot: request, Shown: v.Show(request), Timeline: timeline(v.Words, trail), Draft: v.note(), Mine: request.DecidedBy == v.user.Actor(),
+		Covers: v.Always(request, display.Line(request.Tool), v.service.Config().Grants.TTL), Covered: v.Covered(request),
 	}
-	f := frame{now: health.Now, Title: v.Status(request.Status) + " · " + request.ID, Tab: "history", Alert: alert, State: string(request.Status)}
-	if view.Pending() {
-		f.Tab, f.Live, f.Path = "queue", "/live?request="+request.ID, "/requests/"+request.ID
+	if err == nil && request.Pending() {
+		f.Tab = "console.pending"
+		view.Releases, err = v.service.WouldRelease(ctx, v.user, request.ID)
 	}
+	if v.failed(err) {
+		return
+	}
+	f.Title, f.Alert, f.Back = v.Status(request.Status)+" · "+request.ID, alert, v.listLeft()
+	f.Live, f.Path = "/live?request="+request.ID, "/requests/"+request.ID
 	show(v, status, "request", f, view)
 }
 
-func (v *visit) decide() {
-	// A browser sends a text area's line breaks as CRLF.
-	note := strings.ReplaceAll(v.r.PostForm.Get("note"), "\r\n", "\n")
-	ruling := wire.Ruling{Note: note}
+func (v *visit) ruling() wire.Ruling {
+	ruling := wire.Ruling{Note: v.note()}
+	if option := v.r.PostForm["option"]; len(option) == 1 {
+		return wire.Ruling{Decision: wire.Approved, Note: option[0]}
+	}
 	if choice := v.r.PostForm["decision"]; len(choice) == 1 {
 		switch choice[0] {
 		case "allow", "always":
@@ -67,20 +90,49 @@ func (v *visit) decide() {
 			ruling.Decision = wire.Denied
 		}
 	}
-	request, err := v.engine.Decide(v.r.Context(), v.admin, v.r.PathValue("id"), ruling)
-	switch codeOf(err) {
-	case wire.CodeAlreadyDecided:
-		v.showRequest(http.StatusConflict, v.Say("This was already decided, so your answer changed nothing. The decision below stands.",
-			"该请求此前已有结果，你的操作未生效，以下面的结果为准。"), note)
-	case wire.CodeInvalidRequest, wire.CodeForbidden:
-		status := http.StatusBadRequest
-		if codeOf(err) == wire.CodeForbidden {
-			status = http.StatusForbidden
-		}
-		v.showRequest(status, v.Say("Nothing was decided: ", "未作出决定：")+err.Error(), note)
+	return ruling
+}
+
+func (v *visit) decide() {
+	id, ruling := v.r.PathValue("id"), v.ruling()
+	_, err := v.service.Decide(v.r.Context(), v.user, id, ruling)
+	refusal, refused := errors.AsType[*wire.Error](err)
+	switch {
+	case err == nil || refused && v.isRepeat(ruling, refusal.Approval):
+		v.leaveDecided(id)
+	case codeOf(err) == wire.CodeAlreadyDecided:
+		v.showRequest(http.StatusConflict, v.Say("console.already_decided"))
+	case codeOf(err) == wire.CodeInvalidRequest:
+		v.showRequest(http.StatusBadRequest, v.With("console.not_decided", text.Args{Text: refusal.Detail}))
+	case codeOf(err) == wire.CodeForbidden && v.user.IsAdmin():
+		v.showRequest(http.StatusForbidden, v.With("console.not_decided", text.Args{Text: refusal.Detail}))
 	default:
-		if !v.failed(err) {
-			v.redirect("/requests/" + request.ID)
-		}
+		v.failed(err)
 	}
+}
+
+// isRepeat reports whether the decision that stands is this very one, sent twice.
+func (v *visit) isRepeat(ruling wire.Ruling, standing *wire.Approval) bool {
+	return standing != nil && standing.DecidedBy == v.user.Actor() && (standing.Status == wire.StatusDenied) == (ruling.Decision == wire.Denied) &&
+		(standing.Note == strings.TrimSpace(ruling.Note) || slices.Contains(grants.ReadChoice(grants.Reply{Typed: ruling.Note}, standing.Options, false), standing.Note)) && (standing.Always == ruling.Always || standing.Status != wire.StatusApproved)
+}
+
+// leaveDecided leads back to the request's place in the list that the visitor came from, or else to its outcome.
+func (v *visit) leaveDecided(id string) {
+	list := v.listLeft()
+	if list == "" {
+		v.redirect("/requests/" + id)
+		return
+	}
+	v.redirect(listAddress(list, id) + "#r-" + id)
+}
+
+// option is a choice of a question. Key is what a reply would say for it.
+type option struct{ Key, Label string }
+
+func (r requestView) Choices() (options []option) {
+	for i, key := range grants.OptionKeys(r.Options) {
+		options = append(options, option{key, r.Options[i]})
+	}
+	return options
 }

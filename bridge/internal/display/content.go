@@ -3,7 +3,10 @@ package display
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // Detail returns a request's detail for reading: a string as it is, other JSON indented.
@@ -38,11 +41,15 @@ const (
 	Heading Change = "heading"
 )
 
+// diffStart matches how a diff or a patch in Codex's format begins, or a file's header with its first hunk further down.
+var diffStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(@@( -\d|\r?\n)|\*\*\* Begin Patch|--- .*\n\+\+\+ )|\n--- .*\n\+\+\+ .*\n@@ -\d`)
+})
+
 // IsDiff reports whether content is a unified diff or a patch in Codex's format.
 func IsDiff(content string) bool {
-	return strings.HasPrefix(content, "@@") || strings.Contains(content, "\n@@") ||
-		strings.HasPrefix(content, "*** Begin Patch") ||
-		(strings.HasPrefix(content, "--- ") && strings.Contains(content, "\n+++ "))
+	const preamble = 16 << 10
+	return diffStart().MatchString(content[:min(len(content), preamble)])
 }
 
 // ChangeAt classifies a line of a diff. It only chooses a colour: the line keeps its sign.
@@ -61,4 +68,22 @@ func ChangeAt(lines []string, i int) Change {
 		return Removed
 	}
 	return ""
+}
+
+// Find splits a line of a result of Text, and says of each piece whether it is the first line of one of the parts.
+func Find(shown string, parts []string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for _, part := range parts {
+			first, _, _ := strings.Cut(part, "\n")
+			before, after, found := strings.Cut(shown, Text(first))
+			if !found || first == "" {
+				continue
+			}
+			if !yield(before, false) || !yield(shown[len(before):len(shown)-len(after)], true) {
+				return
+			}
+			shown = after
+		}
+		yield(shown, false)
+	}
 }

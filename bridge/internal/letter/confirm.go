@@ -13,10 +13,9 @@ func (l *letter) confirm() {
 	l.recap()
 	l.add(styleProse, l.Say("letter.confirm_how"))
 	remembers := held != nil && held.Always && l.request.MayRemember
-	l.choices(remembers)
+	l.buttons(remembers)
 	if remembers {
 		l.coverage("letter.always_would")
 	}
 	l.deadline()
-	l.footer()
 }

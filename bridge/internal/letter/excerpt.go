@@ -19,59 +19,101 @@ type room struct {
 }
 
 var (
-	summaryRoom = room{10_000, "summary.txt"}
-	commandRoom = room{18_000, "command.txt"}
+	summaryRoom = room{9_000, "summary.txt"}
+	commandRoom = room{17_000, "command.txt"}
 	folderRoom  = room{2_000, "folder.txt"}
-	pathsRoom   = room{6_000, "paths.txt"}
-	contentRoom = room{26_000, "content.txt"}
-	detailRoom  = room{10_000, "detail.txt"}
+	pathsRoom   = room{5_000, "paths.txt"}
+	contentRoom = room{24_000, "content.txt"}
+	detailRoom  = room{9_000, "detail.txt"}
 	coveredRoom = room{2_000, "covered.txt"}
 	factsRoom   = room{5_000, "labels.txt"}
+	markedRoom  = room{bytes: 2_500}
+	whyRoom     = room{bytes: 2_000}
+	goalRoom    = room{bytes: 2_000}
 	recapRoom   = room{bytes: 3_000}
+	// A question, a report and a plan have no command or paths.
+	optionsRoom  = room{20_000, "choices.txt"}
+	markdownRoom = room{36_000, "content.md"}
+	deniedRoom   = room{bytes: 10_000}
 )
 
-// excerpt adds text that has been through package display, or as much as has room.
+// excerpt adds text that has been through package display. Of text that has no room it
+// keeps the start and the end, where a plan or a test run has its result.
 func (l *letter) excerpt(style style, label, shown string, room room) {
 	if shown == "" {
 		return
 	}
-	kept := fit(shown, room.bytes)
-	l.blocks = append(l.blocks, block{style: style, text: label, lines: display.Lines(kept)})
-	l.marked = l.marked || display.HasMark(kept)
-	for line := range strings.SplitSeq(kept, "\n") {
-		l.wrapped = l.wrapped || columns(bar+line) > textColumns
+	if len(startOf(shown, room.bytes)) == len(shown) {
+		l.addLines(style, label, shown)
+		return
 	}
-	left := utf8.RuneCountInString(strings.TrimSuffix(shown[len(kept):], "\n"))
-	switch {
-	case left == 0:
-	case room.file == "":
+	start := startOf(shown, room.bytes*2/3)
+	end := endOf(shown[len(start):], room.bytes/3)
+	left := utf8.RuneCountInString(shown[len(start) : len(shown)-len(end)])
+	l.addLines(style, label, start)
+	if room.file == "" {
 		l.add(styleSmall, l.With("letter.cut", text.Args{Count: left}))
-	default:
+	} else {
 		l.add(styleWarning, l.With("letter.cut_and_attached", text.Args{Count: left, Text: room.file}))
 		l.attachments = append(l.attachments, mailer.Attachment{Name: room.file, Text: shown})
 	}
+	l.addLines(style, "", end)
 }
 
-// fit returns the longest start of shown that costs at most budget, ending at a line's end if one is near.
-func fit(shown string, budget int) string {
-	const lineMarkup, near = 190, 200
+func (l *letter) addLines(style style, label, shown string) {
+	l.blocks = append(l.blocks, block{style: style, text: label, lines: display.Lines(shown)})
+	l.marked = l.marked || display.HasMark(shown)
+	for line := range strings.SplitSeq(shown, "\n") {
+		l.wrapped = l.wrapped || columns(bar+line) > textColumns
+	}
+}
+
+// nearLineEnd is how many bytes an excerpt gives up to end with a whole line.
+const nearLineEnd = 200
+
+// startOf returns the longest start of shown that costs at most budget.
+func startOf(shown string, budget int) string {
 	for i, r := range shown {
-		switch {
-		case r == '\n':
-			budget -= lineMarkup
-		case r >= utf8.RuneSelf:
-			budget -= 3*utf8.RuneLen(r) + 3 // quoted-printable, and a share of the wrapping
-		case strings.ContainsRune("<>&'\"+=\t", r):
-			budget -= 8
-		default:
-			budget -= 2
+		budget -= cost(r)
+		if budget >= 0 {
+			continue
 		}
-		if budget < 0 {
-			if end := strings.LastIndexByte(shown[:i], '\n'); end > 0 && i-end < near {
-				return shown[:end+1]
-			}
-			return shown[:i]
+		if end := strings.LastIndexByte(shown[:i], '\n'); end > 0 && i-end < nearLineEnd {
+			return shown[:end+1]
 		}
+		return shown[:i]
 	}
 	return shown
+}
+
+// endOf returns the longest end of shown that costs at most budget.
+func endOf(shown string, budget int) string {
+	start := len(shown)
+	for start > 0 {
+		r, size := utf8.DecodeLastRuneInString(shown[:start])
+		budget -= cost(r)
+		if budget < 0 {
+			break
+		}
+		start -= size
+	}
+	end := shown[start:]
+	if next := strings.IndexByte(end, '\n'); next >= 0 && next < min(nearLineEnd, len(end)-1) {
+		return end[next+1:]
+	}
+	return end
+}
+
+// cost is about what a character takes in HTML as it is sent.
+func cost(r rune) int {
+	const lineMarkup = 230
+	switch {
+	case r == '\n':
+		return lineMarkup
+	case r >= utf8.RuneSelf:
+		return 3*utf8.RuneLen(r) + 3 // quoted-printable, and a share of the wrapping
+	case strings.ContainsRune("<>&'\"+=\t", r):
+		return 8
+	}
+	return 2
 }

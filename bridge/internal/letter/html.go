@@ -9,13 +9,13 @@ import (
 	"github.com/mayi/mayi/bridge/internal/display"
 )
 
-// Clients drop style sheets, so all that matters is inline. The sheet only adds the dark colours.
+// Clients drop style sheets, so all that matters is inline. The sheet only adds the dark colours, and hides some bars.
 const (
-	darkSheet = `:root{color-scheme:light dark}@media (prefers-color-scheme:dark){` +
+	sheet = `.r{display:inline-block;text-indent:0}.r::first-letter{color:transparent;font-size:8px}:root{color-scheme:light dark}@media (prefers-color-scheme:dark){` +
 		`body,.page{background:#16181c!important;color:#e8eaed!important}` +
 		`.muted{color:#a3aab5!important}.box{background:#23262c!important}` +
 		`.added{background:#173a25!important}.removed{background:#4a2024!important}.heading{color:#93b8ff!important}` +
-		`.warning{background:#40330f!important;color:#ffe39a!important}` +
+		`.warning{background:#40330f!important;color:#ffe39a!important}.lead{color:#ffc46b!important}.agent{border-color:#565d68!important}a{color:#93b8ff}` +
 		`.plain{color:#e8eaed!important}.no{color:#ff9c94!important}.plain,.no{border-color:#565d68!important}}`
 	sansFont = `-apple-system,BlinkMacSystemFont,'Segoe UI',Inter,Roboto,'PingFang SC','Microsoft YaHei',sans-serif`
 	codeCSS  = `font-family:ui-monospace,Menlo,Consolas,monospace;font-size:13px;line-height:1.5;tab-size:4;`
@@ -30,7 +30,7 @@ func (l *letter) html() string {
 <meta name="color-scheme" content="light dark"><meta name="format-detection" content="telephone=no,date=no,address=no">
 <style>%s</style></head><body style="margin:0">
 <div class="page" dir="ltr" style="max-width:640px;margin:0 auto;padding:16px;background:#ffffff;color:#1b1f24;font-family:%s;font-size:15px;line-height:1.45;word-wrap:break-word">
-`, l.Say("language.tag"), darkSheet, sansFont)
+`, l.Say("language.tag"), sheet, sansFont)
 	for _, block := range l.blocks {
 		out.WriteString(l.blockHTML(block) + "\n")
 	}
@@ -43,6 +43,8 @@ func (l *letter) blockHTML(block block) string {
 	switch block.style {
 	case styleHeading:
 		return `<p style="margin:0 0 10px;font-size:20px;line-height:1.3"><b>` + text + `</b></p>`
+	case styleLead:
+		return `<p class="lead" style="margin:0 0 8px;color:#8a4600;font-size:14px"><b>` + text + `</b></p>`
 	case styleProse:
 		return `<p style="margin:0 0 12px">` + text + `</p>`
 	case styleWarning:
@@ -50,7 +52,7 @@ func (l *letter) blockHTML(block block) string {
 	case styleSmall:
 		return `<p class="muted" style="margin:0 0 8px;` + mutedCSS + `">` + text + `</p>`
 	case styleChoices:
-		return l.buttons(block.choices)
+		return l.buttonsHTML(block.choices)
 	}
 	if text != "" {
 		text = `<p class="muted" style="margin:0 0 3px;` + mutedCSS + `">` + text + "</p>\n"
@@ -58,43 +60,76 @@ func (l *letter) blockHTML(block block) string {
 	return text + l.linesHTML(block)
 }
 
+// linesHTML sets an agent's text behind a border, which stands for the bars.
 func (l *letter) linesHTML(block block) string {
-	frame, phoneColumns := `class="box" style="margin:0 0 12px;padding:8px 6px;border-radius:6px;background:#f3f4f6;`+codeCSS+`"`, 40
+	class, css, phoneColumns := "box", "margin:0 0 12px;padding:8px 6px 8px 0;border-radius:0 6px 6px 0;background:#f3f4f6;"+codeCSS, 40
 	switch block.style {
+	case styleMarked:
+		class, css = "warning", css+markedCSS
 	case styleTitle:
-		frame, phoneColumns = `style="margin:0 0 10px;font-size:20px;line-height:1.3;font-weight:bold"`, 32
-	case styleQuote:
-		frame, phoneColumns = `style="margin:0 0 12px"`, 44
+		class, css, phoneColumns = "", "margin:0 0 10px;font-size:20px;line-height:1.3;font-weight:bold", 32
+	case styleQuote, styleMarkdown:
+		class, css, phoneColumns = "", "margin:0 0 12px", 44
 	case styleFacts:
-		frame, phoneColumns = `class="muted" style="margin:14px 0 8px;`+mutedCSS+`"`, 50
+		class, css, phoneColumns = "muted", "margin:14px 0 8px;"+mutedCSS, 50
 	}
 	var out strings.Builder
-	out.WriteString("<div " + frame + ">\n")
+	fmt.Fprintf(&out, `<div class="agent %s" style="border-left:3px solid #c4cad3;%s">`+"\n", class, css)
+	if block.style == styleMarkdown {
+		if rendered := l.markdownHTML(strings.Join(block.lines, "\n")); rendered != "" {
+			return out.String() + rendered + "</div>"
+		}
+	}
 	for i := range block.lines {
 		out.WriteString(l.lineHTML(block, i, phoneColumns) + "\n")
 	}
 	return out.String() + "</div>"
 }
 
-// lineHTML lets a line wrap to fit the screen, hanging beside its bar. If a client that turns the
-// HTML back into text could then begin a line with an allow word, the line is wrapped here instead.
+// unseenBar keeps the bar for a client that turns the HTML back into text.
+const unseenBar = `<span style="color:transparent;font-size:8px">` + bar + `</span>`
+
+// behindBar is a row of an agent's text in HTML. No tag parts the bar from an allow word, in case a
+// client breaks the line there; such a row leaves it to the style sheet to hide the bar.
+func (l *letter) behindBar(row string, markup func(string) string) string {
+	if l.margin.beginsWithAllowWord(row) {
+		return `<span class="r">` + html.EscapeString(bar+row) + "</span>"
+	}
+	return unseenBar + markup(row)
+}
+
+// mayWrapBadly reports whether a client that turns the HTML back into text could begin a line with an allow word in this one.
+func (l *letter) mayWrapBadly(line string) bool {
+	return columns(bar+line) > textColumns && l.margin.holdsAllowWord(line)
+}
+
+// rowsHTML lets a line wrap to fit the screen or, if it may wrap badly, wraps it here.
+func (l *letter) rowsHTML(line string, phoneColumns int, markup func(string) string) string {
+	if !l.mayWrapBadly(line) {
+		return l.behindBar(line, markup)
+	}
+	var rows []string
+	for _, row := range barred(line, phoneColumns) {
+		rows = append(rows, `<span class="r">`+html.EscapeString(row)+"</span>")
+	}
+	return strings.Join(rows, "<br>")
+}
+
+const (
+	proseLineCSS = "white-space:pre-wrap;padding-left:10px;text-indent:-8px"
+	// The rest of a wrapped line hangs. The override lays code out in the order of its bytes,
+	// so that right-to-left letters cannot move what stands beside them.
+	codeLineCSS = "white-space:pre-wrap;padding-left:24px;text-indent:-24px;margin:0;font:inherit;unicode-bidi:bidi-override"
+	markedCSS   = "background:#fff3cd;color:#5c4400;"
+)
+
 func (l *letter) lineHTML(block block, i, phoneColumns int) string {
-	style, line := block.style, block.lines[i]
-	rows, css := bar+line, "white-space:pre-wrap"
-	if columns(rows) > textColumns && l.margin.holdsAllowWord(line) {
-		rows = strings.Join(barred(line, phoneColumns), "\n")
-	} else {
-		css += ";padding-left:2ch;text-indent:-2ch"
-	}
-	content := strings.ReplaceAll(html.EscapeString(rows), "\n", "<br>")
-	if style != styleCode && style != styleDiff {
-		return `<div style="` + css + `">` + content + "</div>"
-	}
-	// In a client without CSS, pre keeps the indentation, and wrap keeps a line's end on the screen. The override
-	// lays code out in the order of its bytes, so that right-to-left letters cannot move what stands beside them.
-	css += ";margin:0;font:inherit;unicode-bidi:bidi-override"
-	attributes := `style="`
-	if style == styleDiff {
+	line, markup, attributes := block.lines[i], html.EscapeString, `style="`
+	switch block.style {
+	case styleCode, styleMarked:
+	case styleCommand:
+		markup = l.markParts
+	case styleDiff:
 		switch display.ChangeAt(block.lines, i) {
 		case display.Added:
 			attributes = `class="added" style="background:#d8f5df;`
@@ -103,12 +138,32 @@ func (l *letter) lineHTML(block block, i, phoneColumns int) string {
 		case display.Heading:
 			attributes = `class="heading" style="color:#2456b3;`
 		}
+	default:
+		return `<div style="` + proseLineCSS + `">` + l.rowsHTML(line, phoneColumns, markup) + "</div>"
 	}
-	return `<pre wrap="" ` + attributes + css + `">` + content + "</pre>"
+	// In a client without CSS, pre keeps the indentation, and wrap keeps a line's end on the screen.
+	return `<pre wrap="" ` + attributes + codeLineCSS + `">` + l.rowsHTML(line, phoneColumns, markup) + "</pre>"
 }
 
-// buttons are mailto links, because scanners follow http links. Each is a table, which Outlook pads and colours.
-func (l *letter) buttons(choices []choice) string {
+// markParts sets off the parts of a short command that need the person. A long one has them in a block of their own too.
+func (l *letter) markParts(line string) string {
+	const longest = 1_000
+	if len(l.request.Command) > longest || l.margin.holdsAllowWord(line) {
+		return html.EscapeString(line)
+	}
+	var out strings.Builder
+	for piece, marked := range display.Find(line, l.shown.Marked) {
+		if marked {
+			fmt.Fprintf(&out, `<b class="warning" style="%s">%s</b>`, markedCSS, html.EscapeString(piece))
+		} else {
+			out.WriteString(html.EscapeString(piece))
+		}
+	}
+	return out.String()
+}
+
+// buttonsHTML makes mailto links, because scanners follow http links. Each is a table, which Outlook pads and colours.
+func (l *letter) buttonsHTML(choices []choice) string {
 	var out strings.Builder
 	out.WriteString(`<div style="margin:16px 0 12px">`)
 	for _, choice := range choices {
@@ -121,7 +176,7 @@ func (l *letter) buttons(choices []choice) string {
 		}
 		fmt.Fprintf(&out, `
 <table role="presentation" width="100%%" cellspacing="0" cellpadding="0" style="margin:0 0 8px;border-collapse:separate"><tr><td class="%[1]s" align="center" height="44" %[2]s><a class="%[1]s" href="%[3]s" style="display:block;padding:11px;font-size:16px;font-weight:bold;text-decoration:none;color:%[4]s">%[5]s</a></td></tr></table>`,
-			choice.tone, cell, html.EscapeString(l.mailto(choice.word)), colour, html.EscapeString(l.margin.guard(l.reply(choice.word))))
+			choice.tone, cell, html.EscapeString(l.mailto(choice.word)), colour, html.EscapeString(l.margin.guard(choice.label)))
 	}
 	return out.String() + "</div>"
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/internal/text"
+	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -21,6 +22,7 @@ import (
 // Write returns the mail as it should be sent now. Written again, it has the same Message-ID.
 func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Message {
 	l := &letter{Words: text.In(cfg.Language), cfg: cfg, mail: mail, request: mail.Request, now: now, margin: margin{cfg.Replies}}
+	l.shown = l.Show(l.request)
 	for _, approver := range mail.Request.Approvers {
 		if approver.Address == mail.To {
 			l.approver = approver
@@ -34,6 +36,8 @@ func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Me
 	default:
 		l.notice()
 	}
+	l.blocks[0].text = mailer.OwnMark + l.blocks[0].text
+	l.smallPrint()
 	message := mailer.Message{
 		FromName:    "mayi",
 		From:        cfg.Mail.Address,
@@ -63,12 +67,15 @@ type letter struct {
 	cfg      *config.Config
 	mail     lifecycle.Outgoing
 	request  lifecycle.Snapshot
+	shown    text.Shown
 	approver lifecycle.Approver
 	now      time.Time
 	margin   margin
 
 	blocks      []block
 	attachments []mailer.Attachment
+	// notes are the sentences of the small print.
+	notes []string
 	// marked is set once the body shows an escape or a mask, and wrapped once it has a long line.
 	marked, wrapped bool
 }
@@ -87,6 +94,7 @@ type style string
 
 const (
 	styleHeading style = "heading"
+	styleLead    style = "lead"
 	styleProse   style = "prose"
 	styleWarning style = "warning"
 	styleSmall   style = "small"
@@ -95,13 +103,18 @@ const (
 	styleTitle style = "title"
 	styleQuote style = "quote"
 	styleCode  style = "code"
-	styleDiff  style = "diff"
-	styleFacts style = "facts"
+	// A command is code whose marked parts stand out. styleMarked is those parts alone.
+	styleCommand  style = "command"
+	styleMarked   style = "marked"
+	styleMarkdown style = "markdown"
+	styleDiff     style = "diff"
+	styleFacts    style = "facts"
 )
 
 // A choice is an answer that the mail offers.
 type choice struct {
-	word, effect string
+	// word is the reply, label the text of its button, and effect what plain text says of it.
+	word, label, effect string
 	// tone is the button's class: yes, no or plain.
 	tone string
 }
@@ -110,35 +123,47 @@ func (l *letter) add(style style, words string) {
 	l.blocks = append(l.blocks, block{style: style, text: words})
 }
 
-func (l *letter) messageID(token, name string) string {
+func (l *letter) messageID(secret, name string) string {
 	domain := l.cfg.Mail.Address[strings.LastIndexByte(l.cfg.Mail.Address, '@')+1:]
-	return cmp.Or(token, l.request.ID) + "." + name + "@" + domain
+	return token.MessageID(cmp.Or(secret, l.request.ID), name, domain)
 }
 
-// subject leads with the project and the action, since an inbox on a phone shows little more.
+// subject leads with the project, the effect and the action, since an inbox on a phone shows little more.
 func (l *letter) subject() string {
 	const projectColumns, actionColumns = 24, 80
 	project := shorten(display.Line(cmp.Or(l.request.ProjectID, l.request.Key)), projectColumns)
-	action, rest, _ := strings.Cut(display.Text(l.request.Summary), "\n")
+	action, rest, _ := strings.Cut(display.Text(l.shown.Summary), "\n")
 	if rest != "" {
 		action += ellipsis
 	}
-	subject := "[" + project + "] " + shorten(strings.ReplaceAll(action, "\t", " "), actionColumns)
+	action = shorten(strings.ReplaceAll(action, "\t", " "), actionColumns)
+	// That it is unknown would only push the action out of sight.
+	if effect := l.effects(1); effect != "" && config.Effect(l.request.AskedFor[0]) != config.EffectRun {
+		action = l.With("language.labelled", text.Args{Who: effect, Text: action})
+	}
+	subject := "[" + project + "] " + action
 	if l.mail.Token == "" {
 		return subject
 	}
 	return subject + " [" + l.mail.Token + "]"
 }
 
-// footer carries the token in the body, for clients that lose it from the headers.
-func (l *letter) footer() {
+func (l *letter) note(code string) { l.notes = append(l.notes, l.Say(code)) }
+
+// smallPrint ends with the token, for clients that lose it from the headers. See also [mailer.OwnMark].
+func (l *letter) smallPrint() {
 	if l.wrapped {
-		l.add(styleSmall, l.With("letter.bars", text.Args{Text: display.Continued}))
+		l.notes = append(l.notes, l.With("letter.bars", text.Args{Text: display.Continued}))
 	}
 	if l.marked {
-		l.add(styleSmall, l.Say("letter.marks"))
+		l.note("letter.marks")
 	}
 	if l.mail.Token != "" {
-		l.add(styleSmall, l.With("letter.token", text.Args{Text: l.mail.Token}))
+		l.notes = append(l.notes, l.With("letter.token", text.Args{Text: l.mail.Token}))
 	}
+	paragraph := ""
+	for _, sentence := range l.notes {
+		paragraph = l.With("language.sentences", text.Args{Who: paragraph, Text: sentence})
+	}
+	l.add(styleSmall, strings.TrimSpace(paragraph))
 }

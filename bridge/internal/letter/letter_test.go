@@ -29,6 +29,7 @@ var (
 	kinds = []store.MailKind{
 		store.MailRequest, store.MailReminder, store.MailNotice, store.AckUnclear, store.AckTooLate,
 		store.AckAlreadyDecided, store.AckGranted, store.AckOnce, store.AckStopped, store.AckCounted,
+		store.AckResumed, store.AckQuestion, store.AckTooLarge, store.AckReadLate,
 	}
 	languages = []config.Language{config.English, config.Chinese}
 )
@@ -113,10 +114,10 @@ func TestWording(t *testing.T) {
 		want   []string
 		absent string
 	}{
-		"request":      {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "一直同意", "“stop”"}, "people"},
+		"request":      {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "“always”", "“stop”"}, "people"},
 		"by command":   {store.MailRequest, func(r *store.Request) { r.Offer.Commands = []string{"git tag"} }, []string{"begin with: │ git tag"}, "every use"},
 		"ask rule":     {store.MailRequest, func(r *store.Request) { r.OnceOnly, r.Gateway = true, true }, []string{"counts as once"}, "client"},
-		"no offer":     {store.MailRequest, func(r *store.Request) { r.Offer = nil }, []string{"counts as once"}, "covers"},
+		"no offer":     {store.MailRequest, func(r *store.Request) { r.Offer = nil }, []string{"“allow”", "“deny”"}, "always"},
 		"gateway":      {store.MailRequest, func(r *store.Request) { r.Offer, r.Gateway = nil, true }, []string{"asking client itself"}, "as once"},
 		"escalated":    {store.MailRequest, func(r *store.Request) { r.Quorum, r.Voters[1].Escalated = 2, true }, []string{"2 people", "others have not answered"}, "Reminder"},
 		"question":     {store.MailRequest, func(r *store.Request) { r.Kind = store.KindQuestion }, []string{"with your answer"}, "allow"},

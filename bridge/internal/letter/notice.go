@@ -30,6 +30,15 @@ func (l *letter) notice() {
 		l.add(styleProse, l.Say("letter.nothing_remembered"))
 	case store.AckStopped:
 		l.stopped()
+	case store.AckResumed:
+		l.add(styleHeading, l.Say("letter.resumed"))
+		l.add(styleProse, l.Say("letter.resumed_detail"))
+	case store.AckQuestion:
+		l.add(styleHeading, l.Say("letter.question_passed"))
+		l.add(styleProse, l.Say("letter.question_detail"))
+	case store.AckTooLarge:
+		l.add(styleHeading, l.Say("letter.too_large"))
+		l.add(styleProse, l.Say("letter.too_large_detail"))
 	case store.AckCounted:
 		l.add(styleHeading, l.Say("letter.counted"))
 		l.standing()
@@ -43,12 +52,11 @@ func (l *letter) notice() {
 		l.offerStop()
 	}
 	l.facts()
-	l.footer()
 }
 
 // recap says which request a later mail is about.
 func (l *letter) recap() {
-	l.excerpt(styleQuote, l.Say("letter.the_request"), display.Text(l.request.Summary), recapRoom)
+	l.excerpt(styleQuote, l.Say("letter.the_request"), display.Text(l.shown.Summary), recapRoom)
 	l.excerpt(styleCode, l.Say("label.command"), display.Text(l.request.Command), recapRoom)
 }
 
@@ -67,7 +75,11 @@ func (l *letter) unchanged() {
 
 func (l *letter) unclear() {
 	l.add(styleHeading, l.Say("letter.unclear"))
-	l.add(styleProse, l.Say("letter.unclear_denied"))
+	if l.request.Kind.Report {
+		l.add(styleProse, l.Say("letter.unclear_ended"))
+	} else {
+		l.add(styleProse, l.Say("letter.unclear_denied"))
+	}
 	if l.mail.Typed == "" {
 		l.add(styleProse, l.Say("letter.nothing_typed"))
 	}
@@ -88,6 +100,9 @@ func (l *letter) stopped() {
 		l.add(styleProse, l.Say("letter.stopped_no_session"))
 	} else {
 		l.add(styleProse, l.Say("letter.stopped_session"))
+	}
+	if !l.mail.StoppedUntil.IsZero() {
+		l.add(styleProse, l.With("letter.stop_holds", text.Args{Text: l.Time(l.mail.StoppedUntil, l.now)}))
 	}
 	l.add(styleProse, l.With("letter.as_for_this", text.Args{Text: l.Outcome(l.request)}))
 }

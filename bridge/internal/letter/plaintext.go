@@ -20,14 +20,13 @@ func (l *letter) plainText() string {
 			rows = append(rows, barred(line, textColumns)...)
 		}
 		for _, choice := range block.choices {
-			rows = append(rows, l.margin.prose(l.With("letter.choice", text.Args{Who: l.reply(choice.word), Text: choice.effect}))...)
+			if choice.effect != "" {
+				rows = append(rows, l.margin.prose(l.With("letter.choice", text.Args{Who: choice.label, Text: choice.effect}))...)
+			}
 		}
-		paragraphs = append(paragraphs, strings.Join(rows, "\n"))
+		if len(rows) > 0 {
+			paragraphs = append(paragraphs, strings.Join(rows, "\n"))
+		}
 	}
 	return strings.Join(paragraphs, "\n\n") + "\n"
-}
-
-// reply names an answer without beginning with it.
-func (l *letter) reply(word string) string {
-	return l.With("letter.button", text.Args{Text: word})
 }

@@ -50,7 +50,10 @@ func (t *Transition) expire() {
 	outcome := Outcome{Status: store.Expired, Via: wire.ViaTransport, DecidedBy: systemTimeout}
 	askedAt, enoughAsked := t.quorumAskedAt()
 	held := slices.IndexFunc(r.Voters, func(v store.Voter) bool { return v.Held != nil })
-	switch health := t.world.MailHealth(); {
+	health := t.world.MailHealth()
+	switch {
+	case r.NoReply && enoughAsked:
+		outcome = onlySent()
 	case !enoughAsked:
 		outcome.Cause = store.Cause{Code: "reason.expired_unsent", Because: listOf(SendCause(health))}
 	case !readableAt(health, r.ExpiresAt) || t.world.InterruptedSince(r.ExpiresAt):
@@ -92,6 +95,9 @@ func (t *Transition) silence(askedAt time.Time) store.Cause {
 	if noticeable := min(max(timeout/10, 2*time.Second), 10*time.Second); askedAt.Sub(r.CreatedAt) >= noticeable {
 		cause.Span = max(r.ExpiresAt.Sub(askedAt).Round(time.Second), time.Second)
 		cause.Then = &store.Cause{Code: "reason.mail_was_late", Span: askedAt.Sub(r.CreatedAt).Round(time.Second)}
+	}
+	if t.kind().Report {
+		cause.Then = &store.Cause{Code: "reason.silence_ends"}
 	}
 	if yeses := len(t.yesVoters()); yeses > 0 {
 		cause.Code, cause.Count, cause.Total = "reason.too_few_yeses", yeses, r.Quorum

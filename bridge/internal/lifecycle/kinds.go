@@ -9,8 +9,8 @@ import (
 // Kind is all that sets one sort of request apart from the others.
 type Kind struct {
 	Name wire.Kind
-	// Permission is set if the request asks for leave to act. It may then carry a command, paths and
-	// content; rules and tiers judge it; and it needs the quorum. Any other is always asked, and needs one answer.
+	// Permission is set if the request asks for leave to act. It may then carry content; rules and
+	// tiers judge it; and it needs the quorum. Any other is always asked, and needs one answer.
 	Permission bool
 	// FreeText is set if whatever the person types is the answer. Otherwise a reply is read as a vote.
 	FreeText bool
@@ -53,4 +53,15 @@ func Kinds() []Kind { return slices.Clone(kinds) }
 func KindNamed(name wire.Kind) (Kind, bool) {
 	i := slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name })
 	return kinds[max(i, 0)], i >= 0 || name == ""
+}
+
+// Adjust returns the terms on which a request of this kind is asked.
+func (k Kind) Adjust(terms Terms) Terms {
+	if !k.Permission {
+		terms.Quorum, terms.Confirm = 1, false
+	}
+	if k.Report {
+		terms.RemindAfter, terms.EscalateAfter = 0, 0 // silence is an answer to a report
+	}
+	return terms
 }

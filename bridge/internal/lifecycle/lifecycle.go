@@ -17,8 +17,9 @@ type World interface {
 	Now() time.Time
 	// Config is the settings in force.
 	Config() *config.Config
-	// HasAgent reports whether the settings have an agent key of that name.
+	// HasAgent and HasApprover report whether that agent key and that approver are still in force.
 	HasAgent(name string) bool
+	HasApprover(address string) bool
 	// Rejudge judges a pending request again. It reports false if the rules and tiers are those that it was last judged under.
 	Rejudge(*store.Request) (Judgement, bool)
 	MailHealth() store.MailHealth
@@ -26,6 +27,8 @@ type World interface {
 	InterruptedSince(time.Time) bool
 	// NewToken returns a reply token that nobody can guess.
 	NewToken() string
+	// Footers returns the hashes of the paragraphs that an approver's mail program adds.
+	Footers(approver string) []string
 }
 
 // Transition is one step in the life of a request. Its methods change Request,
@@ -41,6 +44,15 @@ type Transition struct {
 	Grantors []store.Grantor
 	// StopSession, unless nil, is the outcome for all else that the session has pending. Its grants end too.
 	StopSession *Outcome
+	// BouncedFrom, unless empty, is the approver whose mail came back.
+	BouncedFrom string
+	// ResumedBy, unless empty, lifts the stop of the request's session.
+	ResumedBy string
+	// Answer, unless nil, acknowledges a reply. It is to be sent at most once for each kind and approver.
+	Answer *store.Mail
+	// NewFooters are to be remembered for the approver at FooterOf.
+	NewFooters []string
+	FooterOf   string
 
 	now   time.Time
 	world World
@@ -91,8 +103,11 @@ func (t *Transition) applyChangedRules() {
 		outcome.Cause.Then = &store.Cause{Code: "reason.settings_changed"}
 		r.Rule, r.RuleCause = judgement.Rule, judgement.RuleCause
 		t.Settle(outcome)
-	case judgement.Terms.OnceOnly:
-		r.OnceOnly, r.Offer = true, nil
+	case judgement.Outcome.Status == store.Pending:
+		r.Confirm = r.Confirm || judgement.Terms.Confirm
+		if judgement.Terms.OnceOnly {
+			r.OnceOnly, r.Offer = true, nil
+		}
 	}
 }
 
@@ -100,7 +115,7 @@ func (t *Transition) applyChangedRules() {
 func (t *Transition) voidRemovedApprovers() (voided bool) {
 	for i := range t.Request.Voters {
 		voter := &t.Request.Voters[i]
-		if voter.Removed || t.world.Config().IsApprover(voter.Address) {
+		if voter.Removed || t.world.HasApprover(voter.Address) {
 			continue
 		}
 		voter.Removed, voter.Vote, voter.Held, voided = true, nil, nil, true

@@ -18,12 +18,16 @@ type Judgement struct {
 	Rule      string
 	RuleCause *store.Cause
 	Effects   []string
+	// Marked is the parts of the command that need a person.
+	Marked []store.Span
 }
 
 // Terms is how people are asked. A pending request keeps the terms that it was opened with.
 type Terms struct {
 	config.Panel
 	OnceOnly, Confirm bool
+	// AskedFor names the effects for which they are asked.
+	AskedFor []string
 	// Offer is the grant that "always" would make, or nil.
 	Offer *store.Scope
 	// JudgedUnder is the digest of the rules and tiers.
@@ -44,14 +48,16 @@ func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 		t.Settle(judgement.Outcome)
 		return
 	}
-	switch health := t.world.MailHealth(); {
+	health := t.world.MailHealth()
+	switch {
 	case len(judgement.Terms.Approvers) == 0:
 		t.Settle(BySystem(store.Denied, wire.ViaPermanentFailure, NoApprover()))
 	case health.LoginRefused:
 		t.Settle(LoginRefused(health))
-	case health.InboxDown:
+	case health.InboxDown && !r.NoReply:
 		t.Settle(BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.inbox_down", Because: listOf(InboxCause(health))}))
 	default:
+		r.Marked = judgement.Marked
 		t.askApprovers(judgement.Terms)
 	}
 }
@@ -67,8 +73,9 @@ func LoginRefused(health store.MailHealth) Outcome {
 func (t *Transition) askApprovers(terms Terms) {
 	r := t.Request
 	r.Status, t.Changed = store.Pending, true
+	terms = t.kind().Adjust(terms)
 	r.Poll = store.Voting{
-		Quorum: terms.Quorum, OnceOnly: terms.OnceOnly, Confirm: terms.Confirm, Offer: terms.Offer, JudgedUnder: terms.JudgedUnder,
+		Quorum: terms.Quorum, AskedFor: terms.AskedFor, OnceOnly: terms.OnceOnly, Confirm: terms.Confirm, Offer: terms.Offer, JudgedUnder: terms.JudgedUnder,
 		RemindAt: t.beforeDeadline(terms.RemindAfter), EscalateAt: t.beforeDeadline(terms.EscalateAfter), EscalateTo: terms.EscalateTo,
 	}
 	for _, address := range terms.Approvers {

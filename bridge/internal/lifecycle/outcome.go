@@ -23,6 +23,8 @@ type Outcome struct {
 	Note string
 	// Always says that a grant was made or, for a gateway request, that the client is to remember.
 	Always, Stop bool
+	// Plain says that the note of a yes adds nothing to it.
+	Plain bool
 	// Receipt identifies the mail behind it, for the audit log.
 	Receipt store.Receipt
 }
@@ -55,7 +57,7 @@ func (t *Transition) Settle(outcome Outcome) {
 	}
 	r.Outcome = store.Outcome{
 		Status: outcome.Status, Via: string(outcome.Via), Cause: &cause, Note: outcome.Note,
-		DecidedBy: outcome.DecidedBy, DecidedAt: t.now, Always: outcome.Always, Stop: outcome.Stop,
+		DecidedBy: outcome.DecidedBy, DecidedAt: t.now, Always: outcome.Always, Stop: outcome.Stop, Plain: outcome.Plain,
 	}
 	t.Changed, t.Settled, t.Mail = true, true, nil // nobody need be asked any more
 	t.audit(store.Entry{Event: store.EventOutcome, Actor: r.DecidedBy, Status: r.Status, Via: r.Via, Cause: r.Cause, Receipt: outcome.Receipt})
@@ -66,7 +68,7 @@ func (t *Transition) Settle(outcome Outcome) {
 
 // sendNotice tells one of several approvers that the request is settled, unless they know or were never asked.
 func (t *Transition) sendNotice(voter store.Voter) {
-	if len(t.Request.Voters) > 1 && !voter.MailedAt.IsZero() && reachable(voter) && voter.Address != t.Request.DecidedBy {
+	if !t.kind().Report && len(t.Request.Voters) > 1 && !voter.MailedAt.IsZero() && reachable(voter) && voter.Address != t.Request.DecidedBy {
 		t.send(store.MailNotice, voter.Address)
 	}
 }

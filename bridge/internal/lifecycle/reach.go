@@ -14,6 +14,8 @@ type Outgoing struct {
 	Request Snapshot
 	// Token is the recipient's own, and ThreadToken that of the first mail to them. Only a confirmation has two.
 	Token, ThreadToken string
+	// Unwanted is set if the recipient is no longer an approver, and must not be written to.
+	Unwanted bool
 	// OthersWaiting counts the other requests that wait for the recipient. MoreWaiting says that the count was cut short.
 	OthersWaiting int
 	MoreWaiting   bool
@@ -66,7 +68,8 @@ func reachable(voter store.Voter) bool { return voter.LostCause == nil && voter.
 // Sent notes that the server took a mail. The request may be settled by now: a reply can beat this step.
 func (t *Transition) Sent(mail store.Mail) {
 	t.audit(store.Entry{Event: store.EventMailed, Actor: mail.To, Detail: string(mail.Kind)})
-	switch voter := t.voter(mail.To); {
+	voter := t.voter(mail.To)
+	switch {
 	case voter == nil:
 	case mail.Kind == store.MailConfirm && voter.Held != nil:
 		voter.Held.MailedAt, t.Changed = t.now, true
@@ -75,8 +78,20 @@ func (t *Transition) Sent(mail store.Mail) {
 		if t.Request.Status != store.Pending {
 			t.sendNotice(*voter)
 		}
+		t.finishIfAllSent()
 	}
 }
+
+// finishIfAllSent ends a report that waits for no reply, once it has gone to everyone who can be reached.
+func (t *Transition) finishIfAllSent() {
+	r := t.Request
+	unsent := func(v store.Voter) bool { return v.MailedAt.IsZero() && reachable(v) }
+	if r.NoReply && r.Status == store.Pending && !slices.ContainsFunc(r.Voters, unsent) {
+		t.Settle(onlySent())
+	}
+}
+
+func onlySent() Outcome { return BySystem(store.Sent, "", store.Cause{Code: "reason.sent"}) }
 
 // Unsent gives a mail up. Only the first mail to an approver bears on the outcome.
 func (t *Transition) Unsent(mail store.Mail, failure Failure) {
@@ -97,6 +112,7 @@ func (t *Transition) markUnreachable(voter *store.Voter, failure Failure, receip
 	}
 	voter.Lost, voter.LostCause, voter.LostForGood = "", &cause, failure.Remedy == NeedsSmallerMail || failure.Remedy == NeedsRepair
 	t.checkReach(receipt)
+	t.finishIfAllSent()
 }
 
 // checkReach denies an open request that can no longer get its quorum, and escalates one that has nobody to wait for.
@@ -140,7 +156,7 @@ func (t *Transition) checkReach(receipt store.Receipt) {
 // reserves returns the people whom escalation has yet to add.
 func (t *Transition) reserves() (addresses []string) {
 	for _, address := range t.Request.EscalateTo {
-		if t.voter(address) == nil && t.world.Config().IsApprover(address) {
+		if t.voter(address) == nil && t.world.HasApprover(address) {
 			addresses = append(addresses, address)
 		}
 	}

@@ -25,9 +25,11 @@ type Snapshot struct {
 
 	Quorum    int
 	Approvers []Approver
-	OnceOnly  bool
-	Confirm   bool
-	Offer     *store.Scope
+	// AskedFor names the effects for which people are asked.
+	AskedFor []string
+	OnceOnly bool
+	Confirm  bool
+	Offer    *store.Scope
 	// MayRemember says that "always" would count for more than once.
 	MayRemember bool
 	// Ignored counts the replies that came but did not count.
@@ -52,8 +54,8 @@ func SnapshotOf(r store.Request) Snapshot {
 	s := Snapshot{
 		ID: r.ID, Key: r.Key, RelayKey: r.RelayKey, Gateway: r.Gateway, Action: r.Action,
 		Tier: config.Tier(r.Tier), Rule: orProse(r.RuleCause, r.Rule), Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
-		Quorum: r.Quorum, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Poll, r.Gateway), Ignored: r.Ignored,
-		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop},
+		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Poll, r.Gateway), Ignored: r.Ignored,
+		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
 		EventID: r.EventID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, DecidedAt: r.DecidedAt,
 	}
 	s.Kind, _ = KindNamed(wire.Kind(r.Kind))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
 
@@ -52,11 +53,12 @@ func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
 		t.checkReach(receipt)
 		return
 	}
-	always := true
+	always, plain := true, true
 	var names, notes []string
 	var grantors []store.Grantor
 	for _, voter := range voters {
 		always = always && voter.Vote.Always // a grant outlasts this request, so everyone must have meant it
+		plain = plain && voter.Vote.Plain
 		note := voter.Vote.Note
 		if len(voters) > 1 {
 			note = voter.Address + ": " + note
@@ -64,7 +66,7 @@ func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
 		names, notes, grantors = append(names, voter.Address), append(notes, note), append(grantors, store.Grantor{Approver: voter.Address})
 	}
 	outcome := byPerson(store.Approved, "reason.approved", lastVoter, strings.Join(notes, "\n\n"), receipt)
-	outcome.Cause.Who = strings.Join(names, ", ")
+	outcome.Cause.Who, outcome.Plain = strings.Join(names, ", "), plain
 	t.approve(outcome, always, grantors)
 }
 
@@ -94,13 +96,14 @@ type Ruling struct {
 // Decide settles an open request on an admin's word, or returns why it cannot. An
 // admin may always deny, but is one person, and so approves only where one is enough.
 func (t *Transition) Decide(ruling Ruling) (refusal *store.Cause) {
-	switch freeText := t.kind().FreeText; {
+	freeText := t.kind().FreeText
+	switch {
 	case !ruling.Allow:
 		t.Settle(byPerson(store.Denied, "reason.refused", ruling.By, ruling.Note, store.Receipt{}))
 	case freeText && ruling.Note == "":
 		return &store.Cause{Code: NeedsAnswer}
 	case freeText:
-		t.Settle(byPerson(store.Answered, "reason.answered", ruling.By, ruling.Note, store.Receipt{}))
+		t.answer(ruling.By, grants.Reply{Typed: ruling.Note}, store.Receipt{})
 	case t.Request.Quorum > 1:
 		return &store.Cause{Code: NeedsQuorum, Total: t.Request.Quorum}
 	default:

@@ -13,6 +13,7 @@ import (
 
 	vm "github.com/VictoriaMetrics/metrics"
 
+	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -41,13 +42,14 @@ func New(version string, started time.Time, certificateExpiry func() time.Time) 
 		store.Denied:   {wire.ViaHuman, wire.ViaRule, wire.ViaTier, wire.ViaCancelled, wire.ViaTransport, wire.ViaPermanentFailure},
 		store.Expired:  {wire.ViaTimeout, wire.ViaTransport},
 		store.Answered: {wire.ViaHuman},
+		store.Sent:     {""},
 	} {
 		for _, via := range causes {
 			m.outcome(status, via)
 		}
 	}
 	for _, code := range []wire.Code{
-		wire.CodeInvalidRequest, wire.CodeUnauthorized, wire.CodeForbidden, wire.CodeNotFound, wire.CodeAlreadyDecided, wire.CodeDuplicateRelay,
+		wire.CodeInvalidRequest, wire.CodeUnauthorized, wire.CodeForbidden, wire.CodeOverQuota, wire.CodeNotFound, wire.CodeAlreadyDecided, wire.CodeDuplicateRelay,
 		wire.CodePermanentFailure, wire.CodeTooLarge, wire.CodeTooManyPending, wire.CodeTooManyRequests, wire.CodeUnavailable,
 	} {
 		m.refusal(code)
@@ -64,10 +66,10 @@ func (m *Meter) refusal(code wire.Code) *vm.Counter {
 }
 
 // Settled counts an outcome.
-func (m *Meter) Settled(r store.Request) {
-	m.outcome(r.Status, wire.Via(r.Via)).Inc()
+func (m *Meter) Settled(r lifecycle.Snapshot) {
+	m.outcome(r.Status, r.Via).Inc()
 	m.ignoredReplies.Add(r.Ignored)
-	if wire.Via(r.Via) == wire.ViaHuman {
+	if r.Via == wire.ViaHuman {
 		m.answerTime.Update(max(r.DecidedAt.Sub(r.CreatedAt), 0).Seconds())
 	}
 }

@@ -6,26 +6,27 @@ import (
 	"io"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/engine"
+	"github.com/mayi/mayi/bridge/internal/auth"
+	"github.com/mayi/mayi/bridge/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
 // State is what the store says at one scrape. The zero value is a store that cannot be read.
 type State struct {
 	readable   bool
-	health     engine.Health
+	health     service.Health
 	grants     int
 	oldestWait time.Duration
 }
 
-// Read looks at the store as an admin. A failure is a state like any other, which the engine has logged.
-func Read(ctx context.Context, e *engine.Engine, admin engine.Caller) State {
-	health, err := e.Health(ctx)
+// Read looks at the store as an admin. A failure is a state like any other, which the service has logged.
+func Read(ctx context.Context, s *service.Service, admin auth.Caller) State {
+	health, err := s.Health(ctx)
 	if err != nil {
 		return State{}
 	}
-	grants, grantsErr := e.Grants(ctx, admin)
-	oldest, _, listErr := e.List(ctx, admin, wire.Query{Status: wire.StatusPending, Limit: 1})
+	grants, grantsErr := s.Grants(ctx, admin)
+	oldest, _, listErr := s.List(ctx, admin, wire.Query{Status: wire.StatusPending, Limit: 1})
 	state := State{readable: grantsErr == nil && listErr == nil, health: health, grants: len(grants)}
 	if len(oldest) > 0 {
 		state.oldestWait = max(health.Now.Sub(oldest[0].CreatedAt), 0)

@@ -34,6 +34,7 @@ var endings = map[string]string{
 	"reason.expired_unsent":      "ended.expired_unsent",
 	"reason.expired_unread":      "ended.expired_unread",
 	"reason.unchecked_reply":     "ended.unchecked_reply",
+	"reason.sent":                "ended.sent",
 	"reason.unconfirmed":         "ended.unconfirmed",
 	"reason.confirmation_unsent": "ended.unconfirmed",
 }
@@ -60,7 +61,7 @@ func (w Words) Outcome(r lifecycle.Snapshot) string {
 }
 
 // Always says what answering "always" would do, as a phrase that begins with a verb. tool names the
-// request's tool. The phrase ends in a colon when the commands of the request's Offer must follow it.
+// request's tool. The phrase ends in a colon when Covered must follow it.
 func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) string {
 	code := "always.covers_tool"
 	switch {
@@ -70,8 +71,18 @@ func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) stri
 		code = "always.gateway"
 	case r.Offer == nil:
 		code = "always.once"
+	case len(r.Offer.Narrowed) > 0:
+		code = "always.covers_list"
 	case len(r.Offer.Commands) > 0:
 		code = "always.covers_commands"
 	}
 	return w.With(code, Args{Text: tool, Span: ttl})
+}
+
+// Covered is the list that follows the phrase of Always, if one does.
+func (w Words) Covered(r lifecycle.Snapshot) []string {
+	if r.Offer == nil || r.OnceOnly || r.Gateway || r.Offer.Reach()[0].Kind == store.ReachTool {
+		return nil
+	}
+	return w.Reach(*r.Offer)
 }

@@ -7,7 +7,6 @@ package text
 
 import (
 	"embed"
-	"io/fs"
 	"strings"
 	"sync"
 
@@ -43,11 +42,8 @@ func In(name config.Language) Words {
 func load(name string) *i18n.Localizer {
 	bundle := i18n.NewBundle(language.Make(name))
 	bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
-	files, _ := fs.Glob(catalogues, "*"+name+".toml")
-	for _, file := range files {
-		if _, err := bundle.LoadMessageFileFS(catalogues, file); err != nil {
-			panic(err) // the files are part of the program, and a test loads each
-		}
+	if _, err := bundle.LoadMessageFileFS(catalogues, name+".toml"); err != nil {
+		panic(err) // the files are part of the program, and a test loads each
 	}
 	return i18n.NewLocalizer(bundle, name)
 }

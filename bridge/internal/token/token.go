@@ -55,12 +55,44 @@ func Hide(text string) string {
 	return lookAlike().ReplaceAllLiteralString(exact().ReplaceAllLiteralString(text, prefix+"…"), prefix+"…")
 }
 
-// Strip takes tokens out of what a person typed. Taking one out can join the halves of another, hence the mask.
-func Strip(typed string) string {
+// Strip takes the tokens out of what a person typed, and masks one that a client has cut short.
+// begins says whether a real token begins with its argument: a name of the same shape is left as it is.
+func Strip(typed string, begins func(start string) bool) string {
 	if !mayHold(typed) {
 		return typed
 	}
-	return Hide(tagged().ReplaceAllLiteralString(typed, ""))
+	const mostLookUps, shortest = 64, len(prefix) + 16
+	lookUps := 0
+	isReal := func(match string) bool {
+		lookUps++
+		return lookUps > mostLookUps || begins(strings.ToLower(strings.TrimPrefix(match, "[")[:shortest]))
+	}
+	replacing := func(with string) func(string) string {
+		return func(match string) string {
+			if isReal(match) {
+				return with
+			}
+			return match
+		}
+	}
+	// Taking one out can join the halves of another, which the second pass finds.
+	return lookAlike().ReplaceAllStringFunc(tagged().ReplaceAllStringFunc(typed, replacing("")), replacing(prefix+"…"))
+}
+
+// StandsAlone reports whether text has a word of a token's exact form that begins with start.
+func StandsAlone(text, start string) bool {
+	return slices.ContainsFunc(lookAlike().FindAllString(strings.ToLower(text), -1), func(word string) bool {
+		return strings.HasPrefix(word, start) && exact().FindString(word) == word
+	})
+}
+
+// MessageID returns the id of a mail. name is "request" for the first with that token.
+func MessageID(token, name, domain string) string { return token + "." + name + "@" + domain }
+
+// IsFollowUp reports whether a Message-ID is that of a mail with that token, other than the request itself.
+func IsFollowUp(messageID, token string) bool {
+	_, name, found := strings.Cut(strings.ToLower(messageID), token+".")
+	return token != "" && found && !strings.HasPrefix(name, "request@")
 }
 
 // Defuse puts hyphen in place of the one in whatever looks like a token, and hides nothing.

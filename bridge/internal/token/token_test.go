@@ -19,14 +19,16 @@ func TestTokensAreFoundOnceInAnyCase(t *testing.T) {
 
 func TestNoTokenSurvives(t *testing.T) {
 	secret := New()
+	all, own := func(string) bool { return true }, func(start string) bool { return strings.HasPrefix(secret, start) }
 	for _, c := range []struct{ name, got, want string }{
 		{"hidden", Hide("550 <" + strings.ToUpper(secret) + "@example.com>"), "550 <mayi-…@example.com>"},
 		{"cut short", Hide("Re: [" + secret[:len(secret)-2]), "Re: [mayi-…"},
 		{"behind a look-alike", Hide("mayi-0000000000000000" + secret), "mayi-…-…"},
-		{"stripped", Strip("yes [" + secret + "]"), "yes "},
-		{"joined by stripping", Strip(secret[:9] + New() + secret[9:]), "mayi-…"},
+		{"stripped", Strip("yes ["+secret+"]", own), "yes "},
+		{"joined by stripping", Strip(secret[:9]+New()+secret[9:], all), "mayi-…"},
+		{"a name of the same shape", Strip("mayi-deploymentcontrollerprod.internal", own), "mayi-deploymentcontrollerprod.internal"},
 		{"defused", Defuse("mayi-aaaaaaaaaaaaaaaa"+secret, "_"), "mayi_aaaaaaaaaaaaaaaamayi_" + secret[len(prefix):]},
-		{"no token", Defuse(Strip("mayi-admin init"), "_"), "mayi-admin init"},
+		{"no token", Defuse(Strip("mayi-admin init", all), "_"), "mayi-admin init"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, c.got, c.want)

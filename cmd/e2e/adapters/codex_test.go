@@ -69,6 +69,8 @@ func TestCodexAnswers(t *testing.T) {
 			p.request("0", c.method, strings.ReplaceAll(c.params, "NAME", name))
 			o.answer(name, step[0])
 			p.wantResult("0", strings.ReplaceAll(step[1], "NAME", name))
+			_, err := o.Client(rig.AdminKey).ResumeSession(t.Context(), "", "T")
+			rig.Must(t, err)
 		}
 	}
 }

@@ -1,0 +1,92 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+// Incoming is a mail from the inbox, once it has been read and its sender checked.
+type Incoming struct {
+	From []string
+	// Tokens are all that it carries, and Refers the ids of the mails that it answers or returns.
+	Tokens, Refers []string
+	// MessageID is exact, for answering it. Receipt is what the audit log keeps.
+	MessageID string
+	Receipt   store.Receipt
+	// Arrived is when the mail server received it, or zero.
+	Arrived time.Time
+
+	// Bounce is set for a bounce, and Automatic for any other mail that no person wrote.
+	Bounce    *Failure
+	Automatic *store.Cause
+	// Distrust is why the sender is not believed. Unchecked means that DNS kept the check from being made.
+	Distrust  *store.Cause
+	Unchecked bool
+	Said
+}
+
+// Sender is the From header, for the audit log.
+func (m Incoming) Sender() string { return Shorten(strings.Join(m.From, ", "), 200) }
+
+func (m Incoming) carries(secret string) bool {
+	return secret != "" && slices.Contains(m.Tokens, secret)
+}
+
+// Receive gives a mail that carries a token of the request its effect.
+func (t *Transition) Receive(m Incoming) {
+	copies := slices.DeleteFunc(slices.Clone(t.Request.Voters), func(v store.Voter) bool { return !m.carries(v.Token) && !m.carries(v.ConfirmToken) })
+	sender := slices.IndexFunc(copies, func(v store.Voter) bool { return len(m.From) == 1 && t.world.Config().Speaks(m.From[0], v.Address) })
+	switch {
+	case len(copies) == 0:
+		t.Ignore(m, store.Cause{Code: "ignored.unknown_token"})
+	case m.Bounce != nil:
+		t.receiveBounce(copies[0], m)
+	case m.Automatic != nil:
+		t.Ignore(m, store.Cause{Code: "ignored.not_a_reply", Because: listOf(m.Automatic)})
+	case len(m.From) != 1:
+		t.Ignore(m, store.Cause{Code: "ignored.not_one_sender"})
+	case sender < 0:
+		t.Ignore(m, store.Cause{Code: "ignored.wrong_sender"})
+	case copies[sender].Removed || !t.world.HasApprover(copies[sender].Address):
+		t.Ignore(m, store.Cause{Code: "ignored.sender_removed"})
+	case m.Unchecked && t.StillOpen():
+		// It may be a refusal, which no later yes may overtake.
+		outcome := BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.unchecked_reply", Who: copies[sender].Address})
+		outcome.Receipt = m.Receipt
+		t.Settle(outcome)
+	case m.Distrust != nil:
+		t.Ignore(m, *m.Distrust)
+	default:
+		t.receiveReply(copies[sender].Address, m)
+	}
+}
+
+// receiveBounce needs no sender, since a bounce can only deny. That of a later mail
+// means nothing: the request itself arrived.
+func (t *Transition) receiveBounce(to store.Voter, m Incoming) {
+	t.audit(store.Entry{Event: store.EventBounced, Actor: to.Address, Cause: &m.Bounce.Cause, Receipt: m.Receipt})
+	t.BouncedFrom = to.Address
+	followUp := slices.ContainsFunc(m.Refers, func(id string) bool { return token.IsFollowUp(id, to.Token) || token.IsFollowUp(id, to.ConfirmToken) })
+	if !followUp && t.StillOpen() {
+		t.markUnreachable(t.voter(to.Address), *m.Bounce, m.Receipt)
+	}
+}
+
+// Ignore records a mail that does not count. A stranger's is never answered, so there is no backscatter and no loop.
+func (t *Transition) Ignore(m Incoming, cause store.Cause) {
+	t.audit(Ignored(m, cause))
+	if t.Request.Status == store.Pending {
+		t.Request.Ignored++
+		t.Request.IgnoredCause, t.Changed = &cause, true
+	}
+}
+
+// Ignored is the audit entry for a mail that does not count.
+func Ignored(m Incoming, cause store.Cause) store.Entry {
+	return store.Entry{Event: store.EventIgnored, Actor: m.Sender(), Cause: &cause, Receipt: m.Receipt}
+}

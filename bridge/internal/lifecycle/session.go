@@ -1,0 +1,72 @@
+package lifecycle
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+const (
+	// StopHolds is how long a stop lasts unless someone lifts it.
+	StopHolds = time.Hour
+	// maxReported is how many refused requests a report lists.
+	maxReported = 20
+)
+
+// Stopped is the outcome of a request whose session a person has stopped.
+func Stopped(by string) Outcome {
+	outcome := byPerson(store.Denied, "reason.stopped", by, "", store.Receipt{})
+	outcome.Stop = true
+	return outcome
+}
+
+// IsStopped reports whether the session's requests are all to be denied.
+func IsStopped(s store.Session, now time.Time) bool { return now.Before(s.StoppedUntil) }
+
+// Join makes a new request part of its session, which may be new too. It fills in the goal if the request has none.
+func Join(s *store.Session, r *store.Request, now time.Time) {
+	s.Key, s.ID, s.Ended, s.SeenAt, s.StartedAt = r.Key, r.SessionID, false, now, cmp.Or(s.StartedAt, now)
+	s.Root, s.ProjectID, s.Branch = cmp.Or(s.Root, r.Root), cmp.Or(r.ProjectID, s.ProjectID), cmp.Or(r.Branch, s.Branch)
+	// The session is written with every call, so it keeps only what a mail would show.
+	s.Goal = cmp.Or(Shorten(r.Goal, 2_000), s.Goal)
+	r.Goal = cmp.Or(r.Goal, s.Goal)
+}
+
+// CountOpened notes a request that has just been opened. A report that will be mailed takes over what there is to tell.
+func CountOpened(s *store.Session, r *store.Request) {
+	kind, _ := KindNamed(wire.Kind(r.Kind))
+	switch {
+	case r.Status != store.Pending:
+	case kind.Report:
+		r.Activity, s.Unreported = new(s.Unreported), store.Activity{}
+	default:
+		s.Asked++
+	}
+}
+
+// CountSettled notes the outcome of a stored request.
+func CountSettled(s *store.Session, r *store.Request) {
+	kind, _ := KindNamed(wire.Kind(r.Kind))
+	switch {
+	case kind.Report, r.Status == store.Answered, wire.Via(r.Via) == wire.ViaCancelled:
+		return
+	case r.Status == store.Approved && len(r.Voters) == 0:
+		s.Passed++
+		s.Unreported.Passed++
+		return
+	case r.Status == store.Approved:
+		s.Unreported.Approved++
+		return
+	case r.Status == store.Expired:
+		s.Expired++
+	default:
+		s.Refused++
+	}
+	if len(s.Unreported.Denied) < maxReported {
+		s.Unreported.Denied = append(s.Unreported.Denied, r.ID)
+	} else {
+		s.Unreported.MoreDenied++
+	}
+}

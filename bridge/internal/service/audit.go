@@ -1,0 +1,63 @@
+package service
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/store"
+)
+
+// auditRequest appends an entry about a request.
+func (tx *transaction) auditRequest(r *store.Request, entry store.Entry) {
+	entry.RequestID, entry.Key, entry.SessionID, entry.ProjectID = r.ID, r.Key, r.SessionID, r.ProjectID
+	if entry.Event == store.EventAsked || entry.Event == store.EventOutcome {
+		entry.Rule, entry.Effects = r.Rule, store.Words(strings.Join(r.Effects, " "))
+	}
+	// The calls that nobody is asked about come by the thousand, and stay out of the everyday log.
+	if len(r.Voters) == 0 && r.Status == store.Approved {
+		tx.auditAt(slog.LevelDebug, entry)
+		return
+	}
+	tx.audit(entry)
+}
+
+func (tx *transaction) audit(entry store.Entry) {
+	switch entry.Event {
+	case store.EventUnsent, store.EventBounced, store.EventIgnored, store.EventClock, store.EventRestored:
+		tx.auditAt(slog.LevelWarn, entry)
+	default:
+		tx.auditAt(slog.LevelInfo, entry)
+	}
+}
+
+// auditAt appends an entry and, once that is on disk, logs it.
+func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
+	if entry.Cause != nil {
+		entry.Cause = withoutTokens(entry.Cause)
+		entry.Detail = tx.word(entry.Cause)
+	}
+	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), token.Hide(entry.Detail), token.Hide(entry.MessageID)
+	tx.Audit(entry)
+	log := tx.service.log
+	if !log.Enabled(context.Background(), level) {
+		return
+	}
+	detail := entry.Detail
+	if entry.Event == store.EventAsked || entry.Event == store.EventVote || entry.Event == store.EventHeld {
+		detail = "" // an agent's or a person's own words, which may hold secrets
+	}
+	tx.AfterCommit(func() {
+		var attrs []slog.Attr
+		for _, pair := range [][2]string{
+			{"request", entry.RequestID}, {"grant", entry.GrantID}, {"actor", entry.Actor},
+			{"status", string(entry.Status)}, {"via", entry.Via}, {"detail", detail},
+		} {
+			if pair[1] != "" {
+				attrs = append(attrs, slog.String(pair[0], pair[1]))
+			}
+		}
+		log.LogAttrs(context.Background(), level, string(entry.Event), attrs...)
+	})
+}

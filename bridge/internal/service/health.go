@@ -1,0 +1,80 @@
+package service
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/mayi/mayi/store"
+)
+
+// staleRead is twice the longest that a working daemon leaves the inbox unread.
+const staleRead = 2 * time.Minute
+
+// Health is the state of the store and the mail, as any replica sees it.
+type Health struct {
+	Now time.Time
+	store.MailHealth
+	Pending, Unsent int
+	WriteFailed     bool
+}
+
+// Health fails only when the store cannot be read.
+func (s *Service) Health(ctx context.Context) (health Health, err error) {
+	err = s.view(ctx, func(tx *transaction) error {
+		totals := tx.Totals()
+		health = Health{Now: tx.Now(), MailHealth: tx.MailHealth(), Pending: totals.Pending, Unsent: totals.Unsent}
+		return nil
+	})
+	if err == nil && s.writeFailed.Load() {
+		s.probeStore(ctx)
+	}
+	health.WriteFailed = s.writeFailed.Load()
+	return health, err
+}
+
+// probeStore is how a daemon becomes ready again: while it is not, a load balancer sends it nothing to write.
+func (s *Service) probeStore(ctx context.Context) {
+	if !s.probing.TryLock() {
+		return
+	}
+	defer s.probing.Unlock()
+	if s.store.Probe(ctx) == nil {
+		s.writeFailed.Store(false)
+	}
+}
+
+// NotReady says why a request could not be answered now, or is empty. It is fit for anyone to read.
+func (h Health) NotReady() string {
+	switch {
+	case h.WriteFailed:
+		return "the store cannot be written"
+	case h.LoginRefused:
+		return "the mail server refuses the inbox login"
+	case h.InboxError != "":
+		return "the inbox cannot be read"
+	case h.InboxReadableSince.IsZero():
+		return "the inbox has not been read yet"
+	case h.Now.Sub(h.InboxReadAt) > staleRead:
+		return "the inbox has not been read lately"
+	}
+	return ""
+}
+
+// editHealth words the causes, and writes only if something has changed.
+func (tx *transaction) editHealth(edit func(*store.MailHealth)) {
+	old := tx.MailHealth()
+	health := old
+	edit(&health)
+	if health.InboxCause != old.InboxCause {
+		health.InboxCause = withoutTokens(health.InboxCause)
+		health.InboxError = tx.word(health.InboxCause)
+	}
+	if health.SendCause != old.SendCause {
+		health.SendCause = withoutTokens(health.SendCause)
+		health.SendError = tx.word(health.SendCause)
+	}
+	if !reflect.DeepEqual(health, old) {
+		tx.SaveMailHealth(health)
+	}
+}
