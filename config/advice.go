@@ -72,7 +72,7 @@ func (f *file) adviseOnCommands(at place, rule Rule) {
 		case !rule.Action.Permits():
 		case slices.Contains([]string{"sh", "bash", "zsh", "env", "eval", "exec", "sudo", "xargs", "timeout", "nohup", "command"}, command):
 			f.warn(at, "%q runs other programs, so the rule approves any command", command)
-		case rule.Action == ActionRead && len(rule.Except) == 0 && hazardOf(command) != "":
+		case rule.Action == ActionRead && len(rule.Except)+len(rule.Effects) == 0 && hazardOf(command) != "":
 			f.warn(at, "%q also covers %s; list such forms under except", command, hazardOf(command))
 		}
 	}

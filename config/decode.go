@@ -145,7 +145,7 @@ func (d decoder) list(at place, raw any, target reflect.Value) {
 func isScalar(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Struct, reflect.Pointer, reflect.Slice, reflect.Map:
-		return t == reflect.TypeFor[Endpoint]() || t == reflect.TypeFor[*regexp.Regexp]() || t == reflect.TypeFor[*bool]()
+		return t == reflect.TypeFor[Endpoint]() || t == reflect.TypeFor[Pattern]() || t == reflect.TypeFor[*regexp.Regexp]() || t == reflect.TypeFor[*bool]()
 	}
 	return true
 }
@@ -185,6 +185,8 @@ func setText(target reflect.Value, text string) (err error) {
 	case **regexp.Regexp:
 		*value, err = regexp.Compile(text)
 		return err
+	case *Pattern:
+		return value.UnmarshalText([]byte(text))
 	case choice:
 		if err := checkChoice(text, value.choices()); err != nil {
 			return err

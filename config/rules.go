@@ -2,28 +2,50 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // Rule settles or routes the requests that meet all of its matchers.
 type Rule struct {
-	Name     string   `toml:"name" doc:"Names the rule in reasons and the audit log, instead of its position."`
-	Action   Action   `toml:"action" doc:"What happens to a request that matches."`
-	Tools    []string `toml:"tools" doc:"Globs for the tool's name."`
-	Keys     []string `toml:"keys" doc:"Globs for the key's name."`
-	Projects []string `toml:"projects" doc:"Globs for the request's project."`
-	Paths    []string `toml:"paths" doc:"Globs for the files that it touches."`
-	Commands []string `toml:"commands" doc:"Shell commands, each a program and some of its words."`
-	Effects  []Effect `toml:"effects" doc:"What the parts of a call do, such as read, edit or publish. See [Effects](effects.md)."`
-	Except   []string `toml:"except" doc:"For read and allow: forms of those commands that the rule does not cover."`
-	Confirm  *bool    `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting holds."`
-	Panel    `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
+	Name      string             `toml:"name" doc:"Names the rule in reasons and the audit log, instead of its position."`
+	Action    Action             `toml:"action" doc:"What happens to a request that matches."`
+	Tools     []string           `toml:"tools" doc:"Globs for the tool's name."`
+	Keys      []string           `toml:"keys" doc:"Globs for the key's name."`
+	Projects  []string           `toml:"projects" doc:"Globs for the request's project."`
+	Paths     []string           `toml:"paths" doc:"Globs for the files that it touches."`
+	Commands  []string           `toml:"commands" doc:"Shell commands, each a program and some of its words."`
+	Effects   []Effect           `toml:"effects" doc:"What the parts of a call do, such as read, edit or publish. See [Effects](effects.md)."`
+	Arguments map[string]Pattern `toml:"arguments" doc:"For a tool's arguments, by name: a regular expression (RE2) that the whole value must match."`
+	Except    []string           `toml:"except" doc:"Commands that the rule does not apply to."`
+	Confirm   *bool              `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting holds."`
+	Panel     `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
+
+// Pattern is a regular expression that must match all of a text.
+type Pattern struct{ whole *regexp.Regexp }
+
+// UnmarshalText compiles it.
+func (p *Pattern) UnmarshalText(text []byte) error {
+	if _, err := regexp.Compile(string(text)); err != nil { // alone first, or "a)|(b" would pass
+		return fmt.Errorf("is not a regular expression: %w", err)
+	}
+	var err error
+	p.whole, err = regexp.Compile(`\A(?:` + string(text) + `)\z`)
+	return err
+}
+
+// MarshalText writes it as it is applied.
+func (p Pattern) MarshalText() ([]byte, error) { return p.whole.MarshalText() }
+
+// Matches reports whether it matches the whole text.
+func (p Pattern) Matches(text string) bool { return p.whole != nil && p.whole.MatchString(text) }
 
 func (f *file) checkRules(rules []Rule) {
 	named := map[string]place{}
@@ -31,6 +53,10 @@ func (f *file) checkRules(rules []Rule) {
 		rule, at := &rules[i], place("rules").index(i)
 		if rule.Name != "" {
 			f.checkUniqueName(at.key("name"), rule.Name, named)
+		}
+		f.readAsMeant(at, rule)
+		if rule.Effects != nil && len(rule.Effects) == 0 || rule.Arguments != nil && len(rule.Arguments) == 0 {
+			f.fault(at.key("action"), "the rule has an empty matcher, which could mean everything or nothing: fill it or remove it")
 		}
 		f.checkMatcher(at.key("tools"), rule.Tools, checkGlob)
 		f.checkMatcher(at.key("keys"), rule.Keys, checkGlob)
@@ -60,10 +86,10 @@ func (f *file) checkAction(at place, rule *Rule) {
 			f.fault(at.key(name), "is only for ask rules; a %s rule asks nobody", rule.Action)
 		}
 	}
-	if len(rule.Except) > 0 && (!rule.Action.Permits() || !f.has(at.key("commands"))) {
-		f.fault(at.key("except"), "is only for read and allow rules that have commands")
+	if len(rule.Except) > 0 && rule.Action.Permits() && !f.has(at.key("commands")) && !f.has(at.key("effects")) {
+		f.fault(at.key("except"), "is only for rules that have commands or effects")
 	}
-	matchers := []string{"tools", "keys", "projects", "paths", "commands"}
+	matchers := []string{"tools", "keys", "projects", "paths", "commands", "effects", "arguments"}
 	misspelt := slices.ContainsFunc(f.faults, func(r remark) bool { return r.at.within(at) })
 	if rule.Action.Permits() && !misspelt && !slices.ContainsFunc(matchers, func(name string) bool { return f.has(at.key(name)) }) {
 		f.fault(at.key("action"), `the rule has no matcher and would approve everything; if you mean that, add tools = ["*"]`)

@@ -5,9 +5,105 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/grants/internal/shell/plain"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
 )
+
+// coverage adds up what the read and allow rules cover.
+//
+// A rule without effects covers a plain command by its leading words, or a file by its path. Where the
+// settings have rules with effects, those cover any part, and the others the parts that are plain.
+type coverage struct {
+	*Judgement
+	// commands marks the script's plain commands that are covered, and paths the request's paths.
+	commands, paths []bool
+	// last is the latest rule to cover something, and whole is set once all is covered.
+	last  finding
+	whole bool
+}
+
+// add applies the rules with one action, and reports whether the whole call is now covered.
+func (c *coverage) add(action config.Action, basis Basis) bool {
+	e, byParts := c.exam, speaksOfEffects(c.exam.settings)
+	for i := range e.settings.Rules {
+		rule := &e.settings.Rules[i]
+		if c.whole || rule.Action != action || !e.selectedBy(rule) || len(rule.Arguments) > 0 && e.meetsArguments(rule) != survey.Yes {
+			continue
+		}
+		if len(rule.Effects) == 0 && e.writesDespite(rule) {
+			continue
+		}
+		found := finding{match: survey.Yes, rule: rule, index: i}
+		c.whole = len(rule.Effects) == 0 && c.coversPlainly(&found)
+		for n, part := range e.Reading.Parts {
+			covers := c.open[n]
+			if !c.whole && covers != 0 {
+				covers &= e.coversPart(&found, part)
+			}
+			if covers != 0 {
+				if len(rule.Effects) > 0 {
+					found.effect = covers.List()[0]
+				}
+				c.open[n] &^= covers
+				c.last = found
+			}
+			if covers != 0 && c.open[n] == 0 {
+				c.Parts[n].Basis, c.Parts[n].Match = basis, found.ruleMatch()
+			}
+		}
+		if c.whole {
+			c.last = found
+		}
+		c.whole = c.whole || byParts && len(c.open) > 0 && slices.Max(c.open) == 0
+	}
+	if action == config.ActionAllow && !c.whole && len(c.open) > 0 && slices.Max(c.open) == 0 {
+		c.reopen() // each part has a rule, but the command is not plain
+	}
+	return c.whole
+}
+
+func (c *coverage) reopen() {
+	for n := range c.Parts {
+		c.open[n], c.Parts[n].Basis, c.Parts[n].Match = c.Parts[n].Effects, ByDefault, RuleMatch{}
+	}
+}
+
+// speaksOfEffects reports whether any rule does. If none does, only a plain command can be covered.
+func speaksOfEffects(settings *config.Config) bool {
+	return slices.ContainsFunc(settings.Rules, func(rule config.Rule) bool { return len(rule.Effects) > 0 && rule.Action.Permits() })
+}
+
+// coversPart returns the effects of the part that the rule covers.
+func (e *examination) coversPart(found *finding, part effects.Part) config.EffectSet {
+	rule := found.rule
+	covers := config.AllEffects
+	if len(rule.Effects) > 0 {
+		covers = config.SetOf(rule.Effects...)
+	}
+	var words []string
+	if part.Typed {
+		for _, word := range part.Commands[0] {
+			words = append(words, string(word))
+		}
+	}
+	inPaths := func(file shell.Word) bool { return !file.Expands() && e.within(found, string(file)) }
+	switch {
+	case covers&part.Effects == 0 || runsAny(part, rule.Except):
+	case len(rule.Commands) > 0:
+		// An operand is seen from the request's folder, so with paths the command must stay there.
+		if part.Typed && (len(rule.Paths) == 0 || len(e.Dirs) == 0 && !e.LostDir) && e.coversWords(found, words) {
+			return covers
+		}
+	case len(rule.Paths) == 0:
+		return covers
+	case (len(rule.Effects) > 0 || e.Command == "" && e.Kind == kindFileChange) && len(part.Files) > 0 && !slices.ContainsFunc(part.Files, func(file shell.Word) bool { return !inPaths(file) }):
+		return covers
+	}
+	return 0
+}
 
 // The kinds of request that are more than the command that they may carry.
 const (
@@ -15,48 +111,30 @@ const (
 	kindPermissions = "permissions"
 )
 
-// coverWithRules adds what the read or the allow rules cover, and reports whether the whole call now is.
-func (h *hearing) coverWithRules(action config.Action) bool {
-	var coveredPaths []bool
-	for i := range h.settings.Rules {
-		rule := &h.settings.Rules[i]
-		if rule.Action != action || !h.selectedBy(rule) || h.writesDespite(rule) {
-			continue
-		}
-		h.covering = finding{match: shell.Yes, rule: rule, index: i}
-		switch {
-		case len(rule.Commands) > 0:
-			if h.coverWithCommands(rule) {
-				return true
-			}
-		case len(rule.Paths) == 0:
-			return true
-		case h.Command == "" && h.Kind != kindPermissions && len(h.Paths) > 0:
-			if cover(&coveredPaths, h.Paths, func(name string) bool { return h.within(rule, name) }) {
-				return true
-			}
-		}
+// coversPlainly adds a rule without effects, and reports whether the whole call is now covered.
+func (c *coverage) coversPlainly(found *finding) bool {
+	e, rule := c.exam, found.rule
+	switch {
+	case len(rule.Commands) > 0:
+		return c.coversCommands(found)
+	case len(rule.Paths) == 0:
+		return true
 	}
-	return false
+	return e.Command == "" && e.Kind != kindPermissions && mark(&c.paths, e.Paths, func(name string) bool { return e.within(found, name) })
 }
 
 // writesDespite reports a change of files under a read rule that names no tool, and so cannot have meant it.
-func (h *hearing) writesDespite(rule *config.Rule) bool {
-	return rule.Action == config.ActionRead && len(rule.Tools) == 0 && (h.Content != "" || h.Kind == kindFileChange)
-}
-
-// isOnlyCommand reports that the call asks for nothing beyond its command and, perhaps, its paths.
-func (c Call) isOnlyCommand() bool {
-	return c.Command != "" && c.Content == "" && c.Kind != kindFileChange && c.Kind != kindPermissions
+func (e *examination) writesDespite(rule *config.Rule) bool {
+	return rule.Action == config.ActionRead && len(rule.Tools) == 0 && (e.Content != "" || e.Kind == kindFileChange)
 }
 
 // pathsAreIn reports that the call's paths only repeat what its command says.
-func (c Call) pathsAreIn(plain *shell.Plain) bool {
+func (c Call) pathsAreIn(script *plain.Plain) bool {
 	if len(c.Paths) == 0 {
 		return true
 	}
 	named := map[string]bool{}
-	for _, words := range plain.Commands {
+	for _, words := range script.Commands {
 		for _, word := range words[1:] {
 			named[files.Clean(word, c.Cwd)] = true
 		}
@@ -64,32 +142,35 @@ func (c Call) pathsAreIn(plain *shell.Plain) bool {
 	return !slices.ContainsFunc(c.Paths, func(name string) bool { return !named[files.Clean(name, c.Cwd)] })
 }
 
-func (h *hearing) coverWithCommands(rule *config.Rule) bool {
-	if !h.isOnlyCommand() {
+func (c *coverage) coversCommands(found *finding) bool {
+	e, rule := c.exam, found.rule
+	if !effects.IsOnlyCommand(e.Action) {
 		return false
 	}
-	plain := h.script.Plain()
-	if len(rule.Paths) == 0 && !h.pathsAreIn(plain) {
+	script := e.plain()
+	if len(rule.Paths) == 0 && !e.pathsAreIn(script) {
 		return false
 	}
-	if len(rule.Paths) > 0 && (!h.allWithin(rule, h.Paths) || !h.allWithin(rule, plain.Inputs) || slices.ContainsFunc(plain.Commands, changesDir)) {
+	if len(rule.Paths) > 0 && (!e.allWithin(found, e.Paths) || !e.allWithin(found, script.Inputs) || slices.ContainsFunc(script.Commands, changesDir)) {
 		return false
 	}
-	return cover(&h.covered, plain.Commands, func(words []string) bool {
-		for _, entry := range rule.Commands {
-			leading := strings.Fields(entry)
-			if len(leading) > 0 && len(words) >= len(leading) && slices.Equal(words[:len(leading)], leading) &&
-				!excepted(rule, words) && h.operandsWithin(rule, words[len(leading):]) {
-				h.covering.entry = entry
-				return true
-			}
-		}
-		return false
-	})
+	return mark(&c.commands, script.Commands, func(words []string) bool { return e.coversWords(found, words) })
 }
 
-// cover marks the items that are covered, and reports whether all now are. No items is no cover.
-func cover[T any](marks *[]bool, items []T, covers func(T) bool) bool {
+func (e *examination) coversWords(found *finding, words []string) bool {
+	for _, entry := range found.rule.Commands {
+		leading := strings.Fields(entry)
+		if len(leading) > 0 && len(words) >= len(leading) && slices.Equal(words[:len(leading)], leading) &&
+			!meetsAny(survey.NewCommand(words), found.rule.Except) && e.operandsWithin(found, words[len(leading):]) {
+			found.entry = entry
+			return true
+		}
+	}
+	return false
+}
+
+// mark notes the items that are covered, and reports whether all now are. An empty list never counts as covered.
+func mark[T any](marks *[]bool, items []T, covers func(T) bool) bool {
 	if *marks == nil {
 		*marks = make([]bool, len(items))
 	}
@@ -99,19 +180,13 @@ func cover[T any](marks *[]bool, items []T, covers func(T) bool) bool {
 	return len(items) > 0 && !slices.Contains(*marks, false)
 }
 
-func excepted(rule *config.Rule, words []string) bool {
-	return slices.ContainsFunc(rule.Except, func(entry string) bool {
-		return shell.NewCommand(words).Meets(shell.NewPattern(entry)) != shell.No
-	})
-}
-
 func changesDir(words []string) bool {
 	return words[0] == "cd" || words[0] == "pushd" || words[0] == "popd"
 }
 
 // operandsWithin takes every argument for a path, if the rule has paths. With none, the command works on its folder.
-func (h *hearing) operandsWithin(rule *config.Rule, args []string) bool {
-	if len(rule.Paths) == 0 {
+func (e *examination) operandsWithin(found *finding, args []string) bool {
+	if len(found.rule.Paths) == 0 {
 		return true
 	}
 	var names []string
@@ -130,20 +205,20 @@ func (h *hearing) operandsWithin(rule *config.Rule, args []string) bool {
 			return false // -f../x
 		}
 	}
-	if len(names) == 0 && len(h.Paths) == 0 {
+	if len(names) == 0 && len(e.Paths) == 0 {
 		names = []string{"."}
 	}
-	return h.allWithin(rule, names)
+	return e.allWithin(found, names)
 }
 
-func (h *hearing) allWithin(rule *config.Rule, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !h.within(rule, name) })
+func (e *examination) allWithin(found *finding, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !e.within(found, name) })
 }
 
-func (h *hearing) within(rule *config.Rule, name string) bool {
-	i := slices.IndexFunc(rule.Paths, func(pattern string) bool { return files.Covers(pattern, name, h.Cwd) })
+func (e *examination) within(found *finding, name string) bool {
+	i := slices.IndexFunc(found.rule.Paths, func(pattern string) bool { return files.Covers(pattern, name, e.Cwd) })
 	if i >= 0 {
-		h.covering.entry = rule.Paths[i]
+		found.entry = found.rule.Paths[i]
 	}
 	return i >= 0
 }

@@ -2,67 +2,169 @@ package grants
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects"
+	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
 	"github.com/mayi/mayi/store"
 )
 
-// A grant by command must be short enough for the mail to say what it covers.
-const (
-	maxGrantedCommands = 16
-	maxGrantedLength   = 200
-)
+// maxReaches keeps a grant short enough for the mail to say what it covers.
+const maxReaches = 16
 
-// Offer returns the grant that "always" would make, or nil if there can be none.
+// Offer returns the grant that "always" would make where no rule applies, or nil if there can be none.
 func Offer(call Call, covers config.Covers) *store.Scope {
-	if call.SessionID == "" || call.Tool == "" || call.Kind == store.KindQuestion {
+	call.Tier = config.TierWorkspace
+	return Examine(&config.Config{Grants: config.Grants{Covers: covers}}, call).Offer
+}
+
+// offer covers the parts that still need a person.
+func (j *Judgement) offer() *store.Scope {
+	e := j.exam
+	if !e.mayHaveGrants() {
 		return nil
 	}
-	scope := &store.Scope{Key: call.Key, SessionID: call.SessionID, Tool: call.Tool}
-	if covers != config.CoversCommand || call.Command == "" {
+	scope := &store.Scope{Key: e.Key, SessionID: e.SessionID, Tool: e.Tool}
+	if e.settings.Grants.Covers != config.CoversCommand && !effects.IsForeignShell(e.Tool) {
 		return scope
 	}
-	plain := shell.New(call.Command).Plain()
-	if !call.isOnlyCommand() || !call.pathsAreIn(plain) {
-		return nil
-	}
-	for _, words := range plain.Commands {
-		if family := shell.Family(words); !slices.Contains(scope.Commands, family) {
-			scope.Commands = append(scope.Commands, family)
-			if len(family) > maxGrantedLength || len(scope.Commands) > maxGrantedCommands {
-				return nil
-			}
+	for i, part := range j.Parts {
+		if j.open[i] == 0 {
+			continue
+		}
+		need, list := j.needOf(i), &scope.Narrowed
+		if part.Grant != nil {
+			list = &scope.Earlier
+		}
+		if same := slices.IndexFunc(*list, func(r store.Reach) bool { return sameSubject(r, need) }); same >= 0 {
+			(*list)[same].Effects = config.SetOf(slices.Concat((*list)[same].Effects, need.Effects)...).Names()
+			continue
+		}
+		if need.Kind == "" || len(*list) == maxReaches {
+			return nil
+		}
+		if *list = append(*list, need); part.Grant == nil && need.Command != "" {
+			scope.Commands = append(scope.Commands, need.Command)
 		}
 	}
-	if len(scope.Commands) == 0 {
-		return nil // no commands would mean the whole tool
+	if len(scope.Narrowed) == 0 {
+		return nil // that would mean the whole tool
 	}
 	return scope
 }
 
-// coverWithGrants returns the grant that completes the cover of the call, if one does.
-func (h *hearing) coverWithGrants(held []store.Grant, now time.Time) *store.Grant {
-	for i := range held {
-		grant := &held[i]
-		if !h.mayUse(grant, now) {
-			continue
+func (e *examination) mayHaveGrants() bool {
+	return e.SessionID != "" && e.Tool != "" && !e.Opaque && e.Kind != kindPlan
+}
+
+// needOf is the narrowest reach that covers what is open of a part. Its Kind is empty if none can.
+func (j *Judgement) needOf(i int) store.Reach {
+	e, part := j.exam, j.exam.Reading.Parts[i]
+	need := part.Reach
+	switch {
+	case need.Kind == store.ReachTool && e.hasArgumentRules():
+		need = store.Reach{Kind: store.ReachArguments, Digest: effects.Digest(string(e.Arguments))}
+		if len(e.Arguments) == 0 {
+			return store.Reach{}
 		}
-		granted := func(words []string) bool { return slices.Contains(grant.Commands, shell.Family(words)) }
-		if len(grant.Commands) == 0 || h.isOnlyCommand() && h.pathsAreIn(h.script.Plain()) && cover(&h.covered, h.script.Plain().Commands, granted) {
-			return grant
+	case e.Command == "" || effects.IsForeignShell(e.Tool) || speaksOfEffects(e.settings):
+	case !part.Typed || len(e.plain().Commands) == 0 || !effects.IsOnlyCommand(e.Action) || !e.pathsAreIn(e.plain()):
+		return store.Reach{}
+	case need.Kind == "" || need.Kind == store.ReachCommand && !isNamedByLeadingWords(part):
+		need = effects.SameText(shell.Quote(part.Commands[0]), "")
+		need.Folder = part.Reach.Folder
+	}
+	need.Effects = j.open[i].Names()
+	return need
+}
+
+// isNamedByLeadingWords is the test for settings without effects, where "always" must not come to cover more than it did:
+// a program and its subcommand with nothing between them, or one of a few programs that destroy nothing.
+func isNamedByLeadingWords(part effects.Part) bool {
+	words, name := part.Commands[0], strings.Fields(part.Reach.Command)
+	if len(name) == 1 {
+		return words[0].Is("ls", "cat", "head", "tail", "wc", "grep", "stat", "du", "df", "diff", "echo", "pwd", "cd", "which", "mkdir", "touch", "sleep")
+	}
+	return len(part.Commands) == 1 && len(words) >= len(name) && shell.Quote(words[:len(name)]) == part.Reach.Command
+}
+
+// hasArgumentRules reports that the settings tell this tool's calls apart by their arguments.
+func (e *examination) hasArgumentRules() bool {
+	return slices.ContainsFunc(e.settings.Rules, func(rule config.Rule) bool { return len(rule.Arguments) > 0 && e.selectedBy(&rule) })
+}
+
+func sameSubject(a, b store.Reach) bool {
+	return a.Kind == b.Kind && a.Command == b.Command && a.Folder == b.Folder && a.Digest == b.Digest
+}
+
+// reaches reports whether a grant covers a need.
+func reaches(grant *store.Grant, need store.Reach) bool {
+	return slices.ContainsFunc(grant.Reach(), func(have store.Reach) bool {
+		if len(have.Effects) == 0 { // the whole tool, or a command of format 1
+			return have.Kind == store.ReachTool || need.Kind != "" && have.Command == need.Command && need.Digest == ""
+		}
+		return sameSubject(have, need) && config.SetOf(need.Effects...)&^config.SetOf(have.Effects...) == 0
+	})
+}
+
+// Terms lists the index terms of the session's grants that could cover the call. It is empty if none could.
+func (j Judgement) Terms() []string {
+	if j.Basis != ByDefault || j.exam == nil || !j.exam.mayHaveGrants() {
+		return nil
+	}
+	scope := store.Scope{Tool: j.exam.Tool, Narrowed: []store.Reach{{Kind: store.ReachTool}}}
+	for i, open := range j.open {
+		if open != 0 && len(scope.Narrowed) <= 4*maxReaches {
+			scope.Narrowed = append(scope.Narrowed, j.needOf(i))
 		}
 	}
-	return nil
+	return scope.Terms()
+}
+
+// WithGrants completes the judgement. held may include grants that have expired or are another's.
+func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
+	if j.Basis != ByDefault || j.exam == nil || !j.exam.mayHaveGrants() || len(held) == 0 {
+		return j
+	}
+	scope := store.Scope{Key: j.exam.Key, SessionID: j.exam.SessionID, Tool: j.exam.Tool}
+	j.Parts = slices.Clone(j.Parts)
+	var last *store.Grant
+	whole := true
+	for i, open := range j.open {
+		if open == 0 {
+			continue
+		}
+		if grant := grantFor(scope, j.needOf(i), held, now); grant != nil {
+			j.Parts[i].Basis, j.Parts[i].Grant, last = ByGrant, grant, grant
+		} else {
+			whole = false
+		}
+	}
+	if whole && last != nil {
+		j.Verdict = Verdict{Basis: ByGrant, Line: ByGrant.Line(), Ruling: Permit, Grant: last, Effects: j.Effects}
+	}
+	j.findWhoIsNeeded()
+	return j
 }
 
 // clockSlack is how far the clock may step back before a grant from the future is distrusted.
 const clockSlack = time.Minute
 
-func (c Call) mayUse(grant *store.Grant, now time.Time) bool {
-	return c.SessionID != "" && c.Tool != "" && grant.Key == c.Key && grant.SessionID == c.SessionID && grant.Tool == c.Tool &&
-		now.Before(grant.ExpiresAt) && !now.Add(clockSlack).Before(grant.CreatedAt)
+func grantFor(scope store.Scope, need store.Reach, held []store.Grant, now time.Time) *store.Grant {
+	for i := range held {
+		grant := &held[i]
+		live := now.Before(grant.ExpiresAt) && !now.Add(clockSlack).Before(grant.CreatedAt)
+		// An earlier release granted another shell as a whole.
+		tooWide := effects.IsForeignShell(grant.Tool) && len(grant.Narrowed) == 0
+		if live && !tooWide && grant.Key == scope.Key && grant.SessionID == scope.SessionID && grant.Tool == scope.Tool && reaches(grant, need) {
+			return grant
+		}
+	}
+	return nil
 }
 
 // TermsFor lists the index terms of the grants that could cover a request with that offer, which may be nil.
@@ -75,18 +177,53 @@ func TermsFor(offer *store.Scope) []string {
 
 // Covering returns a grant that, with the others held, covers a pending request, or nil.
 // It needs only the request's offer, which may be nil, and does not read the command again.
-func Covering(offer *store.Scope, held []store.Grant, now time.Time) *store.Grant {
+func Covering(offer *store.Scope, held []store.Grant, now time.Time) (grant *store.Grant) {
 	if offer == nil {
 		return nil
 	}
-	call := Call{Key: offer.Key, Action: store.Action{SessionID: offer.SessionID, Tool: offer.Tool}}
-	var covered []bool
-	for i := range held {
-		grant := &held[i]
-		granted := func(command string) bool { return slices.Contains(grant.Commands, command) }
-		if call.mayUse(grant, now) && (len(grant.Commands) == 0 || cover(&covered, offer.Commands, granted)) {
-			return grant
+	for _, need := range slices.Concat(offer.Earlier, offer.Reach()) {
+		if grant = grantFor(*offer, need, held, now); grant == nil {
+			return nil
 		}
 	}
-	return nil
+	return grant
+}
+
+// IsOwnTool reports whether a tool of that name is taken for a host's own, whose effects are known.
+// An adapter marks the call as opaque if it is in fact an MCP server's.
+func IsOwnTool(name string) bool { return effects.IsOwnTool(name) }
+
+// NamedPaths returns the absolute paths that a command might touch, with its wildcards as * and ?.
+// An adapter looks for links along them, which the daemon cannot see.
+func NamedPaths(command, cwd, home string) []string {
+	found := survey.Of(shell.New(command))
+	dirs := []string{cwd}
+	var paths []string
+	add := func(word shell.Word) {
+		if _, value, isSetting := strings.Cut(string(word), "="); isSetting {
+			word = shell.Word(value)
+		}
+		name := word.String()
+		switch {
+		case word.Expands() || word.IsOption() || name == "" || len(name) > 4096 || strings.Contains(name, "\n"):
+		case strings.HasPrefix(name, "~/"):
+			paths = append(paths, home+name[1:])
+		case strings.HasPrefix(name, "/") || files.HasDrive(name):
+			paths = append(paths, name)
+		default:
+			for _, dir := range dirs {
+				paths = append(paths, dir+"/"+name)
+			}
+		}
+	}
+	for _, dir := range found.Dirs {
+		before := len(paths)
+		if add(dir); len(dirs) < 16 {
+			dirs = append(dirs, paths[before:]...)
+		}
+	}
+	for _, word := range found.Named {
+		add(word)
+	}
+	return paths
 }

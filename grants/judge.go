@@ -3,8 +3,13 @@
 package grants
 
 import (
-	"cmp"
+	"sync"
 	"time"
+
+	"github.com/mayi/mayi/grants/internal/effects"
+	"github.com/mayi/mayi/grants/internal/files"
+	"github.com/mayi/mayi/grants/internal/shell/plain"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/shell"
@@ -29,35 +34,77 @@ type Judgement struct {
 	// Offer is the grant that "always" would make. It is nil unless Basis is ByDefault, and whenever "always" would count as once.
 	Offer *store.Scope
 
+	exam *examination
+	// open lists, for each part, the effects that no rule covers.
+	open []config.EffectSet
+}
+
+// examination is one call before the rules. It reads the command in each way at most once, and only if a rule needs that.
+type examination struct {
+	Call
 	settings *config.Config
-	call     Call
+	script   *shell.Script
+	effects.Reading
+	plain    func() *plain.Plain
+	survey   func() *survey.Survey
+	suspects func() *files.Suspects
+}
+
+func examine(settings *config.Config, call Call) *examination {
+	e := &examination{Call: call, settings: settings, script: shell.New(call.Command)}
+	if call.Kind != kindPlan {
+		e.Reading = effects.Read(call.Action, e.script)
+	}
+	e.plain = sync.OnceValue(func() *plain.Plain {
+		if call.Opaque || effects.IsForeignShell(call.Tool) {
+			return new(plain.Plain)
+		}
+		return plain.Read(e.script)
+	})
+	e.survey = sync.OnceValue(func() *survey.Survey {
+		if effects.IsForeignShell(call.Tool) {
+			return survey.OfForeign(call.Command)
+		}
+		return survey.Of(e.script)
+	})
+	e.suspects = sync.OnceValue(e.findSuspects)
+	return e
 }
 
 // Examine judges a call as Judge does, but without grants. It does all the reading, so call
 // it before a transaction, and WithGrants within.
 func Examine(settings *config.Config, call Call) Judgement {
-	return Judgement{settings: settings, call: call}.WithGrants(nil, time.Time{})
+	if call.Kind == store.KindQuestion {
+		return Judgement{Verdict: Verdict{Basis: ByDefault, Line: ByDefault.Line(), Ruling: Ask}}
+	}
+	e := examine(settings, call)
+	j := Judgement{exam: e}
+	for _, part := range e.Reading.Parts {
+		j.Parts = append(j.Parts, Part{Text: part.Text, Start: part.Start, End: part.End, Effects: part.Effects, Basis: ByDefault})
+		j.open = append(j.open, part.Effects)
+	}
+	j.Verdict = j.rule()
+	j.Line, j.Effects = j.Basis.Line(), e.All()
+	j.findWhoIsNeeded()
+	return j
 }
 
-// Terms lists the index terms of the session's grants that could cover the call. It is empty if none could.
-func (j Judgement) Terms() []string { return TermsFor(j.Offer) }
-
-// WithGrants completes the judgement. held may include grants that have expired or are another's.
-func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
-	j.Verdict, j.Offer, j.Asked = Judge(j.settings, j.call, held, now), nil, 0
+// findWhoIsNeeded marks the parts for which people are asked, and works out what "always" would grant.
+func (j *Judgement) findWhoIsNeeded() {
+	j.Asked, j.Offer = 0, nil
+	for i := range j.Parts {
+		part := &j.Parts[i]
+		held := part.Basis == ByAskRule || part.Basis == ByDenyRule
+		part.NeedsPerson = j.Ruling == Ask && (held || j.open[i] != 0 && part.Grant == nil)
+		if part.NeedsPerson && held {
+			j.Asked |= part.Effects
+		} else if part.NeedsPerson {
+			j.Asked |= j.open[i]
+		}
+	}
 	if j.Basis == ByDefault {
-		j.Offer = Offer(j.call, j.settings.Grants.Covers)
+		j.Offer = j.offer()
 	}
-	if j.Ruling == Ask {
-		j.Asked = j.Effects
-	}
-	if j.Effects != 0 {
-		j.Parts = []Part{{
-			Text: cmp.Or(j.call.Command, j.call.Tool), End: len(j.call.Command), Effects: j.Effects,
-			Basis: j.Basis, Match: j.Match, Grant: j.Grant, NeedsPerson: j.Ruling == Ask,
-		}}
-	}
-	return j
 }
 
 // Judge rules on a call. The first line that applies wins:
@@ -77,42 +124,42 @@ func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
 //
 // held may include grants that have expired or are another's.
 func Judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
-	verdict := judge(settings, call, held, now)
-	verdict.Line = lines[verdict.Basis]
-	if call.Kind != store.KindQuestion {
-		verdict.Effects = config.SetOf(config.EffectRun)
-	}
-	return verdict
+	return Examine(settings, call).WithGrants(held, now).Verdict
 }
 
-func judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
-	if call.Kind == store.KindQuestion {
-		return Verdict{Basis: ByDefault, Ruling: Ask}
+// rule goes through the lines, but for that of grants.
+func (j *Judgement) rule() Verdict {
+	e := j.exam
+	denying := e.firstMet(config.ActionDeny)
+	if denying.match == survey.Yes || denying.match == survey.Maybe && e.Tier == config.TierFull {
+		return j.holdBack(denying, ByDenyRule, Refuse)
 	}
-	h := hearing{Call: call, settings: settings, script: shell.New(call.Command)}
-	denying := h.firstMet(config.ActionDeny)
-	if denying.match == shell.Yes || denying.match == shell.Maybe && call.Tier == config.TierFull {
-		return denying.verdict(ByDenyRule, Refuse)
-	}
-	asking := h.firstMet(config.ActionAsk)
-	if asking.match == shell.No {
+	asking := e.firstMet(config.ActionAsk)
+	if asking.match == survey.No {
 		asking = denying
 	}
-	if asking.match == shell.No && h.coverWithRules(config.ActionRead) {
-		return h.covering.verdict(ByReadRule, Permit)
+	cover := coverage{Judgement: j}
+	if cover.add(config.ActionRead, ByReadRule) && asking.match == survey.No {
+		return cover.last.verdict(ByReadRule, Permit)
 	}
+	onlyReads := e.ReadOnly && e.Command == "" && e.All()&^config.SetOf(config.EffectRead, config.EffectFetch) == 0 && len(j.Parts) > 0
 	switch {
-	case call.Tier == config.TierFull:
+	case onlyReads && asking.match == survey.No:
+		return Verdict{Basis: ByReadOnly, Ruling: Permit}
+	case e.Tier == config.TierFull:
 		return Verdict{Basis: ByFullTier, Ruling: Permit}
-	case call.Tier != config.TierWorkspace:
+	case e.Tier != config.TierWorkspace && (e.Tier != config.TierPlan || e.Kind != kindPlan):
 		return Verdict{Basis: ByPlanTier, Ruling: Refuse}
-	case asking.match != shell.No:
-		return asking.verdict(ByAskRule, Ask)
-	case h.coverWithRules(config.ActionAllow):
-		return h.covering.verdict(ByAllowRule, Permit)
 	}
-	if grant := h.coverWithGrants(held, now); grant != nil {
-		return Verdict{Basis: ByGrant, Ruling: Permit, Grant: grant}
+	covered := e.Tier == config.TierWorkspace && cover.add(config.ActionAllow, ByAllowRule)
+	switch {
+	case asking.match != survey.No:
+		return j.holdBack(asking, ByAskRule, Ask)
+	case covered:
+		return cover.last.verdict(ByAllowRule, Permit)
 	}
 	return Verdict{Basis: ByDefault, Ruling: Ask}
 }
+
+// kindPlan asks for leave to carry out a plan. It has no effects, and so may be asked in the tier plan.
+const kindPlan = "plan"

@@ -239,7 +239,7 @@ func TestGrantByCommand(t *testing.T) {
 		{"sort notes", []string{"sort notes"}, nil, []string{"sort notes -o /etc/hosts"}},
 		{"convert a.png b.png", []string{"convert a.png b.png"}, nil, []string{"convert a.png /etc/hosts"}},
 		{"sd s/a/b/ x", []string{"sd s/a/b/ x"}, nil, []string{"sd s/a/b/ /etc/hosts"}},
-		{"rake db:migrate x", []string{"rake db:migrate"}, []string{"rake db:migrate y"}, []string{"rake db:drop x"}},
+		{"rake db:migrate x", []string{"rake db:migrate x"}, []string{"rake db:migrate x -n"}, []string{"rake db:drop x", "rake db:migrate db:drop"}},
 		{"sudo apt update", []string{"sudo apt update"}, nil, []string{"sudo apt purge x"}},
 		{"timeout 5 make", []string{"timeout 5 make"}, nil, []string{"timeout 5 rm x"}},
 		{"uv run pytest", []string{"uv run pytest"}, nil, []string{"uv run rm x"}},

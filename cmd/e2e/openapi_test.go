@@ -178,7 +178,7 @@ func TestResponsesMatchOpenAPI(t *testing.T) {
 		c.call(400, admin, route, "s", "")
 		c.call(200, admin, route+"?key=agent", "s", "")
 		c.call(404, admin, route, "none", "")
-		c.call(403, rig.OtherKey, route, "s", "")
+		c.call(403, rig.ViewerKey, route, "s", "")
 	}
 	c.call(204, agent, "DELETE /api/v1/sessions/{session_id}", "s", "")
 	c.call(201, admin, "POST /api/v1/console/links", "", "")

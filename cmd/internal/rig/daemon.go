@@ -16,11 +16,12 @@ import (
 
 // Every daemon knows these keys, each under its own text as its name.
 const (
-	AgentKey = "agent" // workspace tier, as is OtherKey
-	OtherKey = "other"
-	PlanKey  = "plan"
-	FullKey  = "full"
-	AdminKey = "admin"
+	AgentKey  = "agent" // workspace tier, as is OtherKey
+	OtherKey  = "other"
+	PlanKey   = "plan"
+	FullKey   = "full"
+	AdminKey  = "admin"
+	ViewerKey = "viewer"
 )
 
 // Setup is a daemon's settings, as pieces of TOML.
@@ -78,6 +79,7 @@ func (d *Daemon) WriteConfig() {
 	fmt.Fprintf(&text, "[limits]\nmin_timeout = \"1s\"\n%s\n", d.InLimits)
 	for _, key := range [][2]string{
 		{AgentKey, `tier = "workspace"`}, {OtherKey, `tier = "workspace"`}, {PlanKey, `tier = "plan"`}, {FullKey, `tier = "full"`}, {AdminKey, `role = "admin"`},
+		{ViewerKey, `role = "viewer"`},
 	} {
 		fmt.Fprintf(&text, "[[keys]]\nname = %q\n%s\nsha256 = %q\n", key[0], key[1], config.HashKey(key[0]))
 	}

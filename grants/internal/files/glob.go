@@ -38,16 +38,25 @@ func segments(name string) []string {
 	return slices.DeleteFunc(strings.Split(name, "/"), func(s string) bool { return s == "" || s == "." })
 }
 
-func hasDrive(name string) bool {
+// HasDrive reports a path such as C:\x.
+func HasDrive(name string) bool {
 	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }
 
-func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || hasDrive(name) }
+func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || HasDrive(name) }
 
 // slashed gives a Windows path forward slashes. The agent may run there whatever the daemon runs on.
 func slashed(name, cwd string) string {
-	if hasDrive(name) || hasDrive(cwd) {
+	if HasDrive(name) || HasDrive(cwd) {
 		return strings.ReplaceAll(name, `\`, "/")
 	}
 	return name
+}
+
+// Portable writes a Windows path as Git Bash does, so that C:\Users\a, C:/Users/a and /c/Users/a are one.
+func Portable(name string) string {
+	if HasDrive(name) {
+		name = "/" + strings.ToLower(name[:1]) + name[2:]
+	}
+	return strings.ReplaceAll(name, `\`, "/")
 }

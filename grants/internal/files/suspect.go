@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
 )
 
 const (
 	// maxDirs bounds the folders that a relative name is tried against.
-	maxDirs = 8
+	maxDirs = 64
 	// maxBytes bounds the paths collected for one request, and with them the cost of matching.
-	maxBytes = 8 << 20
+	maxBytes = 2 << 20
 )
 
 // Suspects are the places that a request might touch, for deny and ask rules. Case is ignored, as some file systems do.
@@ -35,50 +36,56 @@ const (
 type place struct {
 	root      root
 	names     []string
-	certainty shell.Match
+	certainty survey.Match
+	// lost is set if the folder that it starts in is not known.
+	lost bool
 }
 
-// Suspect collects a request's paths and, if survey is not nil, those in its command.
-func Suspect(paths []string, cwd string, survey *shell.Survey) *Suspects {
+// Suspect collects a request's paths and, if found is not nil, those in its command. Relative names are tried in cwd and
+// in each of dirs. lostDir says that the command may also be in a folder that is not known.
+func Suspect(paths []shell.Word, cwd string, found *survey.Survey, dirs []shell.Word, lostDir bool) *Suspects {
 	s := &Suspects{seen: map[string]bool{}}
-	dirs := []string{fold(shell.Literal(cwd))}
+	from := []string{fold(shell.Literal(cwd))}
 	for _, name := range paths {
-		s.add(strings.TrimPrefix(fold(shell.Literal(name)), "file://"), dirs, shell.Yes)
+		s.add(strings.TrimPrefix(fold(name), "file://"), from, survey.Yes)
 	}
-	if survey == nil {
+	if found == nil {
 		return s
 	}
-	s.unread = s.unread || survey.Unread != ""
-	for _, dir := range survey.Dirs {
-		dirs = changeDir(dirs, fold(dir))
+	s.unread = s.unread || found.Unread != nil
+	for _, dir := range dirs {
+		from = append(from, fold(dir))
 	}
-	for _, word := range survey.Named {
-		s.addWord(fold(word), dirs, shell.Yes)
+	for _, dir := range found.Dirs {
+		// The survey also sees a cd behind a wrapper that the effects do not follow.
+		to := resolve(fold(dir), from[0])
+		if dir == "-" {
+			to = shell.Unknown
+		}
+		if !slices.Contains(from, to) {
+			from = append(from, to)
+		}
+		if len(from) > maxDirs {
+			s.unread = true
+			return s
+		}
 	}
-	for _, word := range survey.Mentioned {
-		s.addWord(fold(word), dirs, shell.Maybe)
+	if lostDir || len(found.Dirs) > 1 && len(dirs) == 0 {
+		from = append(from, shell.Unknown)
+	}
+	for _, word := range found.Named {
+		s.addWord(fold(word), from, survey.Yes)
+	}
+	for _, word := range found.Mentioned {
+		s.addWord(fold(word), from, survey.Maybe)
 	}
 	return s
 }
 
-func fold(w shell.Word) string { return strings.ToLower(strings.ReplaceAll(string(w), `\`, "/")) }
-
-// changeDir keeps the earlier folders, since the change may have been in a subshell, or failed.
-func changeDir(dirs []string, dir string) []string {
-	for _, from := range dirs {
-		to := ""
-		if len(dirs) < maxDirs && dir != "-" {
-			to = resolve(dir, from)
-		}
-		if !slices.Contains(dirs, to) {
-			dirs = append(dirs, to)
-		}
-	}
-	return dirs
-}
+func fold(w shell.Word) string { return strings.ToLower(Portable(string(w))) }
 
 // addWord also adds the paths within a word, as in --key=FILE, -fFILE, @FILE and HEAD:FILE.
-func (s *Suspects) addWord(word string, dirs []string, certainty shell.Match) {
+func (s *Suspects) addWord(word string, dirs []string, certainty survey.Match) {
 	const maxOptionLetters = 6
 	if !strings.HasPrefix(word, "-") || strings.Contains(word, "/") {
 		s.add(word, dirs, certainty)
@@ -90,12 +97,12 @@ func (s *Suspects) addWord(word string, dirs []string, certainty shell.Match) {
 	}
 	if len(word) > 2 && word[0] == '-' && word[1] != '-' {
 		for i := 2; i < min(len(word), maxOptionLetters) && word[i-1] != '/'; i++ {
-			s.add(word[i:], dirs, shell.Maybe)
+			s.add(word[i:], dirs, survey.Maybe)
 		}
 	}
 }
 
-func (s *Suspects) add(name string, dirs []string, certainty shell.Match) {
+func (s *Suspects) add(name string, dirs []string, certainty survey.Match) {
 	for _, dir := range dirs {
 		if name == "" || s.bytes > maxBytes {
 			s.unread = s.unread || name != ""
@@ -104,11 +111,11 @@ func (s *Suspects) add(name string, dirs []string, certainty shell.Match) {
 		full := shell.Word(resolve(name, dir))
 		s.bytes += len(full) + 64
 		if !full.OpensWithExpansion() {
-			s.addPlace(string(full), certainty)
+			s.addPlace(string(full), certainty, false)
 		}
 		// An expansion may hold slashes, so what follows it may be anywhere.
 		if rest, expanded := full.AfterExpansion(); expanded {
-			s.addPlace("./"+string(rest), certainty)
+			s.addPlace("./"+string(rest), certainty, true)
 		}
 	}
 }
@@ -121,12 +128,12 @@ func resolve(name, dir string) string {
 	return dir + "/" + name
 }
 
-func (s *Suspects) addPlace(name string, certainty shell.Match) {
+func (s *Suspects) addPlace(name string, certainty survey.Match, lost bool) {
 	if s.seen[name] {
 		return
 	}
-	s.seen[name] = certainty == shell.Yes
-	p := place{root: anywhere, certainty: certainty}
+	s.seen[name] = certainty == survey.Yes
+	p := place{root: anywhere, certainty: certainty, lost: lost}
 	if isAbsolute(name) {
 		p.root = top
 	} else if strings.HasPrefix(name, "~") {
@@ -138,14 +145,17 @@ func (s *Suspects) addPlace(name string, certainty shell.Match) {
 	}
 	s.places = append(s.places, p)
 	if len(p.names) > 3 && p.names[0] == "proc" && (p.names[2] == "root" || p.names[2] == "cwd") {
-		s.places = append(s.places, place{anywhere, p.names[3:], certainty})
+		s.places = append(s.places, place{root: anywhere, names: p.names[3:], certainty: certainty})
 	}
 }
 
 // Touch reports whether any of the places is within pattern. A relative pattern, or
 // one under ~, matches at any depth, and one that ends in a plain name takes in what is below it.
-func (s *Suspects) Touch(pattern string) shell.Match {
+func (s *Suspects) Touch(pattern string) survey.Match {
 	pattern = strings.TrimPrefix(strings.ToLower(pattern), "~/")
+	if HasDrive(pattern) {
+		pattern = Portable(pattern)
+	}
 	globs := segments(pattern)
 	if len(globs) == 0 || strings.HasSuffix(pattern, "/") || !strings.ContainsAny(globs[len(globs)-1], "*?[") {
 		globs = append(globs, "**")
@@ -153,27 +163,32 @@ func (s *Suspects) Touch(pattern string) shell.Match {
 	if !isAbsolute(pattern) && globs[0] != "**" {
 		globs = slices.Insert(globs, 0, "**")
 	}
-	best := shell.No
+	best := survey.No
 	if s.unread {
-		best = shell.Maybe
+		best = survey.Maybe
 	}
 	for _, p := range s.places {
-		if best = max(best, min(p.certainty, p.touches(globs))); best == shell.Yes {
+		if best = max(best, min(p.certainty, p.touches(globs))); best == survey.Yes {
 			break
 		}
 	}
 	return best
 }
 
-func (p place) touches(globs []string) shell.Match {
+func (p place) touches(globs []string) survey.Match {
 	if globs[0] == "**" {
-		return p.meets(globs, 1)
+		best := p.meets(globs, 1)
+		// In a folder that is not known, gh/hosts.yml may be the end of .config/gh/**.
+		for i := 2; p.lost && i < len(globs) && strings.Trim(globs[i], "*") != ""; i++ {
+			best = max(best, min(survey.Maybe, p.meets(globs[i:], 0)))
+		}
+		return best
 	}
 	if p.root == top {
 		return p.meets(globs, -1)
 	}
 	// The start of the path is not known, so it is tried against each tail of the pattern.
-	best := shell.No
+	best := survey.No
 	for i, first := range globs {
 		switch {
 		case p.root == home && isHome(globs[:i]):
@@ -182,7 +197,7 @@ func (p place) touches(globs []string) shell.Match {
 		case p.root == home && first[0] == '.':
 			best = max(best, p.meets(globs[i:], 0))
 		default:
-			best = max(best, min(shell.Maybe, p.meets(globs[i:], 0)))
+			best = max(best, min(survey.Maybe, p.meets(globs[i:], 0)))
 		}
 	}
 	return best
@@ -195,9 +210,9 @@ func isHome(names []string) bool {
 
 // meets is Maybe if it takes the shell's wildcards to reach the pattern. The glob at
 // anchor is all that ties a floating pattern down, so * or *.go alone does not meet it.
-func (p place) meets(globs []string, anchor int) shell.Match {
+func (p place) meets(globs []string, anchor int) survey.Match {
 	if matches(globs, p.names, func(_ int, pattern, name string) bool { return glob(pattern, name) }) {
-		return shell.Yes
+		return survey.Yes
 	}
 	wild := slices.ContainsFunc(p.names, func(name string) bool { return !shell.Word(name).Known() })
 	if wild && matches(globs, p.names, func(position int, pattern, name string) bool {
@@ -210,7 +225,7 @@ func (p place) meets(globs []string, anchor int) shell.Match {
 		hidden := pattern[0] == '.' && name[0] != '.' && !word.OpensWithExpansion()
 		return word.Could(pattern) && !hidden && (!vague || position != anchor)
 	}) {
-		return shell.Maybe
+		return survey.Maybe
 	}
-	return shell.No
+	return survey.No
 }

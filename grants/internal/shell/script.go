@@ -1,8 +1,8 @@
-// Package shell reads a command line in the two ways that rules need.
+// Package shell parses a command line, and reads its words.
 //
-// To approve, it must be certain: Plain lists the commands only if the text can
-// do nothing else. To refuse, it must be suspicious: Survey lists whatever the
-// text might run or name. Each errs towards asking a person.
+// Three readers build on it, and each errs towards asking a person. Package plain is certain: it lists the
+// commands only if the text can do nothing else. Package survey is suspicious: it lists whatever the text
+// might run or name. Package effects says what each part does.
 package shell
 
 import (
@@ -13,19 +13,20 @@ import (
 )
 
 const (
-	// maxLength is the longest argument that Linux passes to sh -c.
-	maxLength = 128 << 10
-	// maxDepth bounds wrappers and shells within each other.
-	maxDepth = 16
+	// MaxLength is the longest argument that Linux passes to sh -c.
+	MaxLength = 128 << 10
+	// MaxDepth bounds wrappers and shells within each other.
+	MaxDepth = 16
 	// maxParsed bounds the bytes parsed for one script, nested ones included.
-	maxParsed = 4 * maxLength
+	maxParsed = 4 * MaxLength
 )
 
+// The reasons for which a script is not read.
 var (
-	errTooLong  = errors.New("is too long to check")
-	errTooDeep  = errors.New("is nested too deeply to check")
-	errControl  = errors.New("has control characters")
-	errNotShell = errors.New("does not parse as shell")
+	ErrTooLong  = errors.New("is too long to check")
+	ErrTooDeep  = errors.New("is nested too deeply to check")
+	ErrControl  = errors.New("has control characters")
+	ErrNotShell = errors.New("does not parse as shell")
 )
 
 // Script is a command line. It is parsed on first use, and is not safe for concurrent use.
@@ -33,27 +34,29 @@ type Script struct {
 	source string
 	trees  map[string]*syntax.File
 	parsed int
-	plain  *Plain
-	survey *Survey
 }
 
 // New does no work yet.
 func New(source string) *Script { return &Script{source: source} }
 
-func (s *Script) parse(source string) (*syntax.File, error) {
+// Source is the text of the script.
+func (s *Script) Source() string { return s.source }
+
+// Parse reads the script, or one that is nested in it. The error is one of those above.
+func (s *Script) Parse(source string) (*syntax.File, error) {
 	if tree, ok := s.trees[source]; ok {
 		return tree, nil
 	}
-	if s.parsed += len(source); len(source) > maxLength || s.parsed > maxParsed {
-		return nil, errTooLong
+	if s.parsed += len(source); len(source) > MaxLength || s.parsed > maxParsed {
+		return nil, ErrTooLong
 	}
-	if strings.ContainsFunc(source, isMark) {
-		return nil, errControl
+	if strings.ContainsFunc(source, IsMark) || strings.Contains(source, CarriageReturn) {
+		return nil, ErrControl
 	}
 	// The parser takes a carriage return for a space and shells do not, so it would see a comment in "ls\r#; rm x".
-	tree, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", carriageReturn)), "")
+	tree, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
 	if err != nil {
-		return nil, errNotShell
+		return nil, ErrNotShell
 	}
 	if s.trees == nil {
 		s.trees = map[string]*syntax.File{}
@@ -62,4 +65,20 @@ func (s *Script) parse(source string) (*syntax.File, error) {
 	return tree, nil
 }
 
-const carriageReturn = "␍"
+// CarriageReturn stands for that character in a parsed script. It is as long, so offsets stay true.
+const CarriageReturn = "\x06"
+
+// DevNull is the one file that may be written without effect.
+const DevNull = "/dev/null"
+
+// JoinsLinesOddly reports a backslash and newline where shells and parsers differ on what it joins:
+// in the middle of a token, at the end of a comment, or around a here-document.
+func JoinsLinesOddly(source string) bool {
+	joins := strings.Count(source, "\\\n")
+	return joins > 0 && (joins != strings.Count(source, " \\\n") || strings.Contains(source, "#") || strings.Contains(source, "<<"))
+}
+
+// IsSystemDir reports whether dir, with its last slash, is where the system keeps its programs.
+func IsSystemDir(dir string) bool {
+	return Word(dir).Is("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/usr/local/go/bin/")
+}

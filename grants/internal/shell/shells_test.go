@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/grants/internal/shell/plain"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
 )
 
 var (
@@ -35,21 +37,21 @@ func TestAgainstRealShells(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			box := newSandbox(t, name)
 			random := rand.New(rand.NewPCG(*seed, 0))
-			plain, suspect := 0, 0
+			plains, suspect := 0, 0
 			for range *scripts {
 				source := []string{"a ", "b ", "a p", ""}[random.IntN(4)]
 				for range 1 + random.IntN(9) {
 					source += fragments[random.IntN(len(fragments))]
 				}
 				script := shell.New(source)
-				commands := script.Plain().Commands
-				if len(commands) == 0 && script.Survey().Runs(shell.NewPattern("a p")) != shell.No {
+				commands := plain.Read(script).Commands
+				if len(commands) == 0 && survey.Of(script).Runs(survey.NewPattern("a p")) != survey.No {
 					suspect++
 					continue
 				}
 				ran, wrote := box.run(t, source)
 				if len(commands) > 0 {
-					plain++
+					plains++
 				}
 				// A rule that covers eval or sh has covered whatever they run.
 				delegates := slices.ContainsFunc(commands, func(c []string) bool { return c[0] == "eval" || c[0] == "sh" })
@@ -57,7 +59,7 @@ func TestAgainstRealShells(t *testing.T) {
 					if len(commands) > 0 && !delegates && !slices.ContainsFunc(commands, func(c []string) bool { return slices.Equal(c, words) }) {
 						t.Errorf("%q was read as %q, but ran %q", source, commands, words)
 					}
-					if words[0] == "a" && slices.Contains(words, "p") && script.Survey().Runs(shell.NewPattern("a p")) == shell.No {
+					if words[0] == "a" && slices.Contains(words, "p") && survey.Of(script).Runs(survey.NewPattern("a p")) == survey.No {
 						t.Errorf("%q ran %q unseen", source, words)
 					}
 				}
@@ -65,7 +67,7 @@ func TestAgainstRealShells(t *testing.T) {
 					t.Errorf("%q was read as plain, but wrote a file", source)
 				}
 			}
-			if t.Logf("%d plain, %d suspect", plain, suspect); plain < *scripts/20 {
+			if t.Logf("%d plain, %d suspect", plains, suspect); plains < *scripts/20 {
 				t.Error("too few scripts were plain for the comparison to mean anything")
 			}
 		})

@@ -8,13 +8,22 @@
 // describes nested commands in turn.
 package programs
 
-import "github.com/mayi/mayi/config"
+import (
+	"slices"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+// Word is an argument, with marks for what is not known of it.
+type Word = shell.Word
 
 // Call is what one simple command does.
 type Call struct {
 	// Effects are the command's own. Files, Commands and Scripts add theirs, so
-	// this is empty for cp or timeout. Read is listed only when it is all there is.
-	Effects []config.Effect
+	// this is empty for cp or timeout. Edit and build
+	// hold only where the working folder is inside the project.
+	Effects config.EffectSet
 	// Dirs are changes of folder, in order, as by git -C. They come before Files,
 	// Commands and Scripts, and end with the command.
 	Dirs  []Word
@@ -24,8 +33,11 @@ type Call struct {
 	// Scripts are handed to a shell. ScriptOnInput means that standard input is.
 	Scripts       []Word
 	ScriptOnInput bool
+	// Variables are given values that are not known.
+	Variables []string
 	// Prints is what is known of the command's output.
 	Prints Output
+	Found  []Word
 
 	// Name is the whole subcommand or task, such as "gh pr view" or "npm run lint",
 	// for which a grant may stand. It is empty when only the same words are the
@@ -42,8 +54,6 @@ type Call struct {
 	// Options holds each option under its main name, and an unlisted one as typed.
 	Options  []Option
 	Operands []Word
-	// Open reports an unknown word that may turn out to be an option.
-	Open bool
 }
 
 // Option is an option that a command was given.
@@ -62,7 +72,8 @@ type File struct {
 type Use int
 
 const (
-	// List looks at names, sizes or dates, and not at contents, as ls and find do.
+	// List looks at names, sizes or dates, and not at contents, as ls and find do. It is also the
+	// use of a word that merely may be a file's name.
 	List Use = iota
 	// Read reads one file.
 	Read
@@ -71,8 +82,6 @@ const (
 	// Load runs, builds or obeys what is there, as a test runner does.
 	// Only the project's own files may be loaded by a build.
 	Load
-	// Change works in a folder without naming files, as git commit or a formatter does.
-	Change
 	// Write creates or changes one file, or makes one folder.
 	Write
 	// WriteTree writes files of unknown names beneath a folder, as tar -x does.
@@ -93,6 +102,49 @@ const (
 	Anything Output = iota
 	// Names are hashes, numbers or branch names. None begins with a hyphen.
 	Names
-	// Paths are those of files beneath the folders in Files, or else the working folder.
+	// Paths are those of the files in Found.
 	Paths
 )
+
+// Deep is a name in a path that stands for any number of folders.
+const Deep = shell.AnyRun + shell.AnyRun
+
+var (
+	read         = config.SetOf(config.EffectRead)
+	fetch        = config.SetOf(config.EffectFetch)
+	edit         = config.SetOf(config.EffectEdit)
+	build        = config.SetOf(config.EffectBuild)
+	install      = config.SetOf(config.EffectInstall)
+	publish      = config.SetOf(config.EffectPublish)
+	irreversible = config.SetOf(config.EffectIrreversible)
+	secret       = config.SetOf(config.EffectSecret)
+	control      = config.SetOf(config.EffectControl)
+	run          = config.SetOf(config.EffectRun)
+)
+
+// has reports whether any of the options was given. Each is asked for by its main name.
+func (c *Call) has(names ...string) bool {
+	return slices.ContainsFunc(c.Options, func(o Option) bool { return slices.Contains(names, o.Name) })
+}
+
+// values returns the values of those options, in the order given.
+func (c *Call) values(names ...string) (values []Word) {
+	for _, option := range c.Options {
+		if slices.Contains(names, option.Name) {
+			values = append(values, option.Value)
+		}
+	}
+	return values
+}
+
+func (c *Call) use(use Use, paths ...Word) {
+	for _, path := range paths {
+		c.Files = append(c.Files, File{path, use})
+	}
+}
+
+// unknown marks a command that does something the table cannot vouch for. Only the same words are then the same command.
+func (c *Call) unknown() { c.Effects, c.Exact = c.Effects|run, false }
+
+// SomeName is a word that a command with the output Names has printed.
+const SomeName Word = "0" + shell.AnyRun

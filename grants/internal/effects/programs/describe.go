@@ -1,14 +1,356 @@
 package programs
 
-import "github.com/mayi/mayi/config"
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/shell"
+)
 
 // Describe says what the simple command does. words[0] is the program.
-func Describe(words []Word) Call {
-	return Call{Effects: []config.Effect{"run"}}
+func Describe(words []Word) Call { return describe(words, 0) }
+
+func describe(words []Word, depth int) Call {
+	dir, name := path.Split(string(words[0]))
+	program := lookUp(string(shell.ProgramName(words[0])))
+	if program == nil || !words[0].Known() {
+		return describeUnlisted(words)
+	}
+	p := parser{Call: Call{Known: true, Exact: true, Path: []string{program.name}}, command: program, typed: words[0], depth: depth, args: words[1:]}
+	p.parse()
+	switch {
+	case name != strings.ToLower(name):
+		p.unknown()
+	case dir == "" || shell.IsSystemDir(dir):
+	case isProjectTool(dir, name):
+		p.Effects |= build
+		p.use(Load, Word(dir))
+	default: // another program of that name, which may well do what the real one does
+		p.unknown()
+		p.use(List, words[0])
+	}
+	if !p.Exact {
+		p.Name = ""
+	}
+	return p.Call
 }
 
-// HarmlessVariable reports that setting the variable to the value cannot change what a command does.
-func HarmlessVariable(name string, value Word) bool { return false }
+// lookUp takes python3.12 for python.
+func lookUp(name string) *command {
+	if stem := strings.TrimRight(name, "0123456789."); stem == "python" || stem == "pip" {
+		name = stem
+	}
+	return table().children[name]
+}
 
-// SecretVariable reports that the variable's name suggests a credential.
-func SecretVariable(name string) bool { return false }
+// isProjectTool reports a program that the project's own dependencies or wrappers provide.
+func isProjectTool(dir, name string) bool {
+	return name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"},
+		func(tools string) bool { return strings.HasSuffix("/"+dir, tools) })
+}
+
+func describeUnlisted(words []Word) Call {
+	c := Call{Effects: run}
+	c.use(List, words...)
+	if subcommands := leadingNames(words[1:]); len(subcommands) > 0 && words[0].Known() {
+		c.Name = shell.Quote(words[:1+len(subcommands)])
+	}
+	return c
+}
+
+// leadingNames returns the first words, as long as they could be subcommands: no option, number, file or expression.
+func leadingNames(words []Word) []Word {
+	end := slices.IndexFunc(words, func(w Word) bool {
+		return w == "" || !unicode.IsLetter(rune(w[0])) || strings.ContainsFunc(string(w), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
+		})
+	})
+	if end < 0 {
+		return words
+	}
+	return words[:end]
+}
+
+// parser reads a command's words by its entry in the table.
+type parser struct {
+	Call
+	command *command
+	// typed is the program's name as it was given.
+	typed Word
+	depth int
+	// args are the words that are left, and all those that follow the last subcommand.
+	args, all []Word
+	// afterDashes is how many operands came before "--", plus one. It is zero if there was none.
+	afterDashes int
+}
+
+func (p *parser) parse() {
+	p.all = p.args
+	for len(p.args) > 0 && p.command.Reader != "find" && p.command.Reader != "test" {
+		if len(p.all) == 1 && p.args[0].Is("--help", "--version") {
+			p.Effects, p.Name = p.Effects|read, strings.Join(p.Path, " ")+" "+string(p.args[0])
+			return
+		}
+		if word := p.next(); word == "--" {
+			p.afterDashes = len(p.Operands) + 1
+			p.takeRest()
+		} else if word.IsOption() {
+			p.option(word)
+		} else {
+			p.operand(word)
+		}
+	}
+	p.conclude()
+	if p.Path[0] == "git" {
+		p.checkGitSettings()
+	}
+}
+
+// again reads the command as another spelling of it.
+func (p *parser) again(words []Word) {
+	if p.depth >= shell.MaxDepth {
+		p.unknown()
+		return
+	}
+	dirs, exact := p.Dirs, p.Exact || p.Path[0] == "tar"
+	p.Call = describe(words, p.depth+1)
+	if p.Dirs = append(dirs, p.Dirs...); !exact {
+		p.unknown()
+	}
+}
+
+func (p *parser) next() Word {
+	word := p.args[0]
+	p.args = p.args[1:]
+	return word
+}
+
+func (p *parser) takeRest() { p.Operands, p.args = append(p.Operands, p.args...), nil }
+
+func (p *parser) operand(word Word) {
+	// After an unknown option, the operands so far may have been its value.
+	if child := p.command.children[string(word)]; child != nil && (len(p.Operands) == 0 || !p.Exact) {
+		p.command, p.Path, p.all, p.Operands = child, append(p.Path, child.name), p.args, nil
+		return
+	}
+	if word.OpensWithExpansion() || word.Splits() {
+		p.mayBeOption()
+	}
+	p.Operands = append(p.Operands, word)
+	// What follows the start of another command is that command's.
+	if roles := strings.Fields(p.command.Operands); len(p.Operands) == len(roles) && Word(roles[len(roles)-1]).Is("command", "rest") {
+		p.takeRest()
+	}
+}
+
+// mayBeOption takes a word that could be any option at its worst.
+func (p *parser) mayBeOption() {
+	if !p.command.tolerates("-") {
+		p.unknown()
+	}
+	p.Effects |= p.command.optionEffects("-")
+}
+
+func (p *parser) option(word Word) {
+	text, value, attached := strings.Cut(string(word), "=")
+	if word.Splits() || Word(text).Expands() && (word.HasPrefix("--") || p.command.option(text[:min(2, len(text))]) == nil) {
+		p.mayBeOption()
+	}
+	if found := p.command.option(text); found != nil && (len(text) > 2 || !attached) {
+		p.apply(found, Word(value), attached)
+		return
+	}
+	if word.HasPrefix("--") || table().children[p.Path[0]].Whole || p.command.tolerates(text) && !p.command.tolerates("-") {
+		p.unlisted(text, Word(value))
+		return
+	}
+	for i := 1; i < len(word); i++ {
+		name := "-" + string(word[i:i+1])
+		found := p.command.option(name)
+		switch {
+		case found == nil && unicode.IsDigit(rune(word[i])) && p.command.option("-#") != nil:
+		case found == nil:
+			p.unlisted(name, "")
+		case found.value != "" && i+1 < len(word):
+			p.apply(found, Word(strings.TrimPrefix(string(word[i+1:]), "=")), true)
+			return
+		default:
+			p.apply(found, "", false)
+		}
+	}
+}
+
+func (p *parser) unlisted(name string, value Word) {
+	p.Options = append(p.Options, Option{name, value})
+	if value != "" {
+		p.use(List, value)
+	}
+	if !p.command.tolerates(name) {
+		p.unknown()
+	}
+	// Many programs take the start of a long option for all of it.
+	for full, found := range p.command.options {
+		if len(name) > 2 && strings.HasPrefix(full, name) && len(found.meanings) > 0 {
+			p.unknown()
+			p.Effects |= p.command.optionEffects(full)
+		}
+	}
+}
+
+func (p *parser) apply(found *option, value Word, attached bool) {
+	if found.value == "=" && !attached && len(p.args) > 0 {
+		if value = p.next(); value.Splits() {
+			p.mayBeOption()
+		}
+	}
+	if !slices.ContainsFunc(found.meanings, func(meaning string) bool { return Word(meaning).IsOption() }) {
+		p.Options = append(p.Options, Option{found.name, value})
+	}
+	for _, meaning := range found.meanings {
+		switch {
+		case Word(meaning).IsOption(): // it is short for others
+			p.apply(p.command.option(meaning), "", true)
+		case meaning == "last":
+			p.takeRest()
+		case isEffect(meaning):
+			p.Effects |= config.SetOf(meaning)
+			p.Exact = p.Exact && meaning != "run"
+		default:
+			p.take(meaning, value)
+		}
+	}
+}
+
+// take gives an operand, or an option's value, its role.
+func (p *parser) take(role string, word Word) {
+	switch use, isFile := uses[role]; {
+	case isFile:
+		p.use(use, word)
+	case role == "dir":
+		p.Dirs = append(p.Dirs, word)
+	case role == "script":
+		p.Scripts = append(p.Scripts, word)
+	case role == "pattern":
+		if !word.HasPrefix("!") && !word.HasPrefix(":") { // those leave files out
+			p.use(List, shell.Wild(word))
+		}
+	case role == "variable":
+		p.Variables = append(p.Variables, string(word))
+	case role == "text" || role == "rest":
+		if strings.ContainsAny(string(word), shell.AnyRun+shell.AnyOne) { // the shell makes files' names of it
+			p.use(List, word)
+		}
+	default: // "none"
+		p.unknown()
+		p.use(List, word)
+	}
+}
+
+func (p *parser) conclude() {
+	c := p.command
+	does, operands := c.Does, c.Operands
+	for _, variant := range c.When {
+		if p.meets(variant.Has) {
+			does, operands = cmp.Or(variant.Does, does), cmp.Or(variant.Operands, operands)
+			break
+		}
+	}
+	p.Name = shell.Quote(p.typedPath())
+	if does == "" && operands == "" && c.Reader == "" { // a group of subcommands, and this is none of them
+		p.unlistedSubcommand()
+		return
+	}
+	p.Effects |= config.SetOf(strings.Fields(does)...)
+	if p.Effects.Has(config.EffectRun) {
+		p.Name = ""
+	}
+	p.assign(strings.Fields(cmp.Or(operands, "name...")))
+	switch c.Prints {
+	case "names":
+		p.Prints = Names
+	case "paths":
+		p.Prints, p.Found = Paths, p.foundInFiles()
+	}
+	if c.Reader != "" {
+		readers[c.Reader](p)
+	}
+}
+
+func (p *parser) unlistedSubcommand() {
+	p.Effects |= run
+	p.use(List, p.Operands...)
+	if names := leadingNames(p.Operands); len(names) > 0 {
+		p.Name += " " + shell.Quote(names)
+	} else if len(p.Operands) > 0 || len(p.command.children) > 0 {
+		p.Name = ""
+	}
+}
+
+// meets reads a condition such as "-d|-r operand": each word must hold, by any of its alternatives.
+func (p *parser) meets(condition string) bool {
+	for need := range strings.FieldsSeq(condition) {
+		if !p.has(strings.Split(need, "|")...) && (need != "operand" || len(p.Operands) == 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// assign gives the operands their roles. The role that ends in "..." takes all that the others leave.
+func (p *parser) assign(roles []string) {
+	left := p.Operands
+	for i, role := range roles {
+		role, repeats := strings.CutSuffix(role, "...")
+		count := min(1, len(left))
+		switch {
+		case role == "command":
+			if len(left) > 0 {
+				p.Commands = append(p.Commands, left)
+			}
+			return
+		case repeats || role == "rest":
+			count = max(len(left)-len(roles[i+1:]), 0)
+		}
+		if count == 0 && repeats && p.command.Here {
+			p.take(role, ".")
+		}
+		for _, word := range left[:count] {
+			p.take(role, word)
+		}
+		left = left[count:]
+	}
+	for _, word := range left {
+		p.take("none", word)
+	}
+}
+
+// foundInFiles is for a command that prints the paths of files beneath those that it is given.
+func (p *parser) foundInFiles() (found []Word) {
+	for _, file := range p.Files {
+		found = append(found, file.Path, file.Path+"/"+Deep+"/"+shell.AnyRun)
+	}
+	if found == nil {
+		return []Word{"./" + Deep + "/" + shell.AnyRun}
+	}
+	return found
+}
+
+// readers hold what a table cannot say. Each runs after the entry's own fields have been applied.
+var readers map[string]func(*parser)
+
+func init() {
+	readers = map[string]func(*parser){
+		"copy": readCopy, "find": readFind, "grep": readGrep, "sed": readSed, "awk": readAwk, "tar": readTar, "chmod": readChmod, "dd": readDd, "jq": readJq,
+		"test": readTest, "printf": readPrintf, "printenv": readPrintenv, "env": readEnv, "xargs": readXargs, "shell": readShell, "source": readSource,
+		"git show": readGitShow, "git checkout": readGitCheckout, "git push": readGitPush, "git fetch": readGitFetch, "git config": readGitConfig,
+		"git clone": readGitClone, "api": readAPI, "curl": readCurl, "cloud": readCloud, "kubectl get": readKubectlGet,
+		"tasks": readTasks, "script": readPackageScript, "tool": readTool, "interpreter": readInterpreter, "packages": readPackages,
+		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
+		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
+		"tox": readTox, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
+	}
+}

@@ -1,6 +1,9 @@
-package shell
+// Package survey is the suspicious reading of a command line, to which deny and ask rules are held.
+package survey
 
 import (
+	"github.com/mayi/mayi/grants/internal/shell"
+
 	"path"
 	"slices"
 	"strings"
@@ -16,30 +19,38 @@ const maxWork = 50_000
 type Survey struct {
 	Commands []Command
 	// Named has each word that might be a path, and Mentioned those found in other languages' code.
-	Named, Mentioned []Word
+	Named, Mentioned []shell.Word
 	// Dirs are the folders that it changes to, in order.
-	Dirs []Word
+	Dirs []shell.Word
 	// Unread says why part of the script could not be examined; that part might run or name anything.
-	Unread string
+	Unread error
 
 	text string
 }
 
-// Survey looks through substitutions, functions, wrappers and nested shells.
-func (s *Script) Survey() *Survey {
-	if s.survey == nil {
-		v := surveyor{script: s, trustHome: !strings.Contains(s.source, "HOME="), skimmed: map[string]bool{}}
-		v.text = s.source
-		v.source(s.source)
-		s.survey = &v.Survey
+// Of looks through substitutions, functions, wrappers and nested shells.
+func Of(script *shell.Script) *Survey {
+	v := surveyor{script: script, skimmed: map[string]bool{}}
+	if !strings.Contains(script.Source(), "HOME=") {
+		v.home = func(part syntax.WordPart) (shell.Word, bool) { return "~", shell.VariableName(part) == "HOME" }
 	}
-	return s.survey
+	v.text = script.Source()
+	v.source(v.text)
+	return &v.Survey
+}
+
+// OfForeign looks for commands and paths in the text of another shell, such as PowerShell.
+func OfForeign(text string) *Survey {
+	v := surveyor{script: shell.New(text), skimmed: map[string]bool{}}
+	v.text = text
+	v.skim(strings.ReplaceAll(strings.ReplaceAll(text, `\`, "/"), "`", ""), Yes)
+	return &v.Survey
 }
 
 type surveyor struct {
 	Survey
-	script      *Script
-	trustHome   bool
+	script      *shell.Script
+	home        shell.Values
 	depth, work int
 	skimmed     map[string]bool
 }
@@ -48,9 +59,9 @@ type surveyor struct {
 func (v *surveyor) spend(n int) bool {
 	switch v.work += n; {
 	case v.work > maxWork:
-		v.Unread = errTooLong.Error()
-	case v.depth > maxDepth:
-		v.Unread = errTooDeep.Error()
+		v.Unread = shell.ErrTooLong
+	case v.depth > shell.MaxDepth:
+		v.Unread = shell.ErrTooDeep
 	default:
 		return true
 	}
@@ -61,13 +72,13 @@ func (v *surveyor) source(source string) {
 	if !v.spend(1 + len(source)/64) {
 		return
 	}
-	tree, err := v.script.parse(source)
+	tree, err := v.script.Parse(source)
 	if err != nil {
-		v.Unread = err.Error()
+		v.Unread = err
 		v.skim(source, Yes)
 		return
 	}
-	if joinsLinesOddly(source) {
+	if shell.JoinsLinesOddly(source) {
 		v.skim(source, Maybe)
 		v.skim(strings.ReplaceAll(source, "\\\n", ""), Maybe)
 	}
@@ -84,7 +95,7 @@ func (v *surveyor) source(source string) {
 			}
 		case *syntax.Assign:
 			if node.Value != nil {
-				v.skim(string(readWord(node.Value, v.trustHome)), Maybe) // PAGER='rm x'
+				v.skim(string(shell.ReadWord(node.Value, v.home)), Maybe) // PAGER='rm x'
 			}
 		case *syntax.Redirect:
 			programs[node.Hdoc] = true
@@ -97,9 +108,9 @@ func (v *surveyor) source(source string) {
 
 // name notes a word as a possible path. A program is one only if it is given by a path outside the system's folders.
 func (v *surveyor) name(word *syntax.Word, isProgram bool) {
-	for _, w := range readWords(word, v.trustHome) {
+	for _, w := range shell.ReadWords(word, v.home) {
 		dir, _ := path.Split(string(w))
-		skip := w == devNull || isProgram && (dir == "" || isSystemDir(dir) || strings.Contains(string(w), "\n"))
+		skip := w == shell.DevNull || isProgram && (dir == "" || shell.IsSystemDir(dir) || strings.Contains(string(w), "\n"))
 		if !skip && v.spend(1+len(w)/64) {
 			v.Named = append(v.Named, w)
 		}
@@ -107,19 +118,19 @@ func (v *surveyor) name(word *syntax.Word, isProgram bool) {
 }
 
 func (v *surveyor) statement(s *syntax.Stmt) {
-	var words []Word
+	var words []shell.Word
 	var args []*syntax.Word
 	switch command := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		words = v.words(command.Args)
 		args = command.Args
 	case *syntax.DeclClause:
-		words = []Word{Word(command.Variant.Value)}
+		words = []shell.Word{shell.Word(command.Variant.Value)}
 		for _, arg := range command.Args {
 			if arg.Name != nil {
-				words = append(words, Word(arg.Name.Value))
+				words = append(words, shell.Word(arg.Name.Value))
 			} else if arg.Value != nil {
-				words = append(words, readWord(arg.Value, v.trustHome))
+				words = append(words, shell.ReadWord(arg.Value, v.home))
 			}
 		}
 	}
@@ -127,9 +138,9 @@ func (v *surveyor) statement(s *syntax.Stmt) {
 	v.afterRedirections(s, args)
 }
 
-func (v *surveyor) words(args []*syntax.Word) (words []Word) {
+func (v *surveyor) words(args []*syntax.Word) (words []shell.Word) {
 	for i := 0; i < len(args) && len(words) <= maxWork; i++ {
-		words = append(words, readWords(args[i], v.trustHome)...)
+		words = append(words, shell.ReadWords(args[i], v.home)...)
 	}
 	return words
 }
@@ -144,8 +155,8 @@ func (v *surveyor) afterRedirections(s *syntax.Stmt, args []*syntax.Word) {
 				v.run(v.words(args[i:]), input{})
 			}
 		case syntax.DplIn, syntax.DplOut:
-			if readWord(redirect.Word, false).isOption() {
-				v.Unread = errNotShell.Error()
+			if shell.ReadWord(redirect.Word, nil).IsOption() {
+				v.Unread = shell.ErrNotShell
 			}
 		}
 	}
@@ -156,7 +167,7 @@ type input struct {
 	// redirected is unset for a pipe or an inherited input.
 	redirected bool
 	// text is that of a here-document or here-string.
-	text Word
+	text shell.Word
 }
 
 func (v *surveyor) inputOf(s *syntax.Stmt) (in input) {
@@ -164,30 +175,33 @@ func (v *surveyor) inputOf(s *syntax.Stmt) (in input) {
 		switch {
 		case redirect.N != nil && redirect.N.Value != "0":
 		case redirect.Op == syntax.WordHdoc:
-			in = input{true, readWord(redirect.Word, v.trustHome)}
+			in = input{true, shell.ReadWord(redirect.Word, v.home)}
 		case redirect.Hdoc != nil:
 			in = input{true, v.document(redirect)}
 		case redirect.Op == syntax.RdrIn:
-			in = input{redirected: isScriptFile(readWord(redirect.Word, v.trustHome))}
+			in = input{redirected: isScriptFile(shell.ReadWord(redirect.Word, v.home))}
 		}
 	}
 	return in
 }
 
-func (v *surveyor) document(redirect *syntax.Redirect) Word {
+func (v *surveyor) document(redirect *syntax.Redirect) shell.Word {
 	if delimiter := redirect.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
-		return Word(strings.ReplaceAll(redirect.Hdoc.Lit(), carriageReturn, ""))
+		return shell.Word(strings.ReplaceAll(redirect.Hdoc.Lit(), shell.CarriageReturn, ""))
 	}
-	return readWord(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: redirect.Hdoc.Parts}}}, v.trustHome)
+	return shell.ReadWord(&syntax.Word{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: redirect.Hdoc.Parts}}}, v.home)
 }
 
 // run notes a simple command, and whatever that would run in turn.
-func (v *surveyor) run(words []Word, in input) {
+func (v *surveyor) run(words []shell.Word, in input) {
 	if len(words) == 0 || !v.spend(len(words)) {
 		return
 	}
-	command := Command{program: programName(words[0]), args: words[1:], certainty: Yes}
+	command := Command{program: shell.ProgramName(words[0]), args: words[1:], certainty: Yes}
 	v.Commands = append(v.Commands, command)
+	if command.program == "mayi-admin" { // the package's wrapper
+		v.run(slices.Concat([]shell.Word{"mayi"}, command.args), in)
+	}
 	v.noteDirs(command)
 	v.depth++
 	v.unwrap(command, in)
@@ -195,48 +209,49 @@ func (v *surveyor) run(words []Word, in input) {
 }
 
 func (v *surveyor) noteDirs(c Command) {
-	changes := c.program.is("cd", "pushd")
+	changes := c.program.Is("cd", "pushd")
 	if changes && len(c.args) == 0 {
 		v.Dirs = append(v.Dirs, "~")
 	}
 	for i, arg := range c.args {
-		if changes && !arg.isOption() || i > 0 && c.args[i-1].is("-C", "--chdir") {
+		if changes && !arg.IsOption() || i > 0 && c.args[i-1].Is("-C", "--chdir") {
 			v.Dirs = append(v.Dirs, arg)
 		}
 	}
 }
 
 // evaluate surveys a word that a shell will read as a script.
-func (v *surveyor) evaluate(script Word) {
+func (v *surveyor) evaluate(script shell.Word) {
 	if _, expanded := script.AfterExpansion(); expanded {
 		v.runsAnything()
 	}
-	v.source(strings.NewReplacer(unknown, "${x}", unknowns, "${x}", anyRun, "*", anyOne, "?").Replace(string(script)))
+	v.source(strings.NewReplacer(shell.Unknown, "${x}", shell.Unknowns, "${x}", shell.AnyRun, "*", shell.AnyOne, "?").Replace(string(script)))
 }
 
 // runsAnything notes a command of which nothing is known.
 func (v *surveyor) runsAnything() {
-	v.Commands = append(v.Commands, Command{program: unknowns, certainty: Maybe})
+	v.Commands = append(v.Commands, Command{program: shell.Unknowns, certainty: Maybe})
 }
 
 // skim looks for commands and paths in text that is not shell, or not valid shell, by taking any word for a program.
 func (v *surveyor) skim(text string, certainty Match) {
-	const window = 12
-	text = text[:min(len(text), maxLength)]
+	if len(text) > shell.MaxLength {
+		text, v.Unread = text[:shell.MaxLength], shell.ErrTooLong
+	}
 	if v.skimmed[text] || !v.spend(1+len(text)/64) {
 		return
 	}
 	v.skimmed[text] = true
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n;&|", r) }) {
-		var words []Word
+		var words []shell.Word
 		for field := range strings.FieldsFuncSeq(line, endsSkimmedWord) {
-			words = append(words, Word(field))
+			words = append(words, shell.Word(field))
 		}
 		if !v.spend(len(words)) {
 			return
 		}
 		for i, word := range words {
-			v.Commands = append(v.Commands, Command{program: programName(word), args: words[i+1 : min(len(words), i+window)], certainty: certainty})
+			v.Commands = append(v.Commands, Command{program: shell.ProgramName(word), args: words[i+1:], certainty: certainty})
 		}
 		if certainty == Yes {
 			v.Named = append(v.Named, words...)
@@ -247,5 +262,5 @@ func (v *surveyor) skim(text string, certainty Match) {
 }
 
 func endsSkimmedWord(r rune) bool {
-	return isMark(r) || unicode.IsSpace(r) || strings.ContainsRune("'\"`()[]{}<>,!\\", r)
+	return shell.IsMark(r) || unicode.IsSpace(r) || strings.ContainsRune("'\"`()[]{}<>,!\\", r)
 }

@@ -1,6 +1,10 @@
-package shell
+package survey
 
 import (
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+
 	"path"
 	"slices"
 	"strings"
@@ -20,18 +24,18 @@ const (
 
 // Command is a simple command that a script might run.
 type Command struct {
-	program   Word
-	args      []Word
+	program   shell.Word
+	args      []shell.Word
 	certainty Match
 }
 
-// NewCommand makes a command of the known words in Plain.Commands.
-func NewCommand(words []string) Command {
-	args := make([]Word, len(words)-1)
+// NewCommand makes a command of its words.
+func NewCommand[Text ~string](words []Text) Command {
+	args := make([]shell.Word, len(words)-1)
 	for i, word := range words[1:] {
-		args[i] = Word(word)
+		args[i] = shell.Word(word)
 	}
-	return Command{program: programName(Word(words[0])), args: args, certainty: Yes}
+	return Command{program: shell.ProgramName(shell.Word(words[0])), args: args, certainty: Yes}
 }
 
 // Pattern is a command as a deny or ask rule gives it: a program by its base
@@ -47,13 +51,13 @@ func NewPattern(text string) Pattern {
 	if len(words) == 0 {
 		return Pattern{}
 	}
-	return Pattern{program: string(programName(Word(words[0]))), words: words[1:]}
+	return Pattern{program: string(shell.ProgramName(shell.Word(words[0]))), words: words[1:]}
 }
 
 // Runs reports whether the script runs a command that meets the pattern.
 func (s *Survey) Runs(p Pattern) Match {
 	best := No
-	if s.Unread != "" {
+	if s.Unread != nil {
 		best = Maybe
 	}
 	for _, command := range s.Commands {
@@ -71,7 +75,7 @@ func (s *Survey) Runs(p Pattern) Match {
 func (s *Survey) spells(program string) bool {
 	ends := func(r rune) bool { return endsSkimmedWord(r) || strings.ContainsRune("=;&|", r) }
 	for word := range strings.FieldsFuncSeq(s.text, ends) {
-		if Glob(program, string(programName(Word(word)))) {
+		if shell.Glob(program, string(shell.ProgramName(shell.Word(word)))) {
 			return true
 		}
 	}
@@ -82,10 +86,10 @@ func (s *Survey) spells(program string) bool {
 func (c Command) Meets(p Pattern) Match {
 	switch {
 	case c.program.Known():
-		if Glob(p.program, string(c.program)) {
+		if shell.Glob(p.program, string(c.program)) {
 			return min(c.certainty, c.hasWords(p))
 		}
-	case c.program.splits() || c.program.Could("sh"):
+	case c.program.Splits() || c.program.Could("sh"):
 		if len(p.words) > 0 && c.hasWords(p) == Yes {
 			return Maybe
 		}
@@ -98,9 +102,16 @@ func (c Command) Meets(p Pattern) Match {
 
 // hasWords looks for the pattern's options and operands.
 func (c Command) hasWords(p Pattern) Match {
+	if len(p.words) == 0 {
+		return Yes
+	}
+	spelling := c.compareByTable(p)
+	if spelling.otherSubcommand {
+		return No
+	}
 	match := Yes
 	for _, word := range p.words {
-		if Word(word).isOption() {
+		if shell.Word(word).IsOption() && !spelling.hasOptions {
 			match = min(match, c.hasOption(word))
 		}
 	}
@@ -117,7 +128,7 @@ func (c Command) hasWords(p Pattern) Match {
 func (c Command) hasOperands(p Pattern, guess bool) bool {
 	next, optionsEnded, subcommandSeen := 0, false, false
 	skipOptions := func() {
-		for next < len(p.words) && Word(p.words[next]).isOption() {
+		for next < len(p.words) && shell.Word(p.words[next]).IsOption() {
 			next++
 		}
 	}
@@ -127,17 +138,17 @@ func (c Command) hasOperands(p Pattern, guess bool) bool {
 		if next == len(p.words) {
 			break
 		}
-		afterOption := i > 0 && c.args[i-1].isOption()
+		afterOption := i > 0 && c.args[i-1].IsOption()
 		// Once the subcommand is known, as in git commit -m "$text", an unknown word is not taken for it.
-		isArgument := subcommandSeen && next == first && (c.hasSubcommands() || afterOption && !arg.splits())
-		isFolder := c.program == "git" && i > 0 && c.args[i-1] == "-C" && !arg.splits()
+		isArgument := subcommandSeen && next == first && (c.hasSubcommands() || afterOption && !arg.Splits())
+		isFolder := c.program == "git" && i > 0 && c.args[i-1] == "-C" && !arg.Splits()
 		mayStandIn := guess && !isArgument && !isFolder
 		switch want := p.words[next]; {
-		case mayStandIn && arg.splits():
+		case mayStandIn && arg.Splits():
 			return true
-		case arg.isOption() && !optionsEnded:
+		case arg.IsOption() && !optionsEnded:
 			optionsEnded = arg == "--"
-			if next > 0 && arg.is(p.words[next-1]+want, p.words[next-1]+"="+want) {
+			if next > 0 && arg.Is(p.words[next-1]+want, p.words[next-1]+"="+want) {
 				next++
 			}
 		case isOperand(arg, want) || mayStandIn && couldBeOperand(arg, want):
@@ -152,52 +163,52 @@ func (c Command) hasOperands(p Pattern, guess bool) bool {
 
 // hasSubcommands lists programs whose first operand says what they will do.
 func (c Command) hasSubcommands() bool {
-	return c.program.is("git", "kubectl", "terraform", "npm", "docker")
+	return c.program.Is("git", "kubectl", "terraform", "npm", "docker")
 }
 
 // groupsSubcommands reports a word that the real subcommand follows, as in docker system prune.
-func (c Command) groupsSubcommands(arg Word) bool {
-	return c.program == "docker" && arg.is("builder", "buildx", "compose", "container", "image", "network", "system", "volume")
+func (c Command) groupsSubcommands(arg shell.Word) bool {
+	return c.program == "docker" && arg.Is("builder", "buildx", "compose", "container", "image", "network", "system", "volume")
 }
 
-func isOperand(arg Word, want string) bool {
+func isOperand(arg shell.Word, want string) bool {
 	if _, expanded := arg.AfterExpansion(); expanded && want != "*" && !strings.HasSuffix(want, "*") {
 		return false
 	}
 	want = strings.ToLower(strings.Replace(want, "$HOME", "~", 1))
 	text := strings.ToLower(arg.String())
-	return Glob(want, text) || strings.Contains(text, "/") && Glob(path.Clean(want), path.Clean(text))
+	return shell.Glob(want, text) || strings.Contains(text, "/") && shell.Glob(path.Clean(want), path.Clean(text))
 }
 
-func couldBeOperand(arg Word, want string) bool {
+func couldBeOperand(arg shell.Word, want string) bool {
 	return !arg.Known() && (arg.Could(want) || arg.OpensWithExpansion() && strings.ContainsAny(want, "*?["))
 }
 
 // hasOption knows that -rf is also -f -r, and that --force is also --force=yes and --forc.
 func (c Command) hasOption(want string) Match {
-	if slices.ContainsFunc(c.args, func(arg Word) bool { return isOption(arg, want) }) || c.hasLetters(want) {
+	if slices.ContainsFunc(c.args, func(arg shell.Word) bool { return isOption(arg, want) }) || c.hasLetters(want) {
 		return Yes
 	}
 	for i, arg := range c.args {
 		if arg == "--" {
 			break
 		}
-		isMessage := i > 0 && c.args[i-1].is("-m", "--message")
-		if arg.splits() || !arg.Known() && !isMessage && (arg.Could(want) || len(want) <= maxLetters+1 && arg.hasPrefix("-") && !arg.hasPrefix("--")) {
+		isMessage := i > 0 && c.args[i-1].Is("-m", "--message")
+		if arg.Splits() || !arg.Known() && !isMessage && (arg.Could(want) || len(want) <= maxLetters+1 && arg.HasPrefix("-") && !arg.HasPrefix("--")) {
 			return Maybe
 		}
 	}
 	return No
 }
 
-func isOption(arg Word, want string) bool {
-	if !arg.isOption() {
+func isOption(arg shell.Word, want string) bool {
+	if !arg.IsOption() {
 		return false
 	}
 	name, _, _ := strings.Cut(string(arg), "=")
 	abbreviates := len(name) > 2 && name[1] == '-' && strings.HasPrefix(want, name) && !strings.Contains(want, "=")
 	sameButForDashes := len(want) > maxLetters+1 && strings.TrimLeft(name, "-") == strings.TrimLeft(want, "-")
-	return Glob(want, arg.String()) || name == want || abbreviates || sameButForDashes
+	return shell.Glob(want, arg.String()) || name == want || abbreviates || sameButForDashes
 }
 
 // maxLetters tells a group of one-letter options, such as -rf, from a long one with one dash, such as -delete.
@@ -208,20 +219,58 @@ func (c Command) hasLetters(want string) bool {
 		return false
 	}
 	for _, letter := range want[1:] {
-		if !slices.ContainsFunc(c.args, func(arg Word) bool { return c.sets(arg, letter) }) {
+		if !slices.ContainsFunc(c.args, func(arg shell.Word) bool { return c.sets(arg, letter) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func (c Command) sets(arg Word, letter rune) bool {
-	if arg.hasPrefix("--") {
+func (c Command) sets(arg shell.Word, letter rune) bool {
+	if arg.HasPrefix("--") {
 		return letter == 'f' && isOption(arg, "--force") || (letter == 'r' || letter == 'R') && isOption(arg, "--recursive")
 	}
 	letters, _, _ := strings.Cut(string(arg), "=")
 	if c.program == "rm" && (letter == 'r' || letter == 'R') {
-		return arg.isOption() && strings.ContainsAny(letters, "rR")
+		return arg.IsOption() && strings.ContainsAny(letters, "rR")
 	}
-	return arg.isOption() && strings.ContainsRune(letters, letter)
+	return arg.IsOption() && strings.ContainsRune(letters, letter)
+}
+
+// tableVerdict is what the table of programs adds to a comparison of words.
+type tableVerdict struct {
+	// hasOptions means that the command has all the pattern's options, perhaps under other names: -f for --force.
+	hasOptions bool
+	// otherSubcommand means that the pattern's word only happens to occur, as in git stash push.
+	otherSubcommand bool
+}
+
+func (c Command) compareByTable(p Pattern) (verdict tableVerdict) {
+	const mostWords = 256 // beyond that the words alone decide, so that the cost stays linear
+	if len(c.args) > mostWords {
+		return verdict
+	}
+	words := []shell.Word{c.program}
+	for _, word := range p.words {
+		words = append(words, shell.Word(word))
+	}
+	want := programs.Describe(words)
+	if !want.Known {
+		return verdict
+	}
+	got := programs.Describe(slices.Concat(words[:1], c.args))
+	if len(want.Path) == 1 && len(got.Path) > 1 { // "git --force": the subcommand says what the option means
+		for _, name := range slices.Backward(got.Path[1:]) {
+			words = slices.Insert(words, 1, shell.Word(name))
+		}
+		want = programs.Describe(words)
+	}
+	verdict.hasOptions = len(want.Options) > 0 && !slices.ContainsFunc(want.Options, func(o programs.Option) bool {
+		return !slices.ContainsFunc(got.Options, func(have programs.Option) bool {
+			return have.Name == o.Name && (o.Value == "" || shell.Glob(string(o.Value), string(have.Value)))
+		})
+	})
+	verdict.otherSubcommand = c.program == "git" && got.Exact && len(got.Path) > 1 && len(want.Path) > 1 && got.Path[1] != want.Path[1] &&
+		!got.Effects.Has(config.EffectRun) && got.Effects&want.Effects == 0
+	return verdict
 }

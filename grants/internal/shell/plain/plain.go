@@ -1,6 +1,9 @@
-package shell
+// Package plain is the strict reading of a command line, on which rules with commands approve.
+package plain
 
 import (
+	"github.com/mayi/mayi/grants/internal/shell"
+
 	"path"
 	"slices"
 	"strings"
@@ -17,43 +20,34 @@ type Plain struct {
 	Inputs []string
 }
 
-// Plain returns the script's simple commands, with sh -c unwrapped. It returns none if
+// Read returns the script's simple commands, with sh -c unwrapped. It returns none if
 // there is an expansion, wildcard, assignment, function or writing redirection anywhere.
-func (s *Script) Plain() *Plain {
-	if s.plain == nil {
-		reader := plainReader{script: s}
-		if s.plain = &reader.Plain; !reader.source(s.source) {
-			s.plain = &Plain{}
-		}
+func Read(script *shell.Script) *Plain {
+	reader := plainReader{script: script}
+	if !reader.source(script.Source()) {
+		return &Plain{}
 	}
-	return s.plain
+	return &reader.Plain
 }
 
 // plainReader's methods report whether their argument is plain. What they do not know is not.
 type plainReader struct {
 	Plain
-	script *Script
+	script *shell.Script
 	depth  int
 }
 
 func (r *plainReader) source(source string) bool {
 	odd := func(c rune) bool {
-		return unicode.IsControl(c) && c != '\n' && c != '\t' || string(c) == carriageReturn
+		return unicode.IsControl(c) && c != '\n' && c != '\t' || string(c) == shell.CarriageReturn
 	}
-	if r.depth > maxDepth || len(source) > maxLength || strings.ContainsFunc(source, odd) || joinsLinesOddly(source) {
+	if r.depth > shell.MaxDepth || len(source) > shell.MaxLength || strings.ContainsFunc(source, odd) || shell.JoinsLinesOddly(source) {
 		return false
 	}
-	tree, err := r.script.parse(source)
+	tree, err := r.script.Parse(source)
 	r.depth++
 	defer func() { r.depth-- }()
 	return err == nil && len(tree.Stmts) > 0 && r.statements(tree.Stmts)
-}
-
-// joinsLinesOddly reports a backslash and newline where shells and parsers differ on what it joins:
-// in the middle of a token, at the end of a comment, or around a here-document.
-func joinsLinesOddly(source string) bool {
-	joins := strings.Count(source, "\\\n")
-	return joins > 0 && (joins != strings.Count(source, " \\\n") || strings.Contains(source, "#") || strings.Contains(source, "<<"))
 }
 
 func (r *plainReader) statements(statements []*syntax.Stmt) bool {
@@ -98,7 +92,7 @@ func (r *plainReader) redirect(redirect *syntax.Redirect, command syntax.Command
 	switch redirect.Op {
 	case syntax.RdrIn:
 		r.Inputs = append(r.Inputs, target)
-		return target == devNull || !strings.HasPrefix(path.Clean(target), "/dev/") // bash dials /dev/tcp/HOST/PORT
+		return target == shell.DevNull || !strings.HasPrefix(path.Clean(target), "/dev/") // bash dials /dev/tcp/HOST/PORT
 	case syntax.WordHdoc:
 		return true
 	case syntax.Hdoc, syntax.DashHdoc:
@@ -106,15 +100,13 @@ func (r *plainReader) redirect(redirect *syntax.Redirect, command syntax.Command
 	case syntax.DplIn, syntax.DplOut:
 		return len(target) == 1 && strings.Contains("012-", target) && redirect.Word.Lit() == target && (target != "-" || redirect.Pos().After(command.End()))
 	case syntax.RdrOut, syntax.AppOut:
-		return target == devNull
+		return target == shell.DevNull
 	case syntax.RdrAll:
 		// To dash, "ls &>/dev/null rm x" is two commands.
-		return target == devNull && redirect.Pos().After(command.End())
+		return target == shell.DevNull && redirect.Pos().After(command.End())
 	}
 	return false
 }
-
-const devNull = "/dev/null"
 
 func plainDocument(redirect *syntax.Redirect, delimiter string) bool {
 	if !syntax.ValidName(delimiter) || !redirect.ClosePos.IsValid() {
@@ -147,7 +139,7 @@ func (r *plainReader) call(args []*syntax.Word) bool {
 
 // namesVariable finds builtins that assign, or evaluate a subscript: printf -v PATH x, test -v 'a[$(x)]'.
 func namesVariable(words []string) bool {
-	return Word(words[0]).is("printf", "test", "[") && slices.ContainsFunc(words[1:], func(word string) bool {
+	return shell.Word(words[0]).Is("printf", "test", "[") && slices.ContainsFunc(words[1:], func(word string) bool {
 		return strings.HasPrefix(word, "-v") || word == "-R" || words[0] == "printf" && strings.Contains(word, "%n")
 	})
 }
@@ -170,7 +162,7 @@ func plainWord(word *syntax.Word) (string, bool) {
 			return "", false
 		}
 	}
-	text := readWord(word, false)
+	text := shell.ReadWord(word, nil)
 	return string(text), text.Known() && !expandsAsText(unquoted.String())
 }
 
@@ -186,7 +178,7 @@ func expandsAsText(unquoted string) bool {
 func plainShellCall(words []string) (string, bool) {
 	dir, name := path.Split(words[0])
 	last := len(words) - 1
-	if last < 2 || !Word(name).is("sh", "bash", "dash", "zsh", "ksh", "ash") || dir != "" && !isSystemDir(dir) {
+	if last < 2 || !shell.Word(name).Is("sh", "bash", "dash", "zsh", "ksh", "ash") || dir != "" && !shell.IsSystemDir(dir) {
 		return "", false
 	}
 	hasScript := false
@@ -199,13 +191,9 @@ func plainShellCall(words []string) (string, bool) {
 		letters, short := strings.CutPrefix(option, "-")
 		if short && letters != "" && strings.Trim(letters, "celux") == "" {
 			hasScript = hasScript || strings.Contains(letters, "c")
-		} else if !Word(option).is("--login", "--norc", "--noprofile") {
+		} else if !shell.Word(option).Is("--login", "--norc", "--noprofile") {
 			return "", false
 		}
 	}
 	return words[last], hasScript && strings.IndexAny(words[last], "-+") != 0
-}
-
-func isSystemDir(dir string) bool {
-	return Word(dir).is("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/opt/homebrew/bin/")
 }

@@ -1,6 +1,9 @@
-package shell
+package survey
 
 import (
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+
 	"slices"
 	"strings"
 )
@@ -12,7 +15,7 @@ func (v *surveyor) unwrap(c Command, in input) {
 		v.shell(c.args, in)
 	case "python", "node", "deno", "bun", "perl", "ruby", "php", "lua", "awk", "gawk", "osascript", "expect",
 		"pwsh", "powershell", "cmd", "sqlite", "tmux", "screen", "at", "batch", "crontab", "let":
-		v.skim(string(join(c.args)+"\n"+in.text), Maybe)
+		v.skim(string(shell.Join(c.args)+"\n"+in.text), Maybe)
 	case "sudo", "doas", "pkexec", "run", "env", "exec", "builtin", "nohup", "nice", "ionice", "time", "stdbuf", "setsid", "setpriv",
 		"unshare", "nsenter", "busybox", "toybox", "strace", "ltrace", "valgrind", "caffeinate", "unbuffer", "fakeroot", "chronic",
 		"noglob", "nocorrect", "systemd-run", "xvfb-run", "firejail", "prlimit", "numactl", "torsocks", "proxychains", "sshpass",
@@ -25,18 +28,18 @@ func (v *surveyor) unwrap(c Command, in input) {
 	case "ssh":
 		v.wrapped(c.args, wrapping{operands: 1, evaluates: true}, in)
 	case "command":
-		if len(c.args) > 0 && !c.args[0].is("-v", "-V") {
+		if len(c.args) > 0 && !c.args[0].Is("-v", "-V") {
 			v.wrapped(c.args, wrapping{}, in)
 		}
 	case "eval":
-		v.evaluate(Word(strings.TrimPrefix(string(join(c.args)), "-- ")))
+		v.evaluate(shell.Word(strings.TrimPrefix(string(shell.Join(c.args)), "-- ")))
 	case "xargs", "parallel":
 		v.wrapped(withFedArguments(c.args), wrapping{evaluates: name == "parallel"}, input{})
 	case "find", "fd", "fdfind":
 		v.find(c.args)
 	case "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "direnv", "aws-vault":
 		v.wrapped(after(c.args, "exec", "run"), wrapping{operands: 1}, in)
-	case "uv", "poetry", "pipenv", "pipx", "conda", "bundle", "mise":
+	case "uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "rye", "pixi", "conda", "bundle", "mise":
 		v.wrapped(after(c.args, "exec", "run"), wrapping{}, in)
 	case "npm", "pnpm", "yarn":
 		v.wrapped(after(c.args, "exec", "dlx"), wrapping{}, in)
@@ -44,9 +47,34 @@ func (v *surveyor) unwrap(c Command, in input) {
 		v.git(c.args)
 	default:
 		v.builtin(c, in)
-		// Many wrappers that are not listed here take their command after --.
-		if rest := after(c.args, "--"); len(rest) > 1 && rest[0].Known() {
-			v.Commands = append(v.Commands, Command{program: programName(rest[0]), args: rest[1:], certainty: Maybe})
+		v.unlisted(c)
+	}
+}
+
+// unlisted asks the table of programs what a command runs. A program that is not there may be
+// a wrapper, so any of its words possibly begins a command.
+func (v *surveyor) unlisted(c Command) {
+	call := programs.Describe(slices.Concat([]shell.Word{c.program}, c.args))
+	for _, words := range call.Commands {
+		v.wrapped(words, wrapping{}, input{})
+	}
+	for _, script := range call.Scripts {
+		v.evaluate(script)
+	}
+	rest := after(c.args, "--")
+	if !call.Known {
+		v.guess(c.args)
+	} else if len(rest) > 1 {
+		v.guess(rest[:1:1], rest[1:]...)
+	}
+}
+
+// guess notes that a command possibly begins at each of the words, and goes on with more.
+func (v *surveyor) guess(words []shell.Word, more ...shell.Word) {
+	all := slices.Concat(words, more)
+	for i, word := range words {
+		if word.Known() && !word.IsOption() && v.spend(1) {
+			v.Commands = append(v.Commands, Command{program: shell.ProgramName(word), args: all[i+1:], certainty: Maybe})
 		}
 	}
 }
@@ -54,16 +82,16 @@ func (v *surveyor) unwrap(c Command, in input) {
 // builtin handles the ways in which a shell runs something under another name, or from text.
 func (v *surveyor) builtin(c Command, in input) {
 	if subcommand, dashed := strings.CutPrefix(string(c.program), "git-"); dashed {
-		v.run(slices.Concat([]Word{"git", Word(subcommand)}, c.args), in)
+		v.run(slices.Concat([]shell.Word{"git", shell.Word(subcommand)}, c.args), in)
 	}
 	switch {
-	case c.program.is("source", ".") && len(c.args) > 0 && !isScriptFile(c.args[0]):
+	case c.program.Is("source", ".") && len(c.args) > 0 && !isScriptFile(c.args[0]):
 		v.readsScript(in)
-	case c.program.is("alias") && strings.Contains(string(join(c.args)), "="), c.program.is("hash") && slices.Contains(c.args, "-p"):
+	case c.program.Is("alias") && strings.Contains(string(shell.Join(c.args)), "="), c.program.Is("hash") && slices.Contains(c.args, "-p"):
 		v.runsAnything()
-		v.skim(strings.ReplaceAll(string(join(c.args)), "=", " "), Yes)
-	case c.program.is("test", "[", "printf", "read", "unset", "declare", "local", "typeset") && strings.Contains(string(join(c.args)), "[$("):
-		v.skim(string(join(c.args)), Maybe)
+		v.skim(strings.ReplaceAll(string(shell.Join(c.args)), "=", " "), Yes)
+	case c.program.Is("test", "[", "printf", "read", "unset", "declare", "local", "typeset") && strings.Contains(string(shell.Join(c.args)), "[$("):
+		v.skim(string(shell.Join(c.args)), Maybe)
 	}
 }
 
@@ -77,23 +105,23 @@ type wrapping struct {
 
 // wrapped surveys every word at which the command could start. Which options take
 // a value is not known, so a word after an option is tried both ways.
-func (v *surveyor) wrapped(args []Word, w wrapping, in input) {
+func (v *surveyor) wrapped(args []shell.Word, w wrapping, in input) {
 	fewest, most := 0, 0 // operands that may have been passed
-	previous := Word("")
+	previous := shell.Word("")
 	for i := 0; i < len(args) && fewest <= w.operands && v.spend(1); i++ {
 		arg := args[i]
-		mayBeValue := previous.isOption() && previous != "--" && !strings.Contains(string(previous), "=")
+		mayBeValue := previous.IsOption() && previous != "--" && !strings.Contains(string(previous), "=")
 		switch {
-		case arg.hasPrefix("-"):
+		case arg.HasPrefix("-"):
 			v.attachedScript(arg)
 		case isAssignment(arg):
 			v.skim(string(arg[strings.IndexByte(string(arg), '=')+1:]), Maybe)
 			if isScript(arg) && (mayBeValue || w.evaluates) {
-				v.evaluate(join(args[i:]))
+				v.evaluate(shell.Join(args[i:]))
 			}
 		default:
-			if isScript(arg) || previous.is("-c", "--command") || w.evaluates && most >= w.operands {
-				v.evaluate(join(args[i:]))
+			if isScript(arg) || previous.Is("-c", "--command") || w.evaluates && most >= w.operands {
+				v.evaluate(shell.Join(args[i:]))
 			}
 			if most >= w.operands {
 				v.run(args[i:], in)
@@ -107,35 +135,35 @@ func (v *surveyor) wrapped(args []Word, w wrapping, in input) {
 	// With no command, ssh, su and sudo -s start a shell.
 	if fewest <= w.operands && in.redirected {
 		v.evaluate(in.text)
-	} else if fewest <= w.operands && len(args) > 0 && strings.Contains(v.script.source, "|") {
-		v.skim(v.script.source, Maybe)
+	} else if fewest <= w.operands && len(args) > 0 && strings.Contains(v.text, "|") {
+		v.skim(v.text, Maybe)
 	}
 }
 
 // attachedScript surveys the script in --command='rm x' or -S'rm x'.
-func (v *surveyor) attachedScript(option Word) {
+func (v *surveyor) attachedScript(option shell.Word) {
 	if !isScript(option) {
 		return
 	}
-	if _, value, ok := strings.Cut(string(option), "="); ok && option.hasPrefix("--") {
-		v.evaluate(Word(value))
+	if _, value, ok := strings.Cut(string(option), "="); ok && option.HasPrefix("--") {
+		v.evaluate(shell.Word(value))
 	} else {
 		v.evaluate(option[2:])
 	}
 }
 
-func (v *surveyor) shell(args []Word, in input) {
+func (v *surveyor) shell(args []shell.Word, in input) {
 	fromArgument, fromInput := false, false
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case arg.is("--version", "--help"):
+		case arg.Is("--version", "--help"):
 			return
-		case arg.is("--rcfile", "--init-file"):
+		case arg.Is("--rcfile", "--init-file"):
 			i++
-		case arg.hasPrefix("--"):
+		case arg.HasPrefix("--"):
 			fromArgument = fromArgument || arg == "--command"
 			v.attachedScript(arg)
-		case arg.Known() && (arg.hasPrefix("-") || arg.hasPrefix("+")):
+		case arg.Known() && (arg.HasPrefix("-") || arg.HasPrefix("+")):
 			fromArgument = fromArgument || strings.Contains(string(arg), "c")
 			fromInput = fromInput || strings.Contains(string(arg), "s")
 			i += strings.Count(strings.ToLower(string(arg)), "o")
@@ -159,37 +187,37 @@ func (v *surveyor) readsScript(in input) {
 		return
 	}
 	v.runsAnything()
-	v.skim(v.script.source, Yes)
+	v.skim(v.text, Yes)
 }
 
 // isScriptFile tells a file, whose text rules never see, from input or an option in disguise.
-func isScriptFile(w Word) bool {
-	return !w.hasPrefix("/dev/") && !w.hasPrefix("/proc/") && !w.hasPrefix("-") && !w.Could("-c")
+func isScriptFile(w shell.Word) bool {
+	return !w.HasPrefix("/dev/") && !w.HasPrefix("/proc/") && !w.HasPrefix("-") && !w.Could("-c")
 }
 
 // withFedArguments adds what xargs reads from its input: at the end, and wherever its placeholder stands.
-func withFedArguments(args []Word) []Word {
+func withFedArguments(args []shell.Word) []shell.Word {
 	placeholder := "{}"
-	fed := make([]Word, 0, len(args)+1)
+	fed := make([]shell.Word, 0, len(args)+1)
 	for i, arg := range args {
 		switch {
-		case i > 0 && args[i-1].is("-I", "-J") && arg != "":
+		case i > 0 && args[i-1].Is("-I", "-J") && arg != "":
 			placeholder = string(arg)
-		case arg.hasPrefix("-I") && len(arg) > 2:
+		case arg.HasPrefix("-I") && len(arg) > 2:
 			placeholder, arg = string(arg[2:]), "--replace="
 		default:
-			arg = Word(strings.ReplaceAll(string(arg), placeholder, unknown))
+			arg = shell.Word(strings.ReplaceAll(string(arg), placeholder, shell.Unknown))
 		}
 		fed = append(fed, arg)
 	}
 	// With nothing but options, xargs runs echo.
-	if !slices.ContainsFunc(fed, func(w Word) bool { return !w.isOption() }) {
+	if !slices.ContainsFunc(fed, func(w shell.Word) bool { return !w.IsOption() }) {
 		return nil
 	}
-	return append(fed, unknowns)
+	return append(fed, shell.Unknowns)
 }
 
-func (v *surveyor) find(args []Word) {
+func (v *surveyor) find(args []shell.Word) {
 	for {
 		if args = after(args, "-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"); len(args) == 0 {
 			return
@@ -209,9 +237,9 @@ func (v *surveyor) find(args []Word) {
 	}
 }
 
-func (v *surveyor) git(args []Word) {
+func (v *surveyor) git(args []shell.Word) {
 	for i, arg := range args {
-		if i > 0 && args[i-1] == "-c" || arg.hasPrefix("--config-env") {
+		if i > 0 && args[i-1] == "-c" || arg.HasPrefix("--config-env") {
 			if strings.Contains(strings.ToLower(string(arg)), "alias.") {
 				v.runsAnything()
 			}
@@ -222,36 +250,25 @@ func (v *surveyor) git(args []Word) {
 	v.wrapped(after(after(args, "bisect"), "run"), wrapping{}, input{})
 	rebase := after(args, "rebase", "difftool")
 	for i, arg := range rebase {
-		if i > 0 && rebase[i-1].is("-x", "--exec", "--extcmd") {
+		if i > 0 && rebase[i-1].Is("-x", "--exec", "--extcmd") {
 			v.evaluate(arg)
-		} else if arg.isOption() {
+		} else if arg.IsOption() {
 			v.attachedScript(arg)
 		}
 	}
 }
 
 // after returns the words that follow the first of the markers, if any.
-func after(words []Word, markers ...string) []Word {
-	if i := slices.IndexFunc(words, func(w Word) bool { return w.is(markers...) }); i >= 0 {
+func after(words []shell.Word, markers ...string) []shell.Word {
+	if i := slices.IndexFunc(words, func(w shell.Word) bool { return w.Is(markers...) }); i >= 0 {
 		return words[i+1:]
 	}
 	return nil
 }
 
-func join(words []Word) Word {
-	var text strings.Builder
-	for i, word := range words {
-		if i > 0 {
-			text.WriteByte(' ')
-		}
-		text.WriteString(string(word))
-	}
-	return Word(text.String())
-}
+func isScript(w shell.Word) bool { return len(w) > 2 && strings.ContainsAny(string(w), " \t\n;&|") }
 
-func isScript(w Word) bool { return len(w) > 2 && strings.ContainsAny(string(w), " \t\n;&|") }
-
-func isAssignment(w Word) bool {
+func isAssignment(w shell.Word) bool {
 	name, _, ok := strings.Cut(string(w), "=")
-	return ok && name != "" && Word(name).Known() && !strings.ContainsAny(name, " \t\n;&|/")
+	return ok && name != "" && shell.Word(name).Known() && !strings.ContainsAny(name, " \t\n;&|/")
 }

@@ -1,0 +1,100 @@
+package grants
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/shell/survey"
+	"github.com/mayi/mayi/store"
+)
+
+// Hidden is a rule that can never apply, or not to one of its entries, because another always comes first.
+type Hidden struct {
+	// Rule and By are places in the settings' rules. Entry is empty if the whole rule is hidden.
+	Rule, By int
+	Entry    string
+}
+
+// HiddenRules tries each entry of each rule as a call, and reports those that another rule takes.
+// An ask rule counts only where its own approvers, quorum or confirmation would have differed.
+func HiddenRules(settings *config.Config) (hidden []Hidden) {
+	for i := range settings.Rules {
+		rule := &settings.Rules[i]
+		if rule.Action == config.ActionDeny {
+			continue
+		}
+		samples := samplesOf(rule)
+		for _, entry := range slices.Sorted(maps.Keys(samples)) {
+			if by := takenBy(settings, i, samples[entry]); by >= 0 {
+				hidden = append(hidden, Hidden{i, by, entry})
+			}
+		}
+	}
+	return hidden
+}
+
+// takenBy returns the rule that surely takes the call from the one at index, or -1.
+func takenBy(settings *config.Config, index int, call Call) int {
+	e, rule := examine(settings, call), &settings.Rules[index]
+	first := e.firstMet(config.ActionDeny)
+	if first.match != survey.Yes {
+		first = e.firstMet(config.ActionAsk)
+	}
+	switch {
+	case first.match != survey.Yes || first.index == index || len(first.rule.Except) > 0 && !rule.Action.Permits():
+		return -1
+	case first.rule.Action == config.ActionAsk && rule.Action == config.ActionAsk &&
+		reflect.DeepEqual(settings.PanelFor(first.rule), settings.PanelFor(rule)) && settings.Confirms(first.rule) == settings.Confirms(rule):
+		return -1
+	}
+	return first.index
+}
+
+// sampleCommands have one effect each, in the project of samplesOf.
+var sampleCommands = map[config.Effect]string{
+	config.EffectRead: "pwd", config.EffectFetch: "git fetch", config.EffectEdit: "touch a", config.EffectBuild: "go vet", config.EffectInstall: "go get a",
+	config.EffectOutside: "touch /srv/a", config.EffectPublish: "gh pr comment", config.EffectIrreversible: "git stash drop", config.EffectSecret: "gh auth token",
+	config.EffectControl: "git config a.b c", config.EffectRun: "./a",
+}
+
+// samplesOf makes up, for each entry of a rule, the plainest call that meets it.
+func samplesOf(rule *config.Rule) map[string]Call {
+	name := func(globs []string, otherwise string) string {
+		return strings.NewReplacer("*", "x", "?", "x").Replace(append(slices.Clone(globs), otherwise)[0])
+	}
+	base := Call{Key: name(rule.Keys, "any"), Action: store.Action{Tool: name(rule.Tools, "any"), ProjectID: name(rule.Projects, "any"), Cwd: "/p", Root: "/p"}}
+	samples := map[string]Call{}
+	command := func(entry, text string) {
+		call := base
+		call.Command = text
+		samples[entry] = call
+	}
+	switch {
+	case len(rule.Keys) > 1 || len(rule.Tools) > 1 || len(rule.Projects) > 1: // one sample would not speak for the others
+	case len(rule.Commands) > 0:
+		for _, entry := range rule.Commands {
+			// A command's effects depend on its operands, and an entry may stop short of them.
+			command(entry, name([]string{entry}, ""))
+			if last := strings.Fields(entry); len(last) > 0 && strings.HasPrefix(last[len(last)-1], "-") {
+				command(entry, name([]string{entry}, "")+" x")
+			}
+		}
+	case len(rule.Paths) > 0:
+		for _, entry := range rule.Paths {
+			call := base
+			call.Paths = []string{name([]string{strings.TrimPrefix(entry, "**/")}, "")}
+			call.Kind = kindFileChange
+			samples[entry] = call
+		}
+	case len(rule.Effects) > 0:
+		for _, effect := range rule.Effects {
+			command(string(effect), sampleCommands[effect])
+		}
+	default:
+		samples[""] = base
+	}
+	return samples
+}

@@ -1,0 +1,359 @@
+package effects
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
+)
+
+// deed collects what one part does.
+type deed struct {
+	effects  config.EffectSet
+	commands [][]shell.Word
+	files    []shell.Word
+	// folders are those beyond the project in which it works.
+	folders []shell.Word
+	// name is the subcommand or task that a grant may stand for, unless exact is set.
+	name  string
+	exact bool
+	// handsOver is set if it gives a script to a shell.
+	handsOver bool
+	// variables are those that it gives values.
+	variables []string
+}
+
+func (d *deed) worksIn(folder shell.Word) {
+	if folder != "" && !slices.Contains(d.folders, folder) && len(d.folders) <= maxDirs {
+		d.folders = append(d.folders, folder)
+	}
+}
+
+func (r *reader) useFile(d *deed, file programs.File, dirs []shell.Word) {
+	for _, dir := range dirs {
+		names := strings.Count(string(dir), "/") + strings.Count(string(file.Path), "/")
+		if !r.spend((1 + names) * (1 + len(r.links)/16)) {
+			return
+		}
+		t := r.touch(file, dir)
+		d.effects, d.files = d.effects|t.effects, append(d.files, t.paths...)
+		d.worksIn(t.folder)
+	}
+}
+
+func (r *reader) call(c *syntax.CallExpr, s state) ending {
+	words := r.words(c.Args, s)
+	var d deed
+	var settings []shell.Word
+	inner := s
+	for _, a := range c.Assigns {
+		var harmless bool
+		if inner, harmless = r.assign(a, len(words) > 0, inner); !harmless && a.Name != nil {
+			d.effects |= run
+			settings = append(settings, shell.Word(a.Name.Value)+"="+inner.variables[a.Name.Value])
+		}
+	}
+	if len(words) == 0 {
+		r.record(c, Part{Effects: d.effects, Reach: exactly(settings, "")})
+		return always(inner)
+	}
+	end, isOwn := r.ownCommand(&d, words, c, s)
+	if !isOwn {
+		r.run(&d, words, c, inner)
+		end = always(r.assignRead(&d, words, s))
+	}
+	if d.handsOver && d.effects == 0 {
+		return end // the script's own parts say it all
+	}
+	whole := slices.Concat(settings, words)
+	if len(settings) > 0 {
+		d.name, d.exact = shell.Quote(settings)+" "+d.name, d.exact || !shell.Join(settings).Known()
+	}
+	typed := len(c.Assigns) == 0 && shell.Join(words).Known()
+	r.record(c, Part{Effects: d.effects, Commands: d.commands, Typed: typed, Elsewhere: slices.ContainsFunc(s.dirs, r.isElsewhere), Files: d.files, Reach: r.commandReach(d, whole)})
+	return end
+}
+
+func (r *reader) isElsewhere(dir shell.Word) bool {
+	return dir != r.cwd && r.areaOf(split(dir)) != inProject
+}
+
+// assignRead gives values to the variables of read and unset.
+func (r *reader) assignRead(d *deed, words []shell.Word, s state) state {
+	for _, name := range d.variables {
+		value, known := r.input.word()
+		if !known || r.input.text || len(d.variables) > 1 || words[0] != "read" {
+			value = lost
+		}
+		if !syntax.ValidName(name) || programs.SteeringVariable(name) {
+			d.effects |= run
+		}
+		s = s.with(name, value)
+	}
+	return s
+}
+
+// ownCommand handles the commands that change the shell itself.
+func (r *reader) ownCommand(d *deed, words []shell.Word, node syntax.Node, s state) (ending, bool) {
+	for len(words) > 1 && (words[0].Is("builtin", "command") || words[0] == "--" || words[0] == "-p") {
+		words = words[1:]
+	}
+	d.name = string(words[0])
+	switch words[0] {
+	case "cd", "pushd", "popd", "chdir":
+		d.commands = [][]shell.Word{words}
+		args := slices.DeleteFunc(slices.Clone(words[1:]), func(w shell.Word) bool { return w.Is("--", "-P", "-L") })
+		target := lost
+		if words[0] == "cd" && len(args) == 0 {
+			target = "~"
+		} else if words[0] != "popd" && len(args) == 1 && !args[0].HasPrefix("-") && !args[0].HasPrefix("+") {
+			target = args[0]
+		}
+		r.useFile(d, programs.File{Path: target}, s.dirs)
+		return ending{state{r.changeDir(s.dirs, target), s.variables}, s}, true
+	case "eval":
+		d.commands, d.effects, d.exact = [][]shell.Word{words}, d.effects|run, true
+		return always(s.or(r.evaluate(d, shell.Join(words[1:]), node, s))), true
+	}
+	return ending{}, false
+}
+
+func (r *reader) changeDir(from []shell.Word, target shell.Word) (to []shell.Word) {
+	for _, dir := range from {
+		full := r.absolute(target, dir)
+		r.spend(strings.Count(string(full), "/") * (1 + len(r.links)/16))
+		paths := r.follow(full)
+		if len(r.links) > 0 && strings.Contains(string(target), "..") { // cd takes .. by the name, and the system by the link
+			paths = append(paths, []shell.Word{lost})
+		}
+		for _, path := range paths {
+			next := join(path)
+			if next.Expands() {
+				next = lost
+			}
+			if !slices.Contains(to, next) {
+				to = append(to, next)
+			}
+			if r.LostDir = r.LostDir || next == lost || len(r.Dirs) > 4*maxDirs; !r.LostDir && !slices.Contains(r.Dirs, next) {
+				r.Dirs = append(r.Dirs, next)
+			}
+		}
+	}
+	if len(to) > maxDirs || len(from) == maxDirs {
+		r.LostDir = true
+	}
+	return to
+}
+
+// evaluate reads a word that a shell will take for a script.
+func (r *reader) evaluate(d *deed, script shell.Word, node syntax.Node, s state) state {
+	if !script.Known() {
+		d.effects, d.exact = d.effects|run, true
+	}
+	r.depth += 4
+	defer func() { r.depth -= 4 }()
+	if !r.spend(len(script) / 16) {
+		return s
+	}
+	return r.nested(asSource.Replace(string(script)), node, s)
+}
+
+var asSource = strings.NewReplacer(shell.Unknown, "${_}", shell.Unknowns, "${_}", shell.AnyRun, "*", shell.AnyOne, "?")
+
+// run adds what a program does, and what the commands that it runs do.
+func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
+	r.depth += 4
+	defer func() { r.depth -= 4 }()
+	if !r.spend(len(words)) {
+		return
+	}
+	d.commands = append(d.commands, words)
+	call := programs.Describe(words)
+	dirs := s.dirs
+	for _, dir := range call.Dirs {
+		r.useFile(d, programs.File{Path: dir}, dirs)
+		dirs = r.changeDir(dirs, dir)
+	}
+	r.addOwnEffects(d, call.Effects, dirs)
+	for _, file := range call.Files {
+		r.useFile(d, file, dirs)
+	}
+	d.name, d.exact, d.variables = call.Name, d.exact || call.Name == "", append(d.variables, call.Variables...)
+	r.linking = r.linking || call.Known && call.Path[0] == "ln"
+	printed := r.printedBy(call, words, dirs, s)
+	inner := state{dirs, s.variables}
+	for _, command := range call.Commands {
+		for _, fed := range r.feed(command) {
+			r.runWrapped(d, fed, node, inner)
+		}
+		printed = stream{}
+	}
+	if len(call.Commands) > 1 || d.name == "" {
+		d.exact = true
+	}
+	scripts := call.Scripts
+	if call.ScriptOnInput && r.input.text {
+		scripts, r.input = r.input.words, stream{}
+	} else if call.ScriptOnInput {
+		d.effects, d.exact = d.effects|run, true
+	}
+	for _, script := range scripts {
+		d.handsOver = true
+		r.subshell(func() { r.evaluate(d, script, node, state{dirs: dirs}) })
+	}
+	r.output = printed
+}
+
+// runWrapped runs a command that may begin with NAME=value words.
+func (r *reader) runWrapped(d *deed, words []shell.Word, node syntax.Node, s state) {
+	for len(words) > 0 && !words[0].HasPrefix("=") && strings.Contains(string(words[0]), "=") {
+		name, value, _ := strings.Cut(string(words[0]), "=")
+		if !programs.HarmlessVariable(name, shell.Word(value)) {
+			d.effects, d.exact = d.effects|run, true
+		}
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return
+	}
+	wrapper := d.name
+	r.run(d, words, node, s)
+	d.name = wrapper + " " + d.name
+}
+
+// feed puts what is known of the input where xargs would.
+func (r *reader) feed(command []shell.Word) [][]shell.Word {
+	if !strings.Contains(string(shell.Join(command)), programs.Fed) {
+		return [][]shell.Word{command}
+	}
+	values := r.input.words
+	if values == nil || r.input.text {
+		values = []shell.Word{shell.Unknowns}
+	}
+	return programs.Feed(command, programs.Fed, values)
+}
+
+// addOwnEffects holds edit and build against the folder that the command works in.
+func (r *reader) addOwnEffects(d *deed, effects config.EffectSet, dirs []shell.Word) {
+	d.effects |= effects &^ (edit | build)
+	for _, dir := range dirs {
+		r.spend(strings.Count(string(dir), "/"))
+		where := r.areaOf(split(dir))
+		if where == inProject {
+			d.effects |= effects
+			if effects&run != 0 && dir != join(r.root) {
+				d.worksIn(dir)
+			}
+			continue
+		}
+		switch {
+		case effects&build != 0:
+			d.effects |= run
+		case effects&edit != 0 && where == inScratch:
+			d.effects |= edit
+			continue
+		case effects&edit != 0:
+			d.effects |= outside
+		}
+		if effects&^(read|fetch) != 0 {
+			d.worksIn(dir)
+		}
+	}
+}
+
+// printedBy says what is known of a command's output.
+func (r *reader) printedBy(call programs.Call, words, dirs []shell.Word, s state) stream {
+	program, args := words[0], words[1:]
+	switch {
+	case call.Effects&run != 0:
+	case program == "pwd" && len(dirs) == 1:
+		return stream{words: dirs}
+	case program == "git" && shell.Join(args) == "rev-parse --show-toplevel" && len(dirs) == 1 && r.areaOf(split(dirs[0])) == inProject:
+		return stream{words: []shell.Word{join(r.root)}}
+	case program == "git" && slices.ContainsFunc(args, func(w shell.Word) bool {
+		return w.HasPrefix("--show-t") || w.HasPrefix("--git-") || w.HasPrefix("--format") && !w.Is("--format=%H", "--format=%h")
+	}):
+	case program == "dirname" || program == "basename" && slices.ContainsFunc(args, func(w shell.Word) bool { return w.Known() }):
+	case program == "echo" && !strings.Contains(string(shell.Join(args)), `\`) && (len(args) == 0 || !args[0].IsOption()):
+		return stream{words: []shell.Word{shell.Join(args)}, text: true}
+	case program == "cat" && len(args) == 0:
+		return r.input
+	case call.Prints == programs.Names:
+		return stream{words: []shell.Word{someNumber}}
+	case call.Prints == programs.Paths && slices.Equal(dirs, s.dirs):
+		return stream{words: call.Found}
+	// These leave each line whole.
+	case program.Is("sort", "uniq", "head", "tail") && !slices.ContainsFunc(args, func(w shell.Word) bool { return strings.Contains(string(w), "c") }) && len(call.Files) == 0 && !r.input.text,
+		program == "grep" && !slices.ContainsFunc(args, func(w shell.Word) bool { return w.IsOption() && strings.Trim(string(w), "-viEF") != "" }) && len(call.Operands) == 1 && !r.input.text:
+		return stream{words: r.input.words}
+	}
+	return stream{}
+}
+
+// commandReach is a command by its name or, where that would say too little, by all its words and its input.
+func (r *reader) commandReach(d deed, words []shell.Word) store.Reach {
+	reach := store.Reach{Kind: store.ReachCommand, Command: d.name}
+	if d.exact || d.effects&(irreversible|secret|control) != 0 || len(d.name) > maxReachLength {
+		reach = exactly(words, r.input.origin)
+	}
+	for _, folder := range d.folders {
+		if folder.HasPrefix(NoFolder) {
+			continue
+		}
+		if reach.Folder != "" {
+			reach.Folder += ", "
+		}
+		if reach.Folder += string(folder); !folder.Known() || len(reach.Folder) > maxReachLength {
+			return store.Reach{}
+		}
+	}
+	return reach
+}
+
+// maxReachLength keeps a grant short enough for a mail to say what it covers.
+const maxReachLength = 200
+
+func exactly(words []shell.Word, input string) store.Reach {
+	if !shell.Join(words).Known() || len(words) == 0 || !shell.Word(input).Known() {
+		return store.Reach{}
+	}
+	return SameText(shell.Quote(words), input)
+}
+
+// SameText is the reach of one command, word for word, and with the same input.
+func SameText(command, input string) store.Reach {
+	reach := store.Reach{Kind: store.ReachExact, Command: command}
+	if input != "" || len(command) > maxReachLength {
+		reach.Command, reach.Digest = fmt.Sprintf("%.*s …", maxReachLength/2, command), Digest(command+"\x00"+input)
+	}
+	return reach
+}
+
+// Digest is the hash by which a grant knows a long text.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+// fileReach is the project, or else the one folder of the file.
+func (r *reader) fileReach(d deed) store.Reach {
+	switch {
+	case len(d.folders) > 1 || len(d.files) == 0:
+		return store.Reach{}
+	case len(d.folders) == 0 && r.areaOf(r.follow(d.files[0])[0]) == inProject:
+		return store.Reach{Kind: store.ReachProject, Folder: string(join(r.root))}
+	}
+	path := r.follow(d.files[0])[0]
+	if folder := join(path[:max(len(path)-1, 0)]); folder.Known() {
+		return store.Reach{Kind: store.ReachFolder, Folder: string(folder)}
+	}
+	return store.Reach{}
+}

@@ -1,0 +1,158 @@
+package effects
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
+)
+
+func inProjectFolder(command string) store.Action {
+	return store.Action{Tool: "Bash", Command: command, Cwd: "/home/u/p", Root: "/home/u/p", Home: "/home/u"}
+}
+
+func effectsOf(a store.Action) config.EffectSet { return Read(a, shell.New(a.Command)).All() }
+
+// cutExample takes "ls # read" apart.
+func cutExample(example string) (command string, want config.EffectSet) {
+	at := strings.LastIndex(example, " # ")
+	return example[:at], config.SetOf(strings.Fields(example[at+3:])...)
+}
+
+func wantExamples(t *testing.T, examples []string, adjust func(*store.Action)) {
+	t.Helper()
+	for _, example := range examples {
+		command, want := cutExample(example)
+		action := inProjectFolder(command)
+		if adjust != nil {
+			adjust(&action)
+		}
+		if got := settled(effectsOf(action)); got != want {
+			t.Errorf("%q: got %v, want %v", command, got, want)
+		}
+	}
+}
+
+func TestTheTablesExamples(t *testing.T) {
+	examples := programs.Examples()
+	if len(examples) < 300 {
+		t.Fatalf("only %d examples were loaded", len(examples))
+	}
+	wantExamples(t, examples, nil)
+}
+
+var shellExamples = []string{
+	"cd src && ls > out.txt 2>&1 # edit", "ls >/dev/null # read", "ls > ~/x # outside", "echo x >> .git/hooks/pre-commit # control edit", "wc -l < .env # secret",
+	"cd /tmp/x && rm -rf a # edit", "cd /tmp/x; rm -rf a # irreversible edit", "cd /tmp/x || exit 1; rm -rf a # edit", "(cd /etc); touch a # edit",
+	"cd a; cd b; cd c; cd ~/.config; cat gh/hosts.yml # secret", "cd $X && cat a # secret", "cd - && touch a # control outside", "builtin cd /etc && touch a # outside",
+	"D=$(mktemp -d) && cd $D && git init && rm -rf \"$D\" # edit", "F=src/a.go; cat $F # read", "F='a .env'; cat $F # secret", "F=.en; cat ${F}v # secret",
+	"F='-r src'; rm $F # irreversible", "F=a; true || F=.env; cat $F # secret", "PATH=. ; ls # run", "export GIT_DIR=x # run", "export CI=1 # read", "export # secret",
+	"LD_PRELOAD=x ls # run", "GIT_EDITOR=true git rebase --continue # edit", "echo $GITHUB_TOKEN # secret", "echo ${API_KEY:+set} # read", "echo $? $HOME # read",
+	"for f in src/*.js; do wc -l \"$f\"; done # read", "for f in a .env; do cat $f; done # secret", "for d in a b; do (cd $d && go test); done # build",
+	"for i in 1 2 3; do cd ..; done; touch a # outside edit", "for i in 1; do cd /etc; break; cd ~/p; done; touch a # outside edit",
+	"F=a; while true; do cat $F; F=.env; done # secret", "find src -name '*.go' | while read -r f; do wc -l \"$f\"; done # read",
+	"cat list | while read f; do cat \"$f\"; done # secret", "i=0; while [ $i -lt 3 ]; do i=$((i+1)); done # read", "x=$(cat f); echo $((x)) # run",
+	"cat .e* # secret", "cat .[e]nv # secret", "cat id_* # secret", "cat *.pem # secret", "cat a.p?m # secret", "cat ~/.*/id # secret", "cat src/*.js * # read", "cat {a,.env} # secret",
+	"rm -rf * # irreversible", "rm .* # secret control edit", "touch .github/*/a.yml # control edit", "touch .*/x # control outside", "touch */../../a # control outside",
+	"cat > a.py <<'EOF'\nimport os; os.system('$(rm x)')\nEOF\n # edit", "cat <<EOF\n$(git push)\nEOF\n # publish", "echo `git push` # publish", "diff <(ls) <(git push) # publish",
+	"echo ${x:-$(git push)} # publish", "ls() { git push; }; ls # publish run", "$X # run", "eval 'git push' # publish run", "ls &>/dev/null rm x # run",
+	"echo x > /dev/tcp/h/1 # irreversible publish outside run", "ls\r#; rm x # run edit", "l\\\ns # run", "ls \\\n -l # read", "if [[ -f a ]]; then cat a; else git push; fi # publish",
+	"case $x in a) git push;; esac # publish", "ln -s . a; touch a/../b # irreversible control outside edit", "/usr/bin/git status # read", "./git status # run", "./git push -f # irreversible publish run",
+	"./x.sh .env # secret run", "ls ( # run", "echo x > ~/.claude/plans/a.md # edit", "grep -r x ~/go/pkg/mod # read", "grep -r x /etc # secret", "grep -r x ~/.config # secret",
+	"cd \"$(git rev-parse --show-toplevel)\" && go vet ./... # build", "git push origin $B # irreversible publish run", "git push origin $(git branch --show-current) # publish",
+}
+
+func TestShell(t *testing.T) { wantExamples(t, shellExamples, nil) }
+
+func TestTheProjectIsItsRoot(t *testing.T) {
+	for _, root := range []string{"", "/", "/home", "/home/u", "/home/other", "relative"} {
+		wantExamples(t, []string{"touch a # outside", "go test # run", "cat a # read", "git commit # outside"}, func(a *store.Action) { a.Root = root })
+	}
+	wantExamples(t, []string{"touch a # edit", "touch ~/a # outside", "rm -rf /tmp/h # irreversible outside", "touch /tmp/b # edit"},
+		func(a *store.Action) { a.Home, a.Root, a.Cwd = "/tmp/h", "/tmp/h/p", "/tmp/h/p" })
+	wantExamples(t, []string{"touch /c/Users/u/p/a # edit", "touch C:/users/U/p/a # edit", "touch /c/Users/u/a # outside"},
+		func(a *store.Action) { a.Home, a.Root, a.Cwd = `C:\Users\u`, `C:\Users\u\p`, `C:\Users\u\p` })
+}
+
+func TestLinksAreFollowedBeforeDotDot(t *testing.T) {
+	wantExamples(t, []string{"touch src/link/../x # outside", "touch src/link/a # outside", "touch src/*/a # outside edit", "cat notes # secret", "touch src/x # edit"}, func(a *store.Action) {
+		a.Links = []store.Link{{Path: "/home/u/p/src/link", Target: "/srv/a/b"}, {Path: "/home/u/p/notes", Target: "/home/u/.ssh/config"}}
+	})
+}
+
+func TestTools(t *testing.T) {
+	for want, actions := range map[string][]store.Action{
+		"read":         {{Tool: "TodoWrite"}, {Tool: "Agent"}, {Tool: "Read", Paths: []string{"/etc/hosts"}}, {Tool: "Grep", Arguments: []byte(`{"pattern":".env"}`)}},
+		"fetch":        {{Tool: "WebSearch"}},
+		"secret":       {{Tool: "Read", Paths: []string{".env"}}, {Tool: "Grep", Paths: []string{"/home/u"}}, {Tool: "Grep", Arguments: []byte(`{"glob":"{a,.env}"}`)}},
+		"edit":         {{Tool: "Write", Kind: kindFileChange, Paths: []string{"src/a.go", "/tmp/x"}}},
+		"outside":      {{Tool: "Edit", Kind: kindFileChange, Paths: []string{"../other/a.go"}}},
+		"control edit": {{Tool: "Edit", Kind: kindFileChange, Paths: []string{".Claude/Settings.local.json"}}},
+		"run":          {{Tool: "mcp__db__query"}, {Tool: "Read"}, {Tool: "Agent", Opaque: true}, {Tool: "PowerShell", Command: "ls"}, {Tool: "Write", Kind: kindFileChange}},
+
+		"irreversible publish run": {{Tool: "PowerShell", Command: "& git.exe push --force"}},
+	} {
+		for _, action := range actions {
+			action.Cwd, action.Root = "/home/u/p", "/home/u/p"
+			if got := settled(effectsOf(action)); got != config.SetOf(strings.Fields(want)...) {
+				t.Errorf("%+v: got %v, want %s", action, got, want)
+			}
+		}
+	}
+}
+
+func TestJoiningNestingAndWrappingLoseNoEffect(t *testing.T) {
+	var commands []string
+	for _, example := range programs.Examples() {
+		// A command that changes the folder changes what its neighbours do.
+		if command, _ := cutExample(example); !strings.Contains(command, "cd ") {
+			commands = append(commands, command)
+		}
+	}
+	forms := []string{
+		"A; B", "A && B", "A || B", "A | { B\n}", "{ A\n} & B", "( A\n); B", "echo \"$( A\n)\"; B", "cat <( A\n) <( B\n)", "if A; then B; fi", "for i in 1 2; do A; B; done",
+		"while A; do B; done", "f() { A; }; B", "bash -c QA; B", "sudo env CI=1 timeout 5 sh -ec QA; B", "nohup nice bash -lc QA; eval QB", "x=$( A\n) y=${z:-$( B\n)}",
+		"find . -exec sh -c QA ';' | xargs sh -c QB", "case x in a) A;; b) B;; esac",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func() string { return commands[random.IntN(len(commands))] }
+	for range 2000 {
+		a := pick()
+		want := effectsOf(inProjectFolder(a))
+		for range 1 + random.IntN(3) {
+			b := pick()
+			quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+			want |= effectsOf(inProjectFolder(b))
+			if strings.Contains(a+b, "{}") || strings.Contains(a+b, "ln ") { // find would fill in the one, and the other changes what .. means
+				want = 0
+				break
+			}
+			a = strings.NewReplacer("QA", quote(a), "QB", quote(b), "A", a, "B", b).Replace(forms[random.IntN(len(forms))])
+		}
+		if got := effectsOf(inProjectFolder(a)); want&^read&^got != 0 {
+			t.Fatalf("%q: got %v, which lacks %v", a, got, want&^read&^got)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, example := range append(programs.Examples(), shellExamples...) {
+		command, _ := cutExample(example)
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		reading := Read(inProjectFolder("git push\n"+command), shell.New("git push\n"+command))
+		if reading.Unread == nil && !reading.All().Has(config.EffectPublish) {
+			t.Error("what follows git push hid it")
+		}
+		for _, part := range reading.Parts {
+			if part.Effects == 0 || part.Start > part.End || part.End > len("git push\n"+command) {
+				t.Errorf("a part is %+v", part)
+			}
+		}
+	})
+}

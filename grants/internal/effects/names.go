@@ -1,0 +1,112 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+// Each list holds globs in lower case. One matches anywhere in a path, and takes in what lies beneath it.
+var (
+	secretNames = globs(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .ssh .gnupg .aws .azure .kube kubeconfig .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
+		.git-credentials .vault-token .htpasswd .password-store .config/gh .config/glab-cli .config/gcloud .config/op .docker/config.json .m2/settings.xml
+		.gradle/gradle.properties .cargo/credentials* .gem/credentials .terraformrc .terraform.d *.tfstate *.tfstate.backup *.tfvars id_rsa id_dsa id_ecdsa id_ed25519
+		*.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx credentials.json .credentials.json credentials.yml.enc service-account*.json client_secret*.json secrets.json
+		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
+		etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
+	// templates hold no credential, by custom.
+	templates    = []string{".example", ".sample", ".template", ".dist", ".defaults", ".pub", ".d.ts"}
+	controlNames = globs(`.git .gitconfig .config/git .gitmodules .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml
+		.github/workflows .github/actions .github/hooks codeowners .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml .travis.yml bitbucket-pipelines.yml
+		.claude/settings*.json .claude/hooks .claude/agents .claude/plugins .claude.json .mcp.json mcp.json managed-settings.json .codex .gemini/*.json .gemini/policies
+		.gemini/extensions .zcode .copilot/hooks .copilot/*.json .cursor/*.json opencode.json .vscode/tasks.json .config/mayi mayi.toml .envrc
+		.bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish .config/systemd .config/autostart .ssh
+		library/launchagents etc/sudoers* etc/profile* etc/cron* etc/systemd etc/passwd etc/hosts`)
+	// disposable folders and files are made by tools, wherever they lie. outputs are that only near the top of a project.
+	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
+		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store *.class *.o *.orig *.rej *.tmp`)
+	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
+	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
+
+	// privateFolders hold credentials somewhere beneath them. In a home, so does any hidden folder but the caches.
+	privateFolders = globs(`etc proc run root var private sys`)
+	homeCaches     = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
+	tempFolders    = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
+	homeFolders    = globs(`~ root home/* users/* ?/users/*`)
+	planFolders    = globs(`.claude/plans .gemini/tmp/*/plans .gemini/tmp/*/*/plans`)
+)
+
+func globs(list string) (split [][]string) {
+	for glob := range strings.FieldsSeq(list) {
+		split = append(split, strings.Split(glob, "/"))
+	}
+	return split
+}
+
+// mayBe reports whether a name, which may have wildcards, could match the glob. Alone, * and *.js are not taken for a
+// name that they merely fail to rule out, or no wildcard could be used: that would be to read the whole project.
+func mayBe(name shell.Word, glob string, alone bool) bool {
+	if name.Known() {
+		return shell.Glob(glob, string(name))
+	}
+	shown := name.String()
+	if shell.Glob(glob, shown) {
+		return true
+	}
+	vague := strings.Trim(shown, "*") == "" || strings.HasPrefix(shown, "*.") || strings.HasPrefix(shown, "0*")
+	if glob[0] == '.' && name[0] != '.' && !name.OpensWithExpansion() || vague && alone {
+		return false
+	}
+	if before, after, wild := strings.Cut(glob, "*"); wild { // server.p* may be server.pem
+		start, _, _ := strings.Cut(shown, ".")
+		return name.Could(before+after) && before != "" || before == "" && start != shown && name.Could(strings.Trim(start, "*?")+after)
+	}
+	return name.Could(glob)
+}
+
+// named reports whether a path, in lower case, runs through one of the names.
+func named(path []shell.Word, names [][]string) bool {
+	for i := range path {
+		for _, name := range names {
+			if len(name) <= len(path)-i && mayBe(path[i], name[0], true) &&
+				slices.EqualFunc(path[i+1:i+len(name)], name[1:], func(w shell.Word, glob string) bool { return mayBe(w, glob, false) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsNamed reports whether the folder at path is the start of a name, as .claude is of .claude/hooks.
+func holdsNamed(path []shell.Word, names [][]string) bool {
+	return len(path) > 0 && slices.ContainsFunc(names, func(name []string) bool { return name[0][0] == '.' && mayBe(path[len(path)-1], name[0], true) })
+}
+
+// beneath returns how many names of the path one of the folders takes up, or -1 if it lies in none.
+func beneath(path []shell.Word, folders [][]string) int {
+	for _, folder := range folders {
+		if len(folder) <= len(path) && slices.EqualFunc(path[:len(folder)], folder, func(w shell.Word, glob string) bool { return shell.Glob(glob, string(w)) }) {
+			return len(folder)
+		}
+	}
+	return -1
+}
+
+func isSecret(path []shell.Word) bool {
+	if n := len(path); n > 0 && slices.ContainsFunc(templates, func(end string) bool { return strings.HasSuffix(string(path[n-1]), end) }) {
+		path = path[:n-1]
+	}
+	return named(path, secretNames)
+}
+
+// isDisposable takes a path within the project, in lower case.
+func isDisposable(path []shell.Word) bool {
+	for i, name := range path {
+		nearTop := i == 0 || i <= 2 && !slices.ContainsFunc(path[:i], func(w shell.Word) bool { return w.Is(sourceFolders...) || w == shell.AnyRun+shell.AnyRun })
+		if nearTop && name.Is(outputs...) || slices.ContainsFunc(disposable, func(glob string) bool { return shell.Glob(glob, name.String()) }) {
+			return true
+		}
+	}
+	return false
+}

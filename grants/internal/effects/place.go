@@ -1,0 +1,288 @@
+package effects
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/files"
+	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
+)
+
+// lost is a folder of which nothing is known.
+const lost = shell.Word(shell.Unknown)
+
+// machine is what a request says of the agent's files.
+type machine struct {
+	// root is nil if there is no project. home is "~" if the request does not give it.
+	root, home []shell.Word
+	windows    bool
+	links      map[shell.Word]shell.Word
+	// linking is set once the command itself has made a link, after which .. may lead anywhere.
+	linking bool
+}
+
+func newMachine(action store.Action) *machine {
+	m := &machine{windows: files.HasDrive(action.Cwd) || files.HasDrive(action.Root), links: map[shell.Word]shell.Word{}}
+	for _, link := range action.Links {
+		m.links[m.absolute(shell.Literal(link.Path), lost)] = m.absolute(shell.Literal(link.Target), lost)
+	}
+	m.home = []shell.Word{"~"}
+	if home := m.absolute(shell.Literal(action.Home), lost); home.Known() {
+		m.home = m.follow(home)[0]
+	} else if cwd := split(m.absolute(shell.Literal(action.Cwd), lost)); beneath(lower(cwd), homeFolders) > 0 {
+		m.home = cwd[:beneath(lower(cwd), homeFolders)]
+	}
+	if root := m.absolute(shell.Literal(action.Root), lost); root.Known() {
+		names := m.follow(root)[0]
+		if !within(m.home, names) && beneath(lower(names), homeFolders) != len(names) && !slices.ContainsFunc(homeFolders, isAbove(lower(names))) {
+			m.root = names
+		}
+	}
+	return m
+}
+
+func isAbove(path []shell.Word) func([]string) bool {
+	return func(folder []string) bool {
+		return len(path) < len(folder) && beneath(path, [][]string{folder[:len(path)]}) >= 0 && (len(path) == 0 || len(path[0]) == 1 || folder[0] != "?")
+	}
+}
+
+// absolute starts a name at dir. It keeps any .., which means something else after a link.
+func (m *machine) absolute(name, dir shell.Word) shell.Word {
+	if m.windows || files.HasDrive(string(name)) {
+		name = shell.Word(files.Portable(string(name)))
+	}
+	switch {
+	case name == "~" || name.HasPrefix("~/"):
+		return join(m.home) + name[1:]
+	case name.HasPrefix("~") || name.OpensWithExpansion():
+		return lost + "/" + name
+	case name.HasPrefix("/"):
+		return name
+	}
+	return dir + "/" + name
+}
+
+func split(path shell.Word) (names []shell.Word) {
+	for name := range strings.SplitSeq(string(path), "/") {
+		if name != "" && name != "." {
+			names = append(names, shell.Word(name))
+		}
+	}
+	return names
+}
+
+func join(names []shell.Word) shell.Word {
+	var path strings.Builder
+	for _, name := range names {
+		path.WriteString("/" + string(name))
+	}
+	return shell.Word(cmp.Or(path.String(), "/"))
+}
+
+func lower(names []shell.Word) []shell.Word {
+	folded := make([]shell.Word, len(names))
+	for i, name := range names {
+		folded[i] = shell.Word(strings.ToLower(string(name)))
+	}
+	return folded
+}
+
+// within reports whether path is folder, or lies beneath it.
+func within(path, folder []shell.Word) bool {
+	return len(path) >= len(folder) && slices.Equal(path[:len(folder)], folder)
+}
+
+// follow resolves links and .. name by name, as the system does. The first result is
+// the path itself; the others are where its wildcards may lead through links.
+func (m *machine) follow(path shell.Word) [][]shell.Word {
+	var names []shell.Word
+	var others [][]shell.Word
+	all := split(path)
+	for i, name := range all {
+		mayClimb := !name.Known() && name.HasPrefix(".") && name.Could("..") && i < len(all)-1
+		switch {
+		case mayClimb || name == ".." && (m.linking || len(names) > 0 && !names[len(names)-1].Known()):
+			names = []shell.Word{lost}
+			continue
+		case name == "..":
+			names = names[:max(len(names)-1, 0)]
+			continue
+		}
+		if names = append(names, name); len(m.links) == 0 {
+			continue
+		}
+		sofar := join(names)
+		if target, isLink := m.links[sofar]; isLink {
+			names = split(target)
+		} else if !sofar.Known() && !sofar.Expands() {
+			for link, target := range m.links {
+				if len(others) < maxDirs && strings.Count(string(link), "/") == len(names) && sofar.Could(string(link)) {
+					others = append(others, slices.Concat(split(target), all[i+1:]))
+				} else if len(others) == maxDirs {
+					others = append(others, []shell.Word{lost})
+				}
+			}
+		}
+	}
+	return append([][]shell.Word{names}, others...)
+}
+
+// area is where a path lies.
+type area int
+
+const (
+	elsewhere area = iota
+	inProject
+	// inScratch is within the temporary folder, or a host's folder for plans.
+	inScratch
+	unknownArea
+)
+
+func (m *machine) areaOf(path []shell.Word) area {
+	folded := lower(path)
+	mayHold := func(folder []shell.Word) bool {
+		return len(path) <= len(folder) && join(path).Could(string(join(folder[:len(path)])))
+	}
+	switch {
+	case join(path).Expands():
+		return unknownArea
+	case m.root != nil && (within(path, m.root) || m.windows && within(folded, lower(m.root))):
+		return inProject
+	case within(path, m.home) && beneath(folded[len(m.home):], planFolders) > 0:
+		return inScratch
+	case mayHold(m.root) || mayHold(m.home):
+		return elsewhere
+	}
+	// A home may lie in the temporary folder, and on Windows that lies in the home.
+	if temp := beneath(folded, tempFolders); temp > 0 && (!within(path, m.home) || len(m.home) < temp) {
+		return inScratch
+	}
+	return elsewhere
+}
+
+// touch is what the use of one file amounts to.
+type touch struct {
+	effects config.EffectSet
+	paths   []shell.Word
+	// folder is where it writes or loads, if that is not in the project or the temporary folder.
+	folder shell.Word
+}
+
+func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
+	if file.Path.Is("", "-", shell.DevNull, "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/urandom", "/dev/fd/63") {
+		if file.Use >= programs.Move {
+			t.effects = outside
+		}
+		return t
+	}
+	full := m.absolute(file.Path, dir)
+	t.paths = []shell.Word{full}
+	// A link's own name counts too: .env may well lead to a file of another name.
+	if typed := lower(split(full)); len(m.links) > 0 {
+		t.effects |= m.byName(typed, file.Use)
+	}
+	for _, path := range m.follow(full) {
+		where := m.areaOf(path)
+		t.effects |= m.byName(lower(path), file.Use) | m.byPlace(path, where, file.Use)
+		if len(m.links) > 0 {
+			t.paths = append(t.paths, join(path))
+		}
+		if file.Use >= programs.Load && (where == elsewhere || where == unknownArea) {
+			t.folder = join(path[:max(len(path)-1, 0)])
+			if file.Use == programs.WriteTree || where == unknownArea {
+				t.folder = join(path)
+			}
+		}
+	}
+	return t
+}
+
+func (m *machine) byName(path []shell.Word, use programs.Use) (effects config.EffectSet) {
+	if len(path) > 1 && path[0] == "dev" && path[1].Is("tcp", "udp") { // bash dials these
+		return publish | run
+	}
+	// The project's own name says nothing: it may be a worktree under .git or .codex.
+	if m.root != nil && within(path, lower(m.root)) {
+		path = path[len(m.root):]
+	}
+	if isSecret(path) || use == programs.ReadTree && holdsNamed(path, secretNames) && m.root == nil {
+		effects |= secret
+	}
+	if use >= programs.Write && named(path, controlNames) || use > programs.Write && use != programs.Remove && holdsNamed(path, controlNames) {
+		effects |= control
+	}
+	return effects
+}
+
+func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) config.EffectSet {
+	deep := slices.Index(path, programs.Deep)
+	switch {
+	case use == programs.List:
+		return 0
+	case use <= programs.ReadTree:
+		if deep >= 0 {
+			path, use = path[:deep], programs.ReadTree
+		}
+		if where == unknownArea || where == elsewhere && use == programs.ReadTree && m.holdsSecrets(path) {
+			return secret
+		}
+		return 0
+	case use == programs.Load:
+		if where == inProject {
+			return 0
+		}
+		return run
+	}
+	removes := use == programs.Remove || use == programs.RemoveTree
+	switch where {
+	case unknownArea:
+		if removes || use == programs.Move {
+			return outside | control | irreversible
+		}
+		return outside | control
+	case elsewhere:
+		return m.changeElsewhere(path, use, removes)
+	case inScratch:
+		if temp := beneath(lower(path), tempFolders); use >= programs.Move && temp > 0 && (len(path) == temp || strings.Trim(path[temp].String(), "*") == "") {
+			return irreversible | outside // other programs' files
+		}
+		return edit
+	}
+	inner := lower(path[len(m.root):])
+	if (use == programs.RemoveTree || removes && deep >= 0) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
+		return irreversible
+	}
+	return edit
+}
+
+func (m *machine) changeElsewhere(path []shell.Word, use programs.Use, removes bool) config.EffectSet {
+	switch {
+	case use != programs.Write && len(path) < len(m.home) && within(m.home, path):
+		return outside | control | irreversible
+	case removes || len(path) > 0 && path[0] == "dev":
+		return outside | irreversible
+	}
+	return outside
+}
+
+// holdsSecrets reports a folder outside the project beneath which credentials are likely.
+func (m *machine) holdsSecrets(path []shell.Word) bool {
+	if wild := slices.IndexFunc(path, func(w shell.Word) bool { return !w.Known() }); wild >= 0 && !path[wild].HasPrefix(".") {
+		path = path[:wild]
+	}
+	folded := lower(path)
+	if within(m.home, path) || within(m.root, path) || beneath(folded, homeFolders) == len(path) || slices.ContainsFunc(homeFolders, isAbove(folded)) {
+		return true
+	}
+	if !within(path, m.home) {
+		return beneath(folded, privateFolders) > 0
+	}
+	inner := folded[len(m.home):]
+	isCache := inner[0].Is(homeCaches...) || len(inner) > 1 && inner[1].Is("registry", "repository", "caches", "lib", "plans", "projects")
+	return (inner[0].HasPrefix(".") || inner[0].Is("library", "appdata")) && !isCache
+}

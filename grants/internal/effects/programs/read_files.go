@@ -1,0 +1,311 @@
+package programs
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+// readCopy finds where cp, mv, ln and install write. The last operand may be a file or a folder.
+func readCopy(p *parser) {
+	sources, target := p.Operands, Word(".")
+	if folders := p.values("-t"); len(folders) > 0 {
+		target = folders[len(folders)-1]
+	} else if len(sources) > 1 {
+		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
+	}
+	use, written := Read, Write
+	switch {
+	case p.Path[0] == "mv" && target.HasPrefix("/dev/"):
+		use = RemoveTree
+	case p.Path[0] == "mv":
+		use, written = Move, WriteTree
+	case p.Path[0] == "ln" || p.has("-s", "-l"):
+		use = Move // whatever is later written through the link goes there
+	case p.has("-r"):
+		use, written = ReadTree, WriteTree
+	}
+	for _, source := range sources {
+		if p.has("-s") && !source.HasPrefix("/") && !source.HasPrefix("~") { // it is seen from the link's folder
+			p.use(use, Word(path.Dir(string(target)))+"/"+source)
+		} else {
+			p.use(use, source)
+		}
+		p.use(written, target+"/"+Word(path.Base(string(source))))
+	}
+	if !target.Is(".", "..") && !strings.HasSuffix(string(target), "/") && !p.has("-t") {
+		p.use(written, target)
+	}
+}
+
+// readGrep notes that with -l the output is paths.
+func readGrep(p *parser) {
+	if !p.has("-l") {
+		p.Prints, p.Found = Anything, nil
+	}
+}
+
+var (
+	findValued = strings.Fields(`-type -xtype -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -size -newer -newermt -anewer -cnewer -user -group
+		-uid -gid -perm -links -inum -samefile -regex -iregex -regextype -lname -fstype -printf -path -ipath -wholename -name -iname`)
+	findFlags = strings.Fields(`( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -daystart -readable
+		-writable -executable -nouser -nogroup -P -E -x -s`)
+)
+
+// readFind works out what find may find: beneath its starting points, the names that its tests leave.
+func readFind(p *parser) {
+	var starts, names []Word
+	for len(p.args) > 0 && !p.args[0].IsOption() && !p.args[0].Is("(", "!") {
+		starts = append(starts, p.next())
+	}
+	if starts == nil {
+		starts = []Word{"."}
+	}
+	p.use(List, starts...)
+	// A name narrows the result only if every way through the expression passes one.
+	narrows, previous := true, Word("")
+	found := func() (paths []Word) {
+		if !narrows || names == nil {
+			names = append(names, shell.AnyRun)
+		}
+		for _, start := range starts {
+			for _, name := range names {
+				paths = append(paths, start+"/"+Deep+"/"+name)
+			}
+		}
+		return paths
+	}
+	for p.Prints = Paths; len(p.args) > 0 && len(starts)*len(names) < 256; {
+		word := p.next()
+		switch {
+		case word.Is("-name", "-iname") && len(p.args) > 0 && !previous.Is("!", "-not") && !p.args[0].Splits():
+			names = append(names, shell.Wild(p.next()))
+		case word.Is("-o", "-or", ","):
+			narrows = narrows && names != nil && len(p.args) > 0 && p.args[0].Is("-name", "-iname")
+		case word == "(":
+			narrows = narrows && !previous.Is("!", "-not")
+		case word.Is(findValued...) && len(p.args) > 0 && !p.args[0].Splits():
+			if value := p.next(); word == "-printf" {
+				p.Prints = Anything
+			} else if strings.HasSuffix(string(word), "path") && !previous.Is("!", "-not") && !slices.Contains(p.args, "-prune") {
+				p.use(List, shell.Wild(value))
+			}
+		case word == "-delete":
+			p.use(RemoveTree, found()...)
+		case word.Is("-exec", "-execdir", "-ok", "-okdir"):
+			p.Prints = Anything
+			p.findRuns(found(), word != "-exec")
+		case word.Is("-fprint", "-fprint0", "-fls", "-fprintf") && len(p.args) > 0:
+			p.use(Write, p.next())
+		case !word.Is(findFlags...):
+			p.unknown()
+		}
+		previous = word
+	}
+	if len(p.args) > 0 || slices.ContainsFunc(starts, Word.Expands) {
+		p.unknown()
+	}
+	p.Found = found()
+}
+
+func (p *parser) findRuns(found []Word, elsewhere bool) {
+	var words []Word
+	for len(p.args) > 0 {
+		word := p.next()
+		if word == ";" || word == "+" && len(words) > 0 && words[len(words)-1] == "{}" {
+			break
+		}
+		words = append(words, word)
+	}
+	if len(words) == 0 || elsewhere {
+		p.unknown()
+	}
+	if len(words) > 0 {
+		p.Commands = append(p.Commands, Feed(words, "{}", found)...)
+	}
+}
+
+// Feed returns a command for each of the values, which takes the place of the placeholder.
+func Feed(words []Word, placeholder Word, values []Word) (commands [][]Word) {
+	for _, value := range values {
+		fed := make([]Word, len(words))
+		for i, word := range words {
+			fed[i] = Word(strings.ReplaceAll(string(word), string(placeholder), string(value)))
+		}
+		commands = append(commands, fed)
+	}
+	return commands
+}
+
+// sedCommand is one command that neither writes, reads nor runs anything: an address, then
+// s or y with the delimiter / | # , : @ or !, a letter that stands alone, or a, i or c with its text.
+var sedCommand = sync.OnceValue(func() *regexp.Regexp {
+	// Versions of sed differ on whether a delimiter ends a bracket expression, so none may stand in one.
+	pattern := func(d string) string {
+		return `(?:[^\\\n\[` + d + `]|\\.|\[\^?\]?(?:\[:\w+:\]|[^\]\[\n` + d + `])*\])*`
+	}
+	address := `(?:[0-9\x02]+(?:~\d+)?|[+~]\d+|\$|/` + pattern("/") + `/[IM]?)`
+	commands := []string{`[pdnNPDhHgGxlz={}]`, `[qQ]\d*`, `[aic](?:[^\\\n]|\\(?s:.))*`}
+	for _, d := range []string{"/", `\|`, "#", ",", ":", "@", "!"} {
+		commands = append(commands, `[sy]`+d+pattern(d)+d+`(?:[^\\\n`+d+`]|\\(?s:.))*`+d+`[gpiImM0-9]*[ \t]*(?:[;\n}]|$)`)
+	}
+	return regexp.MustCompile(`^[\s;]*(?:` + address + `(?:\s*,\s*` + address + `)?)?\s*!?\s*(?:` + strings.Join(commands, "|") + `)[\s;]*`)
+})
+
+func readSed(p *parser) {
+	scripts, files := p.values("-e"), p.Operands
+	if p.has("-i") && len(files) > 0 && files[0] == "" { // the suffix that BSD's -i takes
+		files = files[1:]
+	}
+	if scripts == nil && !p.has("-f") && len(files) > 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	for _, script := range scripts {
+		for rest := string(script); rest != ""; {
+			command := sedCommand().FindString(rest)
+			if command == "" || script.Expands() {
+				p.unknown()
+				break
+			}
+			rest = rest[len(command):]
+		}
+	}
+	p.use(Read, files...)
+	if p.has("-i") {
+		p.use(Write, files...)
+	}
+	if strings.ContainsAny(string(shell.Join(p.values("-i"))), "/*") { // the backup then goes elsewhere
+		p.unknown()
+	}
+}
+
+// awkActs finds what lets an awk program run a command, or open a file: a pipe, or > after print.
+var (
+	awkActs = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`system|getline|ARGV|@|\\\n|(?s:print.*>)|(?:^|[^|])\|(?:[^|]|$)`)
+	})
+	awkPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*!?/[^/\\\["]*/`) })
+)
+
+func readAwk(p *parser) {
+	if len(p.Operands) == 0 {
+		return
+	}
+	program := p.Operands[0]
+	if !program.Known() || awkActs().MatchString(awkPattern().ReplaceAllString(string(program), "")) {
+		p.unknown()
+	}
+	if strings.Contains(string(program), "ENVIRON") {
+		p.Effects |= secret
+	}
+}
+
+var jqEnvironment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$ENV|(?:^|[^.\w"])(?:str)?env\b`) })
+
+// readJq notes a filter that prints the environment, or loads other files.
+func readJq(p *parser) {
+	for _, word := range p.Operands {
+		if !word.HasPrefix(".env") && jqEnvironment().MatchString(string(word)) {
+			p.Effects |= secret
+		}
+		if strings.Contains(string(word), "load(") || strings.Contains(string(word), "load_") || strings.Contains(string(word), "system") {
+			p.unknown()
+		}
+	}
+}
+
+func readTar(p *parser) {
+	if len(p.all) > 0 && !p.all[0].IsOption() && p.all[0].Known() { // the old form, as in tar xzf
+		p.again(slices.Concat([]Word{"tar", "-" + p.all[0]}, p.all[1:]))
+		return
+	}
+	archives, folders := p.values("-f"), p.values("-C")
+	if len(folders) > 1 || strings.Contains(string(shell.Join(archives)), ":") { // host:file is fetched with rsh
+		p.unknown()
+	}
+	folder := append(folders, ".")[0]
+	switch {
+	case p.has("-x"):
+		p.use(Read, archives...)
+		p.use(WriteTree, folder)
+	case p.has("-c"):
+		p.use(Write, archives...)
+		for _, name := range p.Operands {
+			p.use(ReadTree, name, folder+"/"+name)
+		}
+	case p.has("-t"):
+		p.use(Read, archives...)
+	default:
+		p.unknown()
+	}
+}
+
+// readChmod notes a mode that lets a program run as its owner.
+func readChmod(p *parser) {
+	files := p.Operands
+	if !p.has("-x") && len(files) > 0 { // -x and the like are modes themselves
+		mode := files[0]
+		if strings.Contains(string(mode), "s") || len(mode) > 3 && strings.ContainsAny(string(mode[len(mode)-4:len(mode)-3]), "234567") || !mode.Known() {
+			p.Effects |= control
+		}
+		files = files[1:]
+	}
+	if p.has("-R") {
+		p.use(WriteTree, files...)
+	} else {
+		p.use(Write, files...)
+	}
+}
+
+func readDd(p *parser) {
+	for _, word := range p.Operands {
+		switch name, value, _ := strings.Cut(string(word), "="); {
+		case name == "if":
+			p.use(Read, Word(value))
+		case name == "of":
+			p.use(Write, Word(value))
+		case !Word(name).Known():
+			p.unknown()
+		}
+	}
+}
+
+// readPager notes +COMMAND, which less runs as it starts.
+func readPager(p *parser) {
+	if slices.ContainsFunc(p.Operands, func(w Word) bool { return w.HasPrefix("+") }) {
+		p.unknown()
+	}
+}
+
+// TempName is what mktemp prints.
+const TempName Word = "/tmp/tmp.made-by-mktemp"
+
+func readMktemp(p *parser) {
+	made := TempName
+	if folders := p.values("-p"); len(folders) > 0 {
+		made = folders[len(folders)-1] + "/" + append(p.Operands, "tmp.XXXXXX")[0]
+	} else if len(p.Operands) > 0 && !p.has("-t") {
+		made = p.Operands[0]
+	}
+	p.use(Write, made)
+	p.Prints, p.Found = Paths, []Word{made}
+}
+
+// readRsync tells a copy to another machine from one on this.
+func readRsync(p *parser) {
+	for i, word := range p.Operands {
+		remote, last := strings.Contains(string(word), ":"), i == len(p.Operands)-1
+		switch {
+		case remote && last:
+			p.Effects |= publish
+		case last:
+			p.use(WriteTree, word)
+		case !remote:
+			p.use(ReadTree, word)
+		}
+	}
+}

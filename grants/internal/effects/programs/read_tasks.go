@@ -1,0 +1,249 @@
+package programs
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+var (
+	// conventional are the words with which the name of a task for testing, building, linting or formatting begins.
+	conventional = strings.Fields(`test tests spec unit e2e integration lint linter eslint prettier stylelint ruff mypy clippy spotless ktlint checkstyle detekt
+		build compile assemble bundle all check checks verify validate vet typecheck type types tsc fmt format formatting fix style tidy
+		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest`)
+	// telling are words that, anywhere in a task's name, say that it does more.
+	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
+		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets`)
+)
+
+// isConventional reads names such as test, lint:fix, type-check, testDebugUnitTest and :app:build.
+func isConventional(task Word) bool {
+	if !task.Known() {
+		return false
+	}
+	name := string(task)
+	if strings.HasPrefix(name, ":") { // Gradle puts the project first
+		name = name[strings.LastIndex(name, ":")+1:]
+	}
+	var spaced strings.Builder
+	for _, r := range name {
+		if unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	forProduction := slices.Contains(words, "prod") || slices.Contains(words, "production")
+	return len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
+		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
+}
+
+// readTasks is for a runner whose operands are all tasks or settings, as make's are.
+func readTasks(p *parser) {
+	var tasks []Word
+	for _, word := range p.Operands {
+		if name, value, isSetting := strings.Cut(string(word), "="); !isSetting {
+			if strings.Trim(name, "0123456789"+shell.AnyRun) != "" { // else it is the value of -j
+				tasks = append(tasks, word)
+			}
+		} else if !HarmlessVariable(name, Word(value)) || !isInert(Word(value)) {
+			p.unknown()
+		}
+	}
+	for _, task := range tasks {
+		// In Maven and Gradle these names have fixed meanings. The clean of a Makefile may remove anything.
+		fixed := Word(p.Path[0]).Is("mvn", "mvnw", "gradle", "gradlew")
+		switch {
+		case isConventional(task) || fixed && task.Is("clean", "spotless:apply", "spotlessApply", "dependency:tree", "dependencies", "tasks"):
+			p.Effects |= build
+		case fixed && task == "install":
+			p.Effects |= build | install
+		case fixed && (task == "deploy" || task.HasPrefix("publish") || task.HasPrefix("release:")):
+			p.Effects |= publish | run
+		default:
+			p.Effects |= run
+		}
+	}
+	if tasks == nil {
+		p.Effects |= build
+	} else if p.Name += " " + shell.Quote(tasks); !shell.Join(tasks).Known() {
+		p.Name = ""
+	}
+}
+
+// isInert reports a word that stays one word of text when a runner pastes it into a command line.
+func isInert(word Word) bool {
+	return !word.Expands() && !strings.ContainsAny(string(word), ";&|<>`$()\n'\"\\")
+}
+
+// readPackageScript is for a runner whose first operand is the task, and the others that task's arguments.
+func readPackageScript(p *parser) {
+	if len(p.Operands) == 0 {
+		if p.Effects == 0 && len(p.all) == 0 && p.Path[0] == "yarn" { // it installs what is declared
+			p.Effects = build
+		} else if p.Effects == 0 {
+			p.unknown()
+		}
+		return
+	}
+	task, args := p.Operands[0], p.Operands[1:]
+	if p.command.Does == "build" { // the subcommand is the task, as in npm test
+		p.passesOn(p.Operands)
+		return
+	}
+	p.Effects &^= build
+	switch tool := lookUp(string(task)); {
+	case tool != nil && (tool.Does == "build" || tool.children != nil) && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
+		p.Commands = append(p.Commands, p.Operands)
+	case isConventional(task):
+		p.Effects |= build
+		p.passesOn(args)
+		p.Name += " " + string(task)
+	default:
+		p.runsFile(p.Operands)
+	}
+}
+
+// passesOn checks the arguments of a conventional task, whose options cannot be known.
+func (p *parser) passesOn(args []Word) {
+	for i, arg := range args {
+		name, value, _ := strings.Cut(string(arg), "=")
+		switch {
+		// To these runners a further word may be a further task.
+		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && !strings.Contains(name, "/") && !isConventional(arg) && p.afterDashes == 0,
+			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun"),
+			arg.IsOption() && slices.ContainsFunc([]string{"exec", "require", "import", "shell", "prefix", "node-options", "config", "deploy", "publish", "push"}, func(part string) bool { return strings.Contains(name, part) }):
+			p.unknown()
+		case arg.IsOption():
+			p.use(Load, Word(value))
+		case i == 0 || !args[i-1].Is("-t", "-k", "-run", "--grep", "-g"):
+			p.use(Load, arg)
+		}
+	}
+}
+
+// readTool is for npx and its like, which download the program if the project lacks it.
+func readTool(p *parser) {
+	if len(p.Commands) == 0 {
+		p.unknown()
+		return
+	}
+	name, _, pinned := strings.Cut(string(p.Commands[0][0]), "@")
+	if tool := lookUp(name); tool != nil && pinned {
+		p.Effects |= install
+		p.Commands[0] = slices.Concat([]Word{Word(name)}, p.Commands[0][1:])
+	} else if tool != nil && tool.Does != "build" && tool.children == nil && tool.Reader != "script" && tool.Reader != "interpreter" && name != "cross-env" {
+		p.Effects |= install // a package of that name is not the system's program
+		p.unknown()
+	}
+}
+
+// readInterpreter is for python, node and the like. What they run is not known, unless it is a module that the table has.
+func readInterpreter(p *parser) {
+	modules := p.values("-m")
+	switch {
+	case len(modules) > 0 && slices.Contains(pythonModules, string(modules[0])):
+		p.Commands = append(p.Commands, slices.Concat(modules[:1], p.Operands))
+	case len(modules) > 0:
+		p.runsFile(slices.Concat(modules[:1], p.Operands))
+	case p.has("--test", "--check"):
+		p.Effects |= build
+		p.use(Load, p.Operands...)
+	case len(p.Operands) > 1 && strings.HasSuffix(string(p.Operands[0]), "manage.py") && p.Operands[1].Is("test", "check"):
+		p.Effects |= build
+		p.use(Load, p.Operands[0])
+		p.passesOn(p.Operands[2:])
+		p.Name += " " + shell.Quote(p.Operands[:2])
+	case p.has("-c") || len(p.Operands) == 0:
+		p.unknown()
+		p.use(List, wordsOfCode(p.values("-c"))...)
+	default:
+		p.runsFile(p.Operands)
+	}
+}
+
+var pythonModules = strings.Fields(`pytest unittest pip mypy ruff black isort flake8 pylint pyright coverage tox venv py_compile compileall json.tool`)
+
+// wordsOfCode returns the quoted texts in a program, which may be the names of files.
+func wordsOfCode(programs []Word) (words []Word) {
+	for i, piece := range strings.Split(strings.ReplaceAll(string(shell.Join(programs)), `"`, "'"), "'") {
+		if i%2 == 1 && !Word(piece).Expands() {
+			words = append(words, Word(piece))
+		}
+	}
+	return words
+}
+
+// readPackages tells installing what the project declares from adding to it.
+func readPackages(p *parser) {
+	declared := func(w Word) bool { return w == "." || w.HasPrefix(".[") || w.HasPrefix("./") }
+	for _, name := range slices.Concat(p.Operands, p.values("-e")) {
+		if declared(name) {
+			p.use(Load, Word(strings.Split(string(name), "[")[0]))
+		} else {
+			p.Effects |= install
+		}
+	}
+	if !p.Effects.Has(config.EffectInstall) {
+		p.Effects |= build
+	}
+}
+
+// readGo notes the flags with which the linker or the compiler runs another program.
+func readGo(p *parser) {
+	for _, flags := range p.values("-ldflags", "-gcflags") {
+		if slices.ContainsFunc(strings.Fields(string(flags)), func(flag string) bool {
+			return Word(flag).OpensWithExpansion() || Word(flag).IsOption() && !Word(flag[:2]).Is("-s", "-w", "-X", "-N", "-m") && flag != "-l"
+		}) {
+			p.unknown()
+		}
+	}
+}
+
+// readProgram is for go run and cargo run.
+func readProgram(p *parser) {
+	if p.Path[0] == "cargo" || len(p.Operands) == 0 {
+		p.unknown()
+		p.use(List, p.Operands...)
+		return
+	}
+	if strings.Contains(string(p.Operands[0]), "@") {
+		p.Effects |= install
+	}
+	p.runsFile(p.Operands)
+}
+
+// readFetched notes the subcommands that go on to run what they download.
+func readFetched(p *parser) {
+	if Word(p.Path[1]).Is("dlx", "create", "init") {
+		p.unknown()
+	}
+}
+
+func readWorkspace(p *parser) {
+	p.again(slices.Concat([]Word{"yarn"}, p.Operands[min(1, len(p.Operands)):]))
+}
+
+func readTox(p *parser) {
+	for name := range strings.FieldsFuncSeq(string(shell.Join(p.values("-e"))), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if !isConventional(Word(name)) && strings.TrimRight(name, "0123456789.") != "py" {
+			p.unknown()
+		}
+	}
+	if len(p.Operands) > 0 && p.afterDashes != 1 {
+		p.unknown()
+	}
+}
+
+// readEnvironment is for uv run and its like. Some of them also run the project's tasks by name.
+func readEnvironment(p *parser) {
+	if len(p.Commands) == 0 {
+		p.unknown()
+	} else if task := p.Operands[0]; isConventional(task) && !strings.ContainsAny(string(task), "./") && (task == "test" || lookUp(string(task)) == nil) {
+		p.Commands, p.Effects, p.Name = nil, p.Effects|build, p.Name+" "+string(task)
+		p.passesOn(p.Operands[1:])
+	}
+}

@@ -1,0 +1,65 @@
+package programs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/grants/internal/shell"
+)
+
+// Each list is globs, which are held against a name in upper case.
+var (
+	// steering variables change what runs. The list matters where a variable is set but not exported:
+	// that reaches a program only if the environment had it already.
+	steering = strings.Fields(`*PATH PATH* IFS ENV BASH* SHELL* ZDOTDIR PS? PROMPT* HOME *_HOME PWD OLDPWD TMPDIR GLOB* LD_* DYLD_* XDG_* GIT_* GH_* SSH_*
+		NODE_OPTIONS NPM_* YARN_* PYTHON* PIP_* UV_* PERL* RUBY* JAVA* JDK_* MAVEN_* GRADLE_* CARGO* RUST* GO* CGO_* CC CXX *FLAGS *OPTS *OPTIONS *PROXY
+		*PAGER *EDITOR VISUAL BROWSER LESS* *CONFIG* DOCKER_* KUBE* AWS_* MAYI_* NULLCMD READNULLCMD POSIXLY_CORRECT VIRTUAL_ENV SSL_* MAKE*`)
+	// harmless variables may have any value.
+	harmless = strings.Fields(`CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR* COLOR DEBUG VERBOSE V QUIET PORT SEED JOBS RACE
+		NODE_ENV RAILS_ENV RACK_ENV APP_ENV FLASK_ENV MIX_ENV BABEL_ENV NODE_NO_WARNINGS HUSKY DEBUG_PRINT_LIMIT *_DEBUG *LOG_LEVEL *LOGLEVEL *_TELEMETRY_DISABLED
+		CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GOMAXPROCS GOGC GOMEMLIMIT GODEBUG GOEXPERIMENT GO111MODULE GOTRACEBACK RUST_LOG RUST_BACKTRACE RUST_TEST_THREADS
+		RUST_MIN_STACK CARGO_INCREMENTAL CARGO_TERM_COLOR CARGO_BUILD_JOBS INSTA_UPDATE SQLX_OFFLINE PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED
+		PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE MPLBACKEND CUDA_VISIBLE_DEVICES *_NUM_THREADS UPDATE_*
+		GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GH_REPO GH_PROMPT_DISABLED DEBIAN_FRONTEND DOCKER_BUILDKIT`)
+	// helpers name a program, and are harmless if that does nothing.
+	helpers = strings.Fields(`PAGER GIT_PAGER GH_PAGER AWS_PAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR`)
+	secrets = strings.Fields(`*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE *_PASS *_PAT *_KEY *APIKEY *_KEY_ID *CREDENTIAL* *_DSN DATABASE_URL *_AUTH`)
+)
+
+func among(globs []string, name string) bool {
+	name = strings.ToUpper(name)
+	return slices.ContainsFunc(globs, func(glob string) bool { return shell.Glob(glob, name) })
+}
+
+// HarmlessVariable reports that a program which gets the variable with that value still does what the table says.
+func HarmlessVariable(name string, value Word) bool {
+	only := func(prefixes ...string) bool {
+		return value.Known() && !slices.ContainsFunc(strings.Fields(string(value)), func(flag string) bool {
+			return !slices.ContainsFunc(prefixes, Word(flag).HasPrefix)
+		})
+	}
+	switch name {
+	case "PYTHONPATH":
+		return value.Known() && !slices.ContainsFunc(strings.Split(string(value), ":"), func(dir string) bool {
+			return strings.Contains(dir, "..") || strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, "~")
+		})
+	case "NODE_OPTIONS":
+		return only("--max-old-space-size=", "--max_old_space_size=", "--experimental-vm-modules", "--no-warnings", "--no-deprecation")
+	case "GOFLAGS":
+		return only("-mod=", "-count=", "-tags=", "-buildvcs=", "-race", "-trimpath")
+	case "IFS":
+		return value == ""
+	}
+	return name == strings.ToUpper(name) && (among(harmless, name) || among(helpers, name) && value.Is("", "cat", "true", ":"))
+}
+
+// SteeringVariable reports that the shell or a common program obeys a variable of that name.
+func SteeringVariable(name string) bool {
+	if name != strings.ToUpper(name) { // zsh ties a few lower-case names to those in upper case
+		return Word(name).Is("path", "cdpath", "fpath", "module_path") || among([]string{"*_PROXY", "NPM_*"}, name)
+	}
+	return among(steering, name)
+}
+
+// SecretVariable reports that the variable's name suggests a credential.
+func SecretVariable(name string) bool { return among(secrets, name) }

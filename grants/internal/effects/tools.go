@@ -1,0 +1,175 @@
+package effects
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
+)
+
+// The hosts' own tools. Any other is run.
+var (
+	// ownNotes change nothing but the agent's notes to itself, or start a subagent whose calls are judged in turn.
+	ownNotes = strings.Fields(`TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell Task Agent ToolSearch EnterPlanMode
+		write_todos update_topic complete_task get_internal_docs enter_plan_mode update_plan spawn_agent wait_agent report_intent update_todo`)
+	listers  = strings.Fields(`Glob LS glob list_directory`)
+	readers  = strings.Fields(`Read NotebookRead read_file view_image view`)
+	seekers  = strings.Fields(`Grep grep grep_search search_file_content read_many_files`)
+	fetchers = strings.Fields(`WebFetch WebSearch web_fetch google_web_search web_search`)
+	// foreignShells take a command in another language than bash, or type it into some program.
+	foreignShells = strings.Fields(`powershell pwsh cmd write_stdin`)
+)
+
+// The kinds of request that are more than the command that they may carry.
+const (
+	kindFileChange  = "file_change"
+	kindPermissions = "permissions"
+)
+
+// NoFolder stands in for the folder of a request that names none.
+const NoFolder = "/(no folder)/given"
+
+// IsOwnTool reports whether a tool of that name is taken for a host's own, with known effects.
+func IsOwnTool(name string) bool {
+	return slices.Contains(slices.Concat(ownNotes, listers, readers, seekers, fetchers), name)
+}
+
+// IsForeignShell reports a tool whose command is not read as shell.
+func IsForeignShell(tool string) bool { return slices.Contains(foreignShells, strings.ToLower(tool)) }
+
+// IsOnlyCommand reports that the call asks for nothing beyond its command and, perhaps, its paths.
+func IsOnlyCommand(a store.Action) bool {
+	return a.Command != "" && a.Content == "" && a.Kind != kindFileChange && a.Kind != kindPermissions
+}
+
+// Read says what a call does. script holds its command. There is at least one part.
+func Read(a store.Action, script *shell.Script) Reading {
+	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}}
+	cwd := join(r.follow(r.absolute(shell.Literal(cmp.Or(a.Cwd, a.Root, NoFolder)), lost))[0])
+	r.cwd, r.visited = cwd, state{dirs: []shell.Word{cwd}}
+	whole := Part{Text: cmp.Or(a.Command, a.Tool, a.Summary), End: len(a.Command), Effects: run}
+	switch {
+	case a.Opaque:
+		r.Parts = []Part{whole}
+	case a.Command != "" && IsForeignShell(a.Tool):
+		whole.Effects |= r.skim(a.Command, cwd)
+		whole.Reach = SameText(a.Command, "")
+		r.Parts = []Part{whole}
+	case a.Command != "":
+		r.nested(a.Command, nil, r.visited)
+		if !IsOnlyCommand(a) || len(r.Parts) == 0 {
+			r.Parts = append(r.Parts, whole)
+		}
+		r.furtherPaths(a.Paths, cwd)
+	default:
+		r.tool(a, cwd)
+	}
+	if r.Unread != nil {
+		r.Parts = append(r.Parts, Part{Text: whole.Text, End: whole.End, Effects: run})
+	}
+	slices.SortStableFunc(r.Parts, func(a, b Part) int { return a.Start - b.Start })
+	return r.Reading
+}
+
+// skim finds the graver effects in another shell's text, by taking any word for a program or a file.
+func (r *reader) skim(text string, cwd shell.Word) config.EffectSet {
+	var d deed
+	text = strings.ReplaceAll(strings.ReplaceAll(string(shell.Literal(text)), "`", ""), `\`, "/")
+	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune("\n;|&(){}", c) }) {
+		var words []shell.Word
+		for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(" \t\r'\",=>", c) }) {
+			words = append(words, shell.Word(word))
+		}
+		for i := 0; i < len(words) && r.spend(len(words)-i); i++ {
+			r.useFile(&d, programs.File{Path: words[i]}, []shell.Word{cwd})
+			d.effects |= programs.Describe(words[i:]).Effects & (irreversible | publish | control)
+		}
+		if lower := strings.ToLower(line); strings.Contains(lower, " -r") && len(words) > 0 && shell.ProgramName(words[0]).Is("remove-item", "rm", "del", "rd", "rmdir", "ri") {
+			d.effects |= irreversible
+		}
+	}
+	return d.effects
+}
+
+// furtherPaths adds the paths of a request that its command does not name. They may be changed.
+func (r *reader) furtherPaths(paths []string, cwd shell.Word) {
+	named := map[shell.Word]bool{}
+	for _, part := range r.Parts {
+		for _, file := range part.Files {
+			named[join(split(file))] = true
+		}
+	}
+	for _, path := range paths {
+		if !named[join(split(r.absolute(shell.Literal(path), cwd)))] {
+			r.file(path, shell.Literal(path), programs.Write, cwd)
+		}
+	}
+}
+
+func (r *reader) file(text string, path shell.Word, use programs.Use, cwd shell.Word) {
+	var d deed
+	if strings.Contains(text, "://") || strings.HasPrefix(text, "/(any folder)") { // an adapter writes a folder that it does not know so
+		path = lost + "/" + path
+	}
+	r.useFile(&d, programs.File{Path: path, Use: use}, []shell.Word{cwd})
+	r.Parts = append(r.Parts, Part{Text: text, Effects: settled(d.effects), Files: d.files, Reach: r.fileReach(d)})
+}
+
+func (r *reader) tool(a store.Action, cwd shell.Word) {
+	whole := Part{Text: cmp.Or(a.Tool, a.Summary), Effects: run, Reach: store.Reach{Kind: store.ReachTool}}
+	is := func(tools []string) bool { return slices.Contains(tools, a.Tool) && a.Kind != kindFileChange }
+	use, paths := programs.List, a.Paths
+	switch {
+	case is(ownNotes):
+		whole.Effects = read
+	case is(fetchers):
+		whole.Effects = fetch
+	case is(listers) || is(seekers):
+		if is(seekers) {
+			use = programs.ReadTree
+		}
+		if whole.Effects = 0; len(paths) == 0 {
+			paths = []string{"."}
+		}
+		for _, pattern := range patternsIn(a.Arguments, is(listers)) {
+			r.file(pattern, shell.Wild(shell.Literal(pattern)), use, r.absolute(shell.Literal(paths[0]), cwd))
+		}
+	case len(paths) > 0 && is(readers):
+		whole.Effects, use = 0, programs.Read
+	case len(paths) > 0 && a.Kind == kindFileChange:
+		whole.Effects, use = 0, programs.Write
+	}
+	for _, path := range paths {
+		r.file(path, shell.Literal(path), use, cwd)
+	}
+	if whole.Effects != 0 {
+		whole.Effects = settled(whole.Effects | r.All())
+		r.Parts = []Part{whole}
+	}
+}
+
+// patternsIn returns the globs with which a search chooses its files.
+func patternsIn(arguments json.RawMessage, patternNamesFiles bool) (patterns []string) {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &fields) // without arguments there are no patterns
+	names := []string{"glob", "include", "include_pattern", "paths"}
+	if patternNamesFiles {
+		names = append(names, "pattern")
+	}
+	for _, name := range names {
+		var one string
+		var several []string
+		if json.Unmarshal(fields[name], &several) != nil && json.Unmarshal(fields[name], &one) == nil {
+			several = []string{one}
+		}
+		for _, pattern := range several {
+			patterns = append(patterns, strings.FieldsFunc(pattern, func(c rune) bool { return strings.ContainsRune("{}, ", c) })...)
+		}
+	}
+	return slices.DeleteFunc(patterns, func(pattern string) bool { return strings.HasPrefix(pattern, "!") })
+}
