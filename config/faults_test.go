@@ -105,7 +105,7 @@ var faultCases = []struct{ text, want string }{
 	{rule("action = 'deny'", "paths = ['../x']"), `3: rules[0].paths[0]: "../x" can never match`},
 	{rule("action = 'deny'", "paths = ['$HOME/x']"), `3: rules[0].paths[0]: "$HOME/x" begins with a variable`},
 	{rule("action = 'deny'", "approvers = ['a@x']"), "3: rules[0].approvers: is only for ask rules"},
-	{rule("action = 'ask'", "except = ['x']"), "4: rules[0].except: is only for read and allow"},
+	{rule("action = 'allow'", "except = ['x']", "tools = ['y']"), "3: rules[0].except: is only for rules that have commands or effects"},
 
 	{"quorum = 2\n" + mailbox, "1: quorum: a quorum of 2 cannot be met: only 0"},
 	{"approvers = ['a@x', 'A@X']\nquorum = 2\n" + mailbox, "2: quorum: a quorum of 2 cannot be met: only 1"},
