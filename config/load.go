@@ -50,21 +50,18 @@ func LoadReplies(path string) (Replies, error) {
 	return c.Replies, nil
 }
 
-// LoadKeys reads and checks the keys, rules and approvers, so it needs no access to the mail password.
-// The warnings are those about who is asked.
-func LoadKeys(path string) (keys []Key, warnings []string, err error) {
+// LoadRules checks only the rules, so it needs no access to the mail password, and takes a file that holds nothing else.
+func LoadRules(path string) (*Config, error) {
 	c, f, err := read(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	f.checkLimits(&c.Limits)
-	f.checkKeys(c.Keys)
 	f.checkRules(c.Rules)
-	f.checkPeople(c)
 	if err := f.err(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return c.Keys, f.describe(f.warnings), nil
+	c.warnings = f.describe(f.warnings)
+	return c, nil
 }
 
 // Warnings lists what Load accepted but is probably not what was meant, each with its place.

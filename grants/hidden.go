@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -34,6 +35,29 @@ func HiddenRules(settings *config.Config) (hidden []Hidden) {
 		}
 	}
 	return hidden
+}
+
+// Warnings are those of the settings, and one for each rule that is hidden.
+func Warnings(settings *config.Config) []string {
+	warnings := slices.Clone(settings.Warnings())
+	name := func(i int) string {
+		if name := settings.Rules[i].Name; name != "" {
+			return fmt.Sprintf("rules[%d] (%q)", i, name)
+		}
+		return fmt.Sprintf("rules[%d]", i)
+	}
+	for _, hidden := range HiddenRules(settings) {
+		what, action := "can never apply", settings.Rules[hidden.By].Action
+		if hidden.Entry != "" {
+			what = fmt.Sprintf("can never apply to %q", hidden.Entry)
+		}
+		advice := "give that rule an except"
+		if action == settings.Rules[hidden.Rule].Action {
+			advice = "move it above that rule"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s %s: the %s rule %s comes first; %s", name(hidden.Rule), what, action, name(hidden.By), advice))
+	}
+	return warnings
 }
 
 // takenBy returns the rule that surely takes the call from the one at index, or -1.

@@ -48,7 +48,8 @@ func (c *Client) Ask(ctx context.Context, request wire.Request) (wire.Approval, 
 		if c.config.OnPending != nil {
 			c.config.OnPending(approval)
 		}
-		if approval, err = c.await(ctx, approval); err != nil {
+		approval, err = c.await(ctx, approval)
+		if err != nil {
 			c.withdraw(ctx, unsettled.ID)
 			return denial(ctx, unsettled, err)
 		}
@@ -64,19 +65,24 @@ func (c *Client) submit(ctx context.Context, request wire.Request) (wire.Approva
 	// A call in flight outlives ctx a little, to learn the id that must be withdrawn.
 	lingering, stop := linger(ctx)
 	defer stop()
-	start, patience := time.Now(), c.config.Patience
+	deadline, arrived := time.Now().Add(c.config.Patience), false
 	for pause := newBackoff(); ; {
 		approval, err := c.Create(lingering, request)
 		if err == nil {
-			if err = verify(approval, request.RelayKey); err == nil {
-				return approval, nil
-			}
-		} else if mayHaveArrived(err) {
-			patience = max(patience, restartPatience)
+			err = verify(approval, request.RelayKey)
+		} else if !arrived && mayHaveArrived(err) {
+			deadline, arrived = time.Now().Add(max(c.config.Patience, restartPatience)), true
 		}
-		if !passing(err) || time.Since(start) >= patience || !pause.wait(ctx) {
-			return wire.Approval{}, err
+		if err == nil {
+			return approval, nil
 		}
+		if isTemporary(err) && time.Now().Before(deadline) && pause.wait(ctx) {
+			continue
+		}
+		if arrived {
+			c.withdrawByRelayKey(ctx, request.RelayKey)
+		}
+		return wire.Approval{}, err
 	}
 }
 
@@ -99,7 +105,7 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 		switch {
 		case err == nil && approval.Status != wire.StatusPending:
 			return approval, nil
-		case err != nil && !passing(err):
+		case err != nil && !isTemporary(err):
 			return wire.Approval{}, err
 		case err != nil && ctx.Err() == nil:
 			cause = err
@@ -120,6 +126,18 @@ func (c *Client) withdraw(ctx context.Context, id string) {
 	_, _ = c.Cancel(ctx, id)
 }
 
+// withdrawByRelayKey is withdraw for a request whose id never came back.
+func (c *Client) withdrawByRelayKey(ctx context.Context, relayKey string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawWithin)
+	defer cancel()
+	page, _ := c.List(ctx, wire.Query{RelayKey: relayKey})
+	for _, stored := range page.Approvals {
+		if stored.RelayKey == relayKey && stored.Status == wire.StatusPending {
+			_, _ = c.Cancel(ctx, stored.ID)
+		}
+	}
+}
+
 // verify refuses an answer that is about another call or contradicts itself,
 // as one from a cache, a captive portal or the wrong service would.
 func verify(a wire.Approval, relayKey string) error {
@@ -131,7 +149,7 @@ func verify(a wire.Approval, relayKey string) error {
 		if a.Allowed && a.Decision != nil && *a.Decision == wire.Approved {
 			return nil
 		}
-	case wire.StatusPending, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered:
+	case wire.StatusPending, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered, wire.StatusSent:
 		if !a.Allowed {
 			return nil
 		}
@@ -146,7 +164,7 @@ func denial(ctx context.Context, a wire.Approval, cause error) (wire.Approval, e
 	case ctx.Err() != nil:
 		cause = context.Cause(ctx)
 		a.Via, a.Reason = wire.ViaCancelled, "The caller stopped waiting, and the request was withdrawn. Ask again if it is still needed."
-	case refused && !passing(cause) && refusal.Code != wire.CodeTooManyPending:
+	case refused && !isTemporary(cause) && refusal.Code != wire.CodeTooManyPending:
 		a.Via, a.Reason = wire.ViaPermanentFailure, fmt.Sprintf("Nobody could be asked: %v. %s", refusal, refusal.Suggestion)
 	case refused:
 		a.Via, a.Reason = wire.ViaTransport, fmt.Sprintf("No answer could be had: %v. %s", refusal, refusal.Suggestion)
@@ -155,14 +173,20 @@ func denial(ctx context.Context, a wire.Approval, cause error) (wire.Approval, e
 		a.Reason = fmt.Sprintf("The mayi daemon gave no answer: %v. Nobody refused; check that `mayi serve` is running, then ask again.", cause)
 	}
 	a.Status, a.Decision, a.DecidedBy = wire.StatusDenied, new(wire.Denied), "system"
-	a.Allowed, a.Always, a.Note = false, false, ""
+	a.Allowed, a.Always, a.Note, a.Remark = false, false, "", ""
 	return a, cause
 }
 
 // mayHaveArrived reports whether the daemon may have stored a request whose call failed with err.
+// Only a refusal, or a failure to connect, shows that it has not.
 func mayHaveArrived(err error) bool {
-	failure, ok := errors.AsType[*net.OpError](err)
-	return (ok && (failure.Op == "read" || failure.Op == "write")) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if _, refused := errors.AsType[*wire.Error](err); refused {
+		return false
+	}
+	if failure, ok := errors.AsType[*net.OpError](err); ok {
+		return failure.Op == "read" || failure.Op == "write"
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 }
 
 // linger returns a context that ends withdrawWithin after ctx does.

@@ -114,7 +114,8 @@ func (c *Client) do(ctx context.Context, call call) error {
 	first := int(c.current.Load())
 	for i := range c.daemons {
 		index := (first + i) % len(c.daemons)
-		if err = c.exchange(ctx, c.daemons[index], call); !passing(err) {
+		err = c.exchange(ctx, c.daemons[index], call)
+		if !isTemporary(err) {
 			c.current.Store(int32(index))
 			return err
 		}
@@ -159,8 +160,8 @@ func (c *Client) exchange(ctx context.Context, daemon string, call call) error {
 	return call.read(response)
 }
 
-// passing reports whether the same call may succeed later or on another replica.
-func passing(err error) bool {
+// isTemporary reports whether the same call may succeed later or on another replica.
+func isTemporary(err error) bool {
 	if refusal, ok := errors.AsType[*wire.Error](err); ok {
 		return refusal.Code == wire.CodeUnavailable || refusal.Code == wire.CodeTooManyRequests
 	}

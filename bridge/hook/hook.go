@@ -1,19 +1,23 @@
-// Package hook answers the before-tool and PermissionRequest hooks of Claude
-// Code, Codex, Gemini CLI and ZCode.
+// Package hook answers the hooks of Claude Code, Codex, Gemini CLI, ZCode and Copilot CLI:
+// before a tool, at the end of a turn, and at the end of a session.
 //
-// These hosts run the tool when a hook crashes, times out or prints a stray
+// Most hosts run the tool when a hook crashes, times out or prints a stray
 // line. So every way through this package ends in a whole Reply, in time.
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/internal/hosts"
+	"github.com/mayi/mayi/bridge/origin"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -25,17 +29,26 @@ const (
 	// Overrun is the most that Answer takes beyond the request's timeout. The
 	// host's own timeout must leave room for it.
 	Overrun = inputWithin + overtime + windDown
+
+	// exitDeny is the only code that blocks. Hosts take 1 for a broken hook, and run the tool.
+	exitDeny = 2
 )
 
 // Options say who calls the hook and whom it asks.
 type Options struct {
-	// Host is "claude", "codex", "gemini" or "zcode".
+	// Host is "claude", "codex", "gemini", "zcode" or "copilot".
 	Host string
 	// Base gives every request its tier, labels and timeout, which must be set.
 	// A session named here replaces the host's, and means that nobody sits at the host's own prompt.
 	Base wire.Request
 	// Connect is called only if the daemon has to be asked.
 	Connect func() (*client.Client, error)
+	// Event is taken for the event if stdin names none, as when it cannot be read.
+	Event string
+	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
+	JudgeReads bool
+	// NoGoal keeps the user's prompt out of requests.
+	NoGoal bool
 }
 
 // Reply is what the process must print, and nothing else, and how it must exit.
@@ -45,80 +58,121 @@ type Reply struct {
 	ExitCode int
 }
 
+// invocation is one run of the hook.
+type invocation struct {
+	Options
+	host  *hosts.Host
+	event hosts.Event
+	call  hosts.Call
+}
+
 // Answer reads one call from stdin and decides it. When ctx ends, the request is withdrawn and the call denied.
 func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
-	call, err := readCall(ctx, stdin)
-	speech := dialect{host: options.Host, event: call.Event}
-	if err == nil {
-		err = errors.Join(speech.check(), call.check())
+	host, unknown := hosts.Named(options.Host)
+	call, err := readCall(ctx, stdin, host)
+	call.Event = cmp.Or(call.Event, options.Event)
+	in := invocation{Options: options, host: host, event: hosts.Guess(options.Host, call.Event), call: call}
+	if err = cmp.Or(err, unknown); err == nil {
+		err = in.check()
 	}
 	if err != nil {
-		return speech.deny(fault(err))
+		return in.fail(err)
 	}
-	if call.Event != permissionRequest && call.readOnly(options.Host) {
-		return Reply{}
-	}
-	approval := decide(ctx, call, options)
-	switch {
-	case approval.Allowed:
-		return speech.allow()
-	case call.Event == permissionRequest && approval.Via == wire.ViaTransport && options.Base.SessionID == "":
-		// The host then asks whoever is at its own prompt, and refuses if it has none.
-		return Reply{Stderr: "mayi has no opinion. " + approval.Reason}
-	default:
-		return speech.deny(approval)
-	}
+	return in.inTime(ctx, func(ctx context.Context) Reply {
+		switch in.event.Role {
+		case hosts.TurnEnd:
+			return in.report(ctx)
+		case hosts.SessionEnd:
+			return in.endSession(ctx)
+		default:
+			return in.gate(ctx)
+		}
+	})
 }
 
 // Reject denies the call on stdin because the hook itself was started wrongly.
 func Reject(ctx context.Context, stdin io.Reader, host string, cause error) Reply {
-	call, _ := readCall(ctx, stdin) // without the event's name, the denial takes the before-tool form
-	return dialect{host: host, event: call.Event}.deny(fault(cause))
+	known, _ := hosts.Named(host)
+	call, _ := readCall(ctx, stdin, known)
+	return invocation{event: hosts.Guess(host, call.Event)}.fail(cause)
 }
 
-func fault(cause error) wire.Approval {
-	return adapt.Refuse(fmt.Sprintf("Nobody was asked, because the hook failed: %v. Tell the user; `mayi doctor` checks the set-up.", cause))
+func (in *invocation) check() (err error) {
+	switch role := in.host.Event(in.call.Event).Role; {
+	case role == 0:
+		return fmt.Errorf("%q is not an event on which %s asks before a tool", in.call.Event, in.Host)
+	case role.Gates() && in.call.Tool == "":
+		return errors.New("stdin has no tool_name")
+	case in.call.Cwd == "":
+		in.call.Cwd, err = os.Getwd()
+	}
+	return err
 }
 
-// decide returns in time whatever ask does: it may panic, or hang on a dead file system.
-func decide(ctx context.Context, call call, options Options) wire.Approval {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(options.Base.TimeoutSeconds)*time.Second+overtime)
+func (in invocation) fail(cause error) Reply {
+	return in.refuse(adapt.Refuse(fmt.Sprintf("Nobody was asked, because the hook failed: %v. Tell the user; `mayi doctor` checks the set-up.", cause)))
+}
+
+// refuse says no in three ways at once, because each of them alone is ignored by some host.
+// At the end of a turn it lets the agent end: there, a no would start another turn, and so on for ever.
+func (in invocation) refuse(approval wire.Approval) Reply {
+	if !in.event.Role.Gates() {
+		return Reply{Stderr: "mayi has no instruction. " + approval.Reason}
+	}
+	reason := "mayi denied this call. " + adapt.Refusal(approval)
+	return Reply{Stdout: in.event.Answer(hosts.Verdict{Reason: reason, Stop: approval.Stop}).Bytes(), Stderr: reason, ExitCode: exitDeny}
+}
+
+// inTime returns by the deadline whatever work does: it may panic, or hang on a dead file system.
+func (in invocation) inTime(ctx context.Context, work func(context.Context) Reply) Reply {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.Base.TimeoutSeconds)*time.Second+overtime)
 	defer cancel()
-	outcome := make(chan wire.Approval, 1)
+	done := make(chan Reply, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				outcome <- fault(fmt.Errorf("panic: %v", cause))
+				done <- in.fail(fmt.Errorf("panic: %v", cause))
 			}
 		}()
-		outcome <- ask(ctx, call, options)
+		done <- work(ctx)
 	}()
 	select {
-	case approval := <-outcome:
-		return approval
+	case reply := <-done:
+		if ctx.Err() == nil {
+			return reply
+		}
 	case <-ctx.Done():
-	}
-	select {
-	case <-outcome:
-	case <-time.After(windDown):
+		select {
+		case <-done:
+		case <-time.After(windDown):
+		}
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return wire.Approval{Via: wire.ViaTransport, Reason: "The daemon gave no outcome by the deadline. Nobody refused; ask again."}
+		return in.deny(wire.Approval{Via: wire.ViaTransport, Reason: "The daemon gave no outcome by the deadline. Nobody refused; ask again."})
 	}
-	return wire.Approval{Via: wire.ViaCancelled, Reason: "The hook was told to stop, and withdrew its request."}
+	return in.deny(wire.Approval{Via: wire.ViaCancelled, Reason: "The hook was told to stop, and withdrew its request."})
 }
 
-func ask(ctx context.Context, call call, options Options) wire.Approval {
-	request, err := call.request()
-	if _, ok := errors.AsType[unshowable](err); ok {
-		return adapt.Refuse("Nobody was asked: " + err.Error())
-	} else if err != nil {
-		return fault(err)
+// How far back a transcript is read for the goal. Before every call the look must be cheap; the daemon remembers the goal of a session.
+const (
+	nearReach = 512 << 10
+	farReach  = 32 << 20
+)
+
+// asker adds what the host tells of its session to each request.
+func (in invocation) asker(ctx context.Context, daemon *client.Client) adapt.Asker {
+	var goal string
+	switch {
+	case in.NoGoal:
+	case in.event.Role == hosts.BeforeTool:
+		goal = in.host.Goal(in.call.Transcript, nearReach)
+	default:
+		goal = in.host.Goal(in.call.Transcript, farReach)
 	}
-	daemon, err := options.Connect()
-	if err != nil {
-		return fault(err)
+	return func(request wire.Request) wire.Approval {
+		request.SessionID, request.Goal = in.call.Session, goal
+		request.Root = cmp.Or(os.Getenv(in.host.RootVariable), origin.Root(in.call.Cwd))
+		request.DropsNote = in.event.Role.Gates() && !in.event.CarriesRemark
+		return adapt.Ask(ctx, daemon, in.Base, request)
 	}
-	defer daemon.Close()
-	return adapt.Ask(ctx, daemon, options.Base, request)
 }

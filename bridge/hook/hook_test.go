@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/hosts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -24,13 +25,13 @@ func wantDenial(t *testing.T, reply Reply, reason string) {
 }
 
 func TestAPanicDenies(t *testing.T) {
-	options := Options{Host: claude, Connect: func() (*client.Client, error) { panic("boom") }}
+	options := Options{Host: "claude", Connect: func() (*client.Client, error) { panic("boom") }}
 	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall), options), "boom")
 }
 
 func TestAHangDeniesBeforeTheHostGivesUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		options := Options{Host: claude, Base: wire.Request{TimeoutSeconds: 540}, Connect: func() (*client.Client, error) {
+		options := Options{Host: "claude", Base: wire.Request{TimeoutSeconds: 540}, Connect: func() (*client.Client, error) {
 			<-t.Context().Done()
 			return nil, t.Context().Err()
 		}}
@@ -46,25 +47,26 @@ func TestInputThatNeverEndsDenies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stdin, host := io.Pipe()
 		defer host.Close()
-		wantDenial(t, Answer(t.Context(), stdin, Options{Host: claude}), "did not end")
+		wantDenial(t, Answer(t.Context(), stdin, Options{Host: "claude"}), "did not end")
 	})
 }
 
 func TestInputPastTheLimitDenies(t *testing.T) {
-	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall+strings.Repeat(" ", maxInput)), Options{Host: claude}), "32 MiB")
+	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall+strings.Repeat(" ", maxInput)), Options{Host: "claude"}), "32 MiB")
 }
 
 func TestAnUnclearPathIsNotBlamedOnTheSetUp(t *testing.T) {
 	const write = `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"~/a","content":""}}`
-	reply := Answer(t.Context(), strings.NewReader(write), Options{Host: claude})
+	reply := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude"})
 	if wantDenial(t, reply, "give the plain, absolute path"); strings.Contains(reply.Stderr, "doctor") {
 		t.Errorf("stderr %s", reply.Stderr)
 	}
 }
 
 func TestAServersToolNamedAsAPatchGetsNoPath(t *testing.T) {
-	c := call{Event: permissionRequest, Tool: "apply_patch", Input: []byte(`{"command":"*** Add File: a.md"}`), MCPServer: new(json.RawMessage)}
-	if request, err := c.request(); err != nil || len(request.Paths) > 0 {
+	c := hosts.Call{Event: "PermissionRequest", Tool: "apply_patch", Input: []byte(`{"command":"*** Add File: a.md"}`), MCPServer: new(json.RawMessage)}
+	codex, _ := hosts.Named("codex")
+	if request, err := codex.Request(c); err != nil || len(request.Paths) > 0 {
 		t.Errorf("paths %q, error %v", request.Paths, err)
 	}
 }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,9 +22,10 @@ const promptSchema = `{
 
 // verdict is what Claude Code reads from a permission prompt tool.
 type verdict struct {
-	Behavior  string `json:"behavior"`
-	Message   string `json:"message,omitempty"`
-	Interrupt bool   `json:"interrupt,omitempty"`
+	Behavior  string          `json:"behavior"`
+	Message   string          `json:"message,omitempty"`
+	Interrupt bool            `json:"interrupt,omitempty"`
+	Input     json.RawMessage `json:"updatedInput,omitempty"`
 }
 
 // addPrompt goes without the SDK's typed tools. Their structuredContent would make
@@ -39,31 +39,37 @@ func (s *server) addPrompt(protocol *sdk.Server) {
 }
 
 func (s *server) permissionPrompt(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	var approval wire.Approval
-	if request, err := s.promptRequest(call.Params.Arguments); err != nil {
-		approval = adapt.Refuse("Nobody was asked: " + err.Error())
-	} else {
-		approval = s.ask(ctx, request)
-	}
+	approval, input := s.decidePrompt(ctx, call.Params.Arguments)
 	answer := verdict{Behavior: "deny", Message: adapt.Refusal(approval), Interrupt: approval.Stop}
 	if approval.Allowed {
-		answer = verdict{Behavior: "allow"}
+		answer = verdict{Behavior: "allow", Input: input}
 	}
 	encoded, err := json.Marshal(answer)
 	return text(string(encoded)), err
 }
 
-func (s *server) promptRequest(arguments json.RawMessage) (wire.Request, error) {
+// decidePrompt also returns the input that the tool is to get, if that is part of the answer.
+func (s *server) decidePrompt(ctx context.Context, arguments json.RawMessage) (wire.Approval, json.RawMessage) {
 	var call struct {
 		Tool  string       `json:"tool_name"`
 		Input adapt.Fields `json:"input"`
 	}
 	if json.Unmarshal(arguments, &call) != nil || call.Tool == "" {
-		return wire.Request{}, errors.New("the arguments must be tool_name, a string, and input, an object")
+		return adapt.Refuse("Nobody was asked: the arguments must be tool_name, a string, and input, an object"), nil
+	}
+	ask := func(request wire.Request) wire.Approval {
+		request.DropsNote = true
+		return s.ask(ctx, request)
+	}
+	if adapt.IsDialogue(call.Tool) {
+		return adapt.Dialogue(call.Tool, call.Input, s.cwd, ask)
 	}
 	request, err := adapt.ToolCall(call.Tool, call.Input, s.cwd)
+	if err != nil {
+		return adapt.Refuse("Nobody was asked: " + err.Error()), nil
+	}
 	if request.Kind == wire.KindCommand { // the prompt tool is not told the folder
 		request = adapt.Explain(request, adapt.Say(adapt.CodeStartingFolder, ""))
 	}
-	return request, err
+	return ask(request), nil
 }

@@ -21,8 +21,6 @@ import (
 const (
 	// progressEvery is well within any host's limit on silence.
 	progressEvery = 5 * time.Second
-	// farewellWithin bounds the call that ends the process's own session.
-	farewellWithin = time.Second
 )
 
 // Options say whom the server asks and what it offers.
@@ -73,12 +71,9 @@ func (s *server) ask(ctx context.Context, request wire.Request) wire.Approval {
 
 // endSession revokes grants that no process could use again. If it fails, they expire.
 func (s *server) endSession(ctx context.Context) {
-	if !s.asked.Load() {
-		return
+	if s.asked.Load() {
+		adapt.EndSession(ctx, s.Daemon, s.Base.SessionID)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellWithin)
-	defer cancel()
-	_ = s.Daemon.EndSession(ctx, s.Base.SessionID)
 }
 
 // endingWith cancels calls when the server's context ends. The SDK would wait for them instead.

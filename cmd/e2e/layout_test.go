@@ -28,11 +28,13 @@ var mayImport = map[string][]string{
 	"bridge/hook":           adapterImports("bridge/hook"),
 	"bridge/mcp":            adapterImports("bridge/mcp"),
 	"bridge/codex":          adapterImports("bridge/codex"),
+	"bridge/internal/hosts": adapterImports("bridge/internal/hosts"),
+	"bridge/install":        {"bridge/hook", "bridge/internal/hosts"},
 	"bridge/internal/adapt": adapterImports("bridge/internal/adapt"),
 }
 
 func adapterImports(self string) []string {
-	return []string{self, "bridge/client", "bridge/wire", "bridge/internal/adapt", "bridge/internal/display"}
+	return []string{self, "bridge/client", "bridge/wire", "bridge/origin", "bridge/internal/adapt", "bridge/internal/display", "bridge/internal/hosts", "bridge/internal/links", "grants"}
 }
 
 func TestImportsFollowTheLayout(t *testing.T) {

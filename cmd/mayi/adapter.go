@@ -17,6 +17,7 @@ type adapterFlags struct {
 	sessionFlags
 	project, task string
 	timeout       seconds
+	noGoal        bool
 }
 
 // register takes the default timeout. Zero leaves it to the daemon.
@@ -32,6 +33,13 @@ func (f *adapterFlags) register(cmd *cobra.Command, timeout time.Duration) {
 	f.timeout = seconds(timeout / time.Second)
 	cmd.Flags().Var(&f.timeout, "timeout", usage)
 }
+
+// registerGoal is for the commands that know what the user asked of the agent.
+func (f *adapterFlags) registerGoal(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noGoal, "no-goal", false, "keep your prompt out of requests and mail (default: if $MAYI_NO_GOAL is set)")
+}
+
+func (f *adapterFlags) withoutGoal() bool { return f.noGoal || os.Getenv("MAYI_NO_GOAL") != "" }
 
 // base is what all of an adapter's requests have in common.
 func (f *adapterFlags) base() wire.Request {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,33 +26,47 @@ Exit codes: 0 approved or answered; 1 refused, by a person, a tier or a rule, or
 cancelled; 2 bad usage; 3 nobody answered in time; 4 nobody could be asked.`,
 		Example: `  mayi ask "Deploy v2.3 to production" --project shop --timeout 30m && ./deploy
   git diff | mayi ask "Apply this patch" --content-file -
-  region=$(mayi ask "Which region?" --kind user_input)`,
-		Args: cobra.ExactArgs(1),
+  region=$(mayi ask "Which region?" --kind user_input --option eu-west-1 --option us-east-1)
+  echo '{"summary":"Refund order 7","tool":"refund","arguments":{"order":7}}' | mayi ask --input - --json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if flags.inputFile != "" {
+				return cobra.MaximumNArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := flags.request(args[0])
+			request, err := flags.request(strings.Join(args, ""))
 			if err != nil {
 				return usageError(err)
 			}
-			connection, err := flags.daemon.agentConfig()
-			if err != nil {
-				return usageError(err)
-			}
-			approval, err := askAndWait(cmd.Context(), connection, request)
-			if err != nil {
-				return usageError(err)
-			}
-			return conclude(cmd.OutOrStdout(), approval, flags.json)
+			return askAndConclude(cmd, &flags, request)
 		},
 	}
 	flags.register(cmd)
+	flags.registerInput(cmd)
+	cmd.Flags().StringArrayVar(&flags.fields.Options, "option", nil, "a choice's `text`, for a question; may be repeated")
 	return cmd
 }
 
+func askAndConclude(cmd *cobra.Command, flags *requestFlags, request wire.Request) error {
+	approval, err := askAndWait(cmd.Context(), &flags.daemon, request)
+	if err != nil {
+		return usageError(err)
+	}
+	return conclude(cmd.OutOrStdout(), approval, flags.json)
+}
+
 // askAndWait returns an error only for a request that could never be made. All else is an outcome.
-func askAndWait(ctx context.Context, connection client.Config, request wire.Request) (wire.Approval, error) {
+func askAndWait(ctx context.Context, flags *daemonFlags, request wire.Request) (wire.Approval, error) {
+	connection, err := flags.agentConfig()
+	if err != nil {
+		return wire.Approval{}, err
+	}
 	status := newWaitLine(os.Stderr)
 	defer status.stop()
-	connection.OnPending = status.start
+	if !request.NoReply {
+		connection.OnPending = status.start
+	}
 	daemon, err := client.New(connection)
 	if err != nil {
 		return wire.Approval{}, err
@@ -69,7 +84,7 @@ func conclude(w io.Writer, approval wire.Approval, asJSON bool) error {
 		return err
 	}
 	switch {
-	case approval.Allowed || approval.Status == wire.StatusAnswered:
+	case approval.Allowed || approval.Status == wire.StatusAnswered || approval.Status == wire.StatusSent:
 		return nil
 	case approval.Via == wire.ViaTimeout:
 		return exitError{code: exitTimeout}
@@ -86,11 +101,14 @@ func printOutcome(w io.Writer, approval wire.Approval, asJSON bool) error {
 	}
 	text := fmt.Sprintf("%s (%s): %s\n", approval.Status, approval.Via, oneLine(approval.Reason))
 	if approval.Always {
-		text += "Always: this tool is now allowed for the session.\n"
+		text += "Always: this is now allowed for the session.\n"
 	}
-	if approval.Status == wire.StatusAnswered {
-		text = printable(approval.Note) + "\n"
-	} else if approval.Note != "" {
+	switch {
+	case approval.Status == wire.StatusAnswered:
+		text = forReader(w, approval.Note) + "\n"
+	case approval.Status == wire.StatusSent:
+		text = "The report was mailed.\n"
+	case approval.Note != "":
 		text += "Note: " + indented(approval.Note, "      ") + "\n"
 	}
 	_, err := io.WriteString(w, text)

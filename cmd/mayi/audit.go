@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/store"
 )
 
@@ -17,20 +19,37 @@ func auditCommand() *cobra.Command {
 
 func auditExportCommand() *cobra.Command {
 	var daemon daemonFlags
+	var filter auditFilter
 	cmd := &cobra.Command{
-		Use:     "export",
-		Short:   "Print the audit log as JSON Lines",
-		Example: "  mayi audit export > audit.jsonl",
-		Args:    cobra.NoArgs,
+		Use:   "export",
+		Short: "Print the audit log as JSON Lines",
+		Long: `Print the audit log as JSON Lines. A filter leaves entries out, so only
+an export without one is a chain that 'mayi audit verify' can check.`,
+		Example: `  mayi audit export > audit.jsonl
+  mayi audit export --since 2026-10-01 --until 2026-12-31 --project shop --key ci`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			connection, err := daemon.admin(cmd)
 			if err != nil {
 				return err
 			}
-			return connection.ExportAudit(cmd.Context(), cmd.OutOrStdout())
+			if filter == (auditFilter{}) {
+				return connection.ExportAudit(cmd.Context(), cmd.OutOrStdout())
+			}
+			return filter.export(cmd.Context(), connection, cmd.OutOrStdout())
 		},
 	}
 	daemon.register(cmd)
+	cmd.Flags().Func("since", "leave out what is before this `day` (in UTC), or time in RFC 3339", func(text string) (err error) {
+		filter.since, _, err = parsePeriod(text)
+		return err
+	})
+	cmd.Flags().Func("until", "leave out what is after this `day` or time", func(text string) (err error) {
+		_, filter.before, err = parsePeriod(text)
+		return err
+	})
+	cmd.Flags().StringVar(&filter.project, "project", "", "only the entries of this `project`")
+	cmd.Flags().StringVar(&filter.key, "key", "", "only the entries of the agent key with this `name`")
 	cmd.Flags().Bool("json", true, "print JSON, as it always does")
 	return cmd
 }
@@ -73,9 +92,13 @@ func openExport(cmd *cobra.Command, daemon *daemonFlags, args []string) (io.Read
 	if err != nil {
 		return nil, err
 	}
+	return streamAudit(cmd.Context(), connection), nil
+}
+
+func streamAudit(ctx context.Context, daemon *client.Client) io.ReadCloser {
 	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(connection.ExportAudit(cmd.Context(), writer)) }()
-	return reader, nil
+	go func() { writer.CloseWithError(daemon.ExportAudit(ctx, writer)) }()
+	return reader
 }
 
 // printChain reports the result of a verification, and passes its error on.

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 )
 
 func configCommand() *cobra.Command {
@@ -40,7 +41,7 @@ Faults make the exit status 1. Warnings do not.`,
 			if err != nil {
 				return err
 			}
-			printWarnings(cmd, settings.Warnings())
+			printWarnings(cmd, grants.Warnings(settings))
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (mailbox: %s, approvers: %d, keys: %d, rules: %d)\n",
 				oneLine(path), oneLine(settings.Mail.Address), len(settings.Approvers), len(settings.Keys), len(settings.Rules))
 			return err

@@ -3,11 +3,16 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 )
 
 func explainCommand() *cobra.Command {
@@ -15,14 +20,17 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [SUMMARY]",
 		Short: "Say how the daemon would judge a request, without asking anyone",
-		Example: `  mayi explain --tool Bash --command 'sudo git -C . push'
-  mayi explain --tool Write --path .env --tier plan`,
+		Long: `Say how the daemon would judge a request: each part of it, what that part does,
+and which rule or grant covers it. Give --root, or no file is inside the project.`,
+		Example: `  mayi explain --root . --command 'go test ./... && git push'
+  mayi explain --root . --tool Write --kind file_change --path .env --tier plan`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := flags.request(cmp.Or(strings.Join(args, ""), "explain"))
+			request, err := flags.request(strings.Join(args, ""))
 			if err != nil {
 				return usageError(err)
 			}
+			request.Summary = cmp.Or(request.Summary, "explain")
 			daemon, err := flags.daemon.agent()
 			if err != nil {
 				return usageError(err)
@@ -34,15 +42,44 @@ func explainCommand() *cobra.Command {
 			if flags.json {
 				return printJSON(cmd.OutOrStdout(), explanation)
 			}
-			verdict := fmt.Sprintf("%s (%s)", explanation.Status, explanation.Via)
-			if explanation.Status == wire.StatusPending {
-				verdict = "ask"
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\nLine %d of the judging order applies, in the %s tier.\n",
-				oneLine(verdict), oneLine(explanation.Reason), explanation.Line, oneLine(explanation.Tier))
-			return err
+			return printExplanation(cmd.OutOrStdout(), request, explanation)
 		},
 	}
 	flags.register(cmd)
+	flags.registerInput(cmd)
 	return cmd
+}
+
+func printExplanation(out io.Writer, request wire.Request, explanation wire.Explanation) error {
+	verdict := fmt.Sprintf("%s (%s)", explanation.Status, explanation.Via)
+	if explanation.Status == wire.StatusPending {
+		verdict = "ask"
+	}
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s: %s\nLine %d of the judging order applies, in the %s tier.\n",
+		oneLine(verdict), oneLine(explanation.Reason), explanation.Line, oneLine(explanation.Tier))
+	if len(explanation.Parts) > 0 {
+		fmt.Fprintln(w, "\nPART\tEFFECTS\tCOVERED BY")
+	}
+	for _, part := range explanation.Parts {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", clip(oneLine(part.Text), 60), oneLine(strings.Join(part.Effects, ", ")), oneLine(coverOf(part)))
+	}
+	if len(explanation.Always) > 0 {
+		fmt.Fprintf(w, "\n\"always\" would cover: %s\n", oneLine(describeReach(request.Tool, explanation.Always)))
+	}
+	if request.Root == "" && slices.Contains(explanation.Effects, string(config.EffectOutside)) {
+		fmt.Fprintln(w, "\nWithout --root, no file is inside the project.")
+	}
+	return w.Flush()
+}
+
+func coverOf(part wire.Part) string {
+	cover := strings.TrimSpace(part.Basis + " " + cmp.Or(part.Rule, part.GrantID))
+	if part.Basis == string(grants.ByDefault) {
+		cover = "nothing"
+	}
+	if part.NeedsPerson {
+		cover += " (needs a person)"
+	}
+	return cover
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
 )
 
 func grantsCommand() *cobra.Command {
@@ -51,13 +52,31 @@ func printGrants(w io.Writer, grants []wire.Grant) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tKEY\tSESSION\tCOVERS\tGRANTED BY\tTIME")
 	for _, g := range grants {
-		covers := g.Tool
-		if len(g.Commands) > 0 {
-			covers += ": " + strings.Join(g.Commands, ", ")
-		}
+		covers := describeReach(g.Tool, g.Reach)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(g.GrantedBy), timeLeft(g.ExpiresAt))
 	}
 	return table.Flush()
+}
+
+// describeReach is the tool, and what it is narrowed to.
+func describeReach(tool string, reach []wire.Reach) string {
+	var narrowed []string
+	for _, each := range reach {
+		switch store.ReachKind(each.Kind) {
+		case store.ReachTool:
+		case store.ReachProject:
+			narrowed = append(narrowed, "files in the project")
+		case store.ReachFolder:
+			narrowed = append(narrowed, "files in "+each.Folder)
+		case store.ReachArguments:
+			narrowed = append(narrowed, "the same arguments")
+		case store.ReachExact:
+			narrowed = append(narrowed, "exactly "+clip(each.Command, 80))
+		default:
+			narrowed = append(narrowed, strings.TrimSuffix(each.Command+" in "+each.Folder, " in "))
+		}
+	}
+	return strings.Trim(tool+": "+strings.Join(narrowed, ", "), ": ")
 }
 
 func grantsRevokeCommand() *cobra.Command {

@@ -10,30 +10,43 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mayi/mayi/bridge/hook"
-	"github.com/mayi/mayi/cmd/internal/install"
+	"github.com/mayi/mayi/bridge/install"
 )
 
 func hookCommand() *cobra.Command {
 	var flags adapterFlags
+	var options hook.Options
 	cmd := &cobra.Command{
 		Use:   "hook HOST",
-		Short: "Answer an agent's hook: claude, codex, gemini or zcode",
+		Short: "Answer an agent's hook: " + hostList(),
 		Long: `Reads one tool call from stdin, as the host sends it to a before-tool or
 PermissionRequest hook, asks the daemon, and answers in the host's own format.
-Whatever goes wrong denies the call. 'mayi install' sets the hook up.`,
+Whatever goes wrong denies the call. 'mayi install' sets the hook up.
+
+On Stop or AfterAgent it mails the agent's last message, and a reply continues the
+agent. Whatever goes wrong there lets the agent end.`,
 		Example:   `  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}' | mayi hook claude`,
 		ValidArgs: install.Hosts(),
 		Args:      cobra.ArbitraryArgs, // cobra's own complaint would not be a denial
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return rejectHook(cmd, errors.New("it takes one argument: claude, codex, gemini or zcode"))
+				return rejectHook(cmd, errors.New("it takes one argument: "+hostList()))
 			}
-			return printReply(cmd, hook.Answer(cmd.Context(), hookInput(), hook.Options{Host: args[0], Base: flags.base(), Connect: flags.agent}))
+			options.Host, options.Base, options.Connect, options.NoGoal = args[0], flags.base(), flags.agent, flags.withoutGoal()
+			return printReply(cmd, hook.Answer(cmd.Context(), hookInput(), options))
 		},
 	}
 	flags.register(cmd, install.DefaultTimeout)
+	flags.registerGoal(cmd)
+	cmd.Flags().BoolVar(&options.JudgeReads, "judge-reads", false, "hold read-only tools against deny and ask rules too")
+	cmd.Flags().StringVar(&options.Event, "event", "", "the event's `name`, in case stdin cannot be read")
 	cmd.SetFlagErrorFunc(rejectHook)
 	return cmd
+}
+
+func hostList() string {
+	hosts := install.Hosts()
+	return strings.Join(hosts[:len(hosts)-1], ", ") + " or " + hosts[len(hosts)-1]
 }
 
 // rejectHook turns a mistake on the command line into a denial.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
@@ -35,6 +36,7 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&given.Preset, "preset", "", "the starter `rules`: careful only reads unasked, and coding also edits and builds (default careful)")
 	flags.StringArrayVar(&given.Approvers, "approver", nil, "an `address` that is asked; may be repeated (default ADDRESS)")
 	flags.StringVar(&given.Provider, "provider", "", "who hosts the mailbox, if its domain does not tell: `name` is one of "+strings.Join(setup.ProviderNames(), ", "))
 	flags.StringVar(&given.SMTP, "smtp", "", "the outgoing `server`: HOST, HOST:PORT or a URL such as smtps://HOST:465")
@@ -49,9 +51,15 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
 	flags.StringVar(&given.Tenant, "tenant", "", "the Microsoft `tenant` (default common)")
 	flags.StringArrayVar(&given.Allow, "allow", nil, "more `words` that allow, such as ok,lgtm")
 	flags.StringVar(&given.Language, "language", "", "the `language` of mail: en or zh (default from $LANG)")
-	flags.StringVar(&given.Listen, "listen", config.Default().Listen, "the daemon's loopback `address`")
+	flags.StringVar(&given.Daemon.Listen, "listen", config.Default().Listen, "the daemon's `address`; beyond loopback it needs --tls-cert and --tls-key, or --behind-proxy")
+	flags.StringVar(&given.Daemon.TLSCert, "tls-cert", "", "a PEM `file` with the daemon's certificate chain")
+	flags.StringVar(&given.Daemon.TLSKey, "tls-key", "", "a PEM `file` with that certificate's key")
+	flags.BoolVar(&given.Daemon.BehindProxy, "behind-proxy", false, "a proxy in front of the daemon does the TLS")
+	flags.StringVar(&given.Daemon.PublicURL, "public-url", "", "the `address` at which others reach the daemon")
 	flags.StringVar(&given.KeyName, "key-name", "", "the agent key's `name`, which approvers see (default this machine's)")
 	cmd.MarkFlagsMutuallyExclusive("password-file", "password-stdin", "password-env", "client-id")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(setup.Presets, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(setup.ProviderNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -99,19 +107,32 @@ func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath 
 		fmt.Fprintf(w, "  %s\t%s\n", oneLine(file.Path), file.Holds)
 	}
 	fmt.Fprintln(w, "\nNext:")
-	if ownPath {
+	// The package's mayi-admin runs mayi as the daemon's user, and its service manager starts the daemon.
+	packaged := os.Getenv("MAYI_ADMIN") != ""
+	program, start := "mayi", "mayi serve"
+	if packaged {
+		program, start = "sudo mayi-admin", "sudo systemctl enable --now mayi"
+	} else if ownPath {
 		fmt.Fprintf(w, "  export MAYI_CONFIG='%s'\n", strings.ReplaceAll(oneLine(plan.ConfigPath), "'", `'\''`))
 	}
 	if plan.Mail.OAuth != nil {
-		fmt.Fprintln(w, "  mayi login\t# sign in to the mailbox")
+		fmt.Fprintf(w, "  %s login\t# sign in to the mailbox\n", program)
 	}
-	fmt.Fprint(w, `  mayi doctor	# try the mailbox
-  mayi serve	# start the daemon
-  mayi ask "May I say hello?"	# in another terminal; reply to the mail with "allow"
-  mayi install claude	# or codex, gemini, zcode
-
+	fmt.Fprintf(w, "  %s doctor\t# try the mailbox\n  %s\t# start the daemon\n", program, start)
+	if packaged {
+		fmt.Fprintf(w, "  %s key new NAME --add\t# a key for each user whose agent is to ask\n", program)
+	}
+	fmt.Fprint(w, `  mayi ask "May I say hello?"	# in another terminal; reply to the mail with "allow"
+  mayi install claude --every-call --follow-up --timeout 12h	# or codex, gemini
+`)
+	if plan.Preset == "coding" {
+		fmt.Fprintln(w, "\nAn agent that may edit and build can write a test and run it. These rules stop mistakes, not a hostile agent.")
+	}
+	if !packaged {
+		fmt.Fprint(w, `
 An agent that runs as this user can read these files, and so approve itself.
 The starter rules only discourage that: for real use, run the daemon as another user.
 `)
+	}
 	return w.Flush()
 }

@@ -12,34 +12,39 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/cmd/internal/install"
+	"github.com/mayi/mayi/bridge/install"
 	"github.com/mayi/mayi/config"
 )
 
 func installCommand() *cobra.Command {
 	var flags adapterFlags
-	var everyCall bool
+	var hook install.Hook
 	cmd := &cobra.Command{
 		Use:   "install HOST",
-		Short: "Add mayi's hook to the settings of claude, codex, gemini or zcode",
+		Short: "Add mayi's hook to the settings of " + hostList(),
 		Long: `Adds 'mayi hook HOST' to your own settings for that host, and changes nothing else in
 them. Run it again to change the hook. Flags such as --url and --tier are passed on to it.
 
-Claude Code and Codex then ask by mail whenever they would have asked you. With
---every-call, and always in Gemini CLI and ZCode, mayi judges every call that is not read-only.`,
-		Example: `  mayi install claude
-  mayi install claude --every-call --timeout 12h`,
+With --every-call, mayi judges every call. Without it, Claude Code, Codex and Copilot CLI
+ask by mail only where they would have asked you, and mayi misses all that they allow by
+themselves. With --follow-up, the agent's last message is mailed, and your reply is its
+next instruction.`,
+		Example: `  mayi install claude --every-call --follow-up --timeout 12h
+  mayi install codex`,
 		ValidArgs: install.Hosts(),
 		Args:      oneHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains([]config.Tier{"", config.TierPlan, config.TierWorkspace, config.TierFull}, config.Tier(flags.tierFlag)) {
 				return usageError(errors.New("--tier must be plan, workspace or full"))
 			}
-			return runInstall(cmd, args[0], install.Hook{Timeout: time.Duration(flags.timeout) * time.Second, EveryCall: everyCall})
+			hook.Timeout = time.Duration(flags.timeout) * time.Second
+			return runInstall(cmd, args[0], hook)
 		},
 	}
 	flags.register(cmd, install.DefaultTimeout)
-	cmd.Flags().BoolVar(&everyCall, "every-call", false, "judge every call that is not read-only, also where the host would not ask")
+	flags.registerGoal(cmd)
+	cmd.Flags().BoolVar(&hook.EveryCall, "every-call", false, "judge every call, also where the host would not ask")
+	cmd.Flags().BoolVar(&hook.FollowUp, "follow-up", false, "mail the agent's last message, and go on with the reply")
 	return cmd
 }
 
@@ -51,16 +56,32 @@ func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) 
 		return err
 	}
 	changes, err := install.Install(host, hook)
-	if printChanges(cmd, changes, err, "The hook is already installed; nothing changed."); err != nil {
+	printChanges(cmd, changes, err, "The hook is already installed; nothing changed.")
+	if err != nil {
 		return err
 	}
-	if limits := config.Default().Limits; hook.Timeout < limits.MinTimeout || hook.Timeout > limits.MaxTimeout {
-		fmt.Fprintln(cmd.OutOrStdout(), "This timeout is outside the daemon's default [limits]. Unless they are widened, every call will be denied.")
+	limits, whose := daemonLimits(cmd)
+	if hook.Timeout < limits.MinTimeout || hook.Timeout > limits.MaxTimeout {
+		fmt.Fprintf(cmd.OutOrStdout(), "This timeout is outside the daemon's %s. Unless they are widened, every call will be denied.\n", whose)
 	}
-	for _, fault := range install.Check(host, hook.Program, ".").Faults {
+	report := install.Check(host, hook.Program, ".")
+	for _, notice := range report.Notices {
+		fmt.Fprintln(cmd.OutOrStdout(), notice.Limit, notice.Advice)
+	}
+	for _, fault := range report.Faults {
 		cmd.PrintErrln(printable("Warning: " + fault.Problem + "\n  " + fault.Fix))
 	}
 	return nil
+}
+
+// daemonLimits are the default ones, unless the daemon's settings are on this machine.
+func daemonLimits(cmd *cobra.Command) (limits config.Limits, whose string) {
+	if path, err := configPath(cmd); err == nil {
+		if settings, err := config.Load(path); err == nil {
+			return settings.Limits, "[limits]"
+		}
+	}
+	return config.Default().Limits, "default [limits]"
 }
 
 func oneHost(cmd *cobra.Command, args []string) error {
@@ -85,6 +106,9 @@ func passedFlags(cmd *cobra.Command) ([]string, error) {
 			}
 		}
 		passed = append(passed, "--"+name, value)
+	}
+	if cmd.Flag("no-goal").Value.String() == "true" {
+		passed = append(passed, "--no-goal")
 	}
 	return passed, nil
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +12,7 @@ import (
 )
 
 func keyCommand() *cobra.Command {
-	return commandGroup("key", "Make keys for agents and admins", keyNewCommand())
+	return commandGroup("key", "Make keys for agents, admins and viewers", keyNewCommand())
 }
 
 type newKey struct {
@@ -25,41 +25,95 @@ type newKey struct {
 }
 
 func keyNewCommand() *cobra.Command {
-	var name, role, tier string
+	var key setup.NewKey
+	var approvers []string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "new [NAME]",
-		Short: "Print a new key, and the block that adds it to the settings",
-		Long: `Print a new key, and the [[keys]] block that makes the daemon accept it. Nothing is
-stored: the block holds only a hash, so this is the one time that the key is shown.`,
-		Example: "  mayi key new ci --tier plan\n  mayi key new bob --role admin --json",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && name != "" {
+		Short: "Make a key, and print or add the block that the settings need",
+		Long: `Print a new key, and the [[keys]] block that makes the daemon accept it. The block
+holds only a hash, so this is the one time that the key is shown.
+
+To replace a secret without a gap, use --rotate, hand out the new secret, and then
+delete the first of the key's two hashes from the settings.`,
+		Example: `  mayi key new ci --tier plan
+  mayi key new bob-laptop --approver bob@example.com --add --client-file bob.toml
+  mayi key new bob-laptop --rotate --client-file bob-new.toml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) > 0 && key.Name != "" {
 				return usageError(errors.New("give the name once, as NAME or as --name"))
 			} else if len(args) > 0 {
-				name = args[0]
+				key.Name = args[0]
 			}
-			text := config.NewKey().Reveal()
-			key := config.Key{Name: cmp.Or(name, role+"-"+config.HashKey(text)[:4]), Role: config.Role(role), Tier: config.Tier(tier), SHA256: config.HashKey(text)}
-			if err := key.Check(); err != nil {
+			if err := completeKey(&key, approvers); err != nil {
 				return usageError(err)
 			}
-			if key.Role == config.RoleAdmin {
-				key.Tier = ""
+			if key.Add || key.Rotate || key.ClientPath != "" {
+				key.ConfigPath, err = configPath(cmd)
+				if err != nil {
+					return err
+				}
+				if err := key.Write(); err != nil {
+					return err
+				}
 			}
-			block := setup.KeyBlock(key)
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), newKey{text, key.Name, key.Role, key.Tier, key.SHA256, block})
+				return printJSON(cmd.OutOrStdout(), newKey{key.Secret, key.Name, key.Role, key.Tier, key.SHA256, setup.KeyBlock(key.Key)})
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "The key, shown only this once. Put it in MAYI_KEY, or in a file for --key-file:\n\n%s\n\n"+
-				"Add this to the daemon's settings, then send it SIGHUP or restart it:\n\n%s", text, block)
-			return err
+			return printKey(cmd.OutOrStdout(), key)
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "the key's `name`, which approvers see (default its role and a few digits)")
-	cmd.Flags().StringVar(&role, "role", string(config.RoleAgent), "the `role`: an agent asks, an admin decides")
-	cmd.Flags().StringVar(&tier, "tier", string(config.TierWorkspace), "an agent's highest `tier`: plan, workspace or full")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	flags := cmd.Flags()
+	flags.StringVar(&key.Name, "name", "", "the key's `name`, which approvers see (default its role and a few digits)")
+	flags.StringVar((*string)(&key.Role), "role", string(config.RoleAgent), "the `role`: an agent asks, an admin decides, a viewer only reads")
+	flags.StringVar((*string)(&key.Tier), "tier", string(config.TierWorkspace), "an agent's highest `tier`: plan, workspace or full")
+	flags.StringArrayVar(&approvers, "approver", nil, "an `address` that is asked about this key's requests; may be repeated (default: the daemon's approvers)")
+	flags.IntVar(&key.Quorum, "quorum", 0, "how many of them must allow")
+	flags.BoolVar(&key.Add, "add", false, "add the block to the daemon's settings")
+	flags.BoolVar(&key.Rotate, "rotate", false, "add the hash to the key of that name in the settings, beside its old one")
+	flags.StringVar(&key.ClientPath, "client-file", "", "write the key and the daemon's address to this new `file`")
+	flags.StringVar(&key.URL, "url", "", "the `address` for the client file (default: public_url, else where the daemon listens)")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	for _, unchanged := range []string{"role", "tier", "approver", "quorum"} {
+		cmd.MarkFlagsMutuallyExclusive("rotate", unchanged)
+	}
 	return cmd
+}
+
+func completeKey(key *setup.NewKey, approvers []string) error {
+	key.Secret = config.NewKey().Reveal()
+	key.SHA256 = config.HashKey(key.Secret)
+	key.Name = cmp.Or(key.Name, string(key.Role)+"-"+key.SHA256[:4])
+	if err := key.Check(); err != nil {
+		return err
+	}
+	for i, text := range approvers {
+		address, err := config.ParseAddress(text)
+		if err != nil {
+			return err
+		}
+		approvers[i], key.Approvers = address, &approvers
+	}
+	if key.Role != config.RoleAgent {
+		key.Tier = ""
+	}
+	return nil
+}
+
+func printKey(w io.Writer, key setup.NewKey) error {
+	text := "The key, shown only this once. Put it in MAYI_KEY, or in a file for --key-file:\n\n" + key.Secret + "\n\n"
+	if key.ClientPath != "" {
+		text = "The key is in " + oneLine(key.ClientPath) + ". Its owner saves that file as mayi/client.toml in their config folder, or names it in MAYI_CLIENT_FILE.\n"
+	}
+	switch {
+	case key.Rotate:
+		text += "Both secrets work once you send the daemon SIGHUP. When the new one is in use, delete the older hash from " + oneLine(key.ConfigPath) + ", and send it again.\n"
+	case key.Add:
+		text += "Added to " + oneLine(key.ConfigPath) + ". Send the daemon SIGHUP, or restart it.\n"
+	default:
+		text += "Add this to the daemon's settings, then send it SIGHUP or restart it:\n\n" + setup.KeyBlock(key.Key)
+	}
+	_, err := io.WriteString(w, text)
+	return err
 }

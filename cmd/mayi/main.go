@@ -37,12 +37,12 @@ func usageError(cause error) error { return exitError{exitUsage, cause} }
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	root := rootCommand(os.Args[1:])
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals(root)...)
 	defer stop()
 
 	// Cobra reports bad flags and arguments before this hook, and a command's own errors after it.
 	started := false
-	root := rootCommand(os.Args[1:])
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
@@ -67,4 +67,14 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, printable(refusal.Suggestion))
 	}
 	return exit.code
+}
+
+// endingSignals end a command in good order, so that it withdraws what it has asked.
+// The daemon reloads on a hang-up, and a command under nohup ignores one.
+func endingSignals(root *cobra.Command) []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Name() != "serve" && !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }

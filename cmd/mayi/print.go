@@ -3,9 +3,12 @@ package main
 import (
 	"encoding/json"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/term"
 )
 
 // printable makes text from an agent or a mail safe for a terminal: control and
@@ -23,6 +26,14 @@ func printable(text string) string {
 		previous = r
 	}
 	return out.String()
+}
+
+// forReader is text that is a command's result: printable for a terminal, and unchanged for a program.
+func forReader(w io.Writer, text string) string {
+	if file, ok := w.(*os.File); ok && !term.IsTerminal(int(file.Fd())) {
+		return text
+	}
+	return printable(text)
 }
 
 // visible is false also for what passes for a plain space, since a shell does not split words there.

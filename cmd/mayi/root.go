@@ -31,12 +31,14 @@ func rootCommand(args []string) *cobra.Command {
 		loginCommand(),
 		keyCommand(),
 		configCommand(),
+		rulesCommand(),
 	)
 
 	group("Asking",
 		demoCommand(),
 		askCommand(),
 		runCommand(),
+		notifyCommand(),
 		explainCommand(),
 	)
 
@@ -54,6 +56,7 @@ func rootCommand(args []string) *cobra.Command {
 		approveCommand(),
 		denyCommand(),
 		grantsCommand(),
+		sessionsCommand(),
 		consoleCommand(),
 	)
 

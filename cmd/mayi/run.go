@@ -16,13 +16,16 @@ import (
 func runCommand() *cobra.Command {
 	flags := requestFlags{fields: wire.Request{Tool: "Bash"}}
 	var summary string
+	var report bool
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Ask for approval, then run exactly that command",
 		Long: `Ask for approval, then run exactly that command, with no shell in between.
 
 Standard input and output belong to the command; the outcome goes to standard
-error. The exit code is the command's, or 126 if it was not run.`,
+error. The exit code is the command's, or 126 if it was not run.
+
+With --report, the exit status and the end of the output are mailed afterwards.`,
 		Example: `  mayi run -- terraform apply plan.tfplan
   mayi run --project shop --timeout 2h --detail "$(git log -1)" -- ./deploy production`,
 		Args: cobra.MinimumNArgs(1),
@@ -34,11 +37,15 @@ error. The exit code is the command's, or 126 if it was not run.`,
 			if err != nil || program == "" {
 				return exitError{exitNotRun, err}
 			}
+			if report {
+				return runAndReport(cmd, &flags, program, argv)
+			}
 			return become(program, argv)
 		},
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&summary, "summary", "", "the question in the mail (default: the command)")
+	cmd.Flags().BoolVar(&report, "report", false, "afterwards, mail the exit status and the end of the output")
 	cmd.Flags().SetInterspersed(false)
 	_ = cmd.Flags().MarkHidden("command")
 	_ = cmd.Flags().MarkHidden("cwd")
@@ -62,11 +69,7 @@ func approveRun(cmd *cobra.Command, flags *requestFlags, summary string, argv []
 	if err != nil {
 		return "", err
 	}
-	connection, err := flags.daemon.agentConfig()
-	if err != nil {
-		return "", err
-	}
-	approval, err := askAndWait(cmd.Context(), connection, request)
+	approval, err := askAndWait(cmd.Context(), &flags.daemon, request)
 	if err != nil {
 		return "", err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mayi/mayi/bridge"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 )
 
 func serveCommand() *cobra.Command {
@@ -87,11 +88,11 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 }
 
 func loadSettings(path string, log *slog.Logger) (*config.Config, error) {
-	cfg, err := config.Load(path)
+	cfg, err := config.LoadStamped(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range cfg.Warnings() {
+	for _, warning := range grants.Warnings(cfg) {
 		log.Warn(warning)
 	}
 	return cfg, nil

@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/cmd/internal/install"
+	"github.com/mayi/mayi/bridge/install"
 )
 
 func uninstallCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "uninstall HOST",
-		Short:     "Remove mayi's hook from the settings of claude, codex, gemini or zcode",
+		Short:     "Remove mayi's hook from the settings of " + hostList(),
 		Example:   "  mayi uninstall claude",
 		ValidArgs: install.Hosts(),
 		Args:      oneHost,

@@ -5,24 +5,47 @@ package adapt
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/origin"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Ask waits for the outcome of request. Base gives it a tier, a timeout and
-// labels, and a session that wins over the request's own. The project is
-// otherwise named after the request's folder.
+// Ask waits for the outcome of request. Base gives it a tier, a timeout and labels, and a
+// session and a root that win over the request's own. The project is otherwise named after the root.
 func Ask(ctx context.Context, daemon *client.Client, base, request wire.Request) wire.Approval {
 	if !fits(request) {
 		return Refuse("This is too long to show to a person (over 1 MiB), so nobody was asked. Do it in smaller steps.")
 	}
+	if len(request.Paths) > wire.MaxPaths {
+		return Refuse(fmt.Sprintf("This touches more paths than a person can be shown (over %d), so nobody was asked. Do it in smaller steps.", wire.MaxPaths))
+	}
 	request.SessionID = cmp.Or(base.SessionID, request.SessionID)
 	request.Tier, request.TimeoutSeconds = base.Tier, base.TimeoutSeconds
-	request.ProjectID, request.TaskID = cmp.Or(base.ProjectID, project(request.Cwd)), base.TaskID
-	approval, _ := daemon.Ask(ctx, request) // the approval's reason tells of any error
+	tree := origin.Root(request.Cwd)
+	_, project := filepath.Split(tree)
+	request.ProjectID, request.TaskID = cmp.Or(base.ProjectID, project), base.TaskID
+	request.Root = cmp.Or(base.Root, request.Root, tree)
+	request.Goal, request.Why = shortened(cmp.Or(request.Goal, base.Goal)), shortened(request.Why)
+	if !argumentsFit(request) {
+		request.Arguments = nil // a rule with arguments then takes the call at its worst
+	}
+	approval, _ := daemon.Ask(ctx, origin.Describe(request)) // the approval's reason tells of any error
 	return approval
+}
+
+// Asker is Ask with its daemon and base chosen.
+type Asker func(wire.Request) wire.Approval
+
+// EndSession revokes the grants of a session that is over. If the daemon does not answer at once, they expire.
+func EndSession(ctx context.Context, daemon *client.Client, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = daemon.EndSession(ctx, id)
 }
 
 // Refuse is the outcome of a call that cannot be put to anyone.
@@ -37,4 +60,12 @@ func Refusal(approval wire.Approval) string {
 		text += "\nThe reply was: " + note
 	}
 	return text
+}
+
+// Remark tells a model what the person wrote beside their yes. It is empty if they wrote nothing more.
+func Remark(approval wire.Approval) string {
+	if approval.Remark == "" {
+		return ""
+	}
+	return "The person who approved this call added a note. Take it into account as you go on: " + approval.Remark
 }

@@ -29,6 +29,9 @@ type Change struct {
 	Hunks string
 	// Text is what would be written. It is shown when there are no hunks, or no room for them.
 	Text string
+	// Fragment compares the old and the new text of a replacement alone. The old one stands at Places places in the file.
+	Fragment string
+	Places   int
 }
 
 // Added is a file that a patch adds.
@@ -70,10 +73,20 @@ func showChanges(cwd string, changes []Change, diff string, notes []string) wire
 		}
 	}
 	request := wire.Request{Summary: summarize(cwd, changes), Kind: wire.KindFileChange, Cwd: cwd, Paths: withLinkTargets(cwd, paths), Content: diff}
-	if fits(request) {
+	only := changes[0]
+	uncompared := len(changes) == 1 && only.Places > 0 && only.Hunks == "" && only.Fragment != ""
+	if fits(request) && !uncompared {
 		return Explain(request, notes...)
 	}
-	if request.Content = newText(changes); len(changes) > 1 || changes[0].Verb != Create {
+	if len(changes) == 1 && only.Fragment != "" {
+		only.Hunks = only.Fragment
+		request.Content = unified([]Change{only})
+		if fits(request) {
+			return Explain(request, append(notes, Phrase{Code: CodeTwoTextsOnly, Count: only.Places}.String())...)
+		}
+	}
+	request.Content = newText(changes)
+	if len(changes) > 1 || changes[0].Verb != Create {
 		notes = append(notes, Say(CodeNewTextOnly, ""))
 	} else if display.IsDiff(request.Content) {
 		notes = append(notes, Say(CodeNotADiff, ""))

@@ -5,13 +5,20 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// maxCompared bounds a file that is read to make a diff.
-const maxCompared = 4 << 20
+const (
+	// maxCompared bounds a file that is read to make a diff, and maxLines the lines of both sides.
+	maxCompared = 4 << 20
+	maxLines    = 200_000
+	// compareWithin bounds the search for the shortest diff. After it, the diff is right but longer.
+	compareWithin = 300 * time.Millisecond
+)
 
 // Write is the change that gives a file this text, compared with what it holds now.
 func Write(path, text string) Change {
@@ -35,12 +42,19 @@ func edit(tool, path, before, after string) Change {
 	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") && strings.Contains(current, before+"\n") {
 		before += "\n"
 	}
-	if places := strings.Count(current, before); before != "" && places > 0 && places*len(after) <= maxCompared {
-		before, after = current, strings.ReplaceAll(current, before, after)
-	} else if before != "" && after != "" {
-		before, after = before+"\n", after+"\n" // the end of a fragment is not the end of the file
+	if before != "" && after != "" {
+		change.Fragment = hunks(before+"\n", after+"\n") // the end of a fragment is not the end of the file
+	} else {
+		change.Fragment = hunks(before, after)
 	}
-	change.Hunks = hunks(before, after)
+	if before != "" {
+		change.Places = strings.Count(current, before)
+	}
+	if change.Places == 0 {
+		change.Hunks = change.Fragment
+	} else if change.Places*len(after) <= maxCompared {
+		change.Hunks = hunks(current, strings.ReplaceAll(current, before, after))
+	}
 	return change
 }
 
@@ -59,8 +73,29 @@ func readText(path string) (string, error) {
 	return string(text), err
 }
 
+// hunks compares two texts line by line. It is empty if they are the same, or have too many lines to compare.
 func hunks(before, after string) string {
-	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
+	if strings.Count(before, "\n")+strings.Count(after, "\n") > maxLines {
+		return ""
+	}
+	// go-udiff's own search gives up after a hundred changes, and shows all that lies between the rest as changed.
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = compareWithin
+	left, right, lines := differ.DiffLinesToRunes(before, after)
+	var edits []udiff.Edit
+	at := 0
+	for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(left, right, false), lines) {
+		switch piece.Type {
+		case diffmatchpatch.DiffInsert:
+			edits = append(edits, udiff.Edit{Start: at, End: at, New: piece.Text})
+			continue
+		case diffmatchpatch.DiffDelete:
+			edits = append(edits, udiff.Edit{Start: at, End: at + len(piece.Text)})
+		}
+		at += len(piece.Text)
+	}
+	diff, _ := udiff.ToUnified("a", "b", before, edits, udiff.DefaultContextLines) // the edits are in order, and within the text
+	return strings.TrimPrefix(diff, "--- a\n+++ b\n")
 }
 
 // newSide is the text that hunks leave behind, with "…" for the lines between them.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/display"
 )
 
 // Fields are the members of a JSON object. Take out those that have a place in
@@ -59,9 +61,7 @@ func (f Fields) String() string {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		value, isText := f.text(name)
 		if !isText {
-			var indented bytes.Buffer
-			_ = json.Indent(&indented, f[name], "", "  ") // it was parsed before
-			value = indented.String()
+			value = display.Detail(f[name])
 		}
 		if strings.ContainsAny(name, ": \r\n") {
 			name = strconv.Quote(name)
@@ -75,4 +75,28 @@ func (f Fields) String() string {
 func (f Fields) WithoutNulls() Fields {
 	maps.DeleteFunc(f, func(name string, _ json.RawMessage) bool { return !f.Has(name) })
 	return f
+}
+
+// JSON is the object again. It is "{}" if there are no fields.
+func (f Fields) JSON() json.RawMessage {
+	if len(f) == 0 {
+		return json.RawMessage("{}")
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(f) // the values were parsed before
+	return bytes.TrimSpace(encoded.Bytes())
+}
+
+// Renamed returns a copy in which some fields have other names, given in pairs of old and new. A name that is taken is left alone.
+func (f Fields) Renamed(pairs ...string) Fields {
+	renamed := maps.Clone(f)
+	for pair := range slices.Chunk(pairs, 2) {
+		if value, has := f[pair[0]]; has && f[pair[1]] == nil {
+			delete(renamed, pair[0])
+			renamed[pair[1]] = value
+		}
+	}
+	return renamed
 }

@@ -13,14 +13,24 @@ import (
 // headlineLength suits a mail's subject.
 const headlineLength = 100
 
+// contextLength bounds a goal or a reason. Every call of a session stores its own copy.
+const contextLength = 2_000
+
+// bodyRoom is what a body has for the command, the content and the arguments. The rest is for the other fields.
+const bodyRoom = wire.MaxBody - 256<<10
+
 // fits reports whether the daemon would take a command and content of this size.
 func fits(request wire.Request) bool {
-	const longestEscape = len(`\u0000`)
-	const room = wire.MaxBody - 256<<10 // the rest is for the other fields
 	text := request.Command + request.Content
-	if utf8.RuneCountInString(text) > wire.MaxContent {
-		return false
-	}
+	return utf8.RuneCountInString(text) <= wire.MaxContent && encodesWithin(text, bodyRoom)
+}
+
+func argumentsFit(request wire.Request) bool {
+	return len(request.Arguments) <= wire.MaxArguments && encodesWithin(request.Command+request.Content, bodyRoom-len(request.Arguments))
+}
+
+func encodesWithin(text string, room int) bool {
+	const longestEscape = len(`\u0000`)
 	if len(text)*longestEscape <= room {
 		return true
 	}
@@ -30,17 +40,30 @@ func fits(request wire.Request) bool {
 	return encoder.Encode(text) == nil && encoded.Len() <= room
 }
 
-// Headline is the start of text, on one line. An ellipsis marks a cut, which
-// falls between words if it can: half a credential would escape the mail's masking.
+func shortened(text string) string {
+	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) > contextLength {
+		return startOf(text, contextLength) + " …"
+	}
+	return text
+}
+
+// startOf cuts between words if it can: half a credential would escape the mail's masking.
+func startOf(text string, length int) string {
+	if utf8.RuneCountInString(text) <= length {
+		return text
+	}
+	start := string([]rune(text[:min(len(text), length*utf8.UTFMax)])[:length])
+	if space := strings.LastIndexFunc(start, unicode.IsSpace); space > 0 {
+		return start[:space]
+	}
+	return start
+}
+
+// Headline is the start of text, on one line. An ellipsis marks a cut.
 func Headline(text string) string {
 	text = strings.TrimSpace(text)
 	line, _, _ := strings.Cut(text, "\n")
-	if utf8.RuneCountInString(line) > headlineLength {
-		line = string([]rune(line)[:headlineLength])
-		if space := strings.LastIndexFunc(line, unicode.IsSpace); space > 0 {
-			line = line[:space]
-		}
-	}
+	line = startOf(line, headlineLength)
 	if line == text {
 		return text
 	}
@@ -67,7 +90,8 @@ func Explain(request wire.Request, parts ...string) wire.Request {
 		}
 	}
 	text := strings.Join(lines, "\n")
-	if request.Detail = wire.Text(text); utf8.RuneCount(request.Detail) > wire.MaxDetail {
+	request.Detail = wire.Text(text)
+	if utf8.RuneCount(request.Detail) > wire.MaxDetail {
 		request.Detail = nil
 		request.Content = strings.TrimSuffix(text+"\n\n"+request.Content, "\n\n")
 	}

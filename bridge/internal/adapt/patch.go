@@ -13,8 +13,12 @@ import (
 // patchCall shows the text of Codex's apply_patch as it is, and reads it only for its paths.
 func patchCall(input Fields, cwd string) (wire.Request, error) {
 	patch, _ := input.Take("command")
+	paths := spelled(patch)
+	if len(paths) > wire.MaxPaths {
+		return wire.Request{}, fmt.Errorf("its patch names more than %d files; make it in smaller steps", wire.MaxPaths)
+	}
 	changes := parsePatch(patch, cwd)
-	for _, path := range spelled(patch) {
+	for _, path := range paths {
 		if strings.ContainsFunc(path, unicode.IsControl) { // Codex drops tabs and carriage returns
 			return wire.Request{}, fmt.Errorf("the path %.200q has characters that may be dropped", path)
 		}

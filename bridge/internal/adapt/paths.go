@@ -4,6 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/links"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 // Absolute cleans a path, and starts it at cwd if it is relative.
@@ -23,49 +27,44 @@ func relative(cwd, path string) string {
 }
 
 // withLinkTargets adds where symbolic links lead, so that the person and the
-// rules see the file that would really be touched.
+// rules see the file that would really be touched. The paths are absolute, but need not be clean.
 func withLinkTargets(cwd string, paths []string) []string {
-	all := slices.Clone(paths)
-	realCwd := follow(cwd, maxLinks)
-	for _, path := range paths {
-		// A link above cwd is only another name for the project.
-		target := Absolute(cwd, relative(realCwd, follow(path, maxLinks)))
-		if !slices.Contains(all, target) {
-			all = append(all, target)
+	var finder links.Finder
+	var all []string
+	listed := map[string]bool{}
+	add := func(path string) {
+		if !listed[path] {
+			all, listed[path] = append(all, path), true
 		}
+	}
+	for _, path := range paths {
+		add(filepath.Clean(path))
+	}
+	realCwd := finder.Follow(cwd)
+	for _, path := range paths[:min(len(paths), wire.MaxPaths)] { // the daemon refuses a longer list anyway
+		// A link above cwd is only another name for the project.
+		add(Absolute(cwd, relative(realCwd, finder.Follow(path))))
 	}
 	return all
 }
 
-// maxLinks bounds a chain of links that ends at no file.
-const maxLinks = 8
-
-// follow is filepath.EvalSymlinks for a path whose end need not exist yet.
-func follow(path string, links int) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	parent = follow(parent, links)
-	path = filepath.Join(parent, filepath.Base(path))
-	if target, err := os.Readlink(path); err == nil && links > 0 {
-		return follow(Absolute(parent, target), links-1)
-	}
-	return path
-}
-
-// project names the Git work tree that holds cwd, or else cwd itself.
-func project(cwd string) string {
-	for dir := cwd; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return filepath.Base(dir)
+// WithClimbs adds where the paths lead that were spelled with "..". After a link, that is
+// not where the cleaned path leads, and hosts differ in which of the two they touch.
+func WithClimbs(request wire.Request, spelled ...string) wire.Request {
+	paths := slices.Clone(request.Paths)
+	for _, path := range spelled {
+		if !strings.Contains(path, "..") {
+			continue
 		}
+		if !filepath.IsAbs(path) {
+			path = request.Cwd + string(filepath.Separator) + path
+		}
+		paths = append(paths, path)
 	}
-	_, name := filepath.Split(cwd)
-	return name
+	if len(paths) > len(request.Paths) {
+		request.Paths = withLinkTargets(request.Cwd, paths)
+	}
+	return request
 }
 
 func exists(path string) bool {

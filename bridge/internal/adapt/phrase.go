@@ -24,6 +24,9 @@ const (
 	CodeTypeInTerminal Code = "summary.type_in_terminal"
 	CodeWidenSandbox   Code = "summary.widen_sandbox"
 	CodeWidenSandboxTo Code = "summary.widen_sandbox_to"
+	CodePlan           Code = "summary.plan"
+	CodeEndedSilently  Code = "summary.ended_silently"
+	CodeFailed         Code = "summary.failed"
 )
 
 // The items of a list in a summary.
@@ -114,6 +117,12 @@ func (c Code) pattern() string {
 		return "Widen the sandbox for this turn"
 	case CodeWidenSandboxTo:
 		return "Widen the sandbox for this turn: {items}"
+	case CodePlan:
+		return "Plan: {text}"
+	case CodeEndedSilently:
+		return "The agent ended its turn without a message"
+	case CodeFailed:
+		return "The agent failed: {text}"
 	case CodeItemCreate:
 		return "create {text}"
 	case CodeItemOverwrite:

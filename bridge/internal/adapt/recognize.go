@@ -16,7 +16,7 @@ import (
 // Summary returns the request's summary as a phrase, if an adapter would have derived
 // just that summary from the rest of the request. Otherwise it is the caller's own.
 func Summary(r wire.Request) (Phrase, bool) {
-	for _, derive := range []func(wire.Request) (Phrase, bool){commandSummary, toolSummary, fileSummary, filesSummary, sandboxSummary} {
+	for _, derive := range []func(wire.Request) (Phrase, bool){commandSummary, toolSummary, fileSummary, filesSummary, sandboxSummary, turnSummary} {
 		if phrase, ok := derive(r); ok && phrase.String() == r.Summary {
 			return phrase, true
 		}
@@ -47,6 +47,16 @@ func toolSummary(r wire.Request) (Phrase, bool) {
 	default:
 		return phrase, phrase.Code == CodeSearch && r.Tool != ""
 	}
+}
+
+func turnSummary(r wire.Request) (Phrase, bool) {
+	switch r.Kind {
+	case wire.KindPlan:
+		return parsePhrase(r.Summary, CodePlan)
+	case wire.KindReport:
+		return parsePhrase(r.Summary, CodeEndedSilently, CodeFailed)
+	}
+	return Phrase{}, false
 }
 
 func fileSummary(r wire.Request) (Phrase, bool) {

@@ -9,10 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
 )
 
 // ToolCall translates a call to one of the hosts' own tools. Any other name is
-// left to ForeignCall. It fails if a known tool's input does not say for certain what it would do.
+// shown as by ForeignCall. It fails if a known tool's input does not say for certain what it would do.
 func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	rest := maps.Clone(input)
 	var request wire.Request
@@ -20,10 +21,10 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	switch tool {
 	case "Monitor": // it may watch a socket instead of a command
 		if !input.Has("command") {
-			return ForeignCall(tool, input, cwd), nil
+			return unknownCall(tool, input, cwd), nil
 		}
 		fallthrough
-	case "Bash", "run_shell_command":
+	case "Bash", "PowerShell", "run_shell_command":
 		request, err = shellCall(rest, cwd)
 	case "Write", "write_file":
 		request, err = writeCall(rest, cwd)
@@ -33,22 +34,43 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 		request, err = notebookCall(rest, cwd)
 	case "apply_patch":
 		request, err = patchCall(rest, cwd)
-	case "Read", "read_file", "view_image", "Glob", "Grep":
+	case "Read", "read_file", "view_image", "Glob", "Grep", "glob", "grep", "grep_search", "list_directory":
 		request = readCall(rest, cwd)
 	default:
-		return ForeignCall(tool, input, cwd), nil
+		return unknownCall(tool, input, cwd), nil
 	}
 	if err = cmp.Or(err, checkSpelling(tool, input, cwd)); err != nil {
 		return wire.Request{}, fmt.Errorf("the call to %s cannot be shown: %w", tool, err)
 	}
-	request.Tool = tool
+	request.Tool, request.Arguments = tool, input.JSON()
+	request.Why, _ = input.text("description")
+	if request.Command == "" {
+		request = WithClimbs(request, spelledIn(input)...)
+	}
 	return request, nil
+}
+
+// spelledIn returns the paths of a file tool's input as it writes them.
+func spelledIn(input Fields) []string {
+	patch, _ := input.text("command")
+	paths := spelled(patch)
+	for _, field := range []string{"file_path", "notebook_path", "path", "dir_path"} {
+		path, _ := input.text(field)
+		paths = append(paths, path)
+	}
+	return paths
 }
 
 // ForeignCall shows every argument of a tool whose meaning is unknown. None of
 // them becomes a command or a path, or a rule that allows "ls" would also allow
 // whatever else the tool does beside it.
 func ForeignCall(tool string, input Fields, cwd string) wire.Request {
+	request := unknownCall(tool, input, cwd)
+	request.Opaque = grants.IsOwnTool(tool) // a server may call its tool "Read"
+	return request
+}
+
+func unknownCall(tool string, input Fields, cwd string) wire.Request {
 	summary := Say(CodeUse, tool)
 	for _, telling := range []string{"url", "query"} {
 		if text, ok := input.text(telling); ok {
@@ -56,7 +78,7 @@ func ForeignCall(tool string, input Fields, cwd string) wire.Request {
 			break
 		}
 	}
-	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd}
+	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd, Arguments: input.JSON()}
 	// A long text is usually a file's. By itself, with no name or indentation, it has the whole of the content's room.
 	if name, text := input.longest(); utf8.RuneCountInString(text) > wire.MaxDetail {
 		input = maps.Clone(input)
@@ -111,7 +133,7 @@ func notebookCall(input Fields, cwd string) (wire.Request, error) {
 
 func readCall(input Fields, cwd string) wire.Request {
 	var named []string
-	for _, field := range []string{"file_path", "path"} {
+	for _, field := range []string{"file_path", "path", "dir_path"} {
 		if path, ok := input.Take(field); ok {
 			named = append(named, Absolute(cwd, path))
 		}

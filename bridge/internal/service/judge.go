@@ -79,7 +79,7 @@ func (j judgement) outcome() lifecycle.Outcome {
 	case j.Basis == grants.ByFullTier:
 		return lifecycle.BySystem(store.Approved, wire.ViaTier, store.Cause{Code: "reason.full_tier"})
 	case j.Basis == grants.ByReadOnly:
-		return lifecycle.BySystem(store.Approved, wire.ViaRule, store.Cause{Code: "reason.only_reads"})
+		return lifecycle.BySystem(store.Approved, wire.ViaTier, store.Cause{Code: "reason.only_reads"})
 	case j.Basis == grants.ByGrant:
 		return coveredBy(j.Grant)
 	}

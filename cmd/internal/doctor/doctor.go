@@ -11,6 +11,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
 )
 
@@ -110,7 +111,7 @@ func (e *exam) checkSettings(context.Context) {
 	default:
 		e.settings = settings
 		e.ok("config", "%s is valid", e.ConfigPath)
-		for _, warning := range settings.Warnings() {
+		for _, warning := range grants.Warnings(settings) {
 			if !strings.Contains(warning, "chmod") { // checkFiles has more to say of those.
 				e.found("config", Warn, warning, "Edit the file, unless that is what you meant.")
 			}

@@ -23,13 +23,14 @@ type Given struct {
 	Approvers, Allow                                []string
 	// AllowGiven is set if there are to be no extra words beyond Allow, even if that is empty.
 	AllowGiven                bool
-	Language, Listen, KeyName string
+	Language, KeyName, Preset string
+	Daemon                    Address
 }
 
 // Interview completes a plan that has only its paths.
 func Interview(ctx context.Context, console *Console, given Given, plan *Plan) error {
 	i := interview{ctx: ctx, Console: console, given: given, plan: plan}
-	for _, step := range []func() error{i.basics, i.language, i.servers, i.login, i.approvers, i.allowWords} {
+	for _, step := range []func() error{i.basics, i.language, i.servers, i.login, i.approvers, i.allowWords, i.preset} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -58,9 +59,13 @@ func (i *interview) basics() (err error) {
 	if mail.Address, err = config.ParseAddress(i.given.Address); err != nil {
 		return err
 	}
-	mail.Username, i.plan.Listen, i.plan.KeyName = i.given.Username, i.given.Listen, cmp.Or(i.given.KeyName, defaultKeyName())
-	if mail.CAFile, err = absolute(i.given.CAFile); err != nil {
-		return err
+	mail.Username, mail.CAFile = i.given.Username, i.given.CAFile
+	i.plan.Address, i.plan.KeyName = i.given.Daemon, cmp.Or(i.given.KeyName, defaultKeyName())
+	for _, file := range []*string{&mail.CAFile, &i.plan.TLSCert, &i.plan.TLSKey} {
+		*file, err = absolute(*file)
+		if err != nil {
+			return err
+		}
 	}
 	return config.Key{Name: i.plan.KeyName, Role: config.RoleAgent, Tier: config.TierWorkspace}.Check()
 }
@@ -90,6 +95,23 @@ func (i *interview) language() error {
 		accept: func(answer string) error {
 			if i.plan.Language = config.Language(strings.ToLower(answer)); i.plan.Language != config.English && i.plan.Language != config.Chinese {
 				return errors.New("must be en or zh")
+			}
+			return nil
+		}})
+}
+
+func (i *interview) preset() error {
+	if i.terminal != nil && i.given.Preset == "" {
+		i.explain(i.say(`With "careful", an agent only reads unasked. With "coding" it also fetches, edits the project and runs its tests and builds.
+An agent that may do so can write a test and run it: that stops mistakes, not a hostile agent.`,
+			`careful：智能体只有读取无需询问。coding：还可以联网查询、修改项目、运行测试和构建。
+能修改又能构建的智能体可以写一个测试再运行它，所以这只防失误，不防恶意。`))
+	}
+	return i.settle(i.ctx, i.given.Preset, question{prompt: i.say("Rules (careful, coding)", "规则（careful, coding）"), flag: "--preset", fallback: Presets[0],
+		accept: func(answer string) error {
+			i.plan.Preset = strings.ToLower(answer)
+			if !slices.Contains(Presets, i.plan.Preset) {
+				return errors.New("must be careful or coding")
 			}
 			return nil
 		}})

@@ -2,14 +2,11 @@
 package setup
 
 import (
-	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -25,14 +22,26 @@ var settingsTemplate string
 // Plan is what to set up, and where.
 type Plan struct {
 	ConfigPath, ClientPath string
-	Listen                 string
-	Language               config.Language
-	Approvers, Allow       []string
+	Address
+	// Preset names the starter rules.
+	Preset           string
+	Language         config.Language
+	Approvers, Allow []string
 	// KeyName names the agent's key.
 	KeyName string
 	// Mail has one of Password, PasswordEnv and OAuth.
 	Mail config.Mail
 }
+
+// Address is where the daemon listens, and how keys are protected on their way there.
+type Address struct {
+	Listen, PublicURL string
+	TLSCert, TLSKey   string
+	BehindProxy       bool
+}
+
+// Presets are the sets of starter rules. The first allows the least, and is the default.
+var Presets = []string{"careful", "coding"}
 
 // File is a file that was written.
 type File struct{ Path, Holds string }
@@ -84,12 +93,11 @@ func (p Plan) Write() (_ []File, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	url, _, err := config.LoadAddress(p.ConfigPath)
+	url, caFile, err := config.LoadAddress(p.ConfigPath)
 	if err != nil {
 		return nil, nil, err
 	}
-	disk.create(File{p.ClientPath, "the agent's key and the daemon's address"},
-		fmt.Sprintf("# How agents' commands reach the mayi daemon. This key can ask, and cannot decide.\nurl = %q\nkey = %q\n", url, agentKey))
+	disk.create(File{p.ClientPath, "the agent's key and the daemon's address"}, clientFile(url, agentKey, caFile))
 	return disk.files, settings.Warnings(), disk.err
 }
 
@@ -119,15 +127,6 @@ func list(items []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// KeyBlock returns a key as the settings hold it.
-func KeyBlock(key config.Key) string {
-	tier := ""
-	if key.Role == config.RoleAgent {
-		tier = fmt.Sprintf("tier   = %q\n", key.Tier)
-	}
-	return fmt.Sprintf("[[keys]]\nname   = %q\nrole   = %q\n%ssha256 = %q\n", key.Name, key.Role, tier, key.SHA256)
-}
-
 // ownFiles returns globs for the files that would let an agent approve itself. The
 // bare names catch them from any folder. A folder that others use too is not denied whole.
 func (p Plan) ownFiles() []string {
@@ -147,43 +146,4 @@ func (p Plan) ownFiles() []string {
 		paths[i] = literal.Replace(filepath.ToSlash(path))
 	}
 	return append(paths, "mayi.toml", config.AdminKeyFile, passwordFile)
-}
-
-// creator makes private files and folders, and can remove them again. After an error it does nothing.
-type creator struct {
-	files []File
-	made  []string
-	err   error
-}
-
-func (c *creator) create(file File, text string) {
-	if c.makeDir(filepath.Dir(file.Path)); c.err != nil {
-		return
-	}
-	var out *os.File
-	if out, c.err = os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); c.err != nil {
-		return
-	}
-	c.made, c.files = append(c.made, file.Path), append(c.files, file)
-	_, err := out.WriteString(text)
-	c.err = cmp.Or(err, out.Sync(), out.Close())
-}
-
-func (c *creator) makeDir(dir string) {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-		return
-	}
-	if c.makeDir(filepath.Dir(dir)); c.err != nil {
-		return
-	}
-	if c.err = os.Mkdir(dir, 0o700); c.err == nil {
-		c.made = append(c.made, dir)
-	}
-}
-
-func (c *creator) undo() (err error) {
-	for _, path := range slices.Backward(c.made) {
-		err = errors.Join(err, os.Remove(path))
-	}
-	return err
 }

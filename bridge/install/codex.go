@@ -48,7 +48,7 @@ func (s *settings) readCodexConfig() (*codexConfig, error) {
 	if err != nil {
 		return nil, err
 	}
-	if os.Getenv("CODEX_HOME") != "" { // Codex follows links in this, but not in its default
+	if os.Getenv(s.Variable) != "" { // Codex follows links in this, but not in its default
 		dir = resolved(filepath.Clean(dir))
 	}
 	c := &codexConfig{tomlFile: tomlFile{read}, source: filepath.Join(dir, name)}
@@ -73,19 +73,21 @@ func (c *codexConfig) key(p placed) string {
 // follow brings the file in line with a change to the hooks.
 func (c *codexConfig) follow(before, after []placed) error {
 	c.moveTrust(before, after)
-	i := slices.IndexFunc(after, func(p placed) bool { return p.ours })
 	if err := c.reread(); err != nil {
 		return err
 	}
-	if i < 0 {
+	ours := slices.DeleteFunc(slices.Clone(after), func(p placed) bool { return !p.ours })
+	if len(ours) == 0 {
 		c.restoreTerminal()
 		return c.reread()
 	}
 	c.closeTerminal()
-	if state := c.values.Hooks.State[c.key(after[i])]; state.Hash != trustHash(after[i]) || isFalse(state.Enabled) {
-		c.set([]string{"hooks", "state", c.key(after[i]), "trusted_hash"}, quoted(trustHash(after[i])), "")
-		c.unset([]string{"hooks", "state", c.key(after[i]), "enabled"})
-		c.note("marked the hook as trusted")
+	for _, p := range ours {
+		if state := c.values.Hooks.State[c.key(p)]; state.Hash != trustHash(p) || isFalse(state.Enabled) {
+			c.set([]string{"hooks", "state", c.key(p), "trusted_hash"}, quoted(trustHash(p)), "")
+			c.unset([]string{"hooks", "state", c.key(p), "enabled"})
+			c.note("marked the hook as trusted on %s", p.event)
+		}
 	}
 	return c.reread()
 }

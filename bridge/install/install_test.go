@@ -6,18 +6,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/mayi/mayi/bridge/hook"
+	"github.com/mayi/mayi/bridge/internal/hosts"
 )
 
 // newHome points every host at an empty home, and returns a hook whose program prints its arguments.
 func newHome(t *testing.T) (string, Hook) {
 	home := filepath.Join(t.TempDir(), "Zoë's home")
 	t.Setenv("HOME", home)
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"} {
 		t.Setenv(variable, "")
 	}
 	program := filepath.Join(home, "my $bin", "mayi")
@@ -49,11 +51,8 @@ func read(t *testing.T, path string) string {
 
 func pathOf(t *testing.T, name string) string {
 	t.Helper()
-	h, err := findHost(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return h.path
+	s, _ := readSettings(name, "")
+	return s.path
 }
 
 func mustInstall(t *testing.T, name string, hook Hook) []Change {
@@ -80,10 +79,11 @@ func only(t *testing.T, name string, hook Hook) placed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n := len(s.ourHooks()); n != 1 {
-		t.Fatalf("%d hooks of ours in\n%s", n, s.text)
+	gates := slices.DeleteFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == hosts.SessionEnd })
+	if len(gates) != 1 {
+		t.Fatalf("%d hooks of ours in\n%s", len(gates), s.text)
 	}
-	return s.ourHooks()[0]
+	return gates[0]
 }
 
 func TestTheHostOutwaitsTheHook(t *testing.T) {
@@ -116,10 +116,15 @@ func TestEntries(t *testing.T) {
 			if c.host == zcode {
 				run = exec.Command(got.Command, got.Args...)
 			}
-			if out, err := run.Output(); err != nil || string(out) != "hook|"+c.host+"|--timeout|12h|--project|a b; c|" {
+			want := "hook|" + c.host + "|--timeout|12h|--project|a b; c|"
+			if c.everyCall {
+				want += "--judge-reads|"
+			}
+			if out, err := run.Output(); err != nil || string(out) != want {
 				t.Errorf("the hook got %q, %v", out, err)
 			}
-			if got.Command, got.Args = "", nil; got.event != c.event || !reflect.DeepEqual(got.entry, c.want) {
+			got.Command, got.Args, got.Env = "", nil, nil
+			if got.event != c.event || !reflect.DeepEqual(got.entry, c.want) {
 				t.Errorf("on %s: %#v", got.event, got.entry)
 			}
 			if report := Check(c.host, hook.Program, home); report.File == "" || len(report.Faults) > 0 {
@@ -196,7 +201,7 @@ func TestInstallReplacesEarlierHooks(t *testing.T) {
 	write(t, path, "\ufeff"+`{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"} ,{"type":"command","command":"MAYI_TIER=plan ~/old/mayi hook claude"}]}],
 		"PermissionRequest":[{"hooks":[{"type":"command","command":"mayi","args":["hook","claude"]}]},{"matcher":"Bash","hooks":[{"type":"command","command":"mayi hook claude"}]}]}}`)
 	mustInstall(t, claude, hook)
-	if got := only(t, claude, hook); got.event != permissionRequest || got.words()[0] != hook.Program {
+	if got := only(t, claude, hook); got.event != "PermissionRequest" || got.words()[0] != hook.Program {
 		t.Errorf("the hook is %+v", got)
 	}
 	if mustUninstall(t, claude, hook); read(t, path) != `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"} ]}]}}` {
@@ -248,3 +253,5 @@ func TestWhichHooksAreOurs(t *testing.T) {
 		}
 	}
 }
+
+const claude, codex, gemini, zcode, copilot = "claude", "codex", "gemini", "zcode", "copilot"

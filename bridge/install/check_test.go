@@ -36,7 +36,7 @@ func TestCheckFindsAHookThatIsOff(t *testing.T) {
 		{gemini, "project/" + geminiFile, "", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled is false"},
 		{gemini, geminiFile, `600000`, `2147483648`, "overflows"},
 		{gemini, geminiFile, `600000`, `600`, "too little"},
-		{gemini, geminiFile, geminiGuard, "", "crashes"},
+		{gemini, geminiFile, ` || { echo 'mayi did not allow this call' >&2; exit 2; }`, "", "crashes"},
 		{gemini, geminiFile, "hook gemini", "hook claude", "another host"},
 		{zcode, zcodeFile, `true`, `false`, "hooks.enabled"},
 		{zcode, zcodeFile, `"deny"`, `"continue"`, "crashes"},

@@ -1,0 +1,104 @@
+package adapt
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// Claude Code's tools that speak to the user.
+const (
+	askUserQuestion = "AskUserQuestion"
+	exitPlanMode    = "ExitPlanMode"
+)
+
+// maxQuestions is the most that AskUserQuestion takes. Each is a mail.
+const maxQuestions = 4
+
+// IsDialogue reports whether one of a host's own tools puts questions or a plan to the user.
+func IsDialogue(tool string) bool { return tool == askUserQuestion || tool == exitPlanMode }
+
+// Dialogue puts such a call to a person. With an approval comes the input that
+// the host must be given back: without one, Claude Code ignores the yes.
+func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
+	if tool == askUserQuestion {
+		return askQuestions(input, cwd, ask)
+	}
+	plan, _ := input.text("plan")
+	if strings.TrimSpace(plan) == "" {
+		return Refuse("Nobody was asked, because the plan is empty. Write the plan file first."), nil
+	}
+	return ask(wire.Request{Summary: Say(CodePlan, title(plan)), Kind: wire.KindPlan, Tool: tool, Cwd: cwd, Content: plan}), input.JSON()
+}
+
+// Choice is one of the answers that a question offers.
+type Choice struct {
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+// QuestionWith asks a question that may have choices. Choices that cannot be numbered are only listed.
+func QuestionWith(text string, choices []Choice, cwd string) wire.Request {
+	summary, whole := Question(text)
+	request := wire.Request{Summary: summary, Kind: wire.KindUserInput, Cwd: cwd}
+	numbered := len(choices) <= wire.MaxOptions && !slices.ContainsFunc(choices, func(c Choice) bool {
+		return strings.TrimSpace(c.Label) == "" || utf8.RuneCountInString(c.Label) > wire.MaxLabel
+	})
+	lines := []string{whole}
+	for _, choice := range choices {
+		if numbered {
+			request.Options = append(request.Options, choice.Label)
+		}
+		if choice.Description != "" || !numbered {
+			lines = append(lines, strings.TrimSuffix(choice.Label+": "+choice.Description, ": "))
+		}
+	}
+	request.Detail = wire.Text(startOf(strings.TrimSpace(strings.Join(lines, "\n")), wire.MaxDetail/2)) // JSON's escapes count too
+	return request
+}
+
+// askQuestions mails all questions at once, so that together they take no longer than the host waits for one.
+func askQuestions(input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
+	var questions []struct {
+		Text     string   `json:"question"`
+		Multiple bool     `json:"multiSelect"`
+		Choices  []Choice `json:"options"`
+	}
+	if json.Unmarshal(input["questions"], &questions) != nil || len(questions) == 0 || len(questions) > maxQuestions {
+		return Refuse(fmt.Sprintf("Nobody was asked: questions must be a list of 1 to %d questions.", maxQuestions)), nil
+	}
+	outcomes := make([]wire.Approval, len(questions))
+	var asking sync.WaitGroup
+	for i, question := range questions {
+		request := QuestionWith(question.Text, question.Choices, cwd)
+		request.Tool, request.Multiple = askUserQuestion, question.Multiple && len(request.Options) > 0
+		asking.Go(func() { outcomes[i] = ask(request) })
+	}
+	asking.Wait()
+
+	answers := map[string]string{}
+	var heard string
+	var unanswered *wire.Approval
+	for i, outcome := range outcomes {
+		if outcome.Status == wire.StatusAnswered {
+			answers[questions[i].Text] = outcome.Note
+			heard += fmt.Sprintf("\nThe answer to %q was: %s", questions[i].Text, outcome.Note)
+		} else if unanswered == nil || outcome.Stop {
+			unanswered = &outcomes[i]
+		}
+	}
+	if unanswered != nil {
+		unanswered.Allowed, unanswered.Reason = false, cmp.Or(unanswered.Reason, "The question was not answered.")+heard
+		return *unanswered, nil
+	}
+	answered := maps.Clone(input)
+	answered["answers"], _ = json.Marshal(answers) // strings always encode
+	return wire.Approval{Allowed: true, Status: wire.StatusAnswered, Via: wire.ViaHuman}, answered.JSON()
+}

@@ -1,0 +1,66 @@
+package hosts
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// Call is what a host writes to a hook's stdin.
+type Call struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Cwd        string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
+
+	Tool  string          `json:"tool_name"`
+	Input json.RawMessage `json:"tool_input"`
+	// Claude Code sets the first and Gemini CLI the second when the tool is an MCP server's.
+	MCPServer  *json.RawMessage `json:"mcp_server"`
+	MCPContext *json.RawMessage `json:"mcp_context"`
+
+	// LastMessage is what the agent said at the end of its turn.
+	LastMessage string `json:"last_assistant_message"`
+	// Paused is set if the turn has ended, but work in the background will start another.
+	Paused bool `json:"-"`
+}
+
+// Read decodes a hook's input. It fills in as much as it can, even with an error.
+func (h *Host) Read(input []byte) (call Call, err error) {
+	if h == nil || h.Decode == nil {
+		err = json.Unmarshal(input, &call)
+	} else {
+		err = h.Decode(input, &call)
+	}
+	return call, err
+}
+
+// Foreign reports whether an MCP server, which may name its tools as it likes, has the tool.
+func (c Call) Foreign() bool { return c.MCPServer != nil || c.MCPContext != nil }
+
+// Fields is the tool's input.
+func (c Call) Fields() (input adapt.Fields) {
+	if len(c.Input) > 0 && json.Unmarshal(c.Input, &input) != nil {
+		return adapt.Fields{"input": c.Input} // a free-form tool takes bare text
+	}
+	return input
+}
+
+// ReadOnly reports whether the call is to one of the host's read-only tools.
+func (h *Host) ReadOnly(c Call) bool { return !c.Foreign() && slices.Contains(h.ReadOnlyTools, c.Tool) }
+
+// Request says what a call would do. It fails if the input does not say so for certain.
+func (h *Host) Request(c Call) (request wire.Request, err error) {
+	switch {
+	case c.Foreign():
+		return adapt.ForeignCall(c.Tool, c.Fields(), c.Cwd), nil
+	case h.Translate != nil:
+		request, err = h.Translate(c)
+	default:
+		request, err = adapt.ToolCall(c.Tool, c.Fields(), c.Cwd)
+	}
+	request.Opaque = request.Opaque || slices.Contains(h.UnhookedTools, c.Tool)
+	return request, err
+}

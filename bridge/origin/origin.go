@@ -1,0 +1,107 @@
+// Package origin adds to a request what only the agent's machine knows: the daemon may be on another.
+package origin
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/internal/links"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
+)
+
+// Describe fills in the home folder, the links along the request's paths, the branch and the CI run, where the request has none.
+func Describe(request wire.Request) wire.Request {
+	if request.Home == "" {
+		request.Home, _ = os.UserHomeDir() // without one, "~" is a folder of which nothing is known
+	}
+	if request.Links == nil {
+		request = withLinks(request)
+	}
+	run := ciRun()
+	request.Actor, request.Commit = cmp.Or(request.Actor, label(run.actor)), cmp.Or(request.Commit, label(run.commit))
+	request.Link = cmp.Or(request.Link, run.link)
+	request.Branch = cmp.Or(request.Branch, label(branch(cmp.Or(request.Cwd, request.Root))), label(run.branch))
+	return request
+}
+
+// label drops what the daemon would refuse: context must never cost a request its answer.
+func label(text string) string {
+	if len(text) > wire.MaxLabel {
+		return ""
+	}
+	return text
+}
+
+func withLinks(request wire.Request) wire.Request {
+	if request.Command == "" && len(request.Paths) == 0 && request.Root == "" {
+		return request
+	}
+	var finder links.Finder
+	for _, path := range append([]string{request.Root, request.Home, request.Cwd}, request.Paths...) {
+		if filepath.IsAbs(path) {
+			finder.Follow(path)
+		} else if path != "" && filepath.IsAbs(request.Cwd) {
+			finder.Follow(request.Cwd + "/" + path)
+		}
+	}
+	if request.Command != "" && filepath.IsAbs(request.Cwd) {
+		for _, pattern := range grants.NamedPaths(request.Command, request.Cwd, request.Home) {
+			finder.Search(pattern)
+		}
+	}
+	if finder.Overwhelmed || len(finder.Found) > wire.MaxPaths {
+		request.Opaque = true // any link that is left out might lead anywhere
+		return request
+	}
+	request.Links = finder.Found
+	return request
+}
+
+// Root is the Git work tree that holds a folder, or else the folder itself. A home folder that is kept in Git does not count.
+func Root(folder string) string {
+	home, _ := os.UserHomeDir()
+	if top := workTree(folder); top != "" && top != home {
+		return top
+	}
+	return folder
+}
+
+func workTree(folder string) string {
+	for dir := folder; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// branch reads Git's files and starts no program, since a repository's settings can make git run anything.
+func branch(folder string) string {
+	top := workTree(folder)
+	if top == "" {
+		return ""
+	}
+	gitDir := filepath.Join(top, ".git")
+	if linked, isLinked := strings.CutPrefix(smallFile(gitDir), "gitdir: "); isLinked && filepath.IsAbs(linked) {
+		gitDir = linked
+	} else if isLinked {
+		gitDir = filepath.Join(top, linked)
+	}
+	name, onBranch := strings.CutPrefix(smallFile(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/")
+	if !onBranch || name == ".invalid" { // the latter stands in HEAD when refs are kept in a table
+		return ""
+	}
+	return name
+}
+
+// smallFile is empty for anything but a short, ordinary file. Reading a pipe would hang.
+func smallFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > wire.MaxPath {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(text))
+}
