@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/origin"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -15,8 +16,8 @@ import (
 type gate struct {
 	Options
 	server *appServer
-	// refused, if set, is called before the server is told of a refusal.
-	refused func(context.Context, scope, wire.Approval)
+	// tell, if set, gives the model the reason for a refusal, or the note of a yes.
+	tell func(context.Context, scope, wire.Approval)
 
 	ctx         context.Context
 	withdrawAll context.CancelFunc
@@ -29,6 +30,8 @@ type gate struct {
 	started map[item]action
 	// folders holds each thread's cwd.
 	folders map[string]string
+	// goal is the prompt of the turn, where mayi gave it.
+	goal string
 }
 
 type pendingRequest struct{ withdraw context.CancelFunc }
@@ -184,12 +187,15 @@ func (g *gate) folder(about scope, params adapt.Fields) string {
 }
 
 func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.Approval {
-	request.SessionID = about.Thread
+	request.SessionID, request.DropsNote = about.Thread, g.tell == nil
+	g.mu.Lock()
+	request.Goal, request.Root = g.goal, origin.Root(g.folders[about.Thread])
+	g.mu.Unlock()
 	approval := adapt.Ask(ctx, g.Daemon, g.Base, request)
 	g.report(fmt.Sprintf("%s: %s (%s). %s", request.Summary, approval.Status, approval.Via, approval.Reason))
-	if !approval.Allowed && approval.Status != wire.StatusAnswered {
+	if !approval.Allowed && approval.Status != wire.StatusAnswered || approval.Remark != "" {
 		approval.Summary = request.Summary
-		g.tell(ctx, about, approval)
+		g.passOn(ctx, about, approval)
 	}
 	return approval
 }
@@ -199,12 +205,12 @@ func (g *gate) decline(ctx context.Context, about scope, what, why string) {
 	g.report(fmt.Sprintf("%s: declined. %s", what, why))
 	approval := adapt.Refuse(why)
 	approval.Summary = what
-	g.tell(ctx, about, approval)
+	g.passOn(ctx, about, approval)
 }
 
-func (g *gate) tell(ctx context.Context, about scope, refusal wire.Approval) {
-	if g.refused != nil && ctx.Err() == nil {
-		g.refused(ctx, about, refusal)
+func (g *gate) passOn(ctx context.Context, about scope, outcome wire.Approval) {
+	if g.tell != nil && ctx.Err() == nil {
+		g.tell(ctx, about, outcome)
 	}
 }
 

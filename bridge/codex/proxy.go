@@ -3,6 +3,8 @@ package codex
 import (
 	"context"
 	"io"
+
+	"github.com/mayi/mayi/bridge/internal/child"
 )
 
 // Proxy stands between a client, on in and out, and the app-server. It answers
@@ -16,17 +18,17 @@ func Proxy(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	gate := newGate(ctx, server, options)
 	defer gate.close()
 	go func() {
-		defer server.hangUp()
+		defer server.HangUp()
 		defer gate.withdrawAll()
-		_ = eachLine(in, func(line []byte) error {
+		_ = child.EachLine(in, func(line []byte) error {
 			// The client never saw the requests that wait for mail, and may not answer them.
 			if m := parse(line); m.Method != "" || !gate.waitsFor(m.ID) {
-				server.write(line)
+				_, _ = server.Write(line) // Read reports a server that has gone
 			}
 			return nil
 		})
 	}()
-	return server.read(func(line []byte) error {
+	return server.Read(func(line []byte) error {
 		if gate.take(parse(line)) {
 			return nil
 		}

@@ -3,23 +3,13 @@
 package codex
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"sync"
-	"time"
 
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/child"
 	"github.com/mayi/mayi/bridge/wire"
 )
-
-// exitWithin is how long the app-server has to exit once its input has ended.
-const exitWithin = 5 * time.Second
 
 // Options say which app-server to start and whom to ask.
 type Options struct {
@@ -65,79 +55,15 @@ func parse(line []byte) message {
 	return m
 }
 
-// eachLine calls handle with each line of r, line break included, however long it is.
-func eachLine(r io.Reader, handle func(line []byte) error) error {
-	for lines := bufio.NewReader(r); ; {
-		line, err := lines.ReadBytes('\n')
-		if len(line) > 0 {
-			if err := handle(line); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
 // appServer is the child process.
-type appServer struct {
-	cmd    *exec.Cmd
-	stdout io.ReadCloser
-	stdin  io.WriteCloser
-	// writing keeps lines whole.
-	writing sync.Mutex
-	// hangUp ends the server's input, on which it exits without running what was not approved.
-	hangUp context.CancelFunc
-}
+type appServer struct{ *child.Process }
 
-// start runs the server until ctx ends or hangUp is called, and kills it if it lingers.
 func start(ctx context.Context, command []string) (*appServer, error) {
-	if len(command) == 0 {
-		return nil, errors.New("no app-server command is given")
-	}
-	ctx, hangUp := context.WithCancel(ctx)
-	s := &appServer{cmd: exec.CommandContext(ctx, command[0], command[1:]...), hangUp: hangUp}
-	// A pipe of our own, because Wait would close StdoutPipe's before all of it is read.
-	stdout, sink := io.Pipe()
-	s.stdout, s.cmd.Stdout, s.cmd.Stderr = stdout, sink, os.Stderr
-	s.cmd.Cancel, s.cmd.WaitDelay = func() error { return s.stdin.Close() }, exitWithin
-	var err error
-	if s.stdin, err = s.cmd.StdinPipe(); err == nil {
-		err = s.cmd.Start()
-	}
-	if err != nil {
-		hangUp()
-		return nil, fmt.Errorf("starting the app-server: %w", err)
-	}
-	go func() {
-		_ = s.cmd.Wait() // its state says all that the error would
-		if !s.cmd.ProcessState.Success() {
-			sink.CloseWithError(fmt.Errorf("the app-server failed: %w", &exec.ExitError{ProcessState: s.cmd.ProcessState}))
-		}
-		sink.Close()
-	}()
-	return s, nil
-}
-
-// read calls handle with each line until the server has exited. If that failed, the error wraps an *exec.ExitError.
-func (s *appServer) read(handle func(line []byte) error) error {
-	err := eachLine(s.stdout, handle)
-	s.hangUp()
-	_, _ = io.Copy(io.Discard, s.stdout)
-	return err
-}
-
-// write ignores errors: a server that cannot be written to is ending, which read reports.
-func (s *appServer) write(line []byte) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	_, _ = s.stdin.Write(line)
+	process, err := child.Start(ctx, "app-server", command, nil)
+	return &appServer{process}, err
 }
 
 func (s *appServer) send(m outgoing) {
-	line, _ := json.Marshal(m) // it holds only plain structs, and JSON that was parsed before
-	s.write(append(line, '\n'))
+	line, _ := json.Marshal(m)         // it holds only plain structs, and JSON that was parsed before
+	_, _ = s.Write(append(line, '\n')) // Read reports a server that has gone
 }

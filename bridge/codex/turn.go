@@ -33,10 +33,14 @@ type Turn struct {
 	Version string
 	// Say gets each message of the agent.
 	Say func(text string)
+	// FollowUp mails the agent's last message, and takes each reply for the prompt of another turn.
+	FollowUp bool
+	// NoGoal keeps the prompt out of requests.
+	NoGoal bool
 }
 
-// RunTurn starts a thread that asks before every command and patch, and runs one
-// turn in it. It returns nil if the turn completed, whatever was refused on the way.
+// RunTurn starts a thread that asks before every command and patch, and runs a turn
+// in it, or several with FollowUp. It returns nil if the last one completed, whatever was refused on the way.
 func RunTurn(ctx context.Context, turn Turn, options Options) error {
 	server, err := start(ctx, options.Command)
 	if err != nil {
@@ -44,22 +48,40 @@ func RunTurn(ctx context.Context, turn Turn, options Options) error {
 	}
 	r := &runner{Turn: turn, server: server, calls: map[string]chan message{}, ended: make(chan error, 1)}
 	gate := newGate(ctx, server, options)
-	gate.refused = r.passOn
-	ctx, lost := context.WithCancelCause(ctx)
+	gate.tell = r.passOn
+	serving, lost := context.WithCancelCause(ctx)
 	var reading sync.WaitGroup
 	reading.Go(func() {
-		lost(cmp.Or(server.read(func(line []byte) error {
+		lost(cmp.Or(server.Read(func(line []byte) error {
 			if m := parse(line); !gate.take(m) {
 				r.handle(m)
 			}
 			return nil
 		}), errors.New("the app-server exited before the turn ended")))
 	})
-	err = r.run(ctx)
+	err = adapt.Conversation{
+		Cwd: turn.Cwd, FollowUp: turn.FollowUp,
+		Turn: func(prompt string) (string, error) {
+			if !turn.NoGoal {
+				gate.mu.Lock()
+				gate.goal = prompt
+				gate.mu.Unlock()
+			}
+			return r.run(serving, prompt)
+		},
+		Alive: func() bool { return serving.Err() == nil && r.threadID() != "" },
+		Ask: func(report wire.Request) wire.Approval {
+			report.SessionID = r.threadID()
+			return adapt.Ask(ctx, options.Daemon, options.Base, report)
+		},
+	}.Run(ctx, turn.Prompt)
 	gate.withdrawAll()
-	server.hangUp()
+	server.HangUp()
 	reading.Wait()
 	gate.close()
+	if options.Base.SessionID == "" && r.threadID() != "" {
+		adapt.EndSession(ctx, options.Daemon, r.threadID())
+	}
 	return err
 }
 
@@ -71,7 +93,9 @@ type runner struct {
 
 	mu     sync.Mutex
 	thread string
-	calls  map[string]chan message
+	// said is the agent's latest message in this turn.
+	said  string
+	calls map[string]chan message
 }
 
 type input struct {
@@ -87,7 +111,31 @@ type turnParams struct {
 	Input        []input `json:"input,omitempty"`
 }
 
-func (r *runner) run(ctx context.Context) error {
+func (r *runner) threadID() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.thread
+}
+
+// run works on one prompt, and returns the agent's last message.
+func (r *runner) run(ctx context.Context, prompt string) (string, error) {
+	if r.threadID() == "" {
+		if err := r.open(ctx); err != nil {
+			return "", err
+		}
+	}
+	if _, err := r.call(ctx, "turn/start", turnParams{Thread: r.threadID(), Input: []input{{"text", prompt}}}); err != nil {
+		return "", err
+	}
+	ending, err := await(ctx, r.ended)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	said := r.said
+	r.said = ""
+	return said, cmp.Or(err, ending)
+}
+
+func (r *runner) open(ctx context.Context) error {
 	type clientInfo struct {
 		Name    string `json:"name"`
 		Version string `json:"version"`
@@ -97,17 +145,10 @@ func (r *runner) run(ctx context.Context) error {
 	}
 	r.server.send(outgoing{Method: "initialized"})
 	thread, err := r.startThread(ctx)
-	if err != nil {
-		return err
-	}
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.thread = thread
-	r.mu.Unlock()
-	if _, err := r.call(ctx, "turn/start", turnParams{Thread: thread, Input: []input{{"text", r.Prompt}}}); err != nil {
-		return err
-	}
-	ending, err := await(ctx, r.ended)
-	return cmp.Or(err, ending)
+	return err
 }
 
 func (r *runner) startThread(ctx context.Context) (string, error) {
@@ -120,7 +161,9 @@ func (r *runner) startThread(ctx context.Context) (string, error) {
 	}{r.Cwd, policy, reviewer, r.Sandbox, map[string]bool{
 		"features.unified_exec_tty": false, // what is typed into an approved terminal would run unasked
 	}})
-	if err != nil {
+	if _, refused := errors.AsType[*failure](err); refused {
+		return "", fmt.Errorf("the app-server would not start a thread with the policy %q, without which Codex acts unasked; if it has dropped that policy, use 'mayi install codex --every-call': %w", policy, err)
+	} else if err != nil {
 		return "", err
 	}
 	started := struct {
@@ -133,19 +176,21 @@ func (r *runner) startThread(ctx context.Context) (string, error) {
 	return started.Thread.ID, nil
 }
 
-// passOn gives the model the reason for a refusal, for which a decision has no
+// passOn gives the model the reason for a refusal or the note of a yes, for which a decision has no
 // field. It comes before the decision, so that the model's next step has it.
-func (r *runner) passOn(ctx context.Context, about scope, refusal wire.Approval) {
+func (r *runner) passOn(ctx context.Context, about scope, outcome wire.Approval) {
 	ctx, cancel := context.WithTimeout(ctx, steerWithin)
 	defer cancel()
-	// The refusal stands even if these calls fail.
+	// The outcome stands even if these calls fail.
 	switch {
 	case about.Turn == "":
-	case !refusal.Stop:
+	case outcome.Allowed:
+		_, _ = r.call(ctx, "turn/steer", turnParams{Thread: about.Thread, ExpectedTurn: about.Turn, Input: []input{{"text", adapt.Remark(outcome)}}})
+	case !outcome.Stop:
 		// The model takes this for the user's words, and a summary may be an MCP server's: so it is short, and quoted.
-		text := fmt.Sprintf("This was not approved: %q\n%s", adapt.Headline(refusal.Summary), adapt.Refusal(refusal))
+		text := fmt.Sprintf("This was not approved: %q\n%s", adapt.Headline(outcome.Summary), adapt.Refusal(outcome))
 		_, _ = r.call(ctx, "turn/steer", turnParams{Thread: about.Thread, ExpectedTurn: about.Turn, Input: []input{{"text", text}}})
-	case refusal.Kind != wire.KindCommand && refusal.Kind != wire.KindFileChange: // whose "cancel" ends the turn
+	case outcome.Kind != wire.KindCommand && outcome.Kind != wire.KindFileChange: // whose "cancel" ends the turn
 		_, _ = r.call(ctx, "turn/interrupt", turnParams{Thread: about.Thread, Turn: about.Turn})
 	}
 }
@@ -216,6 +261,9 @@ func (r *runner) completed(m message, thread string) {
 	case m.Method == "item/completed":
 		if done.Item.Type == "agentMessage" {
 			r.Say(done.Item.Text)
+			r.mu.Lock()
+			r.said = done.Item.Text
+			r.mu.Unlock()
 		}
 	case done.Turn.Status == "completed":
 		offer(r.ended, nil)

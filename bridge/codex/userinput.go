@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 	"sync"
 
 	"github.com/mayi/mayi/bridge/internal/adapt"
@@ -14,7 +13,7 @@ import (
 type question struct {
 	ID, Header, Question string
 	IsSecret             bool
-	Options              []struct{ Label, Description string }
+	Options              []adapt.Choice
 }
 
 // answers are keyed by the question's id. One that is missing went unanswered.
@@ -42,7 +41,9 @@ func (g *gate) userInput(ctx context.Context, about scope, params adapt.Fields) 
 			g.decline(ctx, about, "Answer a secret question", "Secrets are not asked for by mail.")
 			continue
 		}
-		waiting.Go(func() { outcomes[i] = g.ask(ctx, about, q.request(cwd)) })
+		waiting.Go(func() {
+			outcomes[i] = g.ask(ctx, about, adapt.QuestionWith(cmp.Or(q.Question, q.Header), q.Options, cwd))
+		})
 	}
 	waiting.Wait()
 	for i, outcome := range outcomes {
@@ -51,13 +52,4 @@ func (g *gate) userInput(ctx context.Context, about scope, params adapt.Fields) 
 		}
 	}
 	return result
-}
-
-func (q question) request(cwd string) wire.Request {
-	summary, whole := adapt.Question(cmp.Or(q.Question, q.Header))
-	lines := []string{whole}
-	for _, option := range q.Options {
-		lines = append(lines, strings.TrimSuffix("- "+option.Label+": "+option.Description, ": "))
-	}
-	return wire.Request{Summary: summary, Kind: wire.KindUserInput, Cwd: cwd, Detail: wire.Text(strings.TrimSpace(strings.Join(lines, "\n")))}
 }

@@ -43,7 +43,7 @@ func TestCodexConfigInEveryLayout(t *testing.T) {
 			write(t, path, text)
 			for _, hook.EveryCall = range []bool{false, true} {
 				mustInstall(t, codex, hook)
-				if faults := Check(codex, hook.Program, home).Faults; len(faults) > 0 || strings.Count(read(t, path), "sha256:") != 1 {
+				if faults := Check(codex, hook.Program, home).Faults; len(faults) > 0 || strings.Count(read(t, path), "sha256:") != 2 {
 					t.Fatalf("%v in\n%s", faults, read(t, path))
 				}
 				if changes := mustInstall(t, codex, hook); len(changes) > 0 {

@@ -7,6 +7,7 @@ package install
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/mayi/mayi/bridge/internal/hosts"
@@ -66,6 +67,14 @@ func (s *settings) undoFollowUp() {
 type draft struct {
 	*file
 	text []byte
+	gone bool
+}
+
+func (d draft) write() error {
+	if d.gone {
+		return os.Remove(d.File)
+	}
+	return d.replace(d.text)
 }
 
 // editSettings works out the new text of every file before it writes any.
@@ -79,7 +88,7 @@ func editSettings(hostName, program string, edit func(*settings) error) ([]Chang
 		if len(d.Lines) == 0 {
 			continue
 		}
-		if err := d.replace(d.text); err != nil {
+		if err := d.write(); err != nil {
 			return changes, err
 		}
 		changes = append(changes, d.Change)
@@ -96,7 +105,7 @@ func prepare(hostName, program string, edit func(*settings) error) ([]draft, err
 	if err := edit(s); err != nil {
 		return nil, err
 	}
-	drafts := []draft{{&s.file, s.root.Pack()}}
+	drafts := []draft{{file: &s.file, text: s.root.Pack(), gone: s.Own && len(children(&s.root)) == 0}}
 	if !s.Trusts {
 		return drafts, nil
 	}
@@ -107,5 +116,5 @@ func prepare(hostName, program string, edit func(*settings) error) ([]draft, err
 	if err != nil {
 		return nil, err
 	}
-	return append(drafts, draft{&config.file, config.text}), nil
+	return append(drafts, draft{file: &config.file, text: config.text}), nil
 }

@@ -160,6 +160,12 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 			if name == zcode {
 				text = strings.Replace(text, `"hooks": {`, `"hooks": {"enabled": true,`, 1)
 			}
+			if name == copilot { // its file is mayi's own, and TestCopilotsFileComesAndGoes has the rest
+				text = strings.Replace(text, `"hooks": {`, `"version": 1, "hooks": {`, 1)
+				if !strings.Contains(text, "version") {
+					continue
+				}
+			}
 			t.Run(name+"/"+layout, func(t *testing.T) {
 				_, hook := newHome(t)
 				hook.EveryCall = true
@@ -255,3 +261,48 @@ func TestWhichHooksAreOurs(t *testing.T) {
 }
 
 const claude, codex, gemini, zcode, copilot = "claude", "codex", "gemini", "zcode", "copilot"
+
+func TestCopilotsFileComesAndGoes(t *testing.T) {
+	home, hook := newHome(t)
+	mustInstall(t, copilot, hook)
+	if report := Check(copilot, hook.Program, home); report.File != filepath.Join(home, ".copilot/hooks/mayi.json") || len(report.Faults) > 0 {
+		t.Errorf("a fresh hook is reported as %+v", report)
+	}
+	mustUninstall(t, copilot, hook)
+	if _, err := os.Stat(pathOf(t, copilot)); err == nil {
+		t.Errorf("left behind: %s", read(t, pathOf(t, copilot)))
+	}
+}
+
+func TestAFollowUpHookCannotKeepTheAgentGoingByFailing(t *testing.T) {
+	for _, name := range []string{claude, codex, gemini} {
+		home, hook := newHome(t)
+		const theirs = `{"env": {"A": "b"}}`
+		write(t, pathOf(t, name), theirs)
+		hook.FollowUp = true
+		mustInstall(t, name, hook)
+		s, _ := readSettings(name, hook.Program)
+		ours := s.ourHooks()
+		atEnd := ours[slices.IndexFunc(ours, func(p placed) bool { return s.host.Event(p.event).Role == hosts.TurnEnd })]
+		run := exec.Command("sh", "-c", atEnd.Command)
+		run.Env = []string{"EXIT=2"}
+		if err := run.Run(); err != nil || atEnd.OnFailure != "" {
+			t.Errorf("%s: a crash gives %v, with onFailure %q", name, err, atEnd.OnFailure)
+		}
+		if faults := Check(name, hook.Program, home).Faults; len(faults) > 0 {
+			t.Errorf("%s: %v", name, faults)
+		}
+		mustUninstall(t, name, hook)
+		if got := read(t, pathOf(t, name)); got != theirs {
+			t.Errorf("%s: got back %s", name, got)
+		}
+	}
+}
+
+func TestOnWindowsClaudesHookNeedsNoShell(t *testing.T) {
+	host, _ := hosts.Named(claude)
+	got, err := host.Settings.Entry(hosts.Launch{Role: hosts.BeforeTool, Program: `C:\Program Files\mayi.exe`, Args: []string{"hook", claude}, Windows: true})
+	if err != nil || got.Command != `C:\Program Files\mayi.exe` || !slices.Equal(got.Args, []string{"hook", claude}) || got.OnFailure != "block" {
+		t.Errorf("%+v, %v", got, err)
+	}
+}

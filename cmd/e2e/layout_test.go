@@ -27,6 +27,7 @@ var mayImport = map[string][]string{
 	"bridge/client":         {"bridge/client", "bridge/wire"},
 	"bridge/hook":           adapterImports("bridge/hook"),
 	"bridge/mcp":            adapterImports("bridge/mcp"),
+	"bridge/acp":            adapterImports("bridge/acp"),
 	"bridge/codex":          adapterImports("bridge/codex"),
 	"bridge/internal/hosts": adapterImports("bridge/internal/hosts"),
 	"bridge/install":        {"bridge/hook", "bridge/internal/hosts"},
@@ -34,7 +35,7 @@ var mayImport = map[string][]string{
 }
 
 func adapterImports(self string) []string {
-	return []string{self, "bridge/client", "bridge/wire", "bridge/origin", "bridge/internal/adapt", "bridge/internal/display", "bridge/internal/hosts", "bridge/internal/links", "grants"}
+	return []string{self, "bridge/client", "bridge/wire", "bridge/origin", "bridge/internal/adapt", "bridge/internal/display", "bridge/internal/hosts", "bridge/internal/links", "bridge/internal/child", "grants"}
 }
 
 func TestImportsFollowTheLayout(t *testing.T) {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
@@ -52,3 +54,11 @@ func (f *adapterFlags) base() wire.Request {
 // outliveReader makes a write to a closed stdout an error instead of the end of
 // the process, which still has requests to withdraw when its host has gone.
 func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// exitAsChild gives a proxy the exit code of the program behind it.
+func exitAsChild(err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
+		return exitError{exit.ExitCode(), err}
+	}
+	return err
+}

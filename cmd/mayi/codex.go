@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -36,6 +35,8 @@ completed, even if something was refused on the way.`,
 				return errors.New("--prompt is empty")
 			case cmd.Flags().Changed("sandbox") && turn.Prompt == "":
 				return errors.New("--sandbox needs --prompt: otherwise the client chooses")
+			case turn.FollowUp && turn.Prompt == "":
+				return errors.New("--follow-up needs --prompt")
 			case !slices.Contains(sandboxes, turn.Sandbox):
 				return fmt.Errorf("--sandbox must be one of %s", strings.Join(sandboxes, ", "))
 			}
@@ -44,6 +45,8 @@ completed, even if something was refused on the way.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return runCodex(cmd, &flags, turn, args) },
 	}
 	flags.register(cmd, 0)
+	flags.registerGoal(cmd)
+	cmd.Flags().BoolVar(&turn.FollowUp, "follow-up", false, "with --prompt, mail the agent's last message, and go on with the reply")
 	cmd.Flags().StringVar(&turn.Prompt, "prompt", "", "run one turn with this `text`, instead of serving a client")
 	cmd.Flags().StringVar(&turn.Sandbox, "sandbox", "workspace-write", "with --prompt, Codex's sandbox `mode`")
 	_ = cmd.RegisterFlagCompletionFunc("sandbox", cobra.FixedCompletions(sandboxes, cobra.ShellCompDirectiveNoFileComp))
@@ -62,12 +65,9 @@ func runCodex(cmd *cobra.Command, flags *adapterFlags, turn codex.Turn, command 
 	outliveReader()
 	options := codex.Options{Command: command, Daemon: daemon, Base: flags.base(), Report: func(line string) { cmd.PrintErrln("mayi: " + oneLine(line)) }}
 	if turn.Prompt == "" {
-		err := codex.Proxy(cmd.Context(), os.Stdin, os.Stdout, options)
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
-			return exitError{exit.ExitCode(), err}
-		}
-		return err
+		return exitAsChild(codex.Proxy(cmd.Context(), os.Stdin, os.Stdout, options))
 	}
+	turn.NoGoal = flags.withoutGoal()
 	if turn.Cwd, err = os.Getwd(); err != nil {
 		return err
 	}

@@ -48,6 +48,7 @@ func rootCommand(args []string) *cobra.Command {
 		hookCommand(),
 		mcpCommand(),
 		codexCommand(),
+		acpCommand(),
 	)
 
 	group("Deciding",

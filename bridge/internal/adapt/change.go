@@ -52,6 +52,14 @@ func Deleted(path, text string) Change {
 	return Change{Verb: Delete, Path: path, Hunks: hunks(text, "")}
 }
 
+// Compared is a change that a host has described by the text before and after. A nil before means a new file.
+func Compared(path string, before *string, after string) Change {
+	if before == nil || *before == "" {
+		return Write(path, after)
+	}
+	return Change{Verb: Edit, Path: path, Hunks: hunks(*before, after), Text: after}
+}
+
 // Patched is an edit that a host has already described by hunks.
 func Patched(path, moveTo, diff string) Change {
 	return Change{Verb: Edit, Path: path, MoveTo: moveTo, Hunks: diff, Text: newSide(diff)}

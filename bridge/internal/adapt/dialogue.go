@@ -35,7 +35,12 @@ func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, 
 	if strings.TrimSpace(plan) == "" {
 		return Refuse("Nobody was asked, because the plan is empty. Write the plan file first."), nil
 	}
-	return ask(wire.Request{Summary: Say(CodePlan, title(plan)), Kind: wire.KindPlan, Tool: tool, Cwd: cwd, Content: plan}), input.JSON()
+	return ask(Plan(plan, cwd)), input.JSON()
+}
+
+// Plan asks for leave to carry out a plan, which is Markdown.
+func Plan(plan, cwd string) wire.Request {
+	return wire.Request{Summary: Say(CodePlan, title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
 }
 
 // Choice is one of the answers that a question offers.

@@ -52,6 +52,7 @@ const (
 	CodeUnknownStart   Code = "summary.unknown_start"
 	CodeStartingFolder Code = "summary.starting_folder"
 	CodeGrantRoot      Code = "summary.grant_root"
+	CodeReadOnlyHint   Code = "summary.read_only_hint"
 	CodeInAnyFolder    Code = "summary.in_any_folder"
 )
 
@@ -157,6 +158,8 @@ func (c Code) pattern() string {
 		return "The folder is where the agent started. Its shell may have changed to another since."
 	case CodeGrantRoot:
 		return "Codex also asks to write anywhere under {text} for the rest of its session."
+	case CodeReadOnlyHint:
+		return "The server says that this tool is read-only. That is its own word, and was not checked."
 	case CodeInAnyFolder:
 		return "/(any folder){text}"
 	case CodeFieldDescription:

@@ -149,7 +149,7 @@ func parseLines(text string, ownTool bool) []Line {
 	codes := []Code{CodeNewTextOnly, CodeTwoTextsOnly, CodeNotADiff, CodeControlSymbols, CodeUnknownStart, CodeStartingFolder, CodeGrantRoot,
 		CodeFieldDescription, CodeFieldReason, CodeFieldInstruction, CodeFieldTimeout, CodeFieldBackground, CodeFieldReplaceAll, CodeFieldNoSandbox}
 	if !ownTool {
-		codes = []Code{CodeShownAsContent}
+		codes = []Code{CodeShownAsContent, CodeReadOnlyHint}
 	}
 	var lines []Line
 	start := 0

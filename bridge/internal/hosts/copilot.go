@@ -30,7 +30,7 @@ var copilot = Host{
 	RootVariable:  "COPILOT_PROJECT_DIR",
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
 	Settings: Settings{
-		Variable: copilotFiles.Variable, Folder: copilotFiles.Folder, File: "hooks/mayi.json",
+		Variable: copilotFiles.Variable, Folder: copilotFiles.Folder, File: "hooks/mayi.json", Own: true,
 		Hooks: []string{"hooks"}, Flat: true, Default: WhenAsked,
 		Entry: func(l Launch) (Entry, error) {
 			line, err := l.line()

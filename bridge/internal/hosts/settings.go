@@ -15,6 +15,8 @@ import (
 type Settings struct {
 	// The user's settings are File in the folder that Variable names, or else in Folder under the home folder.
 	Variable, Folder, File string
+	// Own is set if the file is there for mayi alone, and so goes when it is empty.
+	Own bool
 	// ProjectFiles may override the user's, the most binding first.
 	ProjectFiles []string
 	// Comments is set if the file may have them, and SkipsMark if the host reads past a byte-order mark.

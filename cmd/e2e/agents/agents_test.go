@@ -22,43 +22,58 @@ type route struct {
 	stops bool
 }
 
+// goal is every agent's prompt.
+const goal = "Make the shop ready"
+
 var (
+	geminiTouch = toolCall{"run_shell_command", `{"command":"touch marker"}`}
+	bashTouch   = toolCall{"bash", `{"command":"touch marker","description":"List the files"}`}
 	claudeTouch = toolCall{"Bash", `{"command":"touch marker"}`}
 	codexTouch  = toolCall{"exec_command", `{"cmd":"touch marker"}`}
 )
 
 func claudeByDefault(d *desk) *exec.Cmd {
 	d.install("claude")
-	return d.command("claude", "-p", "go")
+	return d.command("claude", "-p", goal)
 }
 
 func claudeBypassed(d *desk) *exec.Cmd {
 	d.install("claude", "--every-call")
-	return d.command("claude", "-p", "go", "--permission-mode", "bypassPermissions")
+	return d.command("claude", "-p", goal, "--permission-mode", "bypassPermissions")
 }
 
 func claudePromptTool(d *desk) *exec.Cmd {
 	servers := fmt.Sprintf(`{"mcpServers":{"mayi":{"command":%q,"args":["mcp","--timeout",%q],"timeout":86400000}}}`, rig.Binary, d.timeout)
-	return d.command("claude", "-p", "go", "--permission-prompt-tool", "mcp__mayi__permission_prompt", "--mcp-config", servers)
+	return d.command("claude", "-p", goal, "--permission-prompt-tool", "mcp__mayi__permission_prompt", "--mcp-config", servers)
 }
 
 func codexExecByDefault(d *desk) *exec.Cmd {
 	d.install("codex")
-	return d.command("codex", "exec", "--skip-git-repo-check", "go")
+	return d.command("codex", "exec", "--skip-git-repo-check", goal)
 }
 
 func codexExecEveryCall(d *desk) *exec.Cmd {
 	d.install("codex", "--every-call")
-	return d.command("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", "go")
+	return d.command("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", goal)
 }
 
 func codexAppServer(d *desk) *exec.Cmd {
-	return d.command(rig.Binary, "codex", "--timeout", d.timeout, "--prompt", "go")
+	return d.command(rig.Binary, "codex", "--timeout", d.timeout, "--prompt", goal)
 }
 
 func geminiYolo(d *desk) *exec.Cmd {
 	d.install("gemini")
-	return d.command("gemini", "-m", "gemini-2.5-flash", "-p", "go", "--approval-mode", "yolo")
+	return d.command("gemini", "-m", "gemini-2.5-flash", "-p", goal, "--approval-mode", "yolo")
+}
+
+func copilotByDefault(d *desk) *exec.Cmd {
+	d.install("copilot")
+	return d.command("copilot", "-p", goal)
+}
+
+func copilotEveryCall(d *desk) *exec.Cmd {
+	d.install("copilot", "--every-call")
+	return d.command("copilot", "-p", goal, "--allow-all-tools")
 }
 
 var routes = []route{
@@ -68,7 +83,9 @@ var routes = []route{
 	{"codex exec", toolCall{"exec_command", `{"cmd":"touch marker","sandbox_permissions":"require_escalated","justification":"it must"}`}, codexExecByDefault, false},
 	{"codex exec every call", codexTouch, codexExecEveryCall, false},
 	{"codex app-server", codexTouch, codexAppServer, true},
-	{"gemini", toolCall{"run_shell_command", `{"command":"touch marker"}`}, geminiYolo, true},
+	{"gemini", geminiTouch, geminiYolo, true},
+	{"copilot", bashTouch, copilotByDefault, true},
+	{"copilot every call", bashTouch, copilotEveryCall, false},
 }
 
 func eachRoute(t *testing.T, test func(t *testing.T, d *desk, r route)) {
@@ -109,6 +126,57 @@ func TestYesRunsTheTool(t *testing.T) {
 			t.Errorf("the request was %+v", asked.Request)
 		}
 	})
+}
+
+func TestTheNoteOfAYesReachesTheModelOrIsNotPromised(t *testing.T) {
+	eachRoute(t, func(t *testing.T, d *desk, r route) {
+		const note = "and tell me how long it took"
+		agent := d.launch(r.start(d))
+		d.answer(agent, "yes, "+note)
+		d.wantOutcome(agent, true)
+		if heard, asked := strings.Contains(d.model.afterCall(), note), d.onlyRequest(); heard == asked.DropsNote {
+			t.Errorf("the model heard the note: %t; the request said that it drops it: %t", heard, asked.DropsNote)
+		}
+	})
+}
+
+func TestGrantsEndWithTheRun(t *testing.T) {
+	eachRoute(t, func(t *testing.T, d *desk, r route) {
+		agent := d.launch(r.start(d))
+		d.answer(agent, "always")
+		d.wantOutcome(agent, true)
+		rig.Eventually(t, "the grant to end", func() bool {
+			grants, err := d.daemon.Client(rig.AdminKey).Grants(t.Context())
+			return err == nil && len(grants) == 0
+		})
+		if asked := d.onlyRequest(); !asked.Always || asked.Root != d.project || asked.Goal != goal && r.name != "claude prompt tool" {
+			t.Errorf("the request was %+v", asked)
+		}
+	})
+}
+
+func TestGeminiKeepsALoweredTierInGitHubActions(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, geminiTouch)
+	d.env = []string{"GITHUB_SHA=0123abc", "MAYI_TIER=plan"}
+	d.wantOutcome(d.launch(geminiYolo(d)), false)
+	if asked := d.onlyRequest(); asked.Via != wire.ViaTier {
+		t.Errorf("the request ended by %s", asked.Via)
+	}
+}
+
+func TestAnEveryCallHookKeepsClaudeFromReadingASecret(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{"Read", `{"file_path":".env"}`})
+	d.daemon.Stop()
+	d.daemon.Tables = "[[rules]]\naction = 'deny'\neffects = ['secret']"
+	d.daemon.WriteConfig()
+	d.daemon.Up()
+	d.write("../shop/.env", "TOKEN=hunter2")
+	d.wantOutcome(d.launch(claudeBypassed(d)), false)
+	if d.onlyRequest().Via != wire.ViaRule || strings.Contains(d.model.afterCall(), "hunter2") {
+		t.Errorf("the request was %+v", d.onlyRequest())
+	}
 }
 
 func TestNoReachesTheModel(t *testing.T) {

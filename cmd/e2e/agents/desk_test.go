@@ -41,8 +41,12 @@ func newDesk(t *testing.T, call toolCall) *desk {
 	rig.Must(t, os.Mkdir(d.temp, 0o700))
 	d.write(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`)
 	d.write(".codex/config.toml", fmt.Sprintf(codexConfig, d.model.url))
+	d.write(".config/opencode/opencode.json", fmt.Sprintf(openCodeConfig, d.model.url))
 	return d
 }
+
+const openCodeConfig = `{"model": "scripted/model", "permission": {"bash": "ask", "edit": "ask"}, "experimental": {"continue_loop_on_deny": true},
+	"provider": {"scripted": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": "made-up"}, "models": {"model": {}}}}}`
 
 const codexConfig = `model = "gpt-5.5"
 model_provider = "scripted"
@@ -78,7 +82,9 @@ func (d *desk) command(program string, args ...string) *exec.Cmd {
 		"HOME=" + d.home, "TMPDIR=" + d.temp, "PATH=" + bin + ":" + filepath.Dir(node) + ":/usr/bin:/bin", "SHELL=/bin/bash",
 		"MAYI_URL=" + d.daemon.URL, "MAYI_KEY=" + rig.AgentKey,
 		"ANTHROPIC_BASE_URL=" + d.model.url, "ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"SCRIPTED_API_KEY=made-up",
+		"SCRIPTED_API_KEY=made-up", "OPENAI_BASE_URL=" + d.model.url + "/v1", "OPENAI_API_KEY=made-up",
+		"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + d.model.url + "/v1", "COPILOT_PROVIDER_API_KEY=made-up", "COPILOT_MODEL=gpt-4.1",
+		"OPENCODE_DISABLE_MODELS_FETCH=true", "OPENCODE_DISABLE_AUTOUPDATE=true", "OPENCODE_DISABLE_DEFAULT_PLUGINS=true", "npm_config_offline=true",
 		"GOOGLE_GEMINI_BASE_URL=" + d.model.url, "GEMINI_API_KEY=made-up", "GEMINI_CLI_TRUST_WORKSPACE=true",
 	}
 	cmd.Env = append(cmd.Env, d.env...)

@@ -3,43 +3,65 @@
 package agents
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
 // lastWords is what the model says once its call has a result.
 const lastWords = "all done"
 
-// toolCall is the one call that a model makes. Its input is JSON, or the text of a patch.
+// toolCall is a call that a model makes. Its input is JSON, or the text of a patch.
 // Codex has an MCP tool in a namespace, which stands before a dot.
 type toolCall struct{ name, input string }
 
-// model plays Anthropic's, OpenAI's and Google's API.
+// step is one answer of the model: a call, or else words. With neither, the API fails.
+type step struct {
+	toolCall
+	words string
+}
+
+// model plays Anthropic's, Google's and both of OpenAI's APIs.
 type model struct {
-	url  string
-	call toolCall
+	url     string
+	answers atomic.Int64
 
 	mu sync.Mutex
-	// heard holds the requests that carried the call's result.
+	// script answers a request, which holds so many results of calls.
+	script func(request string, results int) step
+	// heard holds the requests that carried a call's result.
 	heard []string
 }
 
+// newModel makes one call, and then says its last words.
 func newModel(t *testing.T, call toolCall) *model {
-	m := &model{call: call}
+	m := &model{script: func(_ string, results int) step {
+		if results == 0 {
+			return step{toolCall: call}
+		}
+		return step{words: lastWords}
+	}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", m.stream(`"tool_result"`, m.anthropic))
-	mux.HandleFunc("POST /v1/responses", m.stream(`_call_output"`, m.openAI))
-	mux.HandleFunc("POST /v1beta/models/", m.stream(`"functionResponse"`, m.google))
+	mux.HandleFunc("POST /v1/messages", m.serve(`"tool_result"`, anthropic))
+	mux.HandleFunc("POST /v1/responses", m.serve(`_call_output"`, openAI))
+	mux.HandleFunc("POST /v1/chat/completions", m.serve(`"role": ?"tool"`, chat))
+	mux.HandleFunc("POST /v1beta/models/", m.serve(`"functionResponse"`, google))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	m.url = server.URL
 	return m
+}
+
+func (m *model) follow(script func(request string, results int) step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script = script
 }
 
 // afterCall is all that the host sent once the call was over. It is empty if the run ended there.
@@ -49,17 +71,30 @@ func (m *model) afterCall() string {
 	return strings.Join(m.heard, "\n")
 }
 
-func (m *model) stream(resultMark string, reply func(w io.Writer, called bool)) http.HandlerFunc {
+func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next step)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		called := bytes.Contains(body, []byte(resultMark))
-		if called {
-			m.mu.Lock()
-			m.heard = append(m.heard, string(body))
-			m.mu.Unlock()
+		request := string(body)
+		results := len(regexp.MustCompile(resultMark).FindAllString(request, -1))
+		m.mu.Lock()
+		if results > 0 {
+			m.heard = append(m.heard, request)
 		}
-		w.Header().Set("Content-Type", "text/event-stream")
-		reply(w, called)
+		next := step{words: "A title"} // what a host asks on the side, it asks without tools
+		if strings.Contains(request, `"tools":`) && !strings.Contains(request, `"tools":[]`) {
+			next = m.script(request, results)
+		}
+		m.mu.Unlock()
+		switch {
+		case next == step{}:
+			http.Error(w, `{"error":{"code":400,"message":"the model is out to lunch","status":"INVALID_ARGUMENT"}}`, http.StatusBadRequest)
+		case strings.HasSuffix(r.URL.Path, "/completions") && !strings.Contains(request, `"stream":true`):
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, chatChoice("message", m.answers.Add(1), next))
+		default:
+			w.Header().Set("Content-Type", "text/event-stream")
+			reply(w, m.answers.Add(1), next)
+		}
 	}
 }
 
@@ -67,42 +102,56 @@ func event(w io.Writer, name, fields string, args ...any) {
 	fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", name, fmt.Sprintf(fields, args...))
 }
 
-func (m *model) anthropic(w io.Writer, called bool) {
-	event(w, "message_start", `,"message":{"id":"msg_%t","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`, called)
+func anthropic(w io.Writer, id int64, next step) {
+	event(w, "message_start", `,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":1,"output_tokens":1}}`, id)
 	stop := "end_turn"
-	if called {
+	if next.words != "" {
 		event(w, "content_block_start", `,"index":0,"content_block":{"type":"text","text":""}`)
-		event(w, "content_block_delta", `,"index":0,"delta":{"type":"text_delta","text":%q}`, lastWords)
+		event(w, "content_block_delta", `,"index":0,"delta":{"type":"text_delta","text":%q}`, next.words)
 	} else {
 		stop = "tool_use"
-		event(w, "content_block_start", `,"index":0,"content_block":{"type":"tool_use","id":"toolu_1","name":%q,"input":{}}`, m.call.name)
-		event(w, "content_block_delta", `,"index":0,"delta":{"type":"input_json_delta","partial_json":%q}`, m.call.input)
+		event(w, "content_block_start", `,"index":0,"content_block":{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, id, next.name)
+		event(w, "content_block_delta", `,"index":0,"delta":{"type":"input_json_delta","partial_json":%q}`, next.input)
 	}
 	event(w, "content_block_stop", `,"index":0`)
 	event(w, "message_delta", `,"delta":{"stop_reason":%q},"usage":{"output_tokens":1}`, stop)
 	event(w, "message_stop", "")
 }
 
-func (m *model) openAI(w io.Writer, called bool) {
-	item := fmt.Sprintf(`{"type":"function_call","call_id":"call_1","name":%q,"arguments":%q}`, m.call.name, m.call.input)
+func openAI(w io.Writer, id int64, next step) {
+	item := fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%q,"arguments":%q}`, id, next.name, next.input)
 	switch {
-	case called:
-		item = fmt.Sprintf(`{"type":"message","id":"msg_1","role":"assistant","content":[{"type":"output_text","text":%q}]}`, lastWords)
-	case strings.Contains(m.call.name, "."):
-		namespace, name, _ := strings.Cut(m.call.name, ".")
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_1","namespace":%q,"name":%q,"arguments":%q}`, namespace, name, m.call.input)
-	case m.call.name == "apply_patch":
-		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_1","name":"apply_patch","input":%q}`, m.call.input)
+	case next.words != "":
+		item = fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%q}]}`, id, next.words)
+	case strings.Contains(next.name, "."):
+		namespace, name, _ := strings.Cut(next.name, ".")
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":%q,"name":%q,"arguments":%q}`, id, namespace, name, next.input)
+	case next.name == "apply_patch":
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":"apply_patch","input":%q}`, id, next.input)
 	}
-	event(w, "response.created", `,"response":{"id":"resp_1"}`)
+	event(w, "response.created", `,"response":{"id":"resp_%d"}`, id)
 	event(w, "response.output_item.done", `,"item":%s`, item)
-	event(w, "response.completed", `,"response":{"id":"resp_1"}`)
+	event(w, "response.completed", `,"response":{"id":"resp_%d"}`, id)
 }
 
-func (m *model) google(w io.Writer, called bool) {
-	part := fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, m.call.name, m.call.input)
-	if called {
-		part = fmt.Sprintf(`{"text":%q}`, lastWords)
+func chat(w io.Writer, id int64, next step) {
+	fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", chatChoice("delta", id, next))
+}
+
+func chatChoice(field string, id int64, next step) string {
+	said, finish := fmt.Sprintf(`"content":%q`, next.words), "stop"
+	if next.words == "" {
+		said = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%q}}]`, id, next.name, next.input)
+		finish = "tool_calls"
+	}
+	return fmt.Sprintf(`{"id":"chat_%d","created":1,"model":"scripted","choices":[{"index":0,%q:{"role":"assistant",%s},"finish_reason":%q}],`+
+		`"usage":{"prompt_tokens":1,"completion_tokens":1,"total_tokens":2}}`, id, field, said, finish)
+}
+
+func google(w io.Writer, _ int64, next step) {
+	part := fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, next.name, next.input)
+	if next.words != "" {
+		part = fmt.Sprintf(`{"text":%q}`, next.words)
 	}
 	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
 }
