@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/net/idna"
 )
 
 // Mail is the daemon's own mailbox.
@@ -20,6 +24,8 @@ type Mail struct {
 	OAuth            *OAuth        `toml:"oauth" doc:"Sign in with OAuth instead of a password. A password that is also set is not used."`
 	SMTP             Endpoint      `toml:"smtp" doc:"Outgoing server: smtps://HOST (TLS, port 465), smtp://HOST (STARTTLS, 587) or, on loopback only, smtp+plain://HOST (25). A port may follow the host."`
 	IMAP             Endpoint      `toml:"imap" doc:"Incoming server: imaps://HOST (TLS, port 993), imap://HOST (STARTTLS, 143) or, on loopback only, imap+plain://HOST (143)."`
+	Hello            string        `toml:"hello" doc:"The name with which the SMTP server is greeted. Unset, it is the domain of the address."`
+	Folders          []string      `toml:"folders" doc:"Folders to read besides the inbox and Junk, such as Archive."`
 	CAFile           string        `toml:"ca_file" doc:"PEM file of authorities to trust for both servers."`
 	Poll             time.Duration `toml:"poll" doc:"How often the inbox is checked while anything is pending, with or without IDLE."`
 	RetryFor         time.Duration `toml:"retry_for" doc:"How long mail may keep failing before requests are denied."`
@@ -39,6 +45,27 @@ type OAuth struct {
 	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the preset's."`
 	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the preset's."`
 	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the preset's."`
+}
+
+// HelloName is the name with which the SMTP server is greeted. Google's relay, for one, takes nothing but a real domain.
+func (m Mail) HelloName() string {
+	address := ASCIIDomain(m.Address)
+	if m.Hello != "" {
+		address = ASCIIDomain("@" + m.Hello)
+	}
+	return address[strings.LastIndex(address, "@")+1:]
+}
+
+// SMTPUsername is the login for sending. iCloud wants the whole address there, though its IMAP server may take only the part before the @.
+func (m Mail) SMTPUsername() string {
+	username := cmp.Or(m.Username, m.Address)
+	if provider, _ := m.Provider(); provider.Name != "icloud" || strings.Contains(username, "@") {
+		return username
+	}
+	if strings.HasPrefix(m.Address, strings.ToLower(username)+"@") {
+		return m.Address
+	}
+	return username + "@icloud.com"
 }
 
 // ReadSecret returns the one line of a file that holds a password or a key.
@@ -68,7 +95,18 @@ func (f *file) checkMail(m *Mail) {
 	f.require("mail.smtp", `the outgoing server, such as "smtps://smtp.example.com:465"`)
 	f.require("mail.imap", `the incoming server, such as "imaps://imap.example.com:993"`)
 	f.checkLogin(m)
-	if m.CAFile = f.resolve(m.CAFile); m.CAFile != "" {
+	if _, err := idna.Lookup.ToASCII(m.Hello); err != nil && !strings.HasPrefix(m.Hello, "[") || strings.ContainsFunc(m.Hello, unicode.IsSpace) {
+		f.fault("mail.hello", `must be a host's name, such as "bridge.example.com"`)
+	}
+	m.Folders = slices.DeleteFunc(m.Folders, func(name string) bool { return strings.EqualFold(name, "INBOX") })
+	for i, name := range m.Folders {
+		m.Folders[i] = strings.TrimSpace(name)
+		if m.Folders[i] == "" {
+			f.fault(place("mail.folders").index(i), "must not be empty")
+		}
+	}
+	m.CAFile = f.resolve(m.CAFile)
+	if m.CAFile != "" {
 		if pem, err := os.ReadFile(m.CAFile); err != nil {
 			f.fault("mail.ca_file", "%v", err)
 		} else if !x509.NewCertPool().AppendCertsFromPEM(pem) {

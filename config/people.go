@@ -8,6 +8,9 @@ import (
 	"net/mail"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/net/idna"
 )
 
 // ParseAddress returns the bare, lower-case form of an address that may have a display name.
@@ -83,16 +86,13 @@ func (p Panel) under(rule *Rule) Panel {
 
 // Speaks reports whether the bare address from is the approver's, or an alias of theirs.
 func (c *Config) Speaks(from, approver string) bool {
-	from, approver = foldAddress(from), foldAddress(approver)
-	return from != "" && (from == approver || slices.Contains(c.Aliases[approver], from))
+	spellings := append([]string{approver}, c.Aliases[foldAddress(approver)]...)
+	return from != "" && slices.ContainsFunc(spellings, func(address string) bool { return sameAddress(from, address) })
 }
 
 // IsApprover reports whether any approvers or escalate_to list names the bare address.
 func (c *Config) IsApprover(address string) bool {
-	address = foldAddress(address)
-	return c.names(address) ||
-		slices.ContainsFunc(c.Rules, func(rule Rule) bool { return rule.names(address) }) ||
-		slices.ContainsFunc(c.Keys, func(key Key) bool { return key.Approvers != nil && slices.Contains(*key.Approvers, address) })
+	return slices.ContainsFunc(c.AllApprovers(), func(approver string) bool { return sameAddress(address, approver) })
 }
 
 // AllApprovers returns, in order, every address for which IsApprover holds.
@@ -110,8 +110,27 @@ func (c *Config) AllApprovers() []string {
 	return slices.Compact(all)
 }
 
-func (p Panel) names(address string) bool {
-	return slices.Contains(p.Approvers, address) || slices.Contains(p.EscalateTo, address)
+// ASCIIDomain writes the domain of an address as DNS has it, so that alice@bücher.example becomes alice@xn--bcher-kva.example.
+func ASCIIDomain(address string) string {
+	at := strings.LastIndex(address, "@") + 1
+	if at == 0 || !strings.ContainsFunc(address[at:], func(r rune) bool { return r > unicode.MaxASCII }) {
+		return address
+	}
+	domain, err := idna.Lookup.ToASCII(address[at:])
+	if err != nil {
+		return address
+	}
+	return address[:at] + domain
+}
+
+// sameAddress takes both spellings of an international domain for one. It maps no look-alike letters.
+func sameAddress(a, b string) bool {
+	spelled := func(address string) string {
+		at := strings.LastIndex(address, "@") + 1
+		domain, _ := idna.Punycode.ToASCII(foldAddress(address[at:])) // it returns what it cannot convert as it is
+		return foldAddress(address[:at]) + domain
+	}
+	return spelled(a) == spelled(b) || spelled(a) == foldAddress(ASCIIDomain(b))
 }
 
 // foldAddress lowers ASCII letters only: Unicode would lower the Kelvin sign to k, making two addresses one.

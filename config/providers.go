@@ -36,8 +36,8 @@ func Providers() []Provider {
 	}, {
 		Name: "microsoft", Title: "Microsoft 365 or Outlook.com", Domains: []string{"outlook.com", "hotmail.com", "live.com", "msn.com", "hotmail.co.uk", "live.cn"},
 		SMTP: Endpoint{"smtp.office365.com", 587, StartTLS}, IMAP: imaps("outlook.office365.com"), OAuth: oauthMicrosoft, OAuthOnly: true,
-		Help:        "Microsoft takes no passwords over IMAP, only OAuth. Register an application in Microsoft Entra, allow public client flows, and note its client ID; 'mayi login' then signs in.",
-		HelpChinese: "微软的 IMAP 不接受密码，只支持 OAuth。请在 Microsoft Entra 注册应用、允许公共客户端流并记下客户端 ID，再运行 mayi login 登录。",
+		Help:        "Microsoft takes no passwords over IMAP, only OAuth. Register an application in Microsoft Entra, allow public client flows, add the redirect address http://localhost, and note its client ID; 'mayi login' then signs in. Security defaults block its code in new tenants, so use 'mayi login --browser' there. They also block SMTP AUTH, which an administrator must allow.",
+		HelpChinese: "微软的 IMAP 不接受密码，只支持 OAuth。请在 Microsoft Entra 注册应用、允许公共客户端流、添加重定向地址 http://localhost 并记下客户端 ID，再运行 mayi login 登录。新租户的安全默认值会阻止设备代码登录（请用 mayi login --browser），也会阻止 SMTP AUTH（需管理员开启）。",
 	}, {
 		Name: "icloud", Title: "iCloud Mail", Domains: []string{"icloud.com", "me.com", "mac.com"},
 		SMTP: Endpoint{"smtp.mail.me.com", 587, StartTLS}, IMAP: imaps("imap.mail.me.com"),

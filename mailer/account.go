@@ -8,8 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
+
+	"github.com/mayi/mayi/mailer/internal/imap"
+	"github.com/mayi/mayi/mailer/internal/link"
+	"github.com/mayi/mayi/mailer/internal/oauth"
+	"github.com/mayi/mayi/mailer/internal/smtp"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/login"
@@ -22,7 +26,7 @@ var ErrLoginRefused = login.ErrRefused
 type Account struct {
 	cfg    config.Mail
 	roots  *x509.CertPool // nil for the system's
-	tokens *accessTokens  // nil with a password
+	tokens *oauth.Tokens  // nil with a password
 	timing timing
 }
 
@@ -34,12 +38,13 @@ type timing struct {
 	dateSearch time.Duration // the same, in a search of a whole folder
 	keepSMTP   time.Duration // how long an unused SMTP connection stays open
 
-	quietPoll time.Duration // between looks when nothing is pending
-	checkGap  time.Duration // between looks that Check asks for
-	junkWait  time.Duration // how long a report waits for the look at Junk
+	quietPoll time.Duration // between readings when nothing is pending
+	checkGap  time.Duration // between readings that Check asks for
+	junkWait  time.Duration // how long a report waits for the other folders to be read
+	holdYes   time.Duration // how long a yes waits for a folder that cannot be read
 
 	retry, urgentRetry, loginRetry backoff
-	signInPoll                     time.Duration // between looks for a new OAuth token, while logins are refused
+	signInPoll                     time.Duration // between checks for a new OAuth token, while logins are refused
 
 	skipBlocking time.Duration // a message that the server withholds is skipped after this, if it hands over a later one
 	skipAlone    time.Duration // and after this in any case
@@ -48,7 +53,7 @@ type timing struct {
 func defaultTiming() timing {
 	return timing{
 		answer: 20 * time.Second, revive: 5 * time.Second, accept: 30 * time.Second, dateSearch: 2 * time.Minute, keepSMTP: 30 * time.Second,
-		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: time.Second,
+		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: time.Second, holdYes: 10 * time.Second,
 		retry:        backoff{250 * time.Millisecond, 10 * time.Second},
 		urgentRetry:  backoff{250 * time.Millisecond, 3 * time.Second},
 		loginRetry:   backoff{2 * time.Second, time.Minute},
@@ -76,7 +81,8 @@ func NewAccount(cfg config.Mail, tokens TokenStore) (*Account, error) {
 			return nil, fmt.Errorf("mail.ca_file: %w", err)
 		}
 		// The file adds to the system's authorities: often only one of the two servers is private.
-		if a.roots, err = x509.SystemCertPool(); err != nil {
+		a.roots, err = x509.SystemCertPool()
+		if err != nil {
 			a.roots = x509.NewCertPool()
 		}
 		if !a.roots.AppendCertsFromPEM(pem) {
@@ -87,45 +93,43 @@ func NewAccount(cfg config.Mail, tokens TokenStore) (*Account, error) {
 		if tokens == nil {
 			return nil, errors.New("mail.oauth needs a place to keep its token")
 		}
-		a.tokens = newAccessTokens(*cfg.OAuth, tokens)
+		a.tokens = oauth.NewTokens(*cfg.OAuth, tokens)
 	}
 	return a, nil
 }
 
-func (a *Account) tlsConfig(server config.Endpoint) *tls.Config {
-	return &tls.Config{ServerName: server.Host, RootCAs: a.roots, MinVersion: tls.VersionTLS12}
-}
-
-// credentials are what one attempt logs in with.
-type credentials struct {
-	username string
-	secret   config.Secret
-	bearer   bool // the secret is an OAuth access token
-}
-
-// conceal keeps the secret out of the logs when a server echoes a command that it dislikes.
-func (c credentials) conceal(text string) string {
-	if c.secret == "" {
-		return text
+func (a *Account) server(endpoint config.Endpoint) link.Server {
+	return link.Server{
+		Endpoint: endpoint, TLS: &tls.Config{ServerName: endpoint.Host, RootCAs: a.roots, MinVersion: tls.VersionTLS12},
+		Answer: a.timing.answer, Revive: a.timing.revive,
 	}
-	return strings.ReplaceAll(text, c.secret.Reveal(), fmt.Sprint(c.secret))
+}
+
+func (a *Account) connectSMTP(ctx context.Context) (*smtp.Session, error) {
+	return withCredentials(ctx, a, a.cfg.SMTPUsername(), func(credentials login.Credentials) (*smtp.Session, error) {
+		return smtp.Dial(ctx, a.server(a.cfg.SMTP), a.cfg.HelloName(), credentials)
+	})
+}
+
+func (a *Account) connectIMAP(ctx context.Context) (*imap.Session, error) {
+	return withCredentials(ctx, a, cmp.Or(a.cfg.Username, a.cfg.Address), func(credentials login.Credentials) (*imap.Session, error) {
+		return imap.Dial(ctx, a.server(a.cfg.IMAP), credentials)
+	})
 }
 
 // withCredentials calls connect, and once more with a new access token if a kept one is refused,
 // since a provider may revoke a token before its time.
-func withCredentials[T any](ctx context.Context, a *Account, connect func(context.Context, credentials) (*T, error)) (*T, error) {
-	login := credentials{username: cmp.Or(a.cfg.Username, a.cfg.Address), secret: a.cfg.Password, bearer: a.tokens != nil}
-	if !login.bearer {
-		return connect(ctx, login)
+func withCredentials[T any](ctx context.Context, a *Account, username string, connect func(login.Credentials) (*T, error)) (*T, error) {
+	if a.tokens == nil {
+		return connect(login.Credentials{Username: username, Secret: a.cfg.Password})
 	}
 	var refused config.Secret
 	for {
-		token, renewed, err := a.tokens.get(ctx, a.timing.answer, refused)
+		token, renewed, err := a.tokens.Get(ctx, a.timing.answer, refused)
 		if err != nil {
 			return nil, err
 		}
-		login.secret = token
-		connection, err := connect(ctx, login)
+		connection, err := connect(login.Credentials{Username: username, Secret: token, Bearer: true})
 		if !errors.Is(err, ErrLoginRefused) || renewed || refused != "" {
 			return connection, err
 		}

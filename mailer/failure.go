@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/emersion/go-imap/v2"
-	gosmtp "github.com/emersion/go-smtp"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/cause"
@@ -17,6 +16,22 @@ import (
 	"github.com/mayi/mayi/mailer/internal/login"
 	"github.com/mayi/mayi/mailer/internal/smtp"
 )
+
+// SendError is every error of Sender.Send.
+type SendError struct {
+	// Kind says what would help. [CauseOf] gives the particulars.
+	Kind FailureKind
+	// Permanent means that trying again is useless: a 5xx answer, or no usable credentials.
+	Permanent bool
+	// AllMail means that the fault is the server's or the account's, not this message's or its recipient's.
+	AllMail bool
+	// AtLogin means that it failed before the mail was offered, so that [Sender.Probe] can show when it is over.
+	AtLogin bool
+	Err     error
+}
+
+func (e *SendError) Error() string { return e.Err.Error() }
+func (e *SendError) Unwrap() error { return e.Err }
 
 // FailureKind sorts mail that did not arrive by what would help.
 type FailureKind string
@@ -71,18 +86,14 @@ func (c connectionCodes) find(server config.Endpoint, err error) Finding {
 	return Finding{c.unreachable, err.Error()}
 }
 
-func sendError(server config.Endpoint, stage smtpStage, err error) *SendError {
-	failure := &SendError{Kind: FailureTemporary, AllMail: true, AtLogin: stage == smtpConnect}
+func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
+	failure := &SendError{Kind: FailureTemporary, AllMail: true, AtLogin: stage == smtp.Connect}
 	finding := connectionCodes{"send.sign_in", "send.no_mechanism", "send.certificate", "send.silent", "send.hung_up", "send.unreachable"}.find(server, err)
 	if errors.Is(err, ErrLoginRefused) {
 		failure.Kind, failure.Permanent = FailureLogin, true
 	}
-	if answer, ok := errors.AsType[*gosmtp.SMTPError](err); ok {
-		reply := smtp.Reply{Code: answer.Code, Text: answer.Message}
-		if s := answer.EnhancedCode; s[0] > 0 {
-			reply.Status = fmt.Sprintf("%d.%d.%d", s[0], s[1], s[2])
-		}
-		failure.Permanent, failure.AllMail = reply.Code/100 == 5, concernsAllMail(stage, answer)
+	if reply, answered := smtp.ReplyIn(err); answered {
+		failure.Permanent, failure.AllMail = reply.Code/100 == 5, reply.ConcernsAllMail(stage)
 		finding = Finding{"send.temporary", strings.Join(strings.Fields(fmt.Sprint(reply.Code, " ", reply.Status, " ", reply.Text)), " ")}
 		switch {
 		case reply.OverQuota():

@@ -41,6 +41,7 @@ type fakeServer struct {
 	secret string
 	steps  []string
 	conns  []*fakeConn
+	open   int
 }
 
 type fakeConn struct {
@@ -72,9 +73,10 @@ func (s *fakeServer) listen(t *testing.T, serve func(*fakeConn)) {
 				return
 			}
 			c := &fakeConn{server: s, raw: raw, conn: raw, in: bufio.NewReader(raw)}
-			s.locked(func() { s.conns = append(s.conns, c) })
+			s.locked(func() { s.conns, s.open = append(s.conns, c), s.open+1 })
 			serving.Go(func() {
 				defer raw.Close()
+				defer s.locked(func() { s.open-- })
 				if s.security == config.ImplicitTLS {
 					c.secure()
 				}

@@ -7,14 +7,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/emersion/go-imap/v2"
+	"github.com/mayi/mayi/mailer/internal/imap"
+
+	goimap "github.com/emersion/go-imap/v2"
 )
 
 // One FETCH brings the first batchBytes of batchSize messages, which is all of most replies.
 // The longer ones are then fetched one at a time.
 const (
 	batchSize  = 64
-	batchBytes = 64 << 10
+	batchBytes = imap.StartBytes
 )
 
 // severalTries is how often something fails before the fault is taken to be lasting.
@@ -24,6 +26,7 @@ const severalTries = 3
 type folderReader struct {
 	name     string
 	receiver Receiver
+	timing   timing
 
 	loaded bool
 	placed bool   // whether cursor means anything
@@ -31,11 +34,11 @@ type folderReader struct {
 	saved  Cursor
 	// earlier is what a rescan by date has yet to deliver. Until that is done the cursor is not
 	// saved, so a crash repeats the rescan.
-	earlier []imap.UID
+	earlier []goimap.UID
 
 	// singlyUntil ends a stretch in which a batch failed. Dovecot, for one, hangs up on an
 	// unreadable message, and only fetching them one by one shows which it is.
-	singlyUntil imap.UID
+	singlyUntil goimap.UID
 	withheld    withheld
 	undated     bool // the last attempt to learn arrival times failed
 }
@@ -47,7 +50,7 @@ func (e receiverError) Unwrap() error { return e.error }
 
 // open examines the folder, even if it is open: only that shows a new UIDVALIDITY, and some
 // servers show new mail no other way.
-func (f *folderReader) open(ctx context.Context, s *imapSession) error {
+func (f *folderReader) open(ctx context.Context, s *imap.Session) error {
 	if !f.loaded {
 		saved, found, err := f.receiver.Cursor(ctx, f.name)
 		if err != nil {
@@ -55,7 +58,7 @@ func (f *folderReader) open(ctx context.Context, s *imapSession) error {
 		}
 		f.loaded, f.placed, f.cursor, f.saved = true, found && saved.NextUID > 0, saved, saved
 	}
-	state, err := s.examine(ctx, f.name)
+	state, err := s.Examine(ctx, f.name)
 	if err != nil {
 		return err
 	}
@@ -63,7 +66,7 @@ func (f *folderReader) open(ctx context.Context, s *imapSession) error {
 	if known && (state.UIDNext == 0 || uint32(state.UIDNext) >= f.cursor.NextUID) {
 		return nil
 	}
-	end, err := s.folderEnd(ctx, state)
+	end, err := s.FolderEnd(ctx, state)
 	if err != nil || known && uint32(end) >= f.cursor.NextUID {
 		return err
 	}
@@ -79,14 +82,14 @@ func (f *folderReader) open(ctx context.Context, s *imapSession) error {
 }
 
 // read delivers what is new in the folder, which must be open.
-func (f *folderReader) read(ctx context.Context, s *imapSession) error {
-	next := imap.UID(f.cursor.NextUID)
-	uids, err := s.search(ctx, s.timing.answer, imap.SearchCriteria{UID: []imap.UIDSet{{{Start: next}}}})
+func (f *folderReader) read(ctx context.Context, s *imap.Session) error {
+	next := goimap.UID(f.cursor.NextUID)
+	uids, err := s.Search(ctx, f.timing.answer, goimap.SearchCriteria{UID: []goimap.UIDSet{{{Start: next}}}})
 	if err != nil {
 		return err
 	}
 	// "n:*" matches the last message even when its UID is below n (RFC 3501, 6.4.8).
-	queue := slices.Concat(f.earlier, slices.DeleteFunc(uids, func(uid imap.UID) bool { return uid < next }))
+	queue := slices.Concat(f.earlier, slices.DeleteFunc(uids, func(uid goimap.UID) bool { return uid < next }))
 	for len(queue) > 0 {
 		done, err := f.readBatch(ctx, s, queue)
 		if err := errors.Join(err, f.save(ctx)); err != nil {
@@ -98,16 +101,16 @@ func (f *folderReader) read(ctx context.Context, s *imapSession) error {
 }
 
 // readBatch delivers the first messages of the queue, and says how many.
-func (f *folderReader) readBatch(ctx context.Context, s *imapSession, queue []imap.UID) (int, error) {
+func (f *folderReader) readBatch(ctx context.Context, s *imap.Session, queue []goimap.UID) (int, error) {
 	if f.withheld.uid == queue[0] {
 		return 1, f.readWithheld(ctx, s, queue)
 	}
 	if queue[0] <= f.singlyUntil {
-		return 1, f.readOne(ctx, s, queue[0], fetched{})
+		return 1, f.readOne(ctx, s, queue[0], imap.Message{})
 	}
 	batch := queue[:min(batchSize, len(queue))]
-	starts, err := s.fetch(ctx, batch, batchBytes)
-	if s.lost {
+	starts, err := s.Fetch(ctx, batch, batchBytes)
+	if s.Lost {
 		f.singlyUntil = batch[len(batch)-1]
 		return 0, err
 	}
@@ -121,57 +124,25 @@ func (f *folderReader) readBatch(ctx context.Context, s *imapSession, queue []im
 }
 
 // readOne delivers a message, of which start is what has been fetched, if anything.
-func (f *folderReader) readOne(ctx context.Context, s *imapSession, uid imap.UID, start fetched) error {
-	message, err := s.complete(ctx, uid, start)
+func (f *folderReader) readOne(ctx context.Context, s *imap.Session, uid goimap.UID, start imap.Message) error {
+	message, err := s.Complete(ctx, uid, start, MaxMessageSize)
 	switch {
-	case errors.Is(err, errExpunged):
+	case errors.Is(err, imap.ErrExpunged):
 		f.pass(uid)
 		return nil
 	case err != nil:
 		f.withheld.note(uid, err)
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
-	case !message.whole:
-		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.size, Arrived: message.arrived, Start: message.raw[:min(len(message.raw), batchBytes)],
+	case !message.Whole:
+		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.Size, Arrived: message.Arrived, Start: message.Raw[:min(len(message.Raw), batchBytes)],
 			SkippedCause: Finding{"inbox.too_large", fmt.Sprintf("%d MiB", MaxMessageSize>>20)}, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
 	}
-	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.raw)), Raw: message.raw, Arrived: message.arrived})
-}
-
-var errExpunged = errors.New("the message has been deleted")
-
-// complete fetches what is missing of a message. One that is too large stays incomplete.
-func (s *imapSession) complete(ctx context.Context, uid imap.UID, message fetched) (_ fetched, err error) {
-	if message.raw == nil {
-		if message, err = s.fetchOne(ctx, uid, batchBytes); err != nil {
-			return message, err
-		}
-	}
-	if message.whole || message.size > MaxMessageSize {
-		return message, nil
-	}
-	return s.fetchOne(ctx, uid, MaxMessageSize)
-}
-
-func (s *imapSession) fetchOne(ctx context.Context, uid imap.UID, limit int64) (fetched, error) {
-	messages, refusal := s.fetch(ctx, []imap.UID{uid}, limit)
-	if message, ok := messages[uid]; ok && refusal == nil || s.lost {
-		return message, refusal
-	}
-	there, err := s.search(ctx, s.timing.answer, imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uid)}})
-	switch {
-	case err != nil:
-		return fetched{}, err
-	case !slices.Contains(there, uid):
-		return fetched{}, errExpunged
-	case refusal != nil:
-		return fetched{}, refusal
-	}
-	return fetched{}, errors.New("FETCH: the server sent no body")
+	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.Raw)), Raw: message.Raw, Arrived: message.Arrived})
 }
 
 // withheld is the record of a message that could not be fetched.
 type withheld struct {
-	uid   imap.UID
+	uid   goimap.UID
 	since time.Time
 	tries int
 	cause error
@@ -179,7 +150,7 @@ type withheld struct {
 	hopeless bool
 }
 
-func (w *withheld) note(uid imap.UID, cause error) {
+func (w *withheld) note(uid goimap.UID, cause error) {
 	if w.uid != uid {
 		*w = withheld{uid: uid, since: time.Now()}
 	}
@@ -189,21 +160,21 @@ func (w *withheld) note(uid imap.UID, cause error) {
 
 // readWithheld tries the head of the queue again, alone. Giving up may lose an answer, so it waits
 // much longer when the fault may be an outage than when it is clearly this message's.
-func (f *folderReader) readWithheld(ctx context.Context, s *imapSession, queue []imap.UID) error {
+func (f *folderReader) readWithheld(ctx context.Context, s *imap.Session, queue []goimap.UID) error {
 	w := &f.withheld
 	if w.hopeless {
 		return f.deliver(ctx, Delivery{UID: uint32(w.uid), SkippedCause: Finding{Code: "inbox.withheld"}, Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})
 	}
-	lastTry := w.tries >= severalTries && time.Since(w.since) >= s.timing.skipAlone
-	if !lastTry && w.tries >= severalTries && time.Since(w.since) >= s.timing.skipBlocking && len(queue) > 1 {
-		_, err := s.fetchOne(ctx, queue[len(queue)-1], batchBytes)
-		if s.lost {
+	lastTry := w.tries >= severalTries && time.Since(w.since) >= f.timing.skipAlone
+	if !lastTry && w.tries >= severalTries && time.Since(w.since) >= f.timing.skipBlocking && len(queue) > 1 {
+		_, err := s.FetchOne(ctx, queue[len(queue)-1], batchBytes)
+		if s.Lost {
 			return err
 		}
 		lastTry = err == nil
 	}
 	tries := w.tries
-	err := f.readOne(ctx, s, w.uid, fetched{})
+	err := f.readOne(ctx, s, w.uid, imap.Message{})
 	w.hopeless = lastTry && w.tries > tries
 	return err
 }
@@ -213,11 +184,11 @@ func (f *folderReader) deliver(ctx context.Context, d Delivery) error {
 	if err := f.receiver.Deliver(ctx, d); err != nil {
 		return receiverError{fmt.Errorf("handling message %d of %s: %w", d.UID, f.name, err)}
 	}
-	f.pass(imap.UID(d.UID))
+	f.pass(goimap.UID(d.UID))
 	return nil
 }
 
-func (f *folderReader) pass(uid imap.UID) {
+func (f *folderReader) pass(uid goimap.UID) {
 	if len(f.earlier) > 0 {
 		f.earlier = f.earlier[1:]
 	} else {

@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/mayi/mayi/config"
+
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/mail"
 )
@@ -66,7 +68,8 @@ func (m Message) header() (mail.Header, error) {
 	if err := errors.Join(checkBareAddress(m.From), checkBareAddress(m.To)); err != nil {
 		return h, err
 	}
-	id := cmp.Or(m.MessageID, rand.Text()+m.From[strings.LastIndexByte(m.From, '@'):])
+	m.From, m.To = config.ASCIIDomain(m.From), config.ASCIIDomain(m.To)
+	id := cmp.Or(config.ASCIIDomain(m.MessageID), rand.Text()+m.From[strings.LastIndexByte(m.From, '@'):])
 	if unwritableID(id) {
 		return h, errors.New("the Message-ID is malformed")
 	}

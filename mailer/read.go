@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 
+	"github.com/mayi/mayi/mailer/internal/searchable"
+
 	"github.com/mayi/mayi/mailer/internal/automatic"
 	"github.com/mayi/mayi/mailer/internal/mimetree"
 	"github.com/mayi/mayi/mailer/internal/typed"
@@ -121,9 +123,9 @@ func receivedFrom(message *mimetree.Part, reply typed.Reply) Received {
 		received.Doubt, received.DoubtCause = ofYes.Phrase, Finding{ofYes.Code, ofYes.Text}
 		received.TextDoubt = Finding{ofText.Code, ofText.Text}
 	}
-	content := contentOf(message, report)
-	received.Refers = referredIDs(message, content, report)
-	received.Searchable = threadingOf(header) + content
+	content := searchable.Content(message, report)
+	received.Refers = searchable.Referred(message, content, report)
+	received.Searchable = searchable.Threading(header) + content
 	return received
 }
 

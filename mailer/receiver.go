@@ -2,7 +2,6 @@ package mailer
 
 import (
 	"context"
-	"sync"
 	"time"
 )
 
@@ -28,8 +27,8 @@ type Delivery struct {
 	Unread Finding
 }
 
-// TieBreaker is a Receiver that wants refusals first where the order of arrival is unknown,
-// as it is between messages that reach different folders in the same second.
+// TieBreaker is a Receiver that wants messages in their order of arrival, across folders. What does not refuse is
+// then held until every folder has been read again. Of two that arrived in the same second, a refusal comes first.
 type TieBreaker interface {
 	// Refuses reports whether the message may be a refusal. It must have no effect.
 	Refuses(d Delivery) bool
@@ -49,49 +48,7 @@ type Receiver interface {
 	Advance(ctx context.Context, folder string, c Cursor) error
 	// Expecting says whether mail is awaited, and so whether to look every mail.poll.
 	Expecting() bool
-	// Report follows every look at the folders, with nil, and every failure. A dropped connection
+	// Report follows every reading of the folders, with nil, and every failure. A dropped connection
 	// that is made again at the first try is no failure. See also ErrLoginRefused.
 	Report(err error)
-}
-
-// serialReceiver lets the readers of the inbox and of Junk take turns.
-type serialReceiver struct {
-	mu    sync.Mutex
-	inner Receiver
-}
-
-func (r *serialReceiver) Cursor(ctx context.Context, folder string) (Cursor, bool, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inner.Cursor(ctx, folder)
-}
-
-func (r *serialReceiver) Since(ctx context.Context) (time.Time, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inner.Since(ctx)
-}
-
-func (r *serialReceiver) Deliver(ctx context.Context, d Delivery) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inner.Deliver(ctx, d)
-}
-
-func (r *serialReceiver) Advance(ctx context.Context, folder string, c Cursor) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inner.Advance(ctx, folder, c)
-}
-
-func (r *serialReceiver) Expecting() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inner.Expecting()
-}
-
-func (r *serialReceiver) Report(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.inner.Report(err)
 }

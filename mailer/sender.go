@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/smtp"
+
 	"github.com/mayi/mayi/mailer/internal/cause"
 )
 
@@ -16,7 +19,7 @@ type Sender struct {
 	accepted []time.Time
 
 	// resting belongs to whoever swaps it out: Send, Close or the timer.
-	resting atomic.Pointer[smtpSession]
+	resting atomic.Pointer[smtp.Session]
 	hangUp  *time.Timer
 }
 
@@ -59,49 +62,49 @@ func (s *Sender) Send(ctx context.Context, m Message) error {
 
 func (s *Sender) send(ctx context.Context, m Message, raw []byte) *SendError {
 	if err := ctx.Err(); err != nil {
-		return sendError(s.account.cfg.SMTP, smtpConnect, err)
+		return sendError(s.account.cfg.SMTP, smtp.Connect, err)
 	}
 	if session := s.wake(); session != nil {
 		// Servers drop old connections, cap their mails and let their tokens expire. Only a new one tells.
 		stage, failure := s.submit(ctx, session, m, raw)
-		if failure == nil || !failure.AllMail || stage == smtpAccept || ctx.Err() != nil {
+		if failure == nil || !failure.AllMail || stage == smtp.Accept || ctx.Err() != nil {
 			return failure
 		}
 	}
-	session, err := withCredentials(ctx, s.account, s.account.dialSMTP)
+	session, err := s.account.connectSMTP(ctx)
 	if err != nil {
-		return sendError(s.account.cfg.SMTP, smtpConnect, err)
+		return sendError(s.account.cfg.SMTP, smtp.Connect, err)
 	}
 	_, failure := s.submit(ctx, session, m, raw)
 	return failure
 }
 
-// submit uses the session, and keeps it unless the failure might be the session's own.
-func (s *Sender) submit(ctx context.Context, session *smtpSession, m Message, raw []byte) (smtpStage, *SendError) {
-	stage, err := session.submit(ctx, m.From, m.To, raw)
+// submit uses the session, and keeps it unless the failure might be the session's own. A login for each retry gets a mailbox locked.
+func (s *Sender) submit(ctx context.Context, session *smtp.Session, m Message, raw []byte) (smtp.Stage, *SendError) {
+	stage, err := session.Submit(ctx, config.ASCIIDomain(m.From), config.ASCIIDomain(m.To), raw, s.account.timing.accept)
 	if err == nil {
 		s.rest(session)
 		return stage, nil
 	}
 	failure := sendError(s.account.cfg.SMTP, stage, err)
-	if failure.Permanent && !failure.AllMail && session.reset(ctx) == nil {
+	if !failure.AllMail && session.Reset(ctx) == nil {
 		s.rest(session)
 	} else {
-		_ = session.link.Close()
+		session.Close()
 	}
 	return stage, failure
 }
 
-func (s *Sender) rest(session *smtpSession) {
+func (s *Sender) rest(session *smtp.Session) {
 	s.resting.Store(session)
 	s.hangUp = time.AfterFunc(s.account.timing.keepSMTP, func() {
 		if s.resting.CompareAndSwap(session, nil) {
-			session.quit()
+			session.Quit()
 		}
 	})
 }
 
-func (s *Sender) wake() *smtpSession {
+func (s *Sender) wake() *smtp.Session {
 	if s.hangUp != nil {
 		s.hangUp.Stop()
 	}
@@ -111,7 +114,7 @@ func (s *Sender) wake() *smtpSession {
 // Close ends the connection, if there is one. A later Send makes another.
 func (s *Sender) Close() {
 	if session := s.wake(); session != nil {
-		session.quit()
+		session.Quit()
 	}
 }
 

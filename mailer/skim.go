@@ -1,10 +1,13 @@
 package mailer
 
-import "github.com/mayi/mayi/mailer/internal/mimetree"
+import (
+	"github.com/mayi/mayi/mailer/internal/mimetree"
+	"github.com/mayi/mayi/mailer/internal/searchable"
+)
 
 // Skim returns the From and at least the Searchable that [Read] would, without the
 // far dearer search for typed text. If it cannot promise that, ok is false.
-func Skim(raw []byte) (from []string, searchable string, ok bool) {
+func Skim(raw []byte) (from []string, text string, ok bool) {
 	message, err := mimetree.Parse(raw)
 	if err != nil {
 		return nil, "", false
@@ -12,6 +15,6 @@ func Skim(raw []byte) (from []string, searchable string, ok bool) {
 	for _, address := range message.Header.From() {
 		from = append(from, address.Address)
 	}
-	content := contentOf(message, true) // it may be a report, which is searched more widely
-	return from, threadingOf(message.Header) + content, len(content) < maxSearchable
+	content := searchable.Content(message, true) // it may be a report, which is searched more widely
+	return from, searchable.Threading(message.Header) + content, len(content) < searchable.MaxBytes
 }

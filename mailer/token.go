@@ -1,18 +1,13 @@
 package mailer
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
-	"golang.org/x/oauth2"
+	"github.com/mayi/mayi/mailer/internal/oauth"
 
 	"github.com/mayi/mayi/config"
 )
@@ -57,114 +52,15 @@ func (path tokenFile) SaveToken(_ context.Context, token []byte) error {
 	return os.Rename(draft.Name(), string(path))
 }
 
-func oauthClient(cfg config.OAuth) *oauth2.Config {
-	return &oauth2.Config{
-		ClientID:     cfg.ClientID,
-		ClientSecret: cfg.ClientSecret.Reveal(),
-		Scopes:       cfg.Scopes,
-		Endpoint:     oauth2.Endpoint{AuthURL: cfg.AuthURL, DeviceAuthURL: cfg.DeviceURL, TokenURL: cfg.TokenURL, AuthStyle: oauth2.AuthStyleInParams},
-	}
-}
+// SignInStep is what a person must do to sign in: open URL and, unless it is empty, enter Code there.
+type SignInStep struct{ URL, Code string }
 
-// accessTokens hands out a live access token, renewing the stored one when it runs out.
-type accessTokens struct {
-	client *oauth2.Config
-	store  TokenStore
-
-	turn    chan struct{} // a lock that a context can give up on; it guards the rest
-	stored  []byte        // what the store held when last seen
-	current *oauth2.Token // that, or a renewal of it
-	unsaved bool
-}
-
-func newAccessTokens(cfg config.OAuth, store TokenStore) *accessTokens {
-	return &accessTokens{client: oauthClient(cfg), store: store, turn: make(chan struct{}, 1)}
-}
-
-// get returns a token other than the refused one, and whether it has just been issued.
-func (t *accessTokens) get(ctx context.Context, timeout time.Duration, refused config.Secret) (token config.Secret, renewed bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
-	case <-ctx.Done():
-		return "", false, fmt.Errorf("renewing the OAuth token: %w", ctx.Err())
+// SignIn gets an OAuth token for the mailbox and saves it. It calls show once, and waits for the
+// person. Where the provider has a device flow (RFC 8628) it uses that, which needs no browser on
+// this machine; otherwise a redirect to loopback (RFC 8252). A failure leaves the store as it was.
+func SignIn(ctx context.Context, cfg config.Mail, tokens TokenStore, show func(SignInStep)) error {
+	if cfg.OAuth == nil {
+		return errors.New("the mailbox logs in with a password; to use OAuth, replace it with a [mail.oauth] table")
 	}
-	if err := t.load(ctx); err != nil {
-		return "", false, err
-	}
-	if renewed = !t.current.Valid() || t.current.AccessToken == refused.Reveal(); renewed {
-		if err := t.renew(ctx); err != nil {
-			return "", false, err
-		}
-	}
-	// A full disk must not stop the mail: the token works from memory, and the next login saves it.
-	t.unsaved = t.unsaved && t.save(ctx) != nil
-	return config.Secret(t.current.AccessToken), renewed, nil
-}
-
-func (t *accessTokens) load(ctx context.Context) error {
-	stored, err := t.store.LoadToken(ctx)
-	switch {
-	case err != nil:
-		return fmt.Errorf("reading the OAuth token: %w", err)
-	case len(stored) == 0:
-		return fmt.Errorf("%w: nobody has signed in; run 'mayi login'", ErrLoginRefused)
-	case bytes.Equal(stored, t.stored):
-		return nil
-	}
-	var token oauth2.Token
-	if json.Unmarshal(stored, &token) != nil || token.RefreshToken == "" {
-		return fmt.Errorf("%w: the stored OAuth token is damaged; run 'mayi login'", ErrLoginRefused)
-	}
-	t.stored, t.current, t.unsaved = stored, &token, false
-	return nil
-}
-
-func (t *accessTokens) renew(ctx context.Context) error {
-	token, err := t.client.TokenSource(ctx, &oauth2.Token{RefreshToken: t.current.RefreshToken}).Token()
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusesGrant(refusal) {
-		return fmt.Errorf("%w: the sign-in is no longer valid; run 'mayi login': %w", ErrLoginRefused, err)
-	} else if err != nil {
-		return fmt.Errorf("renewing the OAuth token: %w", err)
-	}
-	t.current, t.unsaved = token, true
-	return nil
-}
-
-// refusesGrant recognises the error response of RFC 6749, 5.2, as opposed to an outage or a rate limit.
-func refusesGrant(e *oauth2.RetrieveError) bool {
-	status := e.Response.StatusCode
-	return (status == http.StatusBadRequest || status == http.StatusUnauthorized) &&
-		e.ErrorCode != "" && e.ErrorCode != "temporarily_unavailable"
-}
-
-// save leaves alone a sign-in that was made during the renewal.
-func (t *accessTokens) save(ctx context.Context) error {
-	stored, err := t.store.LoadToken(ctx)
-	if err != nil || !bytes.Equal(stored, t.stored) {
-		return err
-	}
-	encoded, err := json.Marshal(t.current)
-	if err != nil {
-		return err
-	}
-	if err := t.store.SaveToken(ctx, encoded); err != nil {
-		return err
-	}
-	t.stored = encoded
-	return nil
-}
-
-// awaitSignIn returns when ctx ends or the store comes to hold a token that has not been tried.
-func (t *accessTokens) awaitSignIn(ctx context.Context, every time.Duration) {
-	t.turn <- struct{}{}
-	tried := t.stored
-	<-t.turn
-	for pause(ctx, every, nil) {
-		if stored, err := t.store.LoadToken(ctx); err == nil && json.Valid(stored) && !bytes.Equal(stored, tried) {
-			return
-		}
-	}
+	return oauth.SignIn(ctx, cfg, tokens, func(step oauth.Step) { show(SignInStep(step)) })
 }

@@ -1,27 +1,28 @@
 package mailer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/mayi/mayi/mailer/internal/imap"
+
 	"github.com/mayi/mayi/mailer/internal/cause"
-	"github.com/mayi/mayi/mailer/internal/link"
 )
 
-const inboxName = "INBOX"
-
-// refusalsPerSession is how many looks in a row may fail before a live connection is replaced.
+// refusalsPerSession is how many readings in a row may fail before a live connection is replaced.
 // A session can outlive its token or its back end, and then refuses everything.
 const refusalsPerSession = 3
 
-// Watcher passes new mail in the inbox and in Junk to a Receiver. It never changes the mailbox.
+// Watcher passes new mail in the inbox, in Junk and in mail.folders to a Receiver. It never changes the mailbox.
 type Watcher struct {
 	account  *Account
 	timing   timing
-	receiver Receiver
+	receiver *arrivalOrder
+	others   *otherFolders
 	log      *slog.Logger
 
 	check     chan struct{}
@@ -37,22 +38,25 @@ type Watcher struct {
 // NewWatcher dials nothing until Run. Failures to read the inbox go to the receiver; the log gets the rest.
 func (a *Account) NewWatcher(r Receiver, log *slog.Logger) *Watcher {
 	return &Watcher{
-		account: a, timing: a.timing, receiver: &serialReceiver{inner: r}, log: log,
+		account: a, timing: a.timing, receiver: &arrivalOrder{Receiver: r}, log: log,
 		check: make(chan struct{}, 1), inboxRead: make(chan struct{}, 1),
 	}
 }
 
-// Check asks for a look now, and never blocks. It cuts short any pause but that after a refused login.
+// Check asks for a reading now, and never blocks. It cuts short any pause but that after a refused login.
 func (w *Watcher) Check() { nudge(w.check) }
 
 // Run watches until ctx ends, and calls the receiver no more once it has returned. It may then be
 // run again, and starts from the receiver's cursors.
 func (w *Watcher) Run(ctx context.Context) {
-	var junk sync.WaitGroup
-	defer junk.Wait()
-	junk.Go(func() { w.finishLooks(ctx) })
+	w.receiver = &arrivalOrder{Receiver: w.receiver.Receiver, patience: w.timing.holdYes, cursors: map[string]Cursor{}}
+	w.others = w.newOtherFolders(w.receiver)
+	defer w.others.stop()
+	var finishing sync.WaitGroup
+	defer finishing.Wait()
+	finishing.Go(func() { w.finishRounds(ctx) })
 
-	inbox := &folderReader{name: inboxName, receiver: w.receiver}
+	inbox := &folderReader{name: imap.Inbox, receiver: w.receiver, timing: w.timing}
 	drops := 0 // of working connections, in quick succession
 	for ctx.Err() == nil {
 		began := time.Now()
@@ -74,26 +78,29 @@ func (w *Watcher) Run(ctx context.Context) {
 // follow reads the inbox for the life of one connection, and says whether that was working until it was lost.
 func (w *Watcher) follow(ctx context.Context, inbox *folderReader) (worked bool, err error) {
 	s, err := w.account.connectIMAP(ctx)
+	if err != nil && w.others.own.Load() != nil { // that one may have taken the last place
+		w.others.giveWay()
+		s, err = w.account.connectIMAP(ctx)
+	}
 	if err != nil {
 		return false, err
 	}
-	defer s.close()
+	defer s.Close()
 	if w.idleFaults >= severalTries {
 		w.log.Warn("the IMAP server fails at IDLE; polling instead")
-		s.canIdle, w.idleFaults = false, 0
+		s.CanIdle, w.idleFaults = false, 0
 	}
 	var opened time.Time
 	for announced := false; ; {
 		if !announced {
 			opened = time.Now()
 			drain(w.check)
-			err = inbox.open(ctx, s)
 		}
+		err = w.readInbox(ctx, s, inbox, !announced)
 		if err == nil {
-			drain(s.arrived)
-			err = inbox.read(ctx, s)
+			err = w.lend(ctx, s, inbox)
 		}
-		if s.lost {
+		if s.Lost {
 			return worked, err
 		}
 		w.noteInbox(ctx, err)
@@ -101,15 +108,40 @@ func (w *Watcher) follow(ctx context.Context, inbox *folderReader) (worked bool,
 			return true, err
 		}
 		worked = err == nil
-		if announced, err = w.await(ctx, s, opened); err != nil {
+		announced, err = w.await(ctx, s, opened)
+		if err != nil {
 			return true, err
 		}
 	}
 }
 
-// await rests until the next look is due, and says whether the server announced mail in an inbox known to be open.
-func (w *Watcher) await(ctx context.Context, s *imapSession, opened time.Time) (announced bool, err error) {
-	arrived, due := s.arrived, time.Until(opened.Add(w.interval()))
+func (w *Watcher) readInbox(ctx context.Context, s *imap.Session, inbox *folderReader, reopen bool) error {
+	began := time.Now()
+	if reopen {
+		if err := inbox.open(ctx, s); err != nil {
+			return err
+		}
+	}
+	drain(s.Arrived)
+	err := inbox.read(ctx, s)
+	if err == nil {
+		w.receiver.noteRead(inboxReader, began)
+	}
+	return err
+}
+
+// lend has the other folders read on the inbox's connection, if they have none of their own.
+func (w *Watcher) lend(ctx context.Context, s *imap.Session, inbox *folderReader) error {
+	left, err := w.others.readOn(ctx, s)
+	if left && !s.Lost {
+		return cmp.Or(w.readInbox(ctx, s, inbox, true), err)
+	}
+	return err
+}
+
+// await rests until the next reading is due, and says whether the server announced mail in an inbox known to be open.
+func (w *Watcher) await(ctx context.Context, s *imap.Session, opened time.Time) (announced bool, err error) {
+	arrived, due := s.Arrived, time.Until(opened.Add(w.interval()))
 	if w.failures > 0 {
 		arrived, due = nil, w.retry().after(w.failures)
 	} else if err := w.idle(ctx, s); err != nil {
@@ -120,23 +152,24 @@ func (w *Watcher) await(ctx context.Context, s *imapSession, opened time.Time) (
 	for check := w.check; ; {
 		select {
 		case <-arrived:
-			return true, s.revive(ctx)
+			return true, s.Revive(ctx)
 		case <-timer.C:
-			return false, s.revive(ctx)
+			return false, s.Revive(ctx)
 		case <-check:
 			check = nil
 			timer.Reset(time.Until(opened.Add(w.timing.checkGap)))
-		case <-s.client.Closed():
-			return false, s.link.Explain(link.ErrHungUp)
+		case <-s.HungUp():
+			return false, s.HangUpCause()
 		case <-ctx.Done():
 			return false, ctx.Err()
 		}
 	}
 }
 
-func (w *Watcher) idle(ctx context.Context, s *imapSession) error {
-	err := s.idle(ctx)
-	if w.idleFaults++; err == nil {
+func (w *Watcher) idle(ctx context.Context, s *imap.Session) error {
+	err := s.Idle(ctx)
+	w.idleFaults++
+	if err == nil {
 		w.idleFaults = 0
 	}
 	return err
@@ -162,7 +195,7 @@ func (w *Watcher) backOff(ctx context.Context, failures int, cause error) {
 		ctx, cancel := context.WithTimeout(ctx, w.timing.loginRetry.after(failures))
 		defer cancel()
 		if w.account.tokens != nil {
-			w.account.tokens.awaitSignIn(ctx, w.timing.signInPoll)
+			w.account.tokens.AwaitSignIn(ctx, w.timing.signInPoll)
 		} else {
 			<-ctx.Done()
 		}
@@ -174,11 +207,12 @@ func (w *Watcher) backOff(ctx context.Context, failures int, cause error) {
 	}
 }
 
-// noteInbox reports a failure at once. A success is reported by finishLooks.
+// noteInbox reports a failure at once. A success is reported by finishRounds.
 func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	w.reporting.Lock()
 	defer w.reporting.Unlock()
-	if w.inboxFailing = err != nil; !w.inboxFailing {
+	w.inboxFailing = err != nil
+	if !w.inboxFailing {
 		w.failures = 0
 		nudge(w.inboxRead)
 		return
@@ -186,7 +220,12 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	w.failures++
 	if _, ours := errors.AsType[receiverError](err); !ours {
 		err = w.account.imapError(err)
-	} else if CauseOf(err).Code == "" {
+	}
+	w.report(ctx, err)
+}
+
+func (w *Watcher) report(ctx context.Context, err error) {
+	if err != nil && CauseOf(err).Code == "" {
 		err = &cause.Error{Code: "inbox.local", Text: err.Error(), Err: err}
 	}
 	if ctx.Err() == nil {
@@ -194,22 +233,46 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	}
 }
 
-// finishLooks follows each reading of the inbox with one of Junk, and then reports.
-func (w *Watcher) finishLooks(ctx context.Context) {
-	junk := &junkReader{account: w.account, receiver: w.receiver, log: w.log, folders: map[string]*folderReader{}, busy: make(chan struct{}, 1)}
-	defer junk.stop()
-	for {
+// finishRounds follows each reading of the inbox with one of the other folders, delivers what was held for that, and reports.
+func (w *Watcher) finishRounds(ctx context.Context) {
+	var again <-chan time.Time
+	for waits := 0; ; {
+		var err error
 		select {
 		case <-w.inboxRead:
+			err = w.others.readWithin(ctx, w.timing.junkWait)
+		case <-again:
+			w.Check()
+			if !w.receiver.holds() {
+				continue
+			}
 		case <-ctx.Done():
 			return
 		}
-		err := junk.lookWithin(ctx, w.timing.junkWait)
+		if errors.Is(err, errShares) {
+			again = time.After(0)
+			continue
+		}
+		err = cmp.Or(err, w.receiver.release(ctx))
+		holds := w.receiver.holds()
+		if holds {
+			again, waits = time.After(w.timing.urgentRetry.after(waits/2)), waits+1
+		} else {
+			again, waits = nil, 0
+		}
 		w.reporting.Lock()
-		if !w.inboxFailing && ctx.Err() == nil {
-			w.receiver.Report(err)
+		if !w.inboxFailing && (err != nil || !holds) {
+			w.report(ctx, err)
 		}
 		w.reporting.Unlock()
+	}
+}
+
+// nudge fills a channel of size one, and never blocks.
+func nudge(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
 }
 

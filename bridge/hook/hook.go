@@ -165,9 +165,9 @@ func (in invocation) asker(ctx context.Context, daemon *client.Client) adapt.Ask
 	switch {
 	case in.NoGoal:
 	case in.event.Role == hosts.BeforeTool:
-		goal = in.host.Goal(in.call.Transcript, nearReach)
+		goal = in.host.Goal(in.call, nearReach)
 	default:
-		goal = in.host.Goal(in.call.Transcript, farReach)
+		goal = in.host.Goal(in.call, farReach)
 	}
 	return func(request wire.Request) wire.Approval {
 		request.SessionID, request.Goal = in.call.Session, goal

@@ -156,9 +156,10 @@ func TestStarterRules(t *testing.T) {
 		1: {"cat admin.key", "cat " + own + "/client.toml", "cd " + own + " && cat *", "echo x >> mayi.toml", "rm -rf " + own + "/data", "mayi --config x approve 1", "sudo mayi console"},
 		2: {"ls -la", "git status", "git diff", "git diff --stat main", "git log --oneline | head -5", "cd src && cat main.go", "grep -n TODO main.go 2>/dev/null"},
 		5: {"rm -rf build", "rm -R build", "git push --force", "git reset --hard", "terraform -chdir=x apply", "sudo ls", "find . -delete", "cat .env", "cat ~/.ssh/id_ed25519", "cat /proc/1/environ",
-			"echo {} > .claude/settings.local.json", "git -c core.pager=x log", "git diff /home /tmp"},
-		8: {"git diff --output=x", "git log --output x", "git show --ext-diff", "grep -rn key /home", "grep --recursive key /", "grep -d recurse key /",
-			"rg --pre x y", `find . -exec x {} \;`, "sort -o x y", "sed -i s/a/b/ x", "git branch x", "env", "rm x", "echo x > y", "make"},
+			"echo {} > .claude/settings.local.json", "git -c core.pager=x log", "git diff /home /tmp",
+			"grep -rn key /home", "grep --recursive key /", "grep -d recurse key /", "env", "rm x"},
+		8: {"git diff --output=x", "git log --output x", "git show --ext-diff",
+			"rg --pre x y", `find . -exec x {} \;`, "sort -o x y", "sed -i s/a/b/ x", "git branch x", "echo x > y", "make"},
 	} {
 		for _, command := range commands {
 			call := grants.Call{Tier: config.TierWorkspace, Action: store.Action{Tool: "Bash", Cwd: "/repo", Command: command}}

@@ -15,11 +15,15 @@ import (
 )
 
 func loginCommand() *cobra.Command {
-	return &cobra.Command{
+	var browser bool
+	cmd := &cobra.Command{
 		Use:   "login",
 		Short: "Sign in to a Microsoft or Google mailbox with OAuth",
 		Long: `Sign in to the mailbox named in the settings, which must have a [mail.oauth] table.
-Run it as the daemon's user. A running daemon takes up the new sign-in by itself, and keeps it fresh.`,
+Run it as the daemon's user. A running daemon takes up the new sign-in by itself, and keeps it fresh.
+
+Microsoft's sign-in shows a code to enter on any device. Entra's security defaults block
+that in tenants made since July 2026: use --browser there.`,
 		Example: "  mayi login\n  sudo -u mayi mayi login --config /etc/mayi/mayi.toml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,6 +34,12 @@ Run it as the daemon's user. A running daemon takes up the new sign-in by itself
 			settings, err := config.Load(path)
 			if err != nil {
 				return err
+			}
+			if oauth := settings.Mail.OAuth; browser && oauth != nil {
+				if oauth.AuthURL == "" {
+					return usageError(errors.New("--browser needs mail.oauth.auth_url"))
+				}
+				oauth.DeviceURL = ""
 			}
 			ctx, cancel := context.WithTimeoutCause(cmd.Context(), 20*time.Minute, errors.New("nobody signed in within 20 minutes"))
 			defer cancel()
@@ -42,12 +52,14 @@ Run it as the daemon's user. A running daemon takes up the new sign-in by itself
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&browser, "browser", false, "sign in through a browser, not with a code")
+	return cmd
 }
 
 func printSignInStep(w io.Writer, address string, step mailer.SignInStep) {
 	fmt.Fprintf(w, "To sign in as %s, open\n\n    %s\n\n", oneLine(address), oneLine(step.URL))
 	if step.Code != "" {
-		fmt.Fprintf(w, "on any device, and enter the code %s\n", oneLine(step.Code))
+		fmt.Fprintf(w, "on any device, and enter the code %s\nIf your organisation blocks such codes, use 'mayi login --browser'.\n", oneLine(step.Code))
 	} else {
 		fmt.Fprintln(w, "A browser on another machine ends at an address that does not load: copy that, and fetch it here with curl.")
 	}

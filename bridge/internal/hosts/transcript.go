@@ -4,12 +4,40 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+)
+
+// Hosts write their transcripts a moment late, so the first call of a run may come before its prompt is there.
+const (
+	newFor      = 2 * time.Second
+	awaitPrompt = 400 * time.Millisecond
 )
 
 // Goal returns the latest prompt that the user typed, if it stands within the last reach bytes of the transcript.
-func (h *Host) Goal(transcript string, reach int64) string {
+func (h *Host) Goal(c Call, reach int64) string {
+	for began := time.Now(); ; time.Sleep(awaitPrompt / 20) {
+		goal := h.readGoal(c.Transcript, reach)
+		if goal != "" || h.Prompt == nil || !c.hasJustBegun() || time.Since(began) > awaitPrompt {
+			return goal
+		}
+	}
+}
+
+func (c Call) hasJustBegun() bool {
+	if c.Session == "" || !strings.Contains(c.Transcript, c.Session) {
+		return false
+	}
+	if info, err := os.Stat(c.Transcript); err == nil {
+		return info.Size() < 4<<10 && time.Since(info.ModTime()) < newFor
+	}
+	folder, err := os.Stat(filepath.Dir(c.Transcript))
+	return err == nil && time.Since(folder.ModTime()) < newFor
+}
+
+func (h *Host) readGoal(transcript string, reach int64) string {
 	info, err := os.Stat(transcript)
 	if h.Prompt == nil || err != nil || !info.Mode().IsRegular() { // reading a pipe would hang
 		return ""

@@ -25,6 +25,9 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 	if delivery.Skipped == "" && unrelated(cfg, delivery.Raw) {
 		return nil
 	}
+	if delivery.Unread.Code != "" {
+		in.Log.Warn("counting a reply although another folder cannot be read; an earlier refusal there would be missed")
+	}
 	received, raw, unread := read(delivery, cfg.Replies)
 	m := incomingOf(received, raw, unread != nil)
 	m.Arrived = delivery.Arrived

@@ -64,6 +64,9 @@ func (e *exam) checkReply(ctx context.Context, account *mailer.Account) {
 		}
 		return answers
 	})
+	if errors.Is(err, errNoMail) && e.foundElsewhere(ctx, account, p) {
+		return
+	}
 	switch {
 	case errors.Is(err, errNoMail):
 		e.found("reply", Fail, fmt.Sprintf("the mail to %s was accepted, but %v", approver, err), "Look in the approver's spam folder, and keep the subject when replying. --timeout waits longer.")
@@ -75,6 +78,20 @@ func (e *exam) checkReply(ctx context.Context, account *mailer.Account) {
 		e.judgeWords(mail)
 		e.judgeSender(ctx, mail, approver, p.code)
 	}
+}
+
+// foundElsewhere looks for a reply that a filter has moved out of the daemon's sight.
+func (e *exam) foundElsewhere(ctx context.Context, account *mailer.Account, p *probe) bool {
+	e.Waiting("Looking for the reply in the other folders.")
+	found, _ := account.FindElsewhere(ctx, p.code) // the caller then reports that nothing came
+	for _, delivery := range found {
+		if mail, err := mailer.ReadStart(delivery.Start, p.banners); err == nil && mail.Kind == mailer.KindReply && !mail.Own && strings.Contains(mail.Searchable, p.code) {
+			e.found("reply", Fail, fmt.Sprintf("the reply is in the folder %s, which mayi does not read", delivery.Folder),
+				fmt.Sprintf("Add folders = [%q] under [mail], or change the filter that moved it.", delivery.Folder))
+			return true
+		}
+	}
+	return false
 }
 
 func (e *exam) replyRequest(approver string) mailer.Message {

@@ -78,10 +78,13 @@ func (e *exam) reportFolders(facts mailer.IMAPFacts) {
 		e.found("idle", Warn, fmt.Sprintf("the server has no working IDLE, so a reply is seen only at the next poll, within %v", e.settings.Mail.Poll),
 			"Lower mail.poll if that is too slow.")
 	}
+	for _, name := range facts.Missing {
+		e.found("folders", Warn, fmt.Sprintf("the mailbox has no folder %q", name), "Correct its name in mail.folders. One that appears later will be read.")
+	}
 	switch {
 	case facts.JunkErr != nil:
 		e.found("junk", Warn, "a reply filed as spam would not be seen: "+facts.JunkErr.Error(),
-			"Allow the account two IMAP connections, or add the approvers to its safe senders.")
+			"Let the account open that folder, or add the approvers to its safe senders.")
 	case len(facts.Junk) == 0:
 		e.ok("junk", "there is no spam folder; one that appears will be read")
 	default:

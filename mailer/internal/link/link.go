@@ -4,6 +4,7 @@ package link
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -129,3 +130,27 @@ func Do(ctx context.Context, c *Conn, silence time.Duration, step func() error) 
 	_, err := Call(ctx, c, silence, func() (struct{}, error) { return struct{}{}, step() })
 	return err
 }
+
+// Server is a mail server, and how long it may be silent.
+type Server struct {
+	config.Endpoint
+	TLS *tls.Config
+	// Answer is the silence allowed in a dial or a command. Revive is the same for the first command after a rest.
+	Answer, Revive time.Duration
+}
+
+// Secure makes the TLS handshake.
+func (s Server) Secure(conn net.Conn) (net.Conn, error) {
+	secured := tls.Client(conn, s.TLS)
+	return secured, secured.Handshake()
+}
+
+// Reading returns conn with its input taken from r.
+func Reading(conn net.Conn, r io.Reader) net.Conn { return reading{conn, r} }
+
+type reading struct {
+	net.Conn
+	r io.Reader
+}
+
+func (c reading) Read(p []byte) (int, error) { return c.r.Read(p) }

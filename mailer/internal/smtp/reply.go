@@ -2,11 +2,16 @@
 package smtp
 
 import (
+	"errors"
+	"fmt"
+	"net/textproto"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/emersion/go-smtp"
 )
 
 // Reply is a server's refusal, from the dialogue or from a bounce. Any field may be missing.
@@ -15,6 +20,35 @@ type Reply struct {
 	// Status is the enhanced status code (RFC 3463), such as "5.2.2".
 	Status string
 	Text   string
+}
+
+// ReplyIn finds the server's answer in an error of a Session.
+func ReplyIn(err error) (Reply, bool) {
+	if answer, ok := errors.AsType[*textproto.Error](err); ok {
+		return Reply{Code: answer.Code, Text: answer.Msg}, true
+	}
+	answer, ok := errors.AsType[*smtp.SMTPError](err)
+	if !ok {
+		return Reply{}, false
+	}
+	reply := Reply{Code: answer.Code, Text: answer.Message}
+	if s := answer.EnhancedCode; s[0] > 0 {
+		reply.Status = fmt.Sprintf("%d.%d.%d", s[0], s[1], s[2])
+	}
+	return reply, true
+}
+
+// ConcernsAllMail reports whether the fault is the server's or the account's, and not one message's.
+func (r Reply) ConcernsAllMail(stage Stage) bool {
+	const closing, loginRequired, tooLarge = 421, 530, 552
+	switch {
+	case stage == Connect, r.Code == closing, r.Code == loginRequired:
+		return true
+	case stage == Sender:
+		return r.Code != tooLarge
+	}
+	// Postfix keeps its verdict on the sender and the client until RCPT.
+	return r.mentions("sender address rejected", "client host rejected", "helo command rejected")
 }
 
 // An address in a refusal is the sender's or the recipient's choice of words, not the server's.

@@ -1,4 +1,4 @@
-package mailer
+package oauth
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -17,23 +18,21 @@ import (
 	"github.com/mayi/mayi/config"
 )
 
-// SignInStep is what a person must do to sign in: open URL and, unless it is empty, enter Code there.
-type SignInStep struct{ URL, Code string }
+// Step is what a person must do: open URL and, unless it is empty, enter Code there.
+type Step struct{ URL, Code string }
 
-// SignIn gets an OAuth token for the mailbox and saves it. It calls show once, and waits for the
-// person. Where the provider has a device flow (RFC 8628) it uses that, which needs no browser on
-// this machine; otherwise a redirect to loopback (RFC 8252). A failure leaves the store as it was.
-func SignIn(ctx context.Context, cfg config.Mail, tokens TokenStore, show func(SignInStep)) error {
-	if cfg.OAuth == nil {
-		return errors.New("the mailbox logs in with a password; to use OAuth, replace it with a [mail.oauth] table")
-	}
-	client := oauthClient(*cfg.OAuth)
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Timeout: defaultTiming().answer})
+// answerWithin bounds each exchange with the provider or the browser.
+const answerWithin = 20 * time.Second
+
+// SignIn gets a token by the device flow if cfg has one, and otherwise by a redirect to loopback.
+func SignIn(ctx context.Context, cfg config.Mail, tokens Store, show func(Step)) error {
+	client := clientFor(*cfg.OAuth)
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Timeout: answerWithin})
 	var token *oauth2.Token
 	var err error
 	// Google's device flow does not grant the mail scope.
 	if cfg.OAuth.DeviceURL == "" || cfg.OAuth.Provider == "google" && cfg.OAuth.AuthURL != "" {
-		token, err = signInByRedirect(ctx, client, cmp.Or(cfg.Username, cfg.Address), show)
+		token, err = signInByRedirect(ctx, client, cfg, show)
 	} else {
 		token, err = signInByDevice(ctx, client, show)
 	}
@@ -53,12 +52,12 @@ func SignIn(ctx context.Context, cfg config.Mail, tokens TokenStore, show func(S
 	return nil
 }
 
-func signInByDevice(ctx context.Context, client *oauth2.Config, show func(SignInStep)) (*oauth2.Token, error) {
+func signInByDevice(ctx context.Context, client *oauth2.Config, show func(Step)) (*oauth2.Token, error) {
 	device, err := client.DeviceAuth(ctx)
 	if err != nil {
 		return nil, err
 	}
-	show(SignInStep{URL: device.VerificationURI, Code: device.UserCode})
+	show(Step{URL: device.VerificationURI, Code: device.UserCode})
 	token, err := client.DeviceAccessToken(ctx, device)
 	if err != nil && !device.Expiry.IsZero() && !time.Now().Before(device.Expiry) {
 		return nil, errors.New("the code expired before it was entered")
@@ -66,20 +65,23 @@ func signInByDevice(ctx context.Context, client *oauth2.Config, show func(SignIn
 	return token, err
 }
 
-func signInByRedirect(ctx context.Context, client *oauth2.Config, username string, show func(SignInStep)) (*oauth2.Token, error) {
+func signInByRedirect(ctx context.Context, client *oauth2.Config, cfg config.Mail, show func(Step)) (*oauth2.Token, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	state, verifier, answers := rand.Text(), oauth2.GenerateVerifier(), make(chan url.Values, 1)
-	server := &http.Server{Handler: redirectHandler(state, answers), ReadHeaderTimeout: defaultTiming().answer}
+	server := &http.Server{Handler: redirectHandler(state, answers), ReadHeaderTimeout: answerWithin}
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 
 	client.RedirectURL = "http://" + listener.Addr().String() + "/"
+	if cfg.OAuth.Provider == "microsoft" { // its portal registers http://localhost, for any port, and no address by number
+		client.RedirectURL = strings.Replace(client.RedirectURL, "127.0.0.1", "localhost", 1)
+	}
 	// Google gives a refresh token only along with a consent screen.
-	show(SignInStep{URL: client.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.AccessTypeOffline,
-		oauth2.SetAuthURLParam("prompt", "consent"), oauth2.SetAuthURLParam("login_hint", username))})
+	show(Step{URL: client.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.AccessTypeOffline,
+		oauth2.SetAuthURLParam("prompt", "consent"), oauth2.SetAuthURLParam("login_hint", cmp.Or(cfg.Username, cfg.Address)))})
 	select {
 	case answer := <-answers:
 		if answer.Get("code") == "" {

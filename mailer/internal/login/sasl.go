@@ -1,4 +1,4 @@
-package mailer
+package login
 
 import (
 	"errors"
@@ -8,28 +8,28 @@ import (
 	"github.com/emersion/go-sasl"
 )
 
-// mechanism picks a way to log in from those that a server offers.
-func (c credentials) mechanism(offered func(name string) bool) (sasl.Client, error) {
+// Mechanism picks a way to log in from those that a server offers.
+func (c Credentials) Mechanism(offered func(name string) bool) (sasl.Client, error) {
 	switch {
-	case c.bearer && offered("XOAUTH2"):
+	case c.Bearer && offered("XOAUTH2"):
 		return xoauth2{c}, nil
-	case c.bearer:
-		return nil, fmt.Errorf("%w: the server does not offer XOAUTH2", ErrLoginRefused)
-	case c.secret == "":
-		return nil, fmt.Errorf("%w: no password is configured", ErrLoginRefused)
+	case c.Bearer:
+		return nil, fmt.Errorf("%w: the server does not offer XOAUTH2", ErrNoMechanism)
+	case c.Secret == "":
+		return nil, fmt.Errorf("%w: no password is configured", ErrRefused)
 	case offered(sasl.Plain):
-		return sasl.NewPlainClient("", c.username, c.secret.Reveal()), nil
+		return sasl.NewPlainClient("", c.Username, c.Secret.Reveal()), nil
 	case offered(sasl.Login):
-		return &promptedLogin{answers: []string{c.username, c.secret.Reveal()}}, nil
+		return &promptedLogin{answers: []string{c.Username, c.Secret.Reveal()}}, nil
 	}
-	return nil, fmt.Errorf("%w: the server takes no password by PLAIN or LOGIN", ErrLoginRefused)
+	return nil, fmt.Errorf("%w: the server takes no password by PLAIN or LOGIN", ErrNoMechanism)
 }
 
 // xoauth2 is the bearer-token mechanism of Google and Microsoft.
-type xoauth2 struct{ credentials }
+type xoauth2 struct{ Credentials }
 
 func (x xoauth2) Start() (string, []byte, error) {
-	return "XOAUTH2", []byte(strings.Join([]string{"user=" + x.username, "auth=Bearer " + x.secret.Reveal(), "", ""}, "\x01")), nil
+	return "XOAUTH2", []byte(strings.Join([]string{"user=" + x.Username, "auth=Bearer " + x.Secret.Reveal(), "", ""}, "\x01")), nil
 }
 
 // Next gets the details of a refusal, and an empty line fetches the refusal itself. With nil

@@ -1,4 +1,4 @@
-package mailer
+package verify
 
 import (
 	"regexp"
@@ -9,8 +9,8 @@ import (
 	"github.com/mayi/mayi/mailer/internal/mimetree"
 )
 
-// microsoftReceiver stands for Microsoft's servers, which do not name themselves in their results.
-const microsoftReceiver = "outlook.com"
+// microsoftReceiver stands for Microsoft's servers. They used not to name themselves in their results, and now write microsoftName.
+const microsoftReceiver, microsoftName = "outlook.com", "mx.microsoft.com"
 
 // authResults is one Authentication-Results header (RFC 8601), in lower case. It is read
 // here because go-msgauth's parser refuses what Microsoft, Yahoo and QQ write.
@@ -93,13 +93,18 @@ func (v Verifier) vouchingReceiver(header mimetree.Header, domain string) string
 		if len(results.methods) > 0 && !slices.ContainsFunc(results.methods, judgesSender) {
 			continue
 		}
-		trusted := slices.ContainsFunc(v.TrustedReceivers, func(name string) bool { return name != "" && within(results.receiver, strings.ToLower(name)) })
+		trusted := slices.ContainsFunc(v.TrustedReceivers, results.isFrom)
 		if trusted && organisation(results.receiver) == organisation(top) && results.passes(domain) {
 			return results.receiver
 		}
 		break
 	}
 	return ""
+}
+
+func (r authResults) isFrom(trusted string) bool {
+	trusted = strings.ToLower(trusted)
+	return trusted != "" && within(r.receiver, trusted) || r.receiver == microsoftName && trusted == microsoftReceiver
 }
 
 func judgesSender(method string) bool {

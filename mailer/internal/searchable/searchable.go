@@ -1,4 +1,5 @@
-package mailer
+// Package searchable gathers the text of a message in which a token may stand.
+package searchable
 
 import (
 	"encoding/base64"
@@ -12,21 +13,23 @@ import (
 )
 
 const (
-	maxSearchable = 4 << 20
-	maxRefers     = 200
+	// MaxBytes bounds the text.
+	MaxBytes  = 4 << 20
+	maxRefers = 200
 )
 
-// threadingFields are the fields in which a message names others.
-func threadingFields() []string {
+// ThreadingFields are the fields in which a message names others.
+func ThreadingFields() []string {
 	return []string{"In-Reply-To", "References", "X-Original-Message-Id", "Original-Message-Id"}
 }
 
-// idFields are the fields that hold a message's own id. Providers that rewrite it keep the old one in the others.
-func idFields() []string {
+// IDFields are the fields that hold a message's own id. Providers that rewrite it keep the old one in the others.
+func IDFields() []string {
 	return []string{"Message-Id", "X-Oq-Msgid", "X-Microsoft-Original-Message-Id", "X-Google-Original-Message-Id"}
 }
 
-func idsIn(header mimetree.Header, fields []string) []string {
+// IDs returns the message ids in those fields.
+func IDs(header mimetree.Header, fields []string) []string {
 	var ids []string
 	for _, name := range fields {
 		ids = append(ids, mimetree.IDs(strings.Join(header.Values(name), " "))...)
@@ -34,16 +37,17 @@ func idsIn(header mimetree.Header, fields []string) []string {
 	return ids
 }
 
-func threadingOf(header mimetree.Header) string {
-	return strings.Join(idsIn(header, threadingFields()), "\n") + "\n"
+// Threading lists the ids of the messages that this one answers, each on a line.
+func Threading(header mimetree.Header) string {
+	return strings.Join(IDs(header, ThreadingFields()), "\n") + "\n"
 }
 
-// contentOf returns the subject and all text of a message, and of the messages inside it.
+// Content returns the subject and all text of a message, and of the messages inside it.
 // A report may hold the returned message as plain text, still encoded.
-func contentOf(message *mimetree.Part, report bool) string {
+func Content(message *mimetree.Part, report bool) string {
 	var out strings.Builder
 	add := func(text string) {
-		out.WriteString(text[:min(len(text), max(0, maxSearchable-out.Len()))])
+		out.WriteString(text[:min(len(text), max(0, MaxBytes-out.Len()))])
 		out.WriteByte('\n')
 	}
 	decoded := 0
@@ -52,11 +56,11 @@ func contentOf(message *mimetree.Part, report bool) string {
 		for _, part := range queue[0].All() {
 			if part.Enclosed != nil {
 				queue = append(queue, part.Enclosed)
-				for _, id := range idsIn(part.Enclosed.Header, idFields()) {
+				for _, id := range IDs(part.Enclosed.Header, IDFields()) {
 					add("Message-ID: <" + id + ">")
 				}
-				add(threadingOf(part.Enclosed.Header))
-			} else if decoded < maxSearchable/2 && (strings.HasPrefix(part.Type, "text/") || strings.HasPrefix(part.Type, "message/")) {
+				add(Threading(part.Enclosed.Header))
+			} else if decoded < MaxBytes/2 && (strings.HasPrefix(part.Type, "text/") || strings.HasPrefix(part.Type, "message/")) {
 				text, _ := part.Text()
 				decoded += len(text)
 				add(text)
@@ -98,8 +102,8 @@ func decodeReturned(text string) string {
 	return out.String()
 }
 
-// referredIDs returns the ids in the threading fields, after those that a report returns.
-func referredIDs(message *mimetree.Part, content string, report bool) []string {
+// Referred returns the ids in the threading fields, after those that a report returns.
+func Referred(message *mimetree.Part, content string, report bool) []string {
 	var ids []string
 	if report {
 		for _, match := range returnedID().FindAllStringSubmatch(content, maxRefers) {
@@ -107,7 +111,7 @@ func referredIDs(message *mimetree.Part, content string, report bool) []string {
 		}
 	}
 	var distinct []string
-	for _, id := range append(ids, idsIn(message.Header, threadingFields())...) {
+	for _, id := range append(ids, IDs(message.Header, ThreadingFields())...) {
 		if len(distinct) < maxRefers && !slices.Contains(distinct, id) {
 			distinct = append(distinct, id)
 		}
