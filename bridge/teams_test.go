@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -183,4 +184,88 @@ func TestRemovingAKeyCancelsItsRequests(t *testing.T) {
 	l.want(a, wire.StatusDenied, wire.ViaCancelled, "removed")
 	_, err := l.as("agent").Get(t.Context(), a.ID, 0)
 	l.wantRefusal(err, wire.CodeUnauthorized)
+}
+
+func TestAGrantEndsWithAnyOfItsGrantors(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) { cfg.Approvers, cfg.Quorum = []string{alice, bob, carol}, 2 })
+	a := l.ask(bash("s", "make"))
+	l.reply(alice, a, "always")
+	l.reply(bob, a, "always")
+	l.want(a, wire.StatusApproved, wire.ViaHuman)
+	l.cfg.Approvers = []string{bob, carol}
+	l.reload()
+	l.wantPending(l.ask(bash("s", "make")))
+}
+
+func TestRemovingAnAdminKeyRevokesItsGrants(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "leaked", Role: config.RoleAdmin, SHA256: config.HashKey("leaked")})
+	})
+	_, err := l.as("leaked").Decide(t.Context(), l.ask(bash("s", "make")).ID, wire.Ruling{Decision: wire.Approved, Always: true})
+	l.must(err)
+	l.want(l.ask(bash("s", "make")), wire.StatusApproved, wire.ViaGrant)
+	l.cfg.Keys = l.cfg.Keys[:len(l.cfg.Keys)-1]
+	l.reload()
+	l.wantPending(l.ask(bash("s", "make")))
+}
+
+func TestAReloadDeniesWhatItWouldNowRefuse(t *testing.T) {
+	l := newLab(t)
+	byRule, byTier, spared := l.ask(bash("s", "terraform apply")), l.askAs("other", bash("s", "make other")), l.ask(bash("s", "make"))
+	l.cfg.Rules = []config.Rule{{Action: config.ActionDeny, Commands: []string{"terraform apply"}}}
+	l.cfg.Keys = slices.Clone(l.cfg.Keys)
+	l.cfg.Keys[slices.IndexFunc(l.cfg.Keys, func(key config.Key) bool { return key.Name == "other" })].Tier = config.TierPlan
+	l.reload()
+	l.want(byRule, wire.StatusDenied, wire.ViaRule)
+	l.want(byTier, wire.StatusDenied, wire.ViaTier)
+	l.wantPending(spared)
+}
+
+func TestAKeysOwnApproversAreAsked(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("bobs"), Approvers: &[]string{bob}})
+	})
+	a := l.askAs("bobs", bash("s", "make"))
+	l.reply(bob, a, "yes")
+	l.want(a, wire.StatusApproved, wire.ViaHuman, bob)
+	if l.mail.Count(alice) > 0 {
+		t.Error("Alice was mailed")
+	}
+}
+
+func TestAViewerReadsAndChangesNothing(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "viewer", Role: config.RoleViewer, SHA256: config.HashKey("viewer")})
+	})
+	a := l.ask(bash("s", "make"))
+	for route, want := range map[string]int{
+		"GET /metrics": 200, "GET /api/v1/audit": 200, "GET /api/v1/approvals/" + a.ID: 200, "GET /api/v1/sessions": 200,
+		"GET /api/v1/backup": 403, "POST /api/v1/sessions/s/stop": 403, "POST /api/v1/sessions/s/resume": 403, "DELETE /api/v1/sessions/s": 403,
+	} {
+		method, path, _ := strings.Cut(route, " ")
+		if got := l.call("viewer", method, path, "", nil); got != want {
+			t.Errorf("%s: %d", route, got)
+		}
+	}
+	_, err := l.as("viewer").Decide(t.Context(), a.ID, wire.Ruling{Decision: wire.Approved})
+	l.wantRefusal(err, wire.CodeForbidden)
+	_, err = l.as("viewer").Cancel(t.Context(), a.ID)
+	l.wantRefusal(err, wire.CodeForbidden)
+	_, err = l.as("viewer").Create(t.Context(), bash("s", "make"))
+	l.wantRefusal(err, wire.CodeForbidden)
+	l.wantPending(a)
+}
+
+func TestAKeyPastItsDiskQuotaIsRefusedClearly(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) { cfg.Limits.DiskPerKey = 100 << 10 })
+	large := wire.Request{Summary: "write", Content: strings.Repeat("x", 60<<10)}
+	l.askAs("full", large)
+	var err error
+	for i := 0; i < 3 && err == nil; i++ {
+		_, err = l.as("full").Create(t.Context(), large)
+	}
+	if err == nil || !strings.Contains(err.Error(), "quota") {
+		t.Errorf("got %v", err)
+	}
+	l.wantPending(l.ask(large))
 }

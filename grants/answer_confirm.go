@@ -29,7 +29,7 @@ func ReadConfirmation(reply Reply, replies config.Replies) Reading {
 }
 
 // FooterCandidates returns the hashes of the paragraphs of a yes that may be its sender's footer, for
-// [ConfirmedFooters]. The answer's own paragraph is never one, nor is a short remark above the signature.
+// [ConfirmedFooters]. The answer's own paragraph is never one, nor is a remark of a few words.
 func FooterCandidates(reply Reply, replies config.Replies) []string {
 	if !ReadReply(reply, replies).Allows() {
 		return nil

@@ -67,8 +67,12 @@ func takenBy(settings *config.Config, index int, call Call) int {
 	if first.match != survey.Yes {
 		first = e.firstMet(config.ActionAsk)
 	}
+	// An exception may leave the rule some longer command to apply to.
+	leavesRoom := func(except string) bool {
+		return len(rule.Commands) == 0 || strings.HasPrefix(except, strings.TrimSuffix(call.Command, " x"))
+	}
 	switch {
-	case first.match != survey.Yes || first.index == index || len(first.rule.Except) > 0 && !rule.Action.Permits():
+	case first.match != survey.Yes || first.index == index || !rule.Action.Permits() && slices.ContainsFunc(first.rule.Except, leavesRoom):
 		return -1
 	case first.rule.Action == config.ActionAsk && rule.Action == config.ActionAsk &&
 		reflect.DeepEqual(settings.PanelFor(first.rule), settings.PanelFor(rule)) && settings.Confirms(first.rule) == settings.Confirms(rule):

@@ -252,7 +252,7 @@ func (s *fakeIMAP) sendBody(v *fakeView, number int, m fakeMessage, limit int) {
 	if s.uidLast {
 		v.say("* %d FETCH (BODY[]<0> {%d}\r\n%s RFC822.SIZE %d UID %d)", number, len(text), text, size, m.uid)
 	} else {
-		v.say("* %d FETCH (UID %d RFC822.SIZE %d BODY[]<0> {%d}\r\n%s)", number, m.uid, size, len(text), text)
+		v.say("* %d FETCH (UID %d INTERNALDATE %q RFC822.SIZE %d BODY[]<0> {%d}\r\n%s)", number, m.uid, m.arrived.Format("02-Jan-2006 15:04:05 -0700"), size, len(text), text)
 	}
 }
 

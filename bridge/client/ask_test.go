@@ -151,3 +151,16 @@ func TestNewRefusesBadSettingsWithoutRepeatingASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestWhoseAnswerNeverCameIsWithdrawnByItsRelayKey(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	frozen := func(_ http.ResponseWriter, r *http.Request, _ string) {
+		giveUp()
+		<-r.Context().Done()
+	}
+	daemon := serve(t, frozen, says(200, `{"approvals":[`+pending+`]}`), says(200, pending))
+	approval, _ := ask(ctx, t, daemon.url)
+	if calls, _ := daemon.seen(); approval.Via != wire.ViaCancelled || calls[len(calls)-1] != "POST /api/v1/approvals/a/cancel" {
+		t.Errorf("via %s, after %q", approval.Via, calls)
+	}
+}

@@ -215,3 +215,30 @@ func TestAPathThatTheHostWouldRewriteIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestADiffShowsOnlyWhatChanged(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&before, "line %d\n}\n", i)
+		if i%25 == 0 {
+			after.WriteString("new ")
+		}
+		fmt.Fprintf(&after, "line %d\n}\n", i)
+	}
+	if diff := hunks(before.String(), after.String()); strings.Count(diff, "\n-") != 80 || strings.Count(diff, "\n+") != 80 {
+		t.Errorf("%d removed, %d added", strings.Count(diff, "\n-"), strings.Count(diff, "\n+"))
+	}
+}
+
+func TestAReplacementInALargeFileShowsItsTwoTexts(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "big")
+	for _, text := range []string{strings.Repeat("call oldName with some arguments\n", 22_000), strings.Repeat("\n", 4_000_000) + "oldName"} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		request, err := ToolCall("Edit", Fields{"file_path": wire.Text(path), "old_string": wire.Text("oldName"), "new_string": wire.Text("newName")}, "/")
+		if err != nil || !strings.Contains(request.Content, "-oldName\n+newName") || !strings.Contains(string(request.Detail), fmt.Sprint(strings.Count(text, "oldName"))) {
+			t.Errorf("%.200q, %s, %v", request.Content, request.Detail, err)
+		}
+	}
+}

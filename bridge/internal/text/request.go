@@ -55,8 +55,6 @@ func (w Words) showArguments(shown *Shown, lines []adapt.Line) {
 		switch {
 		case isReason && (shown.Why == "" || shown.Why == line.Value):
 			shown.Why = line.Value
-		case isReason:
-			kept = append(kept, line.Value)
 		case isSwitch && line.Value == "false":
 		case isSwitch && line.Value != "true":
 			kept = append(kept, line.String())

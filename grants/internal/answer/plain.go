@@ -54,7 +54,7 @@ func (s Signed) AddsNothing() bool {
 func (s Signed) FooterHashes() []string {
 	var hashes []string
 	for _, p := range s.passages() {
-		if p.mayBeFooter() && !slices.Contains(hashes, p.hash()) {
+		if p.mayBeFooter(s.Titles) && !slices.Contains(hashes, p.hash()) {
 			hashes = append(hashes, p.hash())
 		}
 	}
@@ -76,10 +76,10 @@ func (p passage) hash() string {
 	return hex.EncodeToString(sum[:])
 }
 
-// mayBeFooter leaves out what a person may well type twice: the rest of their answer, and a short remark above their name.
-func (p passage) mayBeFooter() bool {
-	const shortRemark = 60 // bytes
-	return p.signed || !p.inAnswer && (len(p.text) > shortRemark || strings.ContainsAny(p.text, "|·•@©") || isBoilerplate(p.text))
+// mayBeFooter leaves out what a person may well type twice: the rest of their answer, and a few words above their name that are no title.
+func (p passage) mayBeFooter(titles map[string]bool) bool {
+	const fewWords = 25 // bytes
+	return p.signed || !p.inAnswer && (len(p.text) > fewWords || strings.ContainsAny(p.text, "|·•@©") || titles[strings.TrimSpace(p.text)])
 }
 
 func (s Signed) passages() []passage {
