@@ -315,3 +315,30 @@ func TestCommitsAndListsCostFewRoundTrips(t *testing.T) {
 		t.Errorf("the list took %d round trips", trips)
 	}
 }
+
+func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
+	url := newDatabase(t)
+	s := replica(t, url)
+	long := "echo \x00 \\u0000 " + strings.Repeat("x", 2*largeBody)
+	for _, command := range []string{"git push", long} {
+		check(s.Update(t.Context(), func(tx *Tx) error {
+			r := pending(tx, "key", command[:3])
+			r.Command, r.Effects, r.Detail = command, []string{"publish"}, []byte(`"\ud800"`)
+			tx.SaveRequest(&r)
+			tx.Audit(Entry{Event: EventAsked, Detail: command, Effects: "publish"})
+			return nil
+		}))
+	}
+	conn := must(pgconn.Connect(t.Context(), url))
+	defer conn.Close(t.Context())
+	results := must(conn.Exec(t.Context(), `SELECT command, effects FROM mayi.request_history ORDER BY id; SELECT count(*) FROM mayi.audit_entries WHERE hash <> '';
+		SELECT string_agg(r::text, '') FROM mayi.request_history r`).ReadAll())
+	equal(t, "the small one", fmt.Sprintf("%s", results[0].Rows[0]), "[git push {publish}]")
+	equal(t, "the large one", string(results[0].Rows[1][0]) == strings.Replace(long, "\x00", "\ufffd", 1), true)
+	equal(t, "the entries", string(results[1].Rows[0][0]), fmt.Sprint(must(s.verifyAudit(t.Context())).Entries))
+	s.view(func(tx *Tx) {
+		for r := range tx.Requests(Filter{}) {
+			equal(t, "a token is shown", strings.Contains(string(results[2].Rows[0][0]), r.Voters[0].Token), false)
+		}
+	})
+}

@@ -40,6 +40,9 @@ func OpenFile(dir string, now func() time.Time) (*Store, error) {
 	return open(backend), nil
 }
 
+// CheckFile reads all of the bbolt store in dir, which no daemon may have open. It changes no record.
+func CheckFile(dir string) error { return bolt.Check(filepath.Join(dir, FileName)) }
+
 // OpenPostgres opens the store that replicas share, laying it out if need be. It
 // fails if the server refuses, but not if it is merely away: calls then fail until it is back.
 // No error holds the URL's password.
@@ -50,6 +53,9 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	}
 	return open(backend), nil
 }
+
+// CheckPostgres finds out whether the server can be reached, and can hold a store. It lays nothing out.
+func CheckPostgres(ctx context.Context, url string) error { return postgres.Check(ctx, url) }
 
 func open(backend kv.Backend) *Store {
 	s := &Store{backend: backend, changes: make(chan *queuedUpdate)}

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -21,25 +22,25 @@ func hookTime(r *run) []row {
 	rig.Must(r, err)
 	_, err = d.Client(rig.AdminKey).Decide(context.Background(), first.ID, wire.Ruling{Decision: wire.Approved, Always: true})
 	rig.Must(r, err)
-	whole := func(cmd *exec.Cmd) time.Duration {
-		cmd.Stdin = strings.NewReader(hookInput)
+	floor := filepath.Join(r.TempDir(), "floor")
+	build := exec.Command("go", "build", "-o", floor, "./cmd/mayi-bench/floor")
+	build.Dir = rig.Root()
+	rig.Must(r, build.Run())
+	whole := func(cmd *exec.Cmd, stdin string) time.Duration {
+		cmd.Stdin = strings.NewReader(stdin)
 		return timed(func() {
 			_, err := cmd.Output() // a denial exits 2
 			rig.Must(r, err)
 		})
 	}
-	var byTier, byGrant, bareNode, node []time.Duration
-	for range 201 {
-		byTier = append(byTier, whole(d.As(rig.FullKey, "hook", "claude")))
-		byGrant = append(byGrant, whole(d.As(rig.AgentKey, "hook", "claude")))
-		bare := exec.Command("node", "-e", "0")
-		bare.Env = rig.Command(r).Env
-		bareNode, node = append(bareNode, whole(bare)), append(node, whole(exec.Command("node", "-e", "0")))
+	var byTier, byGrant, bare []time.Duration
+	for range 401 {
+		byTier = append(byTier, whole(d.As(rig.FullKey, "hook", "claude"), hookInput))
+		byGrant = append(byGrant, whole(d.As(rig.AgentKey, "hook", "claude"), hookInput))
+		bare = append(bare, whole(exec.Command(floor, d.Address), string(settledByTier().request)))
 	}
-	// Node's start-up depends on its environment: NODE_EXTRA_CA_CERTS, for one, doubles it.
 	return []row{
-		timeRatio("Hook by tier, against node -e 0", byTier, bareNode, 0.125),
-		timeRatio("Hook by grant, against node -e 0", byGrant, bareNode, 0.125),
-		timeRatio("The same, with node in this shell's environment", byGrant, node, 0),
+		timeRatio("Hook by tier, against a bare Go process", byTier, bare, 2.3),
+		timeRatio("Hook by grant, against a bare Go process", byGrant, bare, 2.3),
 	}
 }

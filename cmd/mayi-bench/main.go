@@ -22,10 +22,14 @@ type row struct {
 	value            float64
 	unit             string
 	atMost, atLeast  float64
+	// none demands a value of zero.
+	none bool
 }
 
 func (r row) verdict() (target string, holds bool) {
 	switch {
+	case r.none:
+		return "0", r.value == 0
 	case r.atMost > 0:
 		return fmt.Sprintf("≤ %g %s", r.atMost, r.unit), r.value <= r.atMost
 	case r.atLeast > 0:
@@ -40,16 +44,20 @@ type benchmark struct {
 }
 
 func benchmarks() []benchmark {
-	return []benchmark{{"reply", replyLatency}, {"hook", hookTime}, {"rate", tierRate}, {"memory", memory}, {"scale", scale}, {"replicas", replicas}}
+	return []benchmark{
+		{"calls", realCalls}, {"reply", replyLatency}, {"hook", hookTime}, {"rate", tierRate}, {"memory", memory},
+		{"costly", costlyRows}, {"scale", scale}, {"replicas", replicas},
+	}
 }
 
 func main() {
-	only := flag.String("only", "", "run just these, with commas: reply, hook, rate, memory, scale, replicas")
+	only := flag.String("only", "", "run just these, with commas: calls, reply, hook, rate, memory, costly, scale, replicas")
 	flag.Parse()
 	chosen := benchmarks()
 	if *only != "" {
 		names := strings.Split(*only, ",")
-		if chosen = slices.DeleteFunc(chosen, func(b benchmark) bool { return !slices.Contains(names, b.name) }); len(chosen) != len(names) {
+		chosen = slices.DeleteFunc(chosen, func(b benchmark) bool { return !slices.Contains(names, b.name) })
+		if len(chosen) != len(names) {
 			flag.Usage()
 			os.Exit(2)
 		}

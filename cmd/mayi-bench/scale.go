@@ -39,9 +39,12 @@ func scale(r *run) []row {
 	large.Stop()
 	file, err := os.Stat(filepath.Join(large.DataDir(), store.FileName))
 	rig.Must(r, err)
+	afterStop := timed(large.Up)
+	large.Kill()
 	return []row{
 		timeRatio("A decision, 1,000,000 against 100,000", decisions[1], decisions[0], 2),
 		timeRatio("A list page, 1,000,000 against 100,000", pages[1], pages[0], 2),
-		{measure: "Start-up at 1,000,000", figures: fmt.Sprintf("checking a file of %d MiB", file.Size()>>20), value: timed(large.Up).Seconds(), unit: "s"},
+		{measure: "Start-up at 1,000,000, after a clean stop", value: afterStop.Seconds(), unit: "s", atMost: 1},
+		{measure: "The same, after a crash", figures: fmt.Sprintf("checking a file of %d MiB", file.Size()>>20), value: timed(large.Up).Seconds(), unit: "s"},
 	}
 }

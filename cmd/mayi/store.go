@@ -14,7 +14,32 @@ import (
 )
 
 func storeCommand() *cobra.Command {
-	return commandGroup("store", "Move the records between a file and PostgreSQL", storeCopyCommand())
+	return commandGroup("store", "Check the records, or move them between a file and PostgreSQL", storeCopyCommand(), storeCheckCommand())
+}
+
+func storeCheckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check [STORE]",
+		Short: "Read the whole store, and verify its audit chain",
+		Long: `Read every page and record of the store's file, and verify the audit chain. The daemon
+checks a large file only after a crash, or when it has changed. Stop the daemon first.
+
+On PostgreSQL only the chain is verified, and replicas may keep running. STORE is
+as for 'mayi store copy'; the default is the one that the settings use.`,
+		Example: "  mayi store check",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			place, err := placeOf(cmd, strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			chain, err := stores.Check(cmd.Context(), place)
+			if err == nil && place.URL == "" {
+				fmt.Fprintln(cmd.OutOrStdout(), "The file is sound.")
+			}
+			return printChain(cmd.OutOrStdout(), chain, err, false)
+		},
+	}
 }
 
 func storeCopyCommand() *cobra.Command {
@@ -59,6 +84,7 @@ FROM and TO are each one of:
 	return cmd
 }
 
+// placeOf takes no name for the store that the settings use.
 func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
 	switch {
 	case strings.HasPrefix(name, "postgres://"), strings.HasPrefix(name, "postgresql://"):
@@ -69,7 +95,7 @@ func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
 		return stores.Place{Dir: filepath.Dir(name)}, nil
 	case filepath.Ext(name) == ".db":
 		return stores.Place{}, usageError(fmt.Errorf("a store's file is named %s: put it in a folder under that name", store.FileName))
-	case name != "file" && name != "postgres":
+	case name != "file" && name != "postgres" && name != "":
 		return stores.Place{Dir: filepath.Clean(name)}, nil
 	}
 	path, err := configPath(cmd)
@@ -80,7 +106,7 @@ func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
 	switch {
 	case err != nil:
 		return stores.Place{}, err
-	case name == "file":
+	case name == "file" || name == "" && settings.Store.URL == "":
 		return stores.Place{Dir: settings.DataDir}, nil
 	case settings.Store.URL == "":
 		return stores.Place{}, fmt.Errorf("store.url is not set in %s", path)

@@ -79,7 +79,7 @@ func (d *desk) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = d.project
 	cmd.Env = []string{
-		"HOME=" + d.home, "TMPDIR=" + d.temp, "PATH=" + bin + ":" + filepath.Dir(node) + ":/usr/bin:/bin", "SHELL=/bin/bash",
+		"HOME=" + d.home, "TMPDIR=" + d.temp, "PATH=" + bin + ":" + filepath.Dir(rig.Binary) + ":" + filepath.Dir(node) + ":/usr/bin:/bin", "SHELL=/bin/bash",
 		"MAYI_URL=" + d.daemon.URL, "MAYI_KEY=" + rig.AgentKey,
 		"ANTHROPIC_BASE_URL=" + d.model.url, "ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"SCRIPTED_API_KEY=made-up", "OPENAI_BASE_URL=" + d.model.url + "/v1", "OPENAI_API_KEY=made-up",

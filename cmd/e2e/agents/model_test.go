@@ -91,6 +91,9 @@ func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next 
 		case strings.HasSuffix(r.URL.Path, "/completions") && !strings.Contains(request, `"stream":true`):
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(w, chatChoice("message", m.answers.Add(1), next))
+		case strings.HasSuffix(r.URL.Path, "/responses") && !strings.Contains(request, `"stream":true`):
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"id":"resp","output":[%s]}`, openAIItem(m.answers.Add(1), next))
 		default:
 			w.Header().Set("Content-Type", "text/event-stream")
 			reply(w, m.answers.Add(1), next)
@@ -118,19 +121,23 @@ func anthropic(w io.Writer, id int64, next step) {
 	event(w, "message_stop", "")
 }
 
-func openAI(w io.Writer, id int64, next step) {
+func openAIItem(id int64, next step) string {
 	item := fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","name":%q,"arguments":%q}`, id, next.name, next.input)
 	switch {
 	case next.words != "":
-		item = fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%q}]}`, id, next.words)
+		item = fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","status":"completed","content":[{"type":"output_text","text":%q,"annotations":[]}]}`, id, next.words)
 	case strings.Contains(next.name, "."):
 		namespace, name, _ := strings.Cut(next.name, ".")
 		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":%q,"name":%q,"arguments":%q}`, id, namespace, name, next.input)
 	case next.name == "apply_patch":
 		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":"apply_patch","input":%q}`, id, next.input)
 	}
+	return item
+}
+
+func openAI(w io.Writer, id int64, next step) {
 	event(w, "response.created", `,"response":{"id":"resp_%d"}`, id)
-	event(w, "response.output_item.done", `,"item":%s`, item)
+	event(w, "response.output_item.done", `,"item":%s`, openAIItem(id, next))
 	event(w, "response.completed", `,"response":{"id":"resp_%d"}`, id)
 }
 

@@ -77,6 +77,7 @@ func Run(ctx context.Context, options Options) (healthy bool) {
 		e.checkFiles,
 		e.checkUsers,
 		e.checkHooks,
+		e.checkStore,
 		e.checkDaemon,
 		e.checkMail,
 	} {

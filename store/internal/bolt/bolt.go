@@ -3,6 +3,7 @@ package bolt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -22,6 +23,8 @@ type DB struct {
 	// committing is held through a write. flushed is the last transaction known to be on disk.
 	committing sync.Mutex
 	flushed    atomic.Int64
+	// damaged is set once a transaction has met damage, so that the next start checks the whole file.
+	damaged atomic.Bool
 }
 
 // View implements kv.Backend.
@@ -31,7 +34,7 @@ func (d *DB) View(_ context.Context, read func(kv.Tx) error) error {
 
 // view waits for the flush of what it would read: bbolt shows a commit to readers just before that.
 func (d *DB) view(read func(*bbolt.Tx) error) error {
-	return unpanicked(func() error {
+	return d.noting(func() error {
 		t, err := d.db.Begin(false)
 		if err == nil && int64(t.ID()) > d.flushed.Load() {
 			_ = t.Rollback() // or a writer that must grow the map would wait for us, and we for it
@@ -56,7 +59,7 @@ func (d *DB) update(write func(*bbolt.Tx) error) error {
 	d.committing.Lock()
 	defer d.committing.Unlock()
 	var id int
-	err := unpanicked(func() error {
+	err := d.noting(func() error {
 		return d.db.Update(func(t *bbolt.Tx) error {
 			// Grow in proportion: bbolt's own step would make the smallest store 16 MiB.
 			d.db.AllocSize = int(min(max(t.Size()/8, 128<<10), 16<<20))
@@ -91,14 +94,31 @@ func (d *DB) Backup(_ context.Context, w io.Writer) error {
 }
 
 // Close waits for open transactions.
-func (d *DB) Close() error { return d.db.Close() }
+func (d *DB) Close() error {
+	path := d.db.Path()
+	err := d.db.Close()
+	if err == nil && path != "" && !d.damaged.Load() {
+		markClean(path)
+	}
+	return err
+}
+
+func (d *DB) noting(use func() error) error {
+	err := unpanicked(use)
+	if errors.Is(err, errBroken) || errors.Is(err, errChecksum) {
+		d.damaged.Store(true)
+	}
+	return err
+}
+
+var errBroken = errors.New("a transaction broke down")
 
 // unpanicked turns bbolt's way of meeting a damaged page, a panic or a memory fault, into an error.
 func unpanicked(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a transaction broke down: %v", cause)
+			err = fmt.Errorf("%w: %v", errBroken, cause)
 		}
 	}()
 	return use()

@@ -22,8 +22,8 @@ const (
 	lockWait = time.Second
 )
 
-// Open opens the file, or creates it if there is none. It reads the whole file
-// first and refuses one that is damaged, in use, or of a newer format. It migrates one of an older format.
+// Open opens the file, or creates it if there is none. Unless it was left clean, it reads the whole file first.
+// It refuses one that is damaged, in use, or of a newer format, and migrates one of an older format.
 func Open(path string, now func() time.Time) (*DB, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
@@ -31,17 +31,20 @@ func Open(path string, now func() time.Time) (*DB, error) {
 		}
 	}
 	var db *bbolt.DB
-	err := inspect(path)
+	var err error
+	if !leftClean(path) {
+		err = inspect(path)
+	}
 	if err == nil {
 		db, err = bbolt.Open(path, 0o600, &bbolt.Options{
 			Timeout: lockWait, InitialMmapSize: mapSize(), FreelistType: bbolt.FreelistMapType, NoStatistics: true,
 		})
 	}
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is locked, in use by another process: is a mayi daemon already running?", path)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("the database %s cannot be used: %w", path, err)
+		return nil, explain(path, err)
+	}
+	if err := unmark(path); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	if err := migrate(db); err != nil {
 		return nil, errors.Join(fmt.Errorf("migrating the database %s: %w", path, err), db.Close())
@@ -51,6 +54,15 @@ func Open(path string, now func() time.Time) (*DB, error) {
 		d.flushed.Store(int64(t.ID()))
 		return nil
 	})
+}
+
+func explain(path string, err error) error {
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return fmt.Errorf("%s is locked, in use by another process: is a mayi daemon already running?", path)
+	} else if err != nil {
+		return fmt.Errorf("the database %s cannot be used: %w", path, err)
+	}
+	return nil
 }
 
 // mapSize reserves address space, because a write that outgrows the map waits

@@ -3,6 +3,7 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"time"
@@ -23,10 +24,12 @@ func checksum(key, value []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
 }
 
+var errChecksum = errors.New("fails its checksum")
+
 func unseal(table kv.Table, key, sealed []byte) ([]byte, error) {
 	end := len(sealed) - crc32.Size
 	if end < 0 || binary.BigEndian.Uint32(sealed[end:]) != checksum(key, sealed[:end]) {
-		return nil, fmt.Errorf("a record in the table %q fails its checksum", table)
+		return nil, fmt.Errorf("a record in the table %q %w", table, errChecksum)
 	}
 	return sealed[:end], nil
 }

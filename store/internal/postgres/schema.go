@@ -23,8 +23,24 @@ var migrations = [kv.Format]string{
 		END LOOP;
 	END $$`,
 	`CREATE TABLE mayi.bodies (key bytea PRIMARY KEY, value bytea NOT NULL);
-	CREATE TABLE mayi.sessions (key bytea PRIMARY KEY, value bytea NOT NULL)`,
+	CREATE TABLE mayi.sessions (key bytea PRIMARY KEY, value bytea NOT NULL);
+	` + views2,
 }
+
+// views2 are for auditors. They name each field that they show, and so show no reply token.
+// PostgreSQL's JSON has no NUL and no half of a surrogate pair, so those become U+FFFD.
+const views2 = `
+	CREATE FUNCTION mayi.record(bytea) RETURNS json LANGUAGE sql STABLE STRICT
+		RETURN regexp_replace(replace(convert_from($1, 'UTF8'), E'\\\\', E'\\u005c'), E'\\\\u(0000|d[89a-f]..)', E'\\\\ufffd', 'gi')::json;
+	CREATE VIEW mayi.audit_entries AS
+		SELECT e.* FROM mayi.audit, json_to_record(mayi.record(value)) AS e (seq bigint, at timestamptz, event text, request_id text, grant_id text,
+			actor text, status text, via text, detail text, key text, session_id text, project_id text, rule text, effects text[], hash text);
+	CREATE VIEW mayi.request_history AS
+		SELECT r.*, b.* FROM mayi.requests LEFT JOIN mayi.bodies USING (key),
+			json_to_record(mayi.record(requests.value)) AS r (id text, key text, session_id text, project_id text, task_id text, kind text, tool text,
+				summary text, cwd text, tier text, rule text, effects text[], status text, via text, note text, decided_by text,
+				created_at timestamptz, decided_at timestamptz),
+			json_to_record(mayi.record(coalesce(bodies.value, requests.value))) AS b (command text, paths text[])`
 
 // oldestServer brought idle_session_timeout, which takes the lead from a frozen replica.
 const oldestServer = 14
@@ -35,6 +51,9 @@ func qualified(table kv.Table) string { return `mayi."` + string(table) + `"` }
 func (d *DB) layOut(ctx context.Context) error {
 	if d.laidOut.Load() {
 		return nil
+	}
+	if err := d.refusePooler(ctx); err != nil {
+		return err
 	}
 	t, err := d.begin(ctx, d.writer, func(t *tx, ctx context.Context) error { return t.lock(ctx, func(*pgx.Batch) {}) })
 	if err != nil {
