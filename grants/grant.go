@@ -7,9 +7,7 @@ import (
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects"
-	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell"
-	"github.com/mayi/mayi/grants/internal/shell/survey"
 	"github.com/mayi/mayi/store"
 )
 
@@ -187,43 +185,4 @@ func Covering(offer *store.Scope, held []store.Grant, now time.Time) (grant *sto
 		}
 	}
 	return grant
-}
-
-// IsOwnTool reports whether a tool of that name is taken for a host's own, whose effects are known.
-// An adapter marks the call as opaque if it is in fact an MCP server's.
-func IsOwnTool(name string) bool { return effects.IsOwnTool(name) }
-
-// NamedPaths returns the absolute paths that a command might touch, with its wildcards as * and ?.
-// An adapter looks for links along them, which the daemon cannot see.
-func NamedPaths(command, cwd, home string) []string {
-	found := survey.Of(shell.New(command))
-	dirs := []string{cwd}
-	var paths []string
-	add := func(word shell.Word) {
-		if _, value, isSetting := strings.Cut(string(word), "="); isSetting {
-			word = shell.Word(value)
-		}
-		name := word.String()
-		switch {
-		case word.Expands() || word.IsOption() || name == "" || len(name) > 4096 || strings.Contains(name, "\n"):
-		case strings.HasPrefix(name, "~/"):
-			paths = append(paths, home+name[1:])
-		case strings.HasPrefix(name, "/") || files.HasDrive(name):
-			paths = append(paths, name)
-		default:
-			for _, dir := range dirs {
-				paths = append(paths, dir+"/"+name)
-			}
-		}
-	}
-	for _, dir := range found.Dirs {
-		before := len(paths)
-		if add(dir); len(dirs) < 16 {
-			dirs = append(dirs, paths[before:]...)
-		}
-	}
-	for _, word := range found.Named {
-		add(word)
-	}
-	return paths
 }

@@ -40,6 +40,10 @@ func (d *deed) worksIn(folder shell.Word) {
 func (r *reader) useFile(d *deed, file programs.File, dirs []shell.Word) {
 	for _, dir := range dirs {
 		names := strings.Count(string(dir), "/") + strings.Count(string(file.Path), "/")
+		if !file.Path.Known() {
+			const wildcardCost = 40 // in plain names
+			names += wildcardCost
+		}
 		if !r.spend((1 + names) * (1 + len(r.links)/16)) {
 			return
 		}

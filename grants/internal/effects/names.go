@@ -67,15 +67,24 @@ func mayBe(name shell.Word, glob string, alone bool) bool {
 
 // named reports whether a path, in lower case, runs through one of the names.
 func named(path []shell.Word, names [][]string) bool {
-	for i := range path {
+	for i, first := range path {
+		known := first.Known()
 		for _, name := range names {
-			if len(name) <= len(path)-i && mayBe(path[i], name[0], true) &&
-				slices.EqualFunc(path[i+1:i+len(name)], name[1:], func(w shell.Word, glob string) bool { return mayBe(w, glob, false) }) {
+			if len(name) > len(path)-i || known && differsAtOnce(string(first), name[0]) {
+				continue
+			}
+			if mayBe(first, name[0], true) && slices.EqualFunc(path[i+1:i+len(name)], name[1:], func(w shell.Word, glob string) bool { return mayBe(w, glob, false) }) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// differsAtOnce rules most globs out by one letter. Their only wildcard is *.
+func differsAtOnce(name, glob string) bool {
+	last := glob[len(glob)-1]
+	return name == "" || glob[0] != '*' && glob[0] != name[0] || last != '*' && last != name[len(name)-1]
 }
 
 // holdsNamed reports whether the folder at path is the start of a name, as .claude is of .claude/hooks.

@@ -29,8 +29,13 @@ type Survey struct {
 }
 
 // Of looks through substitutions, functions, wrappers and nested shells.
-func Of(script *shell.Script) *Survey {
-	v := surveyor{script: script, skimmed: map[string]bool{}}
+func Of(script *shell.Script) *Survey { return of(script, false) }
+
+// Names is Of for a caller that reads only Named and Dirs. It seldom loads the table of programs, which would take a third of a hook's time.
+func Names(script *shell.Script) *Survey { return of(script, true) }
+
+func of(script *shell.Script, namesOnly bool) *Survey {
+	v := surveyor{script: script, skimmed: map[string]bool{}, namesOnly: namesOnly}
 	if !strings.Contains(script.Source(), "HOME=") {
 		v.home = func(part syntax.WordPart) (shell.Word, bool) { return "~", shell.VariableName(part) == "HOME" }
 	}
@@ -53,6 +58,8 @@ type surveyor struct {
 	home        shell.Values
 	depth, work int
 	skimmed     map[string]bool
+	// namesOnly spares it the table of programs, where that could reveal no further name.
+	namesOnly bool
 }
 
 // spend reports whether there is room for n more units of work.

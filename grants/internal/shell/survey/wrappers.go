@@ -54,6 +54,10 @@ func (v *surveyor) unwrap(c Command, in input) {
 // unlisted asks the table of programs what a command runs. A program that is not there may be
 // a wrapper, so any of its words possibly begins a command.
 func (v *surveyor) unlisted(c Command) {
+	mayBeScript := func(word shell.Word) bool { return strings.ContainsAny(string(word), " \t\n;|&<>()$`'\"\\") }
+	if v.namesOnly && !slices.ContainsFunc(c.args, mayBeScript) {
+		return
+	}
 	call := programs.Describe(slices.Concat([]shell.Word{c.program}, c.args))
 	for _, words := range call.Commands {
 		v.wrapped(words, wrapping{}, input{})
