@@ -28,6 +28,8 @@ type head struct {
 type headCache struct {
 	head
 	loaded, changed bool
+	// sessions are saved but not yet written, by key and ID. A busy session changes with every call.
+	sessions map[[2]string]Session
 }
 
 func (t *Tx) readHead() *head {
@@ -44,8 +46,8 @@ func (t *Tx) changeHead() *head {
 }
 
 func (c *headCache) flush(raw kv.Tx) error {
-	if !c.changed {
-		return nil
+	if err := c.writeSessions(raw); err != nil || !c.changed {
+		return err
 	}
 	value, err := json.Marshal(c.head)
 	if err != nil {

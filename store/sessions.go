@@ -2,6 +2,8 @@ package store
 
 import (
 	"encoding/hex"
+	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -61,6 +63,10 @@ func sessionRows(s Session) []row {
 
 // Session returns a session of a key.
 func (t *Tx) Session(key, id string) (Session, bool) {
+	if unwritten, found := t.head.sessions[[2]string{key, id}]; found {
+		unwritten.Unreported.Denied = slices.Clone(unwritten.Unreported.Denied)
+		return unwritten, true
+	}
 	return load[Session](t, kv.Sessions, sessionKey(key, id))
 }
 
@@ -101,9 +107,28 @@ func (t *Tx) Sessions(key, cursor string, limit int) (page []Session, next strin
 // SaveSession stores a new or changed session. old is the record as it was read, or the zero value.
 func (t *Tx) SaveSession(old, s Session) {
 	t.requireText(s.Key, s.ID)
-	key := sessionKey(s.Key, s.ID)
-	t.put(kv.Sessions, key, encode(t, s))
-	t.reindex(key, sessionRows(old), sessionRows(s))
+	if t.head.sessions == nil {
+		t.head.sessions = map[[2]string]Session{}
+	}
+	t.wrote, t.head.sessions[[2]string{s.Key, s.ID}] = true, s
+	if old.ID == "" || !old.SeenAt.Truncate(time.Minute).Equal(s.SeenAt.Truncate(time.Minute)) {
+		t.reindex(sessionKey(s.Key, s.ID), sessionRows(old), sessionRows(s))
+	}
+}
+
+// writeSessions stores what SaveSession has kept back.
+func (c *headCache) writeSessions(raw kv.Tx) error {
+	for _, session := range c.sessions {
+		value, err := json.Marshal(session)
+		if err == nil {
+			err = raw.Put(kv.Sessions, sessionKey(session.Key, session.ID), value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	clear(c.sessions)
+	return nil
 }
 
 // PruneSessions deletes up to limit sessions that were last seen before the cutoff, and returns how many.

@@ -71,6 +71,9 @@ func (t *Tx) get(table kv.Table, key string) (value []byte, found bool) {
 }
 
 func (t *Tx) scan(table kv.Table, span kv.Span) (pairs []kv.Pair) {
+	if table == kv.Sessions && len(t.head.sessions) > 0 {
+		t.fail(t.head.writeSessions(t.raw))
+	}
 	if t.err == nil && span.Limit > 0 {
 		pairs, t.err = t.raw.Scan(table, span)
 	}

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 const waiters = 10_000
 
 func memory(r *run) []row {
+	defer useInstalledCopy(r)()
 	d := rig.Start(r, rig.Setup{Mail: rig.StartStack(r), InLimits: fmt.Sprint("pending_per_key = ", waiters)})
 	time.Sleep(3 * time.Second)
 	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d, "VmRSS"), unit: "MiB", atMost: 25}
@@ -48,4 +51,13 @@ func mebibytes(r *run, d *rig.Daemon, field string) float64 {
 	_, err = fmt.Sscan(rest, &kibibytes)
 	rig.Must(r, err)
 	return kibibytes / 1024
+}
+
+// useInstalledCopy measures the binary as a package leaves it. The kernel holds a file that the
+// linker has just written in larger pieces, and counts about 3 MiB more of it as resident.
+func useInstalledCopy(r *run) (restore func()) {
+	built := rig.Binary
+	rig.Binary = filepath.Join(r.TempDir(), "mayi")
+	rig.Must(r, exec.Command("install", built, rig.Binary).Run())
+	return func() { rig.Binary = built }
 }

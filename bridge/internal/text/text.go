@@ -21,31 +21,35 @@ import (
 //go:embed *.toml
 var catalogues embed.FS
 
-// loaded holds a *i18n.Localizer for each language that has been used. Most runs of the program use none.
+// loaded holds the Words of each language that has been used. Most runs of the program use none.
 var loaded sync.Map
 
 // Words speaks one language.
-type Words struct{ localizer *i18n.Localizer }
+type Words struct {
+	localizer *i18n.Localizer
+	// plain holds the messages that have been said without arguments. A daemon says a few of them for every call.
+	plain *sync.Map
+}
 
 // In returns the words of a language that the settings accept. The empty language is English.
 func In(name config.Language) Words {
 	if name == "" {
 		name = config.English
 	}
-	localizer, found := loaded.Load(name)
+	words, found := loaded.Load(name)
 	if !found {
-		localizer, _ = loaded.LoadOrStore(name, load(string(name)))
+		words, _ = loaded.LoadOrStore(name, load(string(name)))
 	}
-	return Words{localizer.(*i18n.Localizer)}
+	return words.(Words)
 }
 
-func load(name string) *i18n.Localizer {
+func load(name string) Words {
 	bundle := i18n.NewBundle(language.Make(name))
 	bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
 	if _, err := bundle.LoadMessageFileFS(catalogues, name+".toml"); err != nil {
 		panic(err) // the files are part of the program, and a test loads each
 	}
-	return i18n.NewLocalizer(bundle, name)
+	return Words{i18n.NewLocalizer(bundle, name), new(sync.Map)}
 }
 
 // Args fills the gaps of a message. Its Code is not used.
@@ -57,9 +61,16 @@ func (w Words) Say(code string) string { return w.With(code, Args{}) }
 // With returns a message with its gaps filled. Args stay plain text: nothing in them is interpreted.
 // A code that the catalogue lacks is returned as it is, which happens only with a record from a later release.
 func (w Words) With(code string, args Args) string {
+	isPlain := args.Text == "" && args.Who == "" && args.Count == 0 && args.Total == 0 && args.Span == 0 && len(args.Because) == 0
+	if message, known := w.plain.Load(code); known && isPlain {
+		return message.(string)
+	}
 	message, _ := w.localizer.Localize(&i18n.LocalizeConfig{MessageID: code, TemplateData: gaps{args, w}, PluralCount: args.Count})
 	if message == "" {
 		return strings.TrimSpace(code + " " + args.Text)
+	}
+	if isPlain {
+		w.plain.Store(code, message)
 	}
 	return message
 }

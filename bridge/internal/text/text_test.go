@@ -80,7 +80,7 @@ func TestEveryLanguageHasTheSameMessagesAndGaps(t *testing.T) {
 	english := codesOf(t, "en.toml")
 	files, _ := fs.Glob(catalogues, "*.toml")
 	for _, file := range files {
-		other, words := codesOf(t, file), Words{load(strings.TrimSuffix(file, ".toml"))}
+		other, words := codesOf(t, file), load(strings.TrimSuffix(file, ".toml"))
 		all := maps.Clone(english)
 		maps.Copy(all, other)
 		for code := range all {

@@ -8,6 +8,7 @@ package shell
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -54,7 +55,9 @@ func (s *Script) Parse(source string) (*syntax.File, error) {
 		return nil, ErrControl
 	}
 	// The parser takes a carriage return for a space and shells do not, so it would see a comment in "ls\r#; rm x".
-	tree, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	tree, err := parser.Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
 	if err != nil {
 		return nil, ErrNotShell
 	}
@@ -64,6 +67,8 @@ func (s *Script) Parse(source string) (*syntax.File, error) {
 	s.trees[source] = tree
 	return tree, nil
 }
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // CarriageReturn stands for that character in a parsed script. It is as long, so offsets stay true.
 const CarriageReturn = "\x06"
