@@ -41,3 +41,12 @@ func TestDemoPrintsAConsoleLink(t *testing.T) {
 		t.Errorf("the link led to %s", path)
 	}
 }
+
+func TestDemoPlaysAConversation(t *testing.T) {
+	t.Parallel()
+	cmd := rig.Command(t, "demo", "--serve")
+	cmd.Stdin = strings.NewReader("play\nyes\nNow tag it\nstop\n")
+	demo := rig.Launch(t, cmd)
+	rig.Eventually(t, "the end", func() bool { return strings.Contains(demo.Stdout(), "The scripted agent has ended.") })
+	wantResult(t, rig.Result{Stdout: demo.Stdout()}, 0, "rebased and pushed", "Done: Now tag it")
+}

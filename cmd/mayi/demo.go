@@ -31,7 +31,8 @@ print the mail, and send the line on standard input as the reply. It exits as
 ask does, and leaves nothing behind.
 
 With --serve it stays up for real agents. Each mail is printed, and each line
-that you type answers the oldest request that you have not answered.`,
+that you type answers the oldest request that you have not answered. Type "play"
+for a scripted agent that asks, reports, and takes your next instruction.`,
 		Example: `  echo allow | mayi demo
   echo 同意 | mayi demo --language zh
   mayi demo --serve`,
@@ -51,7 +52,7 @@ that you type answers the oldest request that you have not answered.`,
 				}
 			}()
 			if stayUp {
-				return serveDemo(cmd.Context(), d, cmd.OutOrStdout())
+				return serveDemo(cmd.Context(), d, config.Language(language), cmd.OutOrStdout())
 			}
 			story := cmd.OutOrStdout()
 			if asJSON {
@@ -75,10 +76,11 @@ func demoRequest(language config.Language) wire.Request {
 	request := wire.Request{
 		Summary: "Force-push the release branch", Detail: wire.Text("The rebase is done, and the tests pass."),
 		Kind: wire.KindCommand, Tool: "Bash", Command: "git push --force-with-lease origin release", Cwd: "/srv/shop",
-		ProjectID: "shop", SessionID: "demo",
+		ProjectID: "shop", SessionID: "demo", Branch: "release", Goal: "Rebase the release branch onto main",
 	}
 	if language == config.Chinese {
 		request.Summary, request.Detail = "强制推送 release 分支", wire.Text("变基已完成，测试全部通过。")
+		request.Goal = "把 release 分支变基到 main 上"
 	}
 	return request
 }

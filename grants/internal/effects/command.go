@@ -285,6 +285,8 @@ func (r *reader) printedBy(call programs.Call, words, dirs []shell.Word, s state
 	case program == "git" && slices.ContainsFunc(args, func(w shell.Word) bool {
 		return w.HasPrefix("--show-t") || w.HasPrefix("--git-") || w.HasPrefix("--format") && !w.Is("--format=%H", "--format=%h")
 	}):
+	case program == "go" && shell.Join(args) == "env GOMODCACHE": // wherever it is, it holds what the default place would
+		return stream{words: []shell.Word{join(r.home) + "/go/pkg/mod"}}
 	case program == "dirname" || program == "basename" && slices.ContainsFunc(args, func(w shell.Word) bool { return w.Known() }):
 	case program == "echo" && !strings.Contains(string(shell.Join(args)), `\`) && (len(args) == 0 || !args[0].IsOption()):
 		return stream{words: []shell.Word{shell.Join(args)}, text: true}

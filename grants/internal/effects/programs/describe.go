@@ -91,11 +91,13 @@ type parser struct {
 func (p *parser) parse() {
 	p.all = p.args
 	for len(p.args) > 0 && p.command.Reader != "find" && p.command.Reader != "test" {
-		if len(p.all) == 1 && p.args[0].Is("--help", "--version") {
+		if len(p.all) == 1 && (p.args[0].Is("--help", "--version") || p.args[0] == "-v" && len(p.Path) == 1 && Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun")) {
 			p.Effects, p.Name = p.Effects|read, strings.Join(p.Path, " ")+" "+string(p.args[0])
 			return
 		}
-		if word := p.next(); word == "--" {
+		if word := p.next(); len(p.Path) == 1 && p.Path[0] == "cargo" && word.Is("+nightly", "+stable", "+beta") {
+			continue
+		} else if word == "--" {
 			p.afterDashes = len(p.Operands) + 1
 			p.takeRest()
 		} else if word.IsOption() {

@@ -114,7 +114,7 @@ func (p *parser) passesOn(args []Word) {
 		switch {
 		// To these runners a further word may be a further task.
 		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && !strings.Contains(name, "/") && !isConventional(arg) && p.afterDashes == 0,
-			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun"),
+			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun", "mise"), // these quote each argument
 			arg.IsOption() && slices.ContainsFunc([]string{"exec", "require", "import", "shell", "prefix", "node-options", "config", "deploy", "publish", "push"}, func(part string) bool { return strings.Contains(name, part) }):
 			p.unknown()
 		case arg.IsOption():
