@@ -93,7 +93,7 @@ func (s *Service) QueuedMail(ctx context.Context) (queued []store.Mail, err erro
 func (s *Service) MailSent(ctx context.Context, mail store.Mail) error {
 	return s.update(ctx, func(tx *transaction) error {
 		tx.DeleteMail(mail)
-		tx.editHealth(func(health *store.MailHealth) { lifecycle.SendWorked(health, mail.To, tx.Now()) })
+		tx.sendingWorked(mail.To)
 		if r, found := tx.Request(mail.RequestID); found {
 			tx.step(&r, func(t *lifecycle.Transition) { t.Sent(mail) })
 		}
@@ -126,7 +126,18 @@ func (s *Service) SendingFails(ctx context.Context, cause store.Cause, to string
 // LoginWorks notes that the SMTP server has taken the login.
 func (s *Service) LoginWorks(ctx context.Context) error {
 	return s.update(ctx, func(tx *transaction) error {
-		tx.editHealth(func(health *store.MailHealth) { lifecycle.SendWorked(health, "", tx.Now()) })
+		tx.sendingWorked("")
 		return nil
+	})
+}
+
+// sendingWorked notes that the server took a mail to that address or, if to is empty, a login.
+// No mail will ever reach an approver who was removed, so any success ends their failure.
+func (tx *transaction) sendingWorked(to string) {
+	tx.editHealth(func(health *store.MailHealth) {
+		if !tx.HasApprover(health.SendFailingTo) {
+			health.SendFailingTo = ""
+		}
+		lifecycle.SendWorked(health, to, tx.Now())
 	})
 }
