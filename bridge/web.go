@@ -42,7 +42,8 @@ func listen(cfg *config.Config, log *slog.Logger) (_ *webServer, err error) {
 	if err := w.loadCertificate(cfg); err != nil {
 		return nil, err
 	}
-	if w.listener, err = net.Listen("tcp", cfg.Listen); err != nil {
+	w.listener, err = net.Listen("tcp", cfg.Listen)
+	if err != nil {
 		return nil, fmt.Errorf("%w; is a daemon already running, or should `listen` change?", err)
 	}
 	w.url = "http://" + w.listener.Addr().String()

@@ -54,7 +54,8 @@ func ParseEndpoint(protocol, text string) (Endpoint, error) {
 	}
 	endpoint.Port = ports[endpoint.Security]
 	if u.Port() != "" {
-		if endpoint.Port, err = strconv.Atoi(u.Port()); err != nil || endpoint.Port < 1 || endpoint.Port > 65535 {
+		endpoint.Port, err = strconv.Atoi(u.Port())
+		if err != nil || endpoint.Port < 1 || endpoint.Port > 65535 {
 			return Endpoint{}, errors.New("must have a port from 1 to 65535")
 		}
 	}

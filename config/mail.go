@@ -147,7 +147,8 @@ func (f *file) checkLogin(m *Mail) {
 		m.PasswordFile = f.resolve(m.PasswordFile)
 		m.Password = f.secret("mail.password_file", m.PasswordFile)
 	case m.PasswordEnv != "":
-		if m.Password = Secret(os.Getenv(m.PasswordEnv)); m.Password == "" {
+		m.Password = Secret(os.Getenv(m.PasswordEnv))
+		if m.Password == "" {
 			f.fault("mail.password_env", "%s is empty or not set in the environment", variableName(m.PasswordEnv))
 		}
 	}
@@ -185,7 +186,8 @@ func (f *file) checkOAuth(o *OAuth) {
 	f.checkSignInURL(at.key("auth_url"), o.AuthURL)
 	f.checkSignInURL(at.key("device_url"), o.DeviceURL)
 	f.checkSignInURL(at.key("token_url"), o.TokenURL)
-	if o.ClientSecretFile = f.resolve(o.ClientSecretFile); o.ClientSecretFile != "" {
+	o.ClientSecretFile = f.resolve(o.ClientSecretFile)
+	if o.ClientSecretFile != "" {
 		o.ClientSecret = f.secret(at.key("client_secret_file"), o.ClientSecretFile)
 	}
 }

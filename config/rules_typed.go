@@ -70,7 +70,8 @@ func mendNames(entry string) []string {
 func mendPaths(entry string) []string {
 	paths := splitList(entry)
 	for i, name := range paths {
-		if _, name = insideTool(name); !strings.Contains(name, `\[`) && (len(name) < 3 || name[1:3] != `:\`) {
+		_, name = insideTool(name)
+		if !strings.Contains(name, `\[`) && (len(name) < 3 || name[1:3] != `:\`) {
 			paths[i] = strings.ReplaceAll(name, `\`, "/")
 		}
 	}

@@ -25,7 +25,8 @@ func (e *examination) meetsArguments(rule *config.Rule) survey.Match {
 		for _, member := range members {
 			if strings.EqualFold(member.name, name) {
 				best = max(best, meetsValue(pattern, member.value))
-				if given++; member.name != name {
+				given++
+				if member.name != name {
 					given++
 				}
 			}

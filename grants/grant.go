@@ -45,7 +45,8 @@ func (j *Judgement) offer() *store.Scope {
 		if need.Kind == "" || len(*list) == maxReaches {
 			return nil
 		}
-		if *list = append(*list, need); part.Grant == nil && need.Command != "" {
+		*list = append(*list, need)
+		if part.Grant == nil && need.Command != "" {
 			scope.Commands = append(scope.Commands, need.Command)
 		}
 	}
@@ -180,7 +181,8 @@ func Covering(offer *store.Scope, held []store.Grant, now time.Time) (grant *sto
 		return nil
 	}
 	for _, need := range slices.Concat(offer.Earlier, offer.Reach()) {
-		if grant = grantFor(*offer, need, held, now); grant == nil {
+		grant = grantFor(*offer, need, held, now)
+		if grant == nil {
 			return nil
 		}
 	}

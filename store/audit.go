@@ -109,7 +109,8 @@ const maxField, maxDetail = 4 << 10, 128 << 10
 // fit cuts text with a mark, and mends invalid UTF-8, which would encode
 // differently once read back, and so hash differently.
 func fit(text string, limit int) string {
-	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) > limit {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if len(text) > limit {
 		return strings.ToValidUTF8(text[:limit], "") + "… [cut]"
 	}
 	return text
@@ -124,7 +125,8 @@ func (t *Tx) Audit(e Entry) {
 	h := t.changeHead()
 	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
 	unhashed, err := json.Marshal(e)
-	if t.fail(err); t.err != nil {
+	t.fail(err)
+	if t.err != nil {
 		return
 	}
 	h.LastEntry, h.EntryAt, h.EntryHash = e.Seq, e.At, hexSum(unhashed)

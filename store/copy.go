@@ -31,7 +31,8 @@ func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 	if err != nil {
 		return Copied{}, err
 	}
-	if copied.Audit, err = to.verifyAudit(ctx); err != nil {
+	copied.Audit, err = to.verifyAudit(ctx)
+	if err != nil {
 		return Copied{}, fmt.Errorf("the copy equals the source, but its audit log does not verify: %w", err)
 	}
 	return copied, nil

@@ -51,7 +51,8 @@ func (e *export) readPage(t *Tx) error {
 		line := pair.Value
 		if pair.Key == last {
 			// The end is marked only if it is the one that the store remembers.
-			if e.done = true; bytes.HasSuffix(line, []byte(`"hash":"`+e.end.EntryHash+`"}`)) {
+			e.done = true
+			if bytes.HasSuffix(line, []byte(`"hash":"`+e.end.EntryHash+`"}`)) {
 				line = withField(line, `"last":true`)
 			}
 		}

@@ -101,11 +101,13 @@ func (v *verifier) add(line []byte) (fault string) {
 	case e.Prev != v.LastHash:
 		return "it does not follow from the entry before, which was edited and hashed anew"
 	}
-	if v.Entries++; v.Entries == 1 {
+	v.Entries++
+	if v.Entries == 1 {
 		v.FirstSeq = e.Seq
 	}
 	if e.Event == EventPruned {
-		if v.pruned = e.PrunedSeq; e.PrunedHash == v.unvouched {
+		v.pruned = e.PrunedSeq
+		if e.PrunedHash == v.unvouched {
 			v.unvouched = ""
 		}
 	}

@@ -43,7 +43,8 @@ func (w *watchers) add(topic string) (<-chan struct{}, func()) {
 	return changed, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.byTopic[topic], changed); len(w.byTopic[topic]) == 0 {
+		delete(w.byTopic[topic], changed)
+		if len(w.byTopic[topic]) == 0 {
 			delete(w.byTopic, topic)
 		}
 	}

@@ -81,7 +81,8 @@ var errNothingWritten = errors.New("nothing was written")
 // the writes of the changes before it, and so is given only once those stand.
 func (s *Store) commit(group []*queuedUpdate, open bool) {
 	for spoiler := 0; len(group) > 0; open = false {
-		switch group, spoiler = s.attempt(group, open); {
+		group, spoiler = s.attempt(group, open)
+		switch {
 		case spoiler < 0:
 			return
 		case spoiler == 0:
@@ -106,7 +107,8 @@ func (s *Store) attempt(group []*queuedUpdate, open bool) (all []*queuedUpdate, 
 		head, wrote := new(headCache), false
 		for i := 0; i < len(group); i++ {
 			c, tx := group[i], &Tx{raw: raw, head: head}
-			if c.err = tx.run(c.apply); c.err != nil && tx.wrote {
+			c.err = tx.run(c.apply)
+			if c.err != nil && tx.wrote {
 				spoiler = i
 				return c.err
 			}

@@ -72,7 +72,8 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
 	call, err := readCall(ctx, stdin, host)
 	call.Event = cmp.Or(call.Event, options.Event)
 	in := invocation{Options: options, host: host, event: hosts.Guess(options.Host, call.Event), call: call}
-	if err = cmp.Or(err, unknown); err == nil {
+	err = cmp.Or(err, unknown)
+	if err == nil {
 		err = in.check()
 	}
 	if err != nil {

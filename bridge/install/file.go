@@ -50,7 +50,8 @@ func (f *file) replace(text []byte) error {
 	path, mode := f.File, fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	} else if _, err := os.Lstat(path); err == nil {

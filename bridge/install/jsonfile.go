@@ -28,7 +28,8 @@ func readJSON(path string, comments bool) (*jsonFile, error) {
 	if len(bytes.TrimSpace(f.text)) == 0 {
 		f.text = []byte("{}\n")
 	}
-	if f.root, err = hujson.Parse(f.text); err != nil {
+	f.root, err = hujson.Parse(f.text)
+	if err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	top, ok := f.root.Value.(*hujson.Object)
@@ -191,13 +192,15 @@ func remove(parent, child *hujson.Value) {
 	case *hujson.Object:
 		before = container.Members[i].Name.BeforeExtra
 		container.Members = slices.Delete(container.Members, i, i+1)
-		if next = &container.AfterExtra; i < len(container.Members) {
+		next = &container.AfterExtra
+		if i < len(container.Members) {
 			next = &container.Members[i].Name.BeforeExtra
 		}
 	case *hujson.Array:
 		before = child.BeforeExtra
 		container.Elements = slices.Delete(container.Elements, i, i+1)
-		if next = &container.AfterExtra; i < len(container.Elements) {
+		next = &container.AfterExtra
+		if i < len(container.Elements) {
 			next = &container.Elements[i].BeforeExtra
 		}
 	}

@@ -57,7 +57,8 @@ func (f *tomlFile) statements() []statement {
 			s.end, s.braces = spanOf(node).end, node.Value().Kind == unstable.InlineTable
 			s.value = span{spanOf(node.Value()).start, s.end}
 		}
-		if all = append(all, s); s.braces {
+		all = append(all, s)
+		if s.braces {
 			for inner := node.Value().Children(); inner.Next(); {
 				add(inner.Node(), s.path, true)
 			}

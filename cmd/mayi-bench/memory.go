@@ -31,13 +31,15 @@ func memory(r *run) []row {
 		rig.Must(r, err)
 		r.Cleanup(func() { conn.Close() })
 		_, err = conn.Write(waiting.request)
-		if rig.Must(r, err); count%250 == 0 {
+		rig.Must(r, err)
+		if count%250 == 0 {
 			rig.Eventually(r, "the callers to be taken", func() bool { return strings.Count(d.Stderr(), "msg=asked") == count })
 		}
 	}
 	time.Sleep(3 * time.Second)
 	settled, err := d.Client(rig.AdminKey).List(context.Background(), wire.Query{Status: wire.StatusDenied, Limit: 1})
-	if rig.Must(r, err); len(settled.Approvals) > 0 {
+	rig.Must(r, err)
+	if len(settled.Approvals) > 0 {
 		r.Fatalf("not all callers wait: %s", settled.Approvals[0].Reason)
 	}
 	return []row{idle, {measure: "Resident, 10,000 callers waiting", figures: "the peak", value: mebibytes(r, d, "VmHWM"), unit: "MiB", atMost: 400}}

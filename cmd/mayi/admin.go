@@ -48,7 +48,8 @@ func fromDaemonFiles(given *config.Client, settings string) error {
 		if err != nil && !notOurs(err) {
 			return fmt.Errorf("finding the daemon's address (--url would do instead): %w", err)
 		}
-		if given.URL = url; given.CAFile == "" {
+		given.URL = url
+		if given.CAFile == "" {
 			given.CAFile = caFile
 		}
 	}

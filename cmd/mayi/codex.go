@@ -68,7 +68,8 @@ func runCodex(cmd *cobra.Command, flags *adapterFlags, turn codex.Turn, command 
 		return exitAsChild(codex.Proxy(cmd.Context(), os.Stdin, os.Stdout, options))
 	}
 	turn.NoGoal = flags.withoutGoal()
-	if turn.Cwd, err = os.Getwd(); err != nil {
+	turn.Cwd, err = os.Getwd()
+	if err != nil {
 		return err
 	}
 	turn.Version, turn.Say = version(), func(text string) { fmt.Fprintln(cmd.OutOrStdout(), printable(text)) }

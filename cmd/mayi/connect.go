@@ -33,7 +33,8 @@ func (f *daemonFlags) given() (config.Client, error) {
 	key := os.Getenv("MAYI_KEY")
 	if f.keyFile != "" {
 		var err error
-		if key, err = readKey(f.keyFile); err != nil {
+		key, err = readKey(f.keyFile)
+		if err != nil {
 			return config.Client{}, err
 		}
 	}
@@ -67,7 +68,8 @@ func complete(given config.Client) (client.Config, error) {
 	var file config.Client
 	if given.URL == "" || given.Key == "" {
 		if path, err := config.ClientPath(); err == nil {
-			if file, err = config.LoadClient(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			file, err = config.LoadClient(path)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return client.Config{}, err
 			}
 		}

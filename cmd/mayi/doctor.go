@@ -55,11 +55,13 @@ func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err e
 		Waiting:     func(why string) { fmt.Fprintln(cmd.ErrOrStderr(), "…", oneLine(why)) },
 	}
 	if f.approver != "" {
-		if options.ReplyFrom, err = config.ParseAddress(f.approver); err != nil {
+		options.ReplyFrom, err = config.ParseAddress(f.approver)
+		if err != nil {
 			return options, usageError(fmt.Errorf("--approver: %w", err))
 		}
 	}
-	if options.Program, err = ownPath(); err != nil {
+	options.Program, err = ownPath()
+	if err != nil {
 		return options, err
 	}
 	options.ClientPath, _ = config.ClientPath() // Without a home there is no client file to check.

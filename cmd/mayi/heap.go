@@ -38,7 +38,8 @@ func paceCollector(ctx context.Context) {
 		}
 		metrics.Read(samples)
 		allocated, live := samples[0].Value.Uint64(), max(samples[1].Value.Uint64(), samples[2].Value.Uint64())
-		if quiet += period; float64(allocated-before)/period.Seconds() > busyBytes {
+		quiet += period
+		if float64(allocated-before)/period.Seconds() > busyBytes {
 			quiet = 0
 			// The runtime takes the percentage of no less than 4 MiB.
 			debug.SetGCPercent(max(leastPercent, int(100*headroom/max(live, 4<<20))))

@@ -93,7 +93,8 @@ func placeFiles(cmd *cobra.Command) (plan setup.Plan, err error) {
 		}
 		return filepath.Abs(path)
 	}
-	if plan.ConfigPath, err = absolute(configPath(cmd)); err != nil {
+	plan.ConfigPath, err = absolute(configPath(cmd))
+	if err != nil {
 		return plan, err
 	}
 	plan.ClientPath, err = absolute(config.ClientPath())

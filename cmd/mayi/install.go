@@ -49,10 +49,12 @@ next instruction.`,
 }
 
 func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) {
-	if hook.Program, err = ownPath(); err != nil {
+	hook.Program, err = ownPath()
+	if err != nil {
 		return err
 	}
-	if hook.Flags, err = passedFlags(cmd); err != nil {
+	hook.Flags, err = passedFlags(cmd)
+	if err != nil {
 		return err
 	}
 	changes, err := install.Install(host, hook)
@@ -101,7 +103,8 @@ func passedFlags(cmd *cobra.Command) ([]string, error) {
 		}
 		if strings.HasSuffix(name, "-file") {
 			var err error
-			if value, err = filepath.Abs(value); err != nil {
+			value, err = filepath.Abs(value)
+			if err != nil {
 				return nil, err
 			}
 		}

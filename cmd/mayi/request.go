@@ -122,7 +122,8 @@ func (f *requestFlags) request(summary string) (r wire.Request, err error) {
 		return r, err
 	}
 	if f.contentFile != "" {
-		if r.Content, err = readContent(f.contentFile); err != nil {
+		r.Content, err = readContent(f.contentFile)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -136,7 +137,8 @@ func (f *requestFlags) request(summary string) (r wire.Request, err error) {
 		r.Kind = wire.KindFileChange
 	}
 	if r.Cwd == "" && (r.Command != "" || len(r.Paths) > 0) {
-		if r.Cwd, err = os.Getwd(); err != nil {
+		r.Cwd, err = os.Getwd()
+		if err != nil {
 			return r, err
 		}
 	}
@@ -154,7 +156,8 @@ func readContent(path string) (string, error) {
 	file := os.Stdin
 	if path != "-" {
 		var err error
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return "", err
 		}
 		defer file.Close()

@@ -36,7 +36,8 @@ revoked, because the backup cannot know which were refused or revoked since.`,
 			}
 			source := os.Stdin
 			if args[0] != "-" {
-				if source, err = os.Open(args[0]); err != nil {
+				source, err = os.Open(args[0])
+				if err != nil {
 					return err
 				}
 				defer source.Close()

@@ -60,7 +60,8 @@ func approveRun(cmd *cobra.Command, flags *requestFlags, summary string, argv []
 	}
 	words := make([]string, len(argv))
 	for i, argument := range argv {
-		if words[i], err = syntax.Quote(argument, syntax.LangBash); err != nil {
+		words[i], err = syntax.Quote(argument, syntax.LangBash)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -34,14 +34,17 @@ func Start(addresses ...string) (_ *Servers, err error) {
 	s := &Servers{mailboxes: map[string]*mailbox{}}
 	for _, address := range addresses {
 		address = strings.ToLower(address)
-		if s.mailboxes[address], err = newMailbox(address, rand.Text()); err != nil {
+		s.mailboxes[address], err = newMailbox(address, rand.Text())
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s.smtpListener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+	s.smtpListener, err = net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
 		return nil, err
 	}
-	if s.imapListener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+	s.imapListener, err = net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
 		return nil, errors.Join(err, s.smtpListener.Close())
 	}
 	quiet := log.New(io.Discard, "", 0)

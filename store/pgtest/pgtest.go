@@ -66,7 +66,8 @@ func (s *Server) pickAddress() error {
 }
 
 func (s *Server) initialise() (err error) {
-	if s.dir, err = os.MkdirTemp("", "mayi-pg-"); err != nil {
+	s.dir, err = os.MkdirTemp("", "mayi-pg-")
+	if err != nil {
 		return err
 	}
 	passwordFile := filepath.Join(s.dir, "password")

@@ -41,7 +41,8 @@ func encodesWithin(text string, room int) bool {
 }
 
 func shortened(text string) string {
-	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) > contextLength {
+	text = strings.TrimSpace(text)
+	if utf8.RuneCountInString(text) > contextLength {
 		return startOf(text, contextLength) + " …"
 	}
 	return text
@@ -72,7 +73,8 @@ func Headline(text string) string {
 
 // Question makes a summary of a question. If it is too long for that, whole is the question, to be shown beside it.
 func Question(text string) (summary, whole string) {
-	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) <= wire.MaxSummary {
+	text = strings.TrimSpace(text)
+	if utf8.RuneCountInString(text) <= wire.MaxSummary {
 		return text, ""
 	}
 	return Headline(text), text

@@ -39,7 +39,8 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	default:
 		return unknownCall(tool, input, cwd), nil
 	}
-	if err = cmp.Or(err, checkSpelling(tool, input, cwd)); err != nil {
+	err = cmp.Or(err, checkSpelling(tool, input, cwd))
+	if err != nil {
 		return wire.Request{}, fmt.Errorf("the call to %s cannot be shown: %w", tool, err)
 	}
 	request.Tool, request.Arguments = tool, input.JSON()

@@ -100,7 +100,8 @@ func (s *Server) serve(x *exchange, r route) (err error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		key = ""
 	}
-	if x.caller, err = s.service.Authenticate(strings.TrimSpace(key)); err != nil {
+	x.caller, err = s.service.Authenticate(strings.TrimSpace(key))
+	if err != nil {
 		return err
 	}
 	x.budget = s.budgets.of(x.caller.Name())

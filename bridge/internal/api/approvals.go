@@ -23,7 +23,8 @@ type asking struct {
 func readRequest(x *exchange) (wire.Request, error) {
 	asked, err := decode[asking](x, strict)
 	if err == nil && asked.TimeoutSeconds != nil {
-		if asked.Request.TimeoutSeconds = *asked.TimeoutSeconds; *asked.TimeoutSeconds <= 0 {
+		asked.Request.TimeoutSeconds = *asked.TimeoutSeconds
+		if *asked.TimeoutSeconds <= 0 {
 			err = errInvalid("timeout_seconds must be above zero; leave it out for the default")
 		}
 	}
@@ -70,7 +71,8 @@ func (s *Server) take(x *exchange, callerWaits bool) (status int, pendingID stri
 	if err != nil {
 		return 0, "", err
 	}
-	if status = http.StatusOK; created {
+	status = http.StatusOK
+	if created {
 		status = http.StatusCreated
 	}
 	if r.Status == store.Pending && callerWaits {
@@ -140,7 +142,8 @@ func queryOf(x *exchange) (query wire.Query, err error) {
 		return query, errInvalid("order must be asc or desc")
 	}
 	if limit := values.Get("limit"); limit != "" {
-		if query.Limit, err = strconv.Atoi(limit); err != nil || query.Limit < 1 {
+		query.Limit, err = strconv.Atoi(limit)
+		if err != nil || query.Limit < 1 {
 			return query, errInvalid("limit must be a whole number above zero")
 		}
 	}

@@ -45,7 +45,8 @@ func (s *Server) gateway(x *exchange) error {
 	if err := x.awaitRoom(x.ctx()); err != nil {
 		return err
 	}
-	if r, err = s.service.Get(x.ctx(), x.caller, r.ID); err != nil {
+	r, err = s.service.Get(x.ctx(), x.caller, r.ID)
+	if err != nil {
 		return err
 	}
 	switch r.Via {

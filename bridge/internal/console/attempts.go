@@ -60,7 +60,8 @@ func caller(r *http.Request, behindProxy bool) netip.Addr {
 			address = forwarded
 		}
 	}
-	if address = address.Unmap(); address.Is6() {
+	address = address.Unmap()
+	if address.Is6() {
 		network, _ := address.Prefix(64)
 		return network.Addr()
 	}

@@ -15,7 +15,8 @@ import (
 func highlight(shown string) template.HTML {
 	var out strings.Builder
 	for piece, isMark := range display.Pieces(shown) {
-		if piece = template.HTMLEscapeString(piece); isMark {
+		piece = template.HTMLEscapeString(piece)
+		if isMark {
 			piece = "<mark>" + piece + "</mark>"
 		}
 		out.WriteString(piece)

@@ -74,7 +74,8 @@ func escape(text string) string {
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		char, rest := text[:size], text[size:]
-		if combining++; !unicode.IsMark(r) {
+		combining++
+		if !unicode.IsMark(r) {
 			combining = 0
 		}
 		switch {

@@ -63,7 +63,8 @@ func barred(line string, limit int) []string {
 	for lead := bar; ; lead = bar + display.Continued {
 		end := breakAt(line, limit-columns(lead), false)
 		rows = append(rows, lead+line[:end])
-		if line = line[end:]; line == "" {
+		line = line[end:]
+		if line == "" {
 			return rows
 		}
 	}
@@ -82,7 +83,8 @@ func breakAt(text string, limit int, prose bool) int {
 		if atGap && (prose || used > limit/2) {
 			gap = i
 		}
-		if used += runeColumns(r); used > limit && i > 0 {
+		used += runeColumns(r)
+		if used > limit && i > 0 {
 			if gap > 0 {
 				return gap
 			}

@@ -46,7 +46,8 @@ func Restore(ctx context.Context, backup io.Reader, dataDir string, language con
 		_, err := io.Copy(w, backup)
 		return err
 	}, func(s *store.Store) (err error) {
-		if err = contents.read(ctx, s); err == nil {
+		err = contents.read(ctx, s)
+		if err == nil {
 			contents.Pending, contents.Grants, err = bridge.Disarm(ctx, s, language)
 		}
 		return err

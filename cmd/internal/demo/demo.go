@@ -36,7 +36,8 @@ type Demo struct {
 // Start brings the servers and the daemon up.
 func Start(ctx context.Context, listen string, language config.Language, log *slog.Logger) (_ *Demo, err error) {
 	d := &Demo{AgentKey: config.NewKey(), AdminKey: config.NewKey()}
-	if d.servers, err = loopback.Start(Bridge, Approver); err != nil {
+	d.servers, err = loopback.Start(Bridge, Approver)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -44,7 +45,8 @@ func Start(ctx context.Context, listen string, language config.Language, log *sl
 			err = errors.Join(err, d.Close())
 		}
 	}()
-	if d.dataDir, err = os.MkdirTemp("", "mayi-demo-"); err != nil {
+	d.dataDir, err = os.MkdirTemp("", "mayi-demo-")
+	if err != nil {
 		return nil, err
 	}
 	cfg := config.Default()
@@ -54,7 +56,8 @@ func Start(ctx context.Context, listen string, language config.Language, log *sl
 		{Name: "demo-agent", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(d.AgentKey.Reveal())},
 		{Name: "demo-admin", Role: config.RoleAdmin, SHA256: config.HashKey(d.AdminKey.Reveal())},
 	}
-	if d.daemon, err = bridge.Start(ctx, cfg, log); err != nil {
+	d.daemon, err = bridge.Start(ctx, cfg, log)
+	if err != nil {
 		return nil, err
 	}
 	d.URL = d.daemon.URL()

@@ -65,7 +65,8 @@ func (p *probe) run(ctx context.Context, account *mailer.Account, m mailer.Messa
 	p.sent.Store(new(time.Now()))
 	sender := account.NewSender(time.Now)
 	err := sender.Send(ctx, m)
-	if sender.Close(); err != nil {
+	sender.Close()
+	if err != nil {
 		return arrival{}, err
 	}
 	watcher.Check()

@@ -50,7 +50,8 @@ func (e *exam) checkServers(ctx context.Context, account *mailer.Account) (worki
 	loggedIn, smtpErr := account.ProbeSMTP(ctx)
 	e.reportServer("smtp", e.settings.Mail.SMTP, loggedIn, smtpErr)
 	probing.Wait()
-	if e.reportServer("imap", e.settings.Mail.IMAP, true, imapErr); imapErr == nil {
+	e.reportServer("imap", e.settings.Mail.IMAP, true, imapErr)
+	if imapErr == nil {
 		e.reportFolders(facts)
 	}
 	return smtpErr == nil && imapErr == nil

@@ -34,7 +34,8 @@ var Binary string
 // Main builds the binary, calls run, and cleans up. Use it from TestMain as os.Exit(rig.Main(m.Run)).
 // MAYI_TEST_BINARY names a binary to use instead.
 func Main(run func() int) int {
-	if Binary = os.Getenv("MAYI_TEST_BINARY"); Binary != "" {
+	Binary = os.Getenv("MAYI_TEST_BINARY")
+	if Binary != "" {
 		return run()
 	}
 	dir, err := os.MkdirTemp("", "mayi-bin-")
@@ -50,7 +51,8 @@ func Main(run func() int) int {
 }
 
 func build(dir string) error {
-	if Binary = filepath.Join(dir, "mayi"); runtime.GOOS == "windows" {
+	Binary = filepath.Join(dir, "mayi")
+	if runtime.GOOS == "windows" {
 		Binary += ".exe"
 	}
 	build := exec.Command("go", "build", "-o", Binary, "./cmd/mayi")

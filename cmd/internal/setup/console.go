@@ -39,7 +39,8 @@ type question struct {
 // settle takes what the flag gave, or else asks until the answer is accepted.
 func (c *Console) settle(ctx context.Context, given string, q question) error {
 	if given != "" || c.terminal == nil {
-		if given = cmp.Or(given, q.fallback); given == "" && !q.optional {
+		given = cmp.Or(given, q.fallback)
+		if given == "" && !q.optional {
 			return fmt.Errorf("%s is needed, since there is no terminal to ask on", q.flag)
 		}
 		if err := q.accept(given); err != nil {
@@ -57,7 +58,8 @@ func (c *Console) settle(ctx context.Context, given string, q question) error {
 			return err
 		}
 		if answer := cmp.Or(strings.TrimSpace(line), q.fallback); answer != "" || q.optional {
-			if err = q.accept(answer); err == nil {
+			err = q.accept(answer)
+			if err == nil {
 				return nil
 			}
 			fmt.Fprintf(c.out, "  %v\n", err)
@@ -75,7 +77,8 @@ func (c *Console) hidden(ctx context.Context, prompt string) (answer string, err
 	defer func() { _ = term.Restore(fd, before) }() // an interrupt leaves the read, and its silence, in force
 	for answer == "" && err == nil {
 		fmt.Fprint(c.out, prompt+": ")
-		if answer, err = c.await(ctx, func() (string, error) { text, err := term.ReadPassword(fd); return string(text), err }); err == nil {
+		answer, err = c.await(ctx, func() (string, error) { text, err := term.ReadPassword(fd); return string(text), err })
+		if err == nil {
 			fmt.Fprintln(c.out)
 		}
 	}

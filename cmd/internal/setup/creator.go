@@ -22,7 +22,8 @@ func (c *creator) create(file File, text string) {
 		return
 	}
 	var out *os.File
-	if out, c.err = os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); c.err != nil {
+	out, c.err = os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if c.err != nil {
 		return
 	}
 	c.made, c.files = append(c.made, file.Path), append(c.files, file)
@@ -38,7 +39,8 @@ func (c *creator) makeDir(dir string) {
 	if c.err != nil {
 		return
 	}
-	if c.err = os.Mkdir(dir, 0o700); c.err == nil {
+	c.err = os.Mkdir(dir, 0o700)
+	if c.err == nil {
 		c.made = append(c.made, dir)
 	}
 }

@@ -56,7 +56,8 @@ func (i *interview) say(english, chinese string) string {
 
 func (i *interview) basics() (err error) {
 	mail := &i.plan.Mail
-	if mail.Address, err = config.ParseAddress(i.given.Address); err != nil {
+	mail.Address, err = config.ParseAddress(i.given.Address)
+	if err != nil {
 		return err
 	}
 	mail.Username, mail.CAFile = i.given.Username, i.given.CAFile
@@ -73,7 +74,8 @@ func (i *interview) basics() (err error) {
 // defaultKeyName is this machine's name, which tells an approver where a request comes from.
 func defaultKeyName() string {
 	host, _ := os.Hostname() // without one, the fallback serves
-	if host, _, _ = strings.Cut(host, "."); host == "" || host == "admin" {
+	host, _, _ = strings.Cut(host, ".")
+	if host == "" || host == "admin" {
 		return "agent"
 	}
 	return host
@@ -93,7 +95,8 @@ func (i *interview) language() error {
 	}
 	return i.settle(i.ctx, i.given.Language, question{prompt: "Language of the mail / 邮件语言 (en, zh)", flag: "--language", fallback: string(usual),
 		accept: func(answer string) error {
-			if i.plan.Language = config.Language(strings.ToLower(answer)); i.plan.Language != config.English && i.plan.Language != config.Chinese {
+			i.plan.Language = config.Language(strings.ToLower(answer))
+			if i.plan.Language != config.English && i.plan.Language != config.Chinese {
 				return errors.New("must be en or zh")
 			}
 			return nil
@@ -128,13 +131,15 @@ func ProviderNames() (names []string) {
 func (i *interview) servers() error {
 	mail := &i.plan.Mail
 	var known bool
-	if i.provider, known = mail.Provider(); i.given.Provider != "" || !known && i.given.SMTP+i.given.IMAP == "" {
+	i.provider, known = mail.Provider()
+	if i.given.Provider != "" || !known && i.given.SMTP+i.given.IMAP == "" {
 		if err := i.chooseProvider(); err != nil {
 			return err
 		}
 	}
 	server := func(protocol, given, prompt string, preset config.Endpoint, target *config.Endpoint) error {
-		if *target = preset; given == "" && preset.Host != "" {
+		*target = preset
+		if given == "" && preset.Host != "" {
 			return nil
 		}
 		return i.settle(i.ctx, given, question{prompt: prompt, flag: "--" + protocol, accept: func(answer string) (err error) {
@@ -158,7 +163,10 @@ func (i *interview) chooseProvider() error {
 		accept: func(answer string) error {
 			if at := slices.Index(ProviderNames(), strings.ToLower(answer)); at >= 0 {
 				i.provider = config.Providers()[at]
-			} else if i.provider = (config.Provider{}); answer != "other" {
+				return nil
+			}
+			i.provider = config.Provider{}
+			if answer != "other" {
 				return fmt.Errorf("must be one of %s, other", names)
 			}
 			return nil
@@ -232,10 +240,12 @@ func (i *interview) oauth(help string) (err error) {
 		return errors.New("--client-id is for Gmail and Microsoft; name one with --provider")
 	}
 	oauth := &config.OAuth{Provider: i.provider.OAuth, Tenant: i.given.Tenant}
-	if oauth.ClientSecretFile, err = absolute(i.given.ClientSecretFile); err != nil {
+	oauth.ClientSecretFile, err = absolute(i.given.ClientSecretFile)
+	if err != nil {
 		return err
 	}
-	if i.plan.Mail.OAuth = oauth; i.given.ClientID == "" {
+	i.plan.Mail.OAuth = oauth
+	if i.given.ClientID == "" {
 		i.explain(help)
 	}
 	return i.settle(i.ctx, i.given.ClientID, question{prompt: i.say("Client ID", "客户端 ID"), flag: "--client-id", accept: func(answer string) error {
@@ -266,7 +276,8 @@ func (i *interview) approvers() error {
 func splitAddresses(text string) (addresses []string) {
 	pending := ""
 	for _, part := range splitList(text) {
-		if pending += part; strings.Contains(part, "@") {
+		pending += part
+		if strings.Contains(part, "@") {
 			addresses, pending = append(addresses, pending), ""
 		} else {
 			pending += ","
@@ -280,7 +291,8 @@ func splitAddresses(text string) (addresses []string) {
 
 func splitList(text string) (parts []string) {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;，；、\n", r) }) {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -288,7 +300,8 @@ func splitList(text string) (parts []string) {
 }
 
 func (i *interview) allowWords() error {
-	if i.plan.Allow = splitList(strings.Join(i.given.Allow, ",")); i.given.AllowGiven || i.terminal == nil {
+	i.plan.Allow = splitList(strings.Join(i.given.Allow, ","))
+	if i.given.AllowGiven || i.terminal == nil {
 		return nil
 	}
 	i.explain(i.say(`A reply allows if it begins with allow, approve, yes or 同意. Anything else denies, even "ok".`,

@@ -118,7 +118,8 @@ func wholeWords(entry string) string {
 func entries(table string) (list []string) {
 	for line := range strings.Lines(table) {
 		for entry := range strings.SplitSeq(line, ", ") {
-			if entry = strings.TrimSpace(entry); entry != "" {
+			entry = strings.TrimSpace(entry)
+			if entry != "" {
 				list = append(list, entry)
 			}
 		}

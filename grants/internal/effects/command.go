@@ -60,7 +60,8 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 	inner := s
 	for _, a := range c.Assigns {
 		var harmless bool
-		if inner, harmless = r.assign(a, len(words) > 0, inner); !harmless && a.Name != nil {
+		inner, harmless = r.assign(a, len(words) > 0, inner)
+		if !harmless && a.Name != nil {
 			d.effects |= run
 			settings = append(settings, shell.Word(a.Name.Value)+"="+inner.variables[a.Name.Value])
 		}
@@ -146,7 +147,8 @@ func (r *reader) changeDir(from []shell.Word, target shell.Word) (to []shell.Wor
 			if !slices.Contains(to, next) {
 				to = append(to, next)
 			}
-			if r.LostDir = r.LostDir || next == lost || len(r.Dirs) > 4*maxDirs; !r.LostDir && !slices.Contains(r.Dirs, next) {
+			r.LostDir = r.LostDir || next == lost || len(r.Dirs) > 4*maxDirs
+			if !r.LostDir && !slices.Contains(r.Dirs, next) {
 				r.Dirs = append(r.Dirs, next)
 			}
 		}
@@ -317,7 +319,8 @@ func (r *reader) commandReach(d deed, words []shell.Word) store.Reach {
 		if reach.Folder != "" {
 			reach.Folder += ", "
 		}
-		if reach.Folder += string(folder); !folder.Known() || len(reach.Folder) > maxReachLength {
+		reach.Folder += string(folder)
+		if !folder.Known() || len(reach.Folder) > maxReachLength {
 			return store.Reach{}
 		}
 	}

@@ -113,7 +113,8 @@ func (m *machine) follow(path shell.Word) [][]shell.Word {
 			names = names[:max(len(names)-1, 0)]
 			continue
 		}
-		if names = append(names, name); len(m.links) == 0 {
+		names = append(names, name)
+		if len(m.links) == 0 {
 			continue
 		}
 		sofar := join(names)

@@ -49,7 +49,8 @@ type stream struct {
 }
 
 func (r *reader) spend(n int) bool {
-	switch r.work += n; {
+	r.work += n
+	switch {
 	case r.work > maxWork:
 		r.Unread = shell.ErrTooLong
 	case r.depth > shell.MaxDepth*4:
@@ -82,7 +83,8 @@ func (r *reader) record(node syntax.Node, part Part) {
 		return
 	}
 	part.Text, part.Start = r.textOf(node), r.offset+int(node.Pos().Offset())
-	if part.End = part.Start + len(part.Text); r.whole != nil {
+	part.End = part.Start + len(part.Text)
+	if r.whole != nil {
 		part.Start, part.End = r.whole[0], r.whole[1]
 	}
 	r.indexes[key] = len(r.Parts)
@@ -161,7 +163,8 @@ func (r *reader) statement(st *syntax.Stmt, s state) (end ending) {
 		return always(s)
 	}
 	end = r.command(st.Cmd, s)
-	if r.visited = r.visited.or(end.either()); st.Negated {
+	r.visited = r.visited.or(end.either())
+	if st.Negated {
 		return always(end.either())
 	}
 	return end
@@ -247,7 +250,8 @@ func (r *reader) binary(c *syntax.BinaryCmd, s state) ending {
 			return ending{second.ok, first.failed.or(second.failed)}
 		}
 		second := r.statement(c.Y, first.failed)
-		if r.output = (stream{}); exits(c.Y) {
+		r.output = (stream{})
+		if exits(c.Y) {
 			r.output = printed
 			return always(first.ok)
 		}
@@ -268,7 +272,8 @@ func exits(st *syntax.Stmt) bool {
 func (r *reader) loop(s state, body func(state)) state {
 	outer := r.visited
 	for r.visited = s; r.spend(1); s = r.visited {
-		if body(s); len(r.visited.dirs) > len(s.dirs)+2 || slices.Contains(r.visited.dirs, lost) {
+		body(s)
+		if len(r.visited.dirs) > len(s.dirs)+2 || slices.Contains(r.visited.dirs, lost) {
 			r.visited.dirs = []shell.Word{lost}
 		}
 		if r.visited.equal(s) {
@@ -318,7 +323,8 @@ func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 		}
 		target = ""
 	case syntax.RdrIn:
-		if use = programs.Read; toInput {
+		use = programs.Read
+		if toInput {
 			r.input = stream{origin: string(target)}
 		}
 	case syntax.DplIn, syntax.DplOut:

@@ -133,7 +133,8 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 		if is(seekers) {
 			use = programs.ReadTree
 		}
-		if whole.Effects = 0; len(paths) == 0 {
+		whole.Effects = 0
+		if len(paths) == 0 {
 			paths = []string{"."}
 		}
 		for _, pattern := range patternsIn(a.Arguments, is(listers)) {

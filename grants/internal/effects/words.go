@@ -186,7 +186,8 @@ func (r *reader) arithmetic(expression syntax.ArithmExpr, s state) state {
 func (r *reader) number(word *syntax.Word, s state) {
 	value := r.value(word, s)
 	if syntax.ValidName(string(value)) {
-		if value = s.variables[string(value)]; value == "" {
+		value = s.variables[string(value)]
+		if value == "" {
 			return
 		}
 	}
@@ -247,12 +248,16 @@ func (r *reader) declare(c *syntax.DeclClause, s state) state {
 	var words []shell.Word
 	for _, a := range c.Args {
 		var harmless bool
-		if s, harmless = r.assign(a, c.Variant.Value == "export", s); !harmless {
+		s, harmless = r.assign(a, c.Variant.Value == "export", s)
+		if !harmless {
 			effects |= run
 		}
 		if a.Name != nil {
 			words = append(words, shell.Word(a.Name.Value)+"="+s.variables[a.Name.Value])
-		} else if words = append(words, lost); strings.Contains(r.textOf(a), "p") || strings.Contains(r.textOf(a), "x") && len(c.Args) == 1 {
+			continue
+		}
+		words = append(words, lost)
+		if strings.Contains(r.textOf(a), "p") || strings.Contains(r.textOf(a), "x") && len(c.Args) == 1 {
 			effects |= secret
 		}
 	}

@@ -22,7 +22,8 @@ func matches(pattern, names []string, meets func(position int, pattern, name str
 		for n := len(names) - 1; n >= 0; n-- {
 			reached[n+1] = reached[n] && meets(position, glob, names[n])
 		}
-		if reached[0] = false; !slices.Contains(reached, true) {
+		reached[0] = false
+		if !slices.Contains(reached, true) {
 			return false
 		}
 	}

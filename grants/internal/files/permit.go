@@ -20,7 +20,8 @@ func Covers(pattern, name, cwd string) bool {
 	}
 	if !isAbsolute(pattern) && !strings.HasPrefix(pattern, "**/") {
 		var inside bool
-		if name, inside = within(name, cwd); !inside {
+		name, inside = within(name, cwd)
+		if !inside {
 			return false
 		}
 	} else if isAbsolute(pattern) && !isAbsolute(name) || climbs(name) {
@@ -39,7 +40,8 @@ func Clean(name, cwd string) string {
 
 // within returns the part of a clean name below dir.
 func within(name, dir string) (string, bool) {
-	if dir = path.Clean(dir); dir == "." {
+	dir = path.Clean(dir)
+	if dir == "." {
 		return name, !isAbsolute(name) && !climbs(name)
 	}
 	rest, ok := strings.CutPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")

@@ -168,7 +168,8 @@ func (s *Suspects) Touch(pattern string) survey.Match {
 		best = survey.Maybe
 	}
 	for _, p := range s.places {
-		if best = max(best, min(p.certainty, p.touches(globs))); best == survey.Yes {
+		best = max(best, min(p.certainty, p.touches(globs)))
+		if best == survey.Yes {
 			break
 		}
 	}

@@ -48,7 +48,8 @@ func (s *Script) Parse(source string) (*syntax.File, error) {
 	if tree, ok := s.trees[source]; ok {
 		return tree, nil
 	}
-	if s.parsed += len(source); len(source) > MaxLength || s.parsed > maxParsed {
+	s.parsed += len(source)
+	if len(source) > MaxLength || s.parsed > maxParsed {
 		return nil, ErrTooLong
 	}
 	if strings.ContainsFunc(source, IsMark) || strings.Contains(source, CarriageReturn) {

@@ -86,7 +86,8 @@ func Quote(words []Word) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		var err error
-		if quoted[i], err = syntax.Quote(string(word), syntax.LangBash); err != nil {
+		quoted[i], err = syntax.Quote(string(word), syntax.LangBash)
+		if err != nil {
 			quoted[i] = strconv.Quote(string(word))
 		}
 	}

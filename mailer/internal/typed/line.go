@@ -73,7 +73,8 @@ func plainLines(text string) []line {
 	text = strings.NewReplacer("&nbsp;", " ", "\n&gt;", "\n>").Replace(text)
 	var lines []line
 	for part := range strings.SplitSeq(text, "\n") {
-		if lines = append(lines, line{text: tidy(part)}); len(lines) > maxLines {
+		lines = append(lines, line{text: tidy(part)})
+		if len(lines) > maxLines {
 			break
 		}
 	}

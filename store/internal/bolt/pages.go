@@ -46,7 +46,8 @@ func newestMeta(file *os.File, pageSize int) (newest meta, err error) {
 			return meta{}, err
 		}
 		fields, sum := page[headerSize:], fnv.New64a()
-		if sum.Write(fields[:summed]); sum.Sum64() != u64(fields[summed:]) {
+		sum.Write(fields[:summed])
+		if sum.Sum64() != u64(fields[summed:]) {
 			return meta{}, fmt.Errorf("meta page %d fails its checksum", id)
 		}
 		if m := (meta{u64(fields[16:]), u64(fields[32:]), u64(fields[40:]), u64(fields[48:])}); m.txid >= newest.txid {

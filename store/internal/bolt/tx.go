@@ -63,7 +63,8 @@ func (t tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
 		if err != nil {
 			return nil, err
 		}
-		if pairs = append(pairs, kv.Pair{Key: string(key), Value: value}); len(pairs) == span.Limit {
+		pairs = append(pairs, kv.Pair{Key: string(key), Value: value})
+		if len(pairs) == span.Limit {
 			break
 		}
 	}

@@ -21,14 +21,17 @@ func (d *DB) begin(ctx context.Context, pool *pgxpool.Pool, start func(*tx, cont
 				return err
 			}
 			t = &tx{ctx: ctx, db: d, conn: conn}
-			if err = start(t, limited); err == nil {
+			err = start(t, limited)
+			if err == nil {
 				return nil
 			}
 			dead := conn.Conn().IsClosed()
-			if t.end(); !dead || ctx.Err() != nil {
+			t.end()
+			if !dead || ctx.Err() != nil {
 				return err
 			}
-			if pool.Reset(); retried || limited.Err() != nil {
+			pool.Reset()
+			if retried || limited.Err() != nil {
 				return err
 			}
 		}

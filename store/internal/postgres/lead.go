@@ -26,12 +26,12 @@ func (d *DB) Lead(ctx context.Context, work func(context.Context)) error {
 		}
 	}
 	defer s.close()
-	term, lose := context.WithCancelCause(ctx)
+	term, resign := context.WithCancelCause(ctx)
 	holding, release := context.WithCancel(context.WithoutCancel(ctx))
 	released := make(chan struct{})
 	go func() {
 		defer close(released)
-		lose(fmt.Errorf("the lead is lost: %w", s.keep(holding, whileFormatIsOurs("true"), func(string) {})))
+		resign(fmt.Errorf("the lead is lost: %w", s.keep(holding, whileFormatIsOurs("true"), func(string) {})))
 	}()
 	defer func() { release(); <-released }()
 	work(term)

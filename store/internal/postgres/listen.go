@@ -27,7 +27,8 @@ func (d *DB) Listen(ctx context.Context, changed func(topics []string)) {
 	})
 	for {
 		_ = d.subscribe(ctx, changed) // those who are woken meet the same fault, and report it
-		if changed(nil); !pause(ctx, heartbeat) {
+		changed(nil)
+		if !pause(ctx, heartbeat) {
 			return
 		}
 	}

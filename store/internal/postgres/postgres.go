@@ -56,10 +56,12 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		return nil, err
 	}
 	d := &DB{sessions: config.ConnConfig, name: rand.Text()}
-	if d.readers, err = newPool(config, config.MaxConns, readerSettings()); err != nil {
+	d.readers, err = newPool(config, config.MaxConns, readerSettings())
+	if err != nil {
 		return nil, err
 	}
-	if d.writer, err = newPool(config, 1, writerSettings()); err != nil {
+	d.writer, err = newPool(config, 1, writerSettings())
+	if err != nil {
 		d.readers.Close()
 		return nil, err
 	}

@@ -74,7 +74,8 @@ func (t *tx) Scan(table kv.Table, span kv.Span) ([]kv.Pair, error) {
 	if span.High != "" {
 		sql, args = sql+" AND key < $3", append(args, []byte(span.High))
 	}
-	if sql += " ORDER BY key"; span.Reverse {
+	sql += " ORDER BY key"
+	if span.Reverse {
 		sql += " DESC"
 	}
 	batch := new(pgx.Batch)
@@ -119,10 +120,12 @@ func (t *tx) hold(table kv.Table, key string, value []byte) error {
 	if t.unsent[table] == nil {
 		t.unsent[table] = map[string][]byte{}
 	}
-	if t.unsent[table][key] = value; table == kv.Values {
+	t.unsent[table][key] = value
+	if table == kv.Values {
 		t.values[key] = value
 	}
-	if t.unsentSize += len(key) + len(value); t.unsentSize < sendAbove {
+	t.unsentSize += len(key) + len(value)
+	if t.unsentSize < sendAbove {
 		return t.err
 	}
 	return t.send(t.allWrites())

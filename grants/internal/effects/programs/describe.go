@@ -120,7 +120,8 @@ func (p *parser) again(words []Word) {
 	}
 	dirs, exact := p.Dirs, p.Exact || p.Path[0] == "tar"
 	p.Call = describe(words, p.depth+1)
-	if p.Dirs = append(dirs, p.Dirs...); !exact {
+	p.Dirs = append(dirs, p.Dirs...)
+	if !exact {
 		p.unknown()
 	}
 }
@@ -205,7 +206,8 @@ func (p *parser) unlisted(name string, value Word) {
 
 func (p *parser) apply(found *option, value Word, attached bool) {
 	if found.value == "=" && !attached && len(p.args) > 0 {
-		if value = p.next(); value.Splits() {
+		value = p.next()
+		if value.Splits() {
 			p.mayBeOption()
 		}
 	}

@@ -67,7 +67,8 @@ func readShell(p *parser) {
 func (p *parser) runsFile(words []Word) {
 	p.Effects |= run
 	p.use(List, words...)
-	if p.Name = ""; words[0].Known() && words[0] != "-" && !words[0].HasPrefix("/dev/") {
+	p.Name = ""
+	if words[0].Known() && words[0] != "-" && !words[0].HasPrefix("/dev/") {
 		p.Name = shell.Quote(slices.Concat(p.typedPath(), words[:1], leadingNames(words[1:])))
 	}
 }

@@ -69,7 +69,10 @@ func readTasks(p *parser) {
 	}
 	if tasks == nil {
 		p.Effects |= build
-	} else if p.Name += " " + shell.Quote(tasks); !shell.Join(tasks).Known() {
+		return
+	}
+	p.Name += " " + shell.Quote(tasks)
+	if !shell.Join(tasks).Known() {
 		p.Name = ""
 	}
 }

@@ -123,7 +123,8 @@ func (r *plainReader) call(args []*syntax.Word) bool {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		var ok bool
-		if words[i], ok = plainWord(arg); !ok {
+		words[i], ok = plainWord(arg)
+		if !ok {
 			return false
 		}
 	}

@@ -61,7 +61,8 @@ func (s *Survey) Runs(p Pattern) Match {
 		best = Maybe
 	}
 	for _, command := range s.Commands {
-		if best = max(best, command.Meets(p)); best == Yes {
+		best = max(best, command.Meets(p))
+		if best == Yes {
 			break
 		}
 	}

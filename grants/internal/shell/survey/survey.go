@@ -64,7 +64,8 @@ type surveyor struct {
 
 // spend reports whether there is room for n more units of work.
 func (v *surveyor) spend(n int) bool {
-	switch v.work += n; {
+	v.work += n
+	switch {
 	case v.work > maxWork:
 		v.Unread = shell.ErrTooLong
 	case v.depth > shell.MaxDepth:

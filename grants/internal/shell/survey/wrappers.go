@@ -130,7 +130,8 @@ func (v *surveyor) wrapped(args []shell.Word, w wrapping, in input) {
 			if most >= w.operands {
 				v.run(args[i:], in)
 			}
-			if most++; !mayBeValue {
+			most++
+			if !mayBeValue {
 				fewest++
 			}
 		}
@@ -223,7 +224,8 @@ func withFedArguments(args []shell.Word) []shell.Word {
 
 func (v *surveyor) find(args []shell.Word) {
 	for {
-		if args = after(args, "-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"); len(args) == 0 {
+		args = after(args, "-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch")
+		if len(args) == 0 {
 			return
 		}
 		end := len(args)
