@@ -37,7 +37,7 @@ func ParseAddress(text string) (string, error) {
 // unless it sets escalate_after, since that would let others decide for them.
 //
 // It takes no key into account; PanelForKey does.
-func (c *Config) PanelFor(rule *Rule) Panel { return c.Panel.under(rule) }
+func (c *Config) PanelFor(rule *Rule) Panel { return c.under(rule) }
 
 // PanelForKey returns who decides a request of the named key, under an ask rule or, for nil, under none.
 //

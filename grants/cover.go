@@ -38,7 +38,7 @@ func (c *coverage) add(action config.Action, basis Basis) bool {
 		}
 		found := finding{match: survey.Yes, rule: rule, index: i}
 		c.whole = len(rule.Effects) == 0 && c.coversPlainly(&found)
-		for n, part := range e.Reading.Parts {
+		for n, part := range e.Parts {
 			covers := c.open[n]
 			if !c.whole && covers != 0 {
 				covers &= e.coversPart(&found, part)

@@ -62,7 +62,7 @@ func (e *examination) mayHaveGrants() bool {
 
 // needOf is the narrowest reach that covers what is open of a part. Its Kind is empty if none can.
 func (j *Judgement) needOf(i int) store.Reach {
-	e, part := j.exam, j.exam.Reading.Parts[i]
+	e, part := j.exam, j.exam.Parts[i]
 	need := part.Reach
 	switch {
 	case need.Kind == store.ReachTool && e.hasArgumentRules():

@@ -79,7 +79,7 @@ func Examine(settings *config.Config, call Call) Judgement {
 	}
 	e := examine(settings, call)
 	j := Judgement{exam: e}
-	for _, part := range e.Reading.Parts {
+	for _, part := range e.Parts {
 		j.Parts = append(j.Parts, Part{Text: part.Text, Start: part.Start, End: part.End, Effects: part.Effects, Basis: ByDefault})
 		j.open = append(j.open, part.Effects)
 	}

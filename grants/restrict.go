@@ -94,7 +94,7 @@ func (e *examination) meet(rule *config.Rule) finding {
 // without returns the call as it would be if the parts that the rule excepts did nothing.
 func (e *examination) without(rule *config.Rule) *examination {
 	command := []byte(e.Command)
-	for _, part := range e.Reading.Parts {
+	for _, part := range e.Parts {
 		// What a substitution does, and where a cd leads, must stay in view.
 		movable := part.Typed && e.Command[part.Start:part.End] == part.Text && !strings.ContainsAny(part.Text, "$`<>") && !part.Commands[0][0].Is("cd", "pushd", "popd")
 		if movable && slices.ContainsFunc(rule.Except, func(entry string) bool { return isExactly(part, entry) }) {
@@ -175,7 +175,7 @@ func (e *examination) findSuspects() *files.Suspects {
 	}
 	// The effects know where links and variables lead, and which files a search chooses.
 	if len(e.Links) > 0 || e.Command == "" || strings.Contains(e.Command, "=") {
-		for _, part := range e.Reading.Parts {
+		for _, part := range e.Parts {
 			paths = append(paths, slices.DeleteFunc(slices.Clone(part.Files), func(file shell.Word) bool { return file.HasPrefix(effects.NoFolder) })...)
 		}
 	}
@@ -199,7 +199,7 @@ func (e *examination) doubt() Doubt {
 func (j *Judgement) holdBack(found finding, basis Basis, ruling Ruling) Verdict {
 	const mostParts = 200
 	e, marked := j.exam, false
-	for i, part := range e.Reading.Parts[:min(len(j.Parts), mostParts)] {
+	for i, part := range e.Parts[:min(len(j.Parts), mostParts)] {
 		for index := range e.settings.Rules {
 			rule := &e.settings.Rules[index]
 			if (rule == found.rule || ruling == Ask && rule.Action == config.ActionAsk) && e.selectedBy(rule) && meetsPart(rule, part) {

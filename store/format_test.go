@@ -13,13 +13,18 @@ import (
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
-// A real daemon wrote this file, in TestWriteFixture of cmd/e2e. It is never
-// made again: every later release must read it as this test does.
-const format1 = "testdata/format1.db.gz"
-
+// Real daemons wrote these files, in TestWriteFixture of cmd/e2e. They are never
+// made again: every later release must read them as these tests do.
 func TestFormat1OpensWhole(t *testing.T) {
+	opensWhole(t, "testdata/format1.db.gz", checkFormat1Content)
+}
+func TestFormat2OpensWhole(t *testing.T) {
+	opensWhole(t, "testdata/format2.db.gz", checkFormat2Content)
+}
+
+func opensWhole(t *testing.T, file string, checkContent func(*testing.T, *Tx)) {
 	onEach(t, func(copied subject) {
-		content := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(format1)))))))
+		content := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file)))))))
 		opened := subject{T: copied.T, Store: must(openBytes(copied.TempDir(), content))}
 		defer opened.Close()
 		must(Copy(copied.Context(), opened.Store, copied.Store))
@@ -27,7 +32,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 			stored := rows(s.T, s.Store)
 			s.view(func(tx *Tx) {
 				checkRecords(s.T, tx, stored)
-				checkFormat1Content(s.T, tx)
+				checkContent(s.T, tx)
 			})
 			before := must(s.verifyAudit(s.Context()))
 			equal(s, "the chain was pruned", before.FirstSeq > 1, true)
@@ -84,6 +89,11 @@ func checkRecords(t *testing.T, tx *Tx, stored map[kv.Table]map[string]string) {
 	for _, table := range []kv.Table{kv.Filters, kv.Relays, kv.Tokens, kv.Due, kv.Events, kv.GrantIndex, kv.Outbox, kv.Trails} {
 		equal(t, string(table), stored[table], derived[table])
 	}
+	for key, value := range stored[kv.Sessions] {
+		if key[:1] == sessionRecords {
+			strictly[Session](t, value)
+		}
+	}
 	strictly[Login](t, all(kv.Logins)...)
 	strictly[head](t, stored[kv.Values][headKey])
 	strictly[MailHealth](t, stored[kv.Values][healthKey])
@@ -106,4 +116,21 @@ func checkFormat1Content(t *testing.T, tx *Tx) {
 	equal(t, "the poll", []int{r.Quorum, len(r.Voters), r.Ignored}, []int{2, 3, 1})
 	cursor, _ := tx.Cursor("bridge@lab.test bridge@lab.test 127.0.0.1", "INBOX")
 	equal(t, "the inbox was read", cursor.NextUID > 5, true)
+}
+
+func checkFormat2Content(t *testing.T, tx *Tx) {
+	requests := map[string]Request{}
+	for r := range tx.Requests(Filter{Key: "agent"}) {
+		requests[r.Summary] = r
+	}
+	equal(t, "requests, and those pending", []int{len(requests), tx.PendingOf("agent")}, []int{11, 4})
+	equal(t, "a cause", requests["by rule"].Cause.Code, "reason.denied_by_rule")
+	report := requests["long report"]
+	equal(t, "a body that is stored apart", report.BodyApart, true)
+	equal(t, "the report", []int{len(report.Content), report.Activity.Passed, report.Activity.Approved}, []int{20_000, 1, 1})
+	night, _ := tx.Session("agent", "night")
+	day, _ := tx.Session("agent", "day")
+	equal(t, "the sessions", []string{night.Root, night.Goal, day.StoppedBy}, []string{"/srv", "release it", "alice@lab.test"})
+	reach := tx.SessionGrants("agent", "night")[0].Reach()[0]
+	equal(t, "the grant", append(reach.Effects, reach.Command), []string{"publish", "git push"})
 }

@@ -40,7 +40,8 @@ func TestWriteFixture(t *testing.T) {
 	d := rig.Start(t, rig.Setup{Mail: mail, InMail: "per_minute = 1000", Tables: "[store]\nretention = \"1s\""})
 	ask := func(summary string, flags ...string) *rig.Process {
 		cmd := d.As(rig.AgentKey, append([]string{"ask", summary, "--json"}, flags...)...)
-		cmd.Dir = "/" // the folder is stored, and should say nothing of the machine
+		// The folders are stored, and should say nothing of the machine.
+		cmd.Dir, cmd.Env = "/", append(cmd.Env, "HOME=/home/dev")
 		return rig.Launch(t, cmd)
 	}
 	audited := func(event string) {
@@ -79,6 +80,11 @@ func TestWriteFixture(t *testing.T) {
 	rig.Send(t, mail, stranger)
 	audited("ignored")
 	audited("escalated")
+	_, err = agent.Create(t.Context(), wire.Request{
+		Summary: "long report", Kind: wire.KindReport, SessionID: "night", Root: "/srv", Goal: "release it", Content: strings.Repeat("done ", 4000),
+	})
+	rig.Must(t, err)
+	rig.Await(t, mail, rig.Alice, "request", "long report")
 	_, err = d.Client(rig.AdminKey).ConsoleLink(t.Context())
 	rig.Must(t, err)
 	askByGatewayOnce(t, d)

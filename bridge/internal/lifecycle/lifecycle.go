@@ -97,13 +97,13 @@ func (t *Transition) applyChangedRules() {
 		return
 	}
 	r.JudgedUnder, t.Changed = judgement.Terms.JudgedUnder, true
-	switch {
-	case judgement.Outcome.Status == store.Denied:
+	switch judgement.Outcome.Status {
+	case store.Denied:
 		outcome := judgement.Outcome
 		outcome.Cause.Then = &store.Cause{Code: "reason.settings_changed"}
 		r.Rule, r.RuleCause = judgement.Rule, judgement.RuleCause
 		t.Settle(outcome)
-	case judgement.Outcome.Status == store.Pending:
+	case store.Pending:
 		r.Confirm = r.Confirm || judgement.Terms.Confirm
 		if judgement.Terms.OnceOnly {
 			r.OnceOnly, r.Offer = true, nil

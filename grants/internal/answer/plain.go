@@ -193,7 +193,7 @@ func leadingWord(text string, words []string) int {
 		rest, found := strings.CutPrefix(text, word)
 		last, _ := utf8.DecodeLastRuneInString(word)
 		next, _ := utf8.DecodeRuneInString(rest)
-		if found && !(spells(last) && spells(next)) {
+		if found && (!spells(last) || !spells(next)) {
 			longest = max(longest, len(word))
 		}
 	}

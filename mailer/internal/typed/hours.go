@@ -27,7 +27,7 @@ func hoursFooterLength(lines []line) int {
 		return 0
 	}
 	for _, sentence := range sentenceEnd().Split(text, -1) {
-		if sentence != "" && !(matches(hoursOpening, sentence) && matches(hoursClosing, sentence)) {
+		if sentence != "" && (!matches(hoursOpening, sentence) || !matches(hoursClosing, sentence)) {
 			return 0
 		}
 	}

@@ -38,7 +38,9 @@
   // A card whose state has changed is replaced, unless something is typed in it: then only its buttons go.
   /** @type {(list: Element, fresh: Document) => void} */
   function mergeCards(list, fresh) {
-    for (const card of [...fresh.getElementById(list.id)?.children ?? []]) {
+    // A copy, since a card that is moved leaves the live collection.
+    const cards = Array.from(fresh.getElementById(list.id)?.children ?? []);
+    for (const card of cards) {
       const shown = document.getElementById(card.id);
       if (shown?.dataset.state === card.getAttribute("data-state")) continue;
       if (!shown) {
