@@ -3,6 +3,7 @@ package adapters
 import (
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -104,6 +105,10 @@ func TestOnlyANewHookBringsReadsToTheRules(t *testing.T) {
 }
 
 func TestAHangUpWithdraws(t *testing.T) {
+	// Under nohup the hook would inherit that the signal is ignored. It inherits no handler.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
 	o := newOffice(t, "")
 	asking := rig.Launch(t, o.As(rig.AgentKey, "ask", "Hold on"))
 	o.await("Hold on", wire.StatusPending)
