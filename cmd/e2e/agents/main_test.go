@@ -1,6 +1,6 @@
 //go:build integration && linux
 
-// Package agents puts mayi in front of the real Claude Code, Codex and Gemini CLI, driven by a scripted model.
+// Package agents puts mayi in front of real agent programs, driven by a scripted model.
 package agents
 
 import (
