@@ -12,7 +12,7 @@ var (
 	secretNames = globs(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .ssh .gnupg .aws .azure .kube kubeconfig .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
 		.git-credentials .vault-token .htpasswd .password-store .config/gh .config/glab-cli .config/gcloud .config/op .docker/config.json .m2/settings.xml
 		.gradle/gradle.properties .cargo/credentials* .gem/credentials .terraformrc .terraform.d *.tfstate *.tfstate.backup *.tfvars id_rsa id_dsa id_ecdsa id_ed25519
-		*.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx credentials.json .credentials.json credentials.yml.enc service-account*.json client_secret*.json secrets.json
+		*.pem *.key *.p12 *.pfx *.jks *.keystore keystore.properties key.properties *.kdbx credentials.json .credentials.json credentials.yml.enc service-account*.json client_secret*.json secrets.json
 		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
 		etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
 	// templates hold no credential, by custom.

@@ -355,6 +355,6 @@ func init() {
 		"tasks": readTasks, "script": readPackageScript, "tool": readTool, "interpreter": readInterpreter, "packages": readPackages,
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
-		"tox": readTox, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
+		"tox": readTox, "pytest": readPytest, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
 	}
 }

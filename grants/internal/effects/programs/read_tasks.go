@@ -250,3 +250,10 @@ func readEnvironment(p *parser) {
 		p.passesOn(p.Operands[1:])
 	}
 }
+
+// readPytest lets -p turn a plugin off, but not load one.
+func readPytest(p *parser) {
+	if slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {
+		p.unknown()
+	}
+}

@@ -45,6 +45,8 @@ func HarmlessVariable(name string, value Word) bool {
 		})
 	case "NODE_OPTIONS":
 		return only("--max-old-space-size=", "--max_old_space_size=", "--experimental-vm-modules", "--no-warnings", "--no-deprecation")
+	case "RUSTFLAGS", "RUSTDOCFLAGS":
+		return only("-D", "-W", "-A", "warnings")
 	case "GOFLAGS":
 		return only("-mod=", "-count=", "-tags=", "-buildvcs=", "-race", "-trimpath")
 	case "IFS":
