@@ -71,11 +71,17 @@ func Root(folder string) string {
 
 func workTree(folder string) string {
 	for dir := folder; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && !isShared(dir) {
 			return dir
 		}
 	}
 	return ""
+}
+
+// isShared reports a folder such as /tmp, in which anyone can make a .git. Codex's sandbox does so while a command runs.
+func isShared(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.Mode()&os.ModeSticky != 0
 }
 
 // branch reads Git's files and starts no program, since a repository's settings can make git run anything.

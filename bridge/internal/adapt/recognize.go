@@ -128,16 +128,6 @@ func Detail(r wire.Request) []Line {
 	return parseLines(text, summary.Code != CodeUse)
 }
 
-// ContentLead is for a tool whose arguments were too long for the detail, and stand in front of
-// the content. It returns them as Detail would, and the rest of the content, which begins with its line breaks.
-func ContentLead(r wire.Request) (lead []Line, rest string) {
-	if summary, _ := Summary(r); summary.Code != CodeUse || r.Content == "" || len(r.Detail) > 0 && string(r.Detail) != "null" {
-		return nil, r.Content
-	}
-	arguments, _, _ := strings.Cut(r.Content, "\n\n")
-	return parseLines(arguments, false), r.Content[len(arguments):]
-}
-
 // Path returns one of a request's paths as a phrase. It has a code only if its folder is unknown.
 func Path(path string) Phrase {
 	phrase, _ := parsePhrase(path, CodeInAnyFolder)

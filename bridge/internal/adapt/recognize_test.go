@@ -1,7 +1,6 @@
 package adapt
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -82,9 +81,5 @@ func TestADetailIsTakenApartWithoutLoss(t *testing.T) {
 	}
 	if lines := Detail(wire.Request{Summary: "Deploy", Detail: wire.Text("description: mine")}); lines != nil {
 		t.Errorf("a caller's own detail became %+v", lines)
-	}
-	lead, rest := ContentLead(translate(t, "mcp__db__run", fmt.Sprintf(`{"a":%q,"b":%[1]q}`, long), "/"))
-	if len(lead) != 2 || lead[0].Code != CodeShownAsContent || lead[1].Value != long || rest != "\n\n"+long {
-		t.Errorf("%d arguments lead a content of %d bytes", len(lead), len(rest))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/mayi/mayi/cmd/internal/rig"
@@ -103,6 +104,11 @@ func (d *desk) install(args ...string) {
 func (d *desk) launch(cmd *exec.Cmd) *rig.Process {
 	agent := rig.Launch(d.t, cmd)
 	d.t.Cleanup(func() {
+		// Killing a wrapper would leave its child to write into the home while that is removed.
+		if !agent.Exited() {
+			_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended just now
+			agent.Wait()
+		}
 		if d.t.Failed() {
 			d.t.Logf("%v said:\n%s\n%s", cmd.Args, agent.Stdout(), agent.Stderr())
 		}
