@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/base32"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type headCache struct {
 	loaded, changed bool
 	// sessions are saved but not yet written, by key and ID. A busy session changes with every call.
 	sessions map[[2]string]Session
+	// bytes is the same for the counts of BytesOf.
+	bytes map[string]int64
 }
 
 func (t *Tx) readHead() *head {
@@ -46,7 +49,7 @@ func (t *Tx) changeHead() *head {
 }
 
 func (c *headCache) flush(raw kv.Tx) error {
-	if err := c.writeSessions(raw); err != nil || !c.changed {
+	if err := errors.Join(c.writeSessions(raw), c.writeBytes(raw)); err != nil || !c.changed {
 		return err
 	}
 	value, err := json.Marshal(c.head)

@@ -38,8 +38,8 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	root := rootCommand(os.Args[1:])
-	ctx, stop := signal.NotifyContext(context.Background(), endingSignals(root)...)
-	defer stop()
+	// The process ends with the command. Letting go of the signals first would only delay each hook.
+	ctx, _ := signal.NotifyContext(context.Background(), endingSignals(root)...)
 
 	// Cobra reports bad flags and arguments before this hook, and a command's own errors after it.
 	started := false

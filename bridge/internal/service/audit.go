@@ -40,10 +40,12 @@ func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 	}
 	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), token.Hide(entry.Detail), token.Hide(entry.MessageID)
 	tx.Audit(entry)
-	log := tx.service.log
-	if !log.Enabled(context.Background(), level) {
-		return
+	if tx.service.log.Enabled(context.Background(), level) {
+		tx.logAfterCommit(level, entry)
 	}
+}
+
+func (tx *transaction) logAfterCommit(level slog.Level, entry store.Entry) {
 	detail := entry.Detail
 	if entry.Event == store.EventAsked || entry.Event == store.EventVote || entry.Event == store.EventHeld {
 		detail = "" // an agent's or a person's own words, which may hold secrets
@@ -58,6 +60,6 @@ func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 				attrs = append(attrs, slog.String(pair[0], pair[1]))
 			}
 		}
-		log.LogAttrs(context.Background(), level, string(entry.Event), attrs...)
+		tx.service.log.LogAttrs(context.Background(), level, string(entry.Event), attrs...)
 	})
 }
