@@ -23,7 +23,7 @@ require (
 	github.com/smallstep/pkcs7 v0.3.0
 	github.com/spf13/cobra v1.10.2
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
-	github.com/yuin/goldmark v1.8.8
+	github.com/yuin/goldmark/v2 v2.1.17
 	go.etcd.io/bbolt v1.5.0
 	golang.org/x/net v0.65.0
 	golang.org/x/oauth2 v0.38.0

@@ -5,20 +5,16 @@ import (
 	"html"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // markdownHTML lays out a report or a plan. The library only parses: every tag is written here, so
 // raw HTML stays text, an image is only named, and a link shows its address. It returns "" if
 // the result would be too large.
 func (l *letter) markdownHTML(shown string) string {
-	// The library's paragraph transformer is left out, because it would hide link definitions.
-	reader := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
 	m := &markdown{letter: l, source: []byte(shown)}
-	m.blocks(reader.Parse(source.NewReader(m.source)), 0)
+	m.blocks(parser.New().Parse(m.source), 0)
 	if m.out.Len() > markdownRoom.bytes*3/2 {
 		return ""
 	}
@@ -39,17 +35,27 @@ func (m *markdown) blocks(parent ast.Node, depth int) {
 		case *ast.Heading:
 			m.prose(node, depth, fmt.Sprintf("margin-top:10px;font-weight:bold;font-size:%dpx", max(19-node.Level, 15)))
 		case *ast.Paragraph:
-			m.prose(node, depth, "margin-top:6px")
-		case *ast.TextBlock:
-			m.prose(node, depth, "")
+			css := "margin-top:6px"
+			if parent.Kind() == ast.KindListItem {
+				css = ""
+			}
+			m.prose(node, depth, css)
 		case *ast.List:
 			m.list(node, depth)
 		case *ast.Blockquote:
 			m.blocks(node, depth+1)
 		case *ast.ThematicBreak:
 			m.line(depth, "", "———", "———")
-		default: // code, and raw HTML
-			m.code(node, depth)
+		case *ast.LinkReferenceDefinition: // a renderer would hide it
+			m.code(fmt.Sprintf("[%s]: %s %s", node.Label.Str(m.source), node.Destination.Str(m.source), node.Title.Str(m.source)), depth)
+		case *ast.HTMLBlock:
+			m.code(node.Value.Str(m.source), depth)
+		case *ast.CodeBlock:
+			text := node.Value.Str(m.source)
+			if info := node.Info.Str(m.source); strings.Contains(info, " ") { // more than a language's name
+				text = info + "\n" + text
+			}
+			m.code(text, depth)
 		}
 	}
 }
@@ -69,18 +75,7 @@ func (m *markdown) list(list *ast.List, depth int) {
 	}
 }
 
-func (m *markdown) code(node ast.Node, depth int) {
-	text := string(node.Lines().Value(m.source))
-	switch node := node.(type) {
-	case *ast.HTMLBlock:
-		if node.HasClosure() {
-			text += string(node.ClosureLine.Value(m.source))
-		}
-	case *ast.FencedCodeBlock:
-		if node.Info != nil && strings.Contains(string(node.Info.Value(m.source)), " ") { // more than a language's name
-			text = string(node.Info.Value(m.source)) + "\n" + text
-		}
-	}
+func (m *markdown) code(text string, depth int) {
 	m.out.WriteString(`<div class="box" style="margin:6px 0;padding:4px 0;background:#f3f4f6;` + codeCSS + `">`)
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		m.line(depth, "", line, html.EscapeString(line))
@@ -105,39 +100,43 @@ func (m *markdown) prose(node ast.Node, depth int, css string) {
 // inlines adds a node's children to the last of lines. wrap is the format of the tags around each piece of text.
 func (m *markdown) inlines(parent ast.Node, lines []inline, wrap string) []inline {
 	add := func(text, format string) {
+		text = strings.ReplaceAll(text, "\n", " ")
 		last := &lines[len(lines)-1]
 		last.text, last.markup = last.text+text, last.markup+fmt.Sprintf(format, html.EscapeString(text))
 	}
-	address := func(url, title []byte) {
+	address := func(url, title string) {
 		add(" (", "%s")
-		add(string(url), linkFormat(string(url)))
-		add(strings.TrimRight(" "+string(title), " ")+")", "%s")
+		add(url, linkFormat(url))
+		add(strings.TrimRight(" "+title, " ")+")", "%s")
 	}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			value := node.Value(m.source)
-			if !node.IsRaw() {
-				value = util.UnescapePunctuations(value)
+			// Entities stay as they are written: one could stand for a character that must be shown as a mark.
+			value := node.Value.Str(m.source)
+			if !strings.Contains(value, "&") {
+				value = node.Value.Value(m.source)
 			}
-			add(strings.ReplaceAll(string(value), "\n", " "), wrap)
+			add(value, wrap)
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				lines = append(lines, inline{})
 			}
 		case *ast.Emphasis:
-			lines = m.inlines(node, lines, fmt.Sprintf(wrap, []string{"<i>%s</i>", "<b>%s</b>"}[min(node.Level, 2)-1]))
+			lines = m.inlines(node, lines, fmt.Sprintf(wrap, "<i>%s</i>"))
+		case *ast.Strong:
+			lines = m.inlines(node, lines, fmt.Sprintf(wrap, "<b>%s</b>"))
 		case *ast.CodeSpan:
-			lines = m.inlines(node, lines, fmt.Sprintf(wrap, `<code class="box" style="background:#f3f4f6">%s</code>`))
+			add(node.Value.Str(m.source), fmt.Sprintf(wrap, `<code class="box" style="background:#f3f4f6">%s</code>`))
 		case *ast.Link:
 			lines = m.inlines(node, lines, wrap)
-			address(node.Destination, node.Title)
+			address(node.Destination.Str(m.source), node.Title.Str(m.source))
 		case *ast.Image:
 			lines = m.inlines(node, lines, wrap)
-			address(node.Destination, node.Title)
+			address(node.Destination.Str(m.source), node.Title.Str(m.source))
 		case *ast.AutoLink:
-			add(string(node.Label(m.source)), linkFormat(string(node.Label(m.source))))
+			add(node.Label.Str(m.source), linkFormat(node.Label.Str(m.source)))
 		case *ast.RawHTML:
-			add(strings.ReplaceAll(string(node.Segments.Value(m.source)), "\n", " "), wrap)
+			add(node.Value.Str(m.source), wrap)
 		default:
 			lines = m.inlines(node, lines, wrap)
 		}
