@@ -55,11 +55,14 @@ func mebibytes(r *run, d *rig.Daemon, field string) float64 {
 	return kibibytes / 1024
 }
 
-// useInstalledCopy measures the binary as a package leaves it. The kernel holds a file that the
-// linker has just written in larger pieces, and counts about 3 MiB more of it as resident.
+// useInstalledCopy measures the binary as a package leaves it: built as packaging/release builds it, and copied.
+// The kernel holds a file that the linker has just written in larger pieces, and counts about 3 MiB more of it as resident.
 func useInstalledCopy(r *run) (restore func()) {
-	built := rig.Binary
+	usual, linked := rig.Binary, filepath.Join(r.TempDir(), "linked")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", linked, "./cmd/mayi")
+	build.Dir, build.Env = rig.Root(), append(os.Environ(), "CGO_ENABLED=0")
+	rig.Must(r, build.Run())
 	rig.Binary = filepath.Join(r.TempDir(), "mayi")
-	rig.Must(r, exec.Command("install", built, rig.Binary).Run())
-	return func() { rig.Binary = built }
+	rig.Must(r, exec.Command("install", linked, rig.Binary).Run())
+	return func() { rig.Binary = usual }
 }
