@@ -178,3 +178,15 @@ func TestReasonsFollowTheLanguage(t *testing.T) {
 	l.reply(alice, a, "allow")
 	l.want(a, wire.StatusApproved, wire.ViaHuman, "已同意")
 }
+
+func TestExplainRefusesWhatAskingWouldAndNamesNoRuleWhereNoneApplies(t *testing.T) {
+	l, request := newLab(t), bash("s", "git push")
+	explanation, err := l.as("agent").Explain(t.Context(), request)
+	l.must(err)
+	if explanation.Rule != "" || explanation.Parts[0].Rule != "" {
+		t.Errorf("no rule applies, but it says %+v", explanation)
+	}
+	request.TimeoutSeconds = 720_000
+	_, err = l.as("agent").Explain(t.Context(), request)
+	l.wantRefusal(err, wire.CodeInvalidRequest)
+}

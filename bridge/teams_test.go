@@ -192,6 +192,7 @@ func TestAGrantEndsWithAnyOfItsGrantors(t *testing.T) {
 	l.reply(alice, a, "always")
 	l.reply(bob, a, "always")
 	l.want(a, wire.StatusApproved, wire.ViaHuman)
+	l.want(l.ask(bash("s", "make")), wire.StatusApproved, wire.ViaGrant, alice, bob)
 	l.cfg.Approvers = []string{bob, carol}
 	l.reload()
 	l.wantPending(l.ask(bash("s", "make")))
@@ -231,6 +232,21 @@ func TestAKeysOwnApproversAreAsked(t *testing.T) {
 	if l.mail.Count(alice) > 0 {
 		t.Error("Alice was mailed")
 	}
+}
+
+func TestWhoIsTakenOffAKeyNoLongerDecidesForIt(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Approvers = []string{alice, bob}
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("bobs"), Approvers: &[]string{bob}})
+	})
+	granting, waiting := l.askAs("bobs", bash("s", "make")), l.askAs("bobs", bash("other", "make more"))
+	l.reply(bob, granting, "always")
+	l.want(granting, wire.StatusApproved, wire.ViaHuman)
+	l.cfg.Keys = slices.Clone(l.cfg.Keys)
+	l.cfg.Keys[len(l.cfg.Keys)-1].Approvers = &[]string{alice}
+	l.reload()
+	l.want(waiting, wire.StatusDenied, wire.ViaPermanentFailure)
+	l.wantPending(l.askAs("bobs", bash("s", "make")))
 }
 
 func TestAViewerReadsAndChangesNothing(t *testing.T) {

@@ -95,6 +95,16 @@ func (c *Config) IsApprover(address string) bool {
 	return slices.ContainsFunc(c.AllApprovers(), func(approver string) bool { return sameAddress(address, approver) })
 }
 
+// MayDecide reports whether the bare address could be asked about any request of the named key.
+// A key with approvers of its own leaves out the top-level ones, and every key those of other keys.
+func (c *Config) MayDecide(address, key string) bool {
+	all := slices.Concat(c.PanelForKey(key, nil).Approvers, c.EscalateTo)
+	for _, rule := range c.Rules {
+		all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
+	}
+	return slices.ContainsFunc(all, func(approver string) bool { return sameAddress(address, approver) })
+}
+
 // AllApprovers returns, in order, every address for which IsApprover holds.
 func (c *Config) AllApprovers() []string {
 	all := slices.Concat(c.Approvers, c.EscalateTo)

@@ -41,6 +41,7 @@ func TestConfirmHoldsAYesThatSaysMore(t *testing.T) {
 			"Yes\n\nI hit send by accident", "同意得走流程", "Yes, delete the logs and spare the database", "yes, and tag the release", "yes...",
 			"Yes\n\nStaging", "Yes\nStaging Cluster", "yes\n\nAlice\n\nI hit send by accident", "yes\n-- \nI hit send by accident", "yes\n-- \nAlice\nHIT SEND TOO FAST",
 			"yes\n-- \nAlice\nSent By Accident", "yes\n-- \nAlice\nDon't panic", "同意\n-- \n得走流程",
+			"同意\n\n谢谢，\n得问经理", "同意\n-- \n得问经理", "同意\n\nAlice\n去找安全团队", "Yes\n\nThanks,\nMisclick", "Yes\n\nAlice\nEU Region", "Yes\n\nAlice Wu\nPocket Dial",
 		},
 		"denies": {"no", "yes, but not today", "sure", "", "yes\n-- \nSkip the production database."},
 	} {
@@ -82,7 +83,9 @@ func TestNoWordOutsideTheClosedListsApproves(t *testing.T) {
 		}
 		more := pick(" ", ", ", "\n", "\n\n") + pick(foreign...) + " "
 		text := strings.Join(slices.Insert(plain, 1+random.IntN(len(plain)), more), "") + pick("", "\n\nAlice")
-		if random.IntN(4) == 0 {
+		if word := pick(foreign...); random.IntN(4) == 0 && word[0] <= 'z' {
+			text = "yes\n\n" + pick("Thanks,", "Alice") + "\nZq" + word // as a title is written
+		} else if random.IntN(4) == 0 {
 			text = "yes" + pick("\n\nAlice\n", "\n-- \n", "\n-- \nAlice Wu\n\n") + pick(foreign...) + " " + pick(foreign...) + " zzz"
 		}
 		switch underConfirm(fromAlice(text)) {

@@ -89,3 +89,13 @@ func (t *Tx) GrantsExpired(by time.Time, limit int) []Grant {
 func (t *Tx) grantsIn(span kv.Span) []Grant {
 	return slices.Collect(followAll[Grant](t, kv.Grants, ids(t.scan(kv.GrantIndex, span))))
 }
+
+// GrantedByAll names everyone on whose word the grant rests, ending with GrantedBy.
+func (g Grant) GrantedByAll() (names []string) {
+	for _, grantor := range g.Grantors {
+		if grantor.Approver != "" && grantor.Approver != g.GrantedBy {
+			names = append(names, grantor.Approver)
+		}
+	}
+	return append(names, g.GrantedBy)
+}

@@ -32,10 +32,12 @@ type Grant struct {
 	// Commands, unless empty, narrows the grant to these programs and subcommands.
 	Commands []string `json:"commands"`
 	// Reach is exactly what it covers.
-	Reach     []Reach   `json:"reach"`
-	ProjectID string    `json:"project_id"`
-	RequestID string    `json:"request_id"`
+	Reach     []Reach `json:"reach"`
+	ProjectID string  `json:"project_id"`
+	RequestID string  `json:"request_id"`
+	// GrantedBy is the last of the Grantors, all of whom said "always".
 	GrantedBy string    `json:"granted_by"`
+	Grantors  []string  `json:"grantors"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 }

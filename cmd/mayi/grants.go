@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -53,7 +54,7 @@ func printGrants(w io.Writer, grants []wire.Grant) error {
 	fmt.Fprintln(table, "ID\tKEY\tSESSION\tCOVERS\tGRANTED BY\tTIME")
 	for _, g := range grants {
 		covers := describeReach(g.Tool, g.Reach)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(g.GrantedBy), timeLeft(g.ExpiresAt))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(cmp.Or(strings.Join(g.Grantors, ", "), g.GrantedBy)), timeLeft(g.ExpiresAt))
 	}
 	return table.Flush()
 }

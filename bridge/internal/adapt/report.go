@@ -26,7 +26,7 @@ func Report(message, cwd string) wire.Request {
 // Failure reports that an agent ended in an error, after it had said lastWords.
 func Failure(cause error, lastWords, cwd string) wire.Request {
 	request := Report(lastWords, cwd)
-	request.Summary = Say(CodeFailed, Headline(cause.Error()))
+	request.Summary = Say(CodeFailed, Headline(strings.TrimPrefix(cause.Error(), "the agent failed: ")))
 	if Headline(cause.Error()) != cause.Error() {
 		request.Detail = wire.Text(shortened(cause.Error()))
 	}

@@ -288,3 +288,11 @@ func FuzzWrite(f *testing.F) {
 		}
 	})
 }
+
+func TestAlwaysForAWholeToolSaysSo(t *testing.T) {
+	request := push()
+	request.Tool, request.Offer = "mcp__db__query", &store.Scope{Narrowed: []store.Reach{{Kind: store.ReachTool, Effects: []string{"run"}}}}
+	if text := write(settings(config.English), store.MailRequest, request).Text; !strings.Contains(strings.Join(strings.Fields(text), " "), "covers every use of") {
+		t.Errorf("the mail does not say what always covers:\n%s", text)
+	}
+}

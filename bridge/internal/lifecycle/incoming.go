@@ -52,7 +52,7 @@ func (t *Transition) Receive(m Incoming) {
 		t.Ignore(m, store.Cause{Code: "ignored.not_one_sender"})
 	case sender < 0:
 		t.Ignore(m, store.Cause{Code: "ignored.wrong_sender"})
-	case copies[sender].Removed || !t.world.HasApprover(copies[sender].Address):
+	case copies[sender].Removed || !t.world.HasApprover(copies[sender].Address, t.Request.Key):
 		t.Ignore(m, store.Cause{Code: "ignored.sender_removed"})
 	case m.Unchecked && t.StillOpen():
 		// It may be a refusal, which no later yes may overtake.

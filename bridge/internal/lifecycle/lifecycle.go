@@ -17,9 +17,9 @@ type World interface {
 	Now() time.Time
 	// Config is the settings in force.
 	Config() *config.Config
-	// HasAgent and HasApprover report whether that agent key and that approver are still in force.
+	// HasAgent and HasApprover report whether that agent key and that approver of its requests are still in force.
 	HasAgent(name string) bool
-	HasApprover(address string) bool
+	HasApprover(address, key string) bool
 	// Rejudge judges a pending request again. It reports false if the rules and tiers are those that it was last judged under.
 	Rejudge(*store.Request) (Judgement, bool)
 	MailHealth() store.MailHealth
@@ -115,7 +115,7 @@ func (t *Transition) applyChangedRules() {
 func (t *Transition) voidRemovedApprovers() (voided bool) {
 	for i := range t.Request.Voters {
 		voter := &t.Request.Voters[i]
-		if voter.Removed || t.world.HasApprover(voter.Address) {
+		if voter.Removed || t.world.HasApprover(voter.Address, t.Request.Key) {
 			continue
 		}
 		voter.Removed, voter.Vote, voter.Held, voided = true, nil, nil, true

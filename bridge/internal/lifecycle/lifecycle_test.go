@@ -26,7 +26,7 @@ type story struct {
 func (s *story) Now() time.Time                           { return s.now }
 func (s *story) Config() *config.Config                   { return s.cfg }
 func (s *story) HasAgent(string) bool                     { return true }
-func (s *story) HasApprover(address string) bool          { return s.cfg.IsApprover(address) }
+func (s *story) HasApprover(address, key string) bool     { return s.cfg.MayDecide(address, key) }
 func (s *story) Rejudge(*store.Request) (Judgement, bool) { return Judgement{}, false }
 func (s *story) MailHealth() store.MailHealth             { return s.health }
 func (s *story) InterruptedSince(time.Time) bool          { return false }

@@ -156,7 +156,7 @@ func (t *Transition) checkReach(receipt store.Receipt) {
 // reserves returns the people whom escalation has yet to add.
 func (t *Transition) reserves() (addresses []string) {
 	for _, address := range t.Request.EscalateTo {
-		if t.voter(address) == nil && t.world.HasApprover(address) {
+		if t.voter(address) == nil && t.world.HasApprover(address, t.Request.Key) {
 			addresses = append(addresses, address)
 		}
 	}

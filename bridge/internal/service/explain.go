@@ -18,6 +18,9 @@ func (s *Service) Explain(ctx context.Context, caller auth.Caller, asked wire.Re
 	if err := caller.RequireAgent(); err != nil {
 		return wire.Explanation{}, err
 	}
+	if _, err := timeoutOf(asked.TimeoutSeconds, s.Config().Limits); err != nil {
+		return wire.Explanation{}, err
+	}
 	r, err := draft(caller.Name(), asked)
 	if err != nil {
 		return wire.Explanation{}, err
@@ -75,6 +78,9 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 const maxExplainedParts = 1000
 
 func (j judgement) ruleName(match grants.RuleMatch) string {
+	if match.String() == "" {
+		return ""
+	}
 	return text.In(j.settings.Language).Cause(ruleCause(match))
 }
 

@@ -76,7 +76,7 @@ func (tx *transaction) lostGrounds(grant store.Grant) string {
 	for _, grantor := range grant.Grantors {
 		admin, _ := tx.settings.keys.Holder(grantor.KeyHash) // the zero Caller is no admin
 		switch {
-		case grantor.Approver != "" && !tx.HasApprover(grantor.Approver):
+		case grantor.Approver != "" && !tx.HasApprover(grantor.Approver, grant.Key):
 			return "cause.approver_removed"
 		case grantor.Approver == "" && !admin.IsAdmin() && !tx.outdated():
 			return "cause.admin_removed"

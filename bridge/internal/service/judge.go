@@ -1,6 +1,8 @@
 package service
 
 import (
+	"strings"
+
 	"github.com/mayi/mayi/bridge/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
@@ -87,7 +89,7 @@ func (j judgement) outcome() lifecycle.Outcome {
 }
 
 func coveredBy(grant *store.Grant) lifecycle.Outcome {
-	return lifecycle.BySystem(store.Approved, wire.ViaGrant, store.Cause{Code: "reason.granted", Who: grant.GrantedBy, Text: grant.ID})
+	return lifecycle.BySystem(store.Approved, wire.ViaGrant, store.Cause{Code: "reason.granted", Who: strings.Join(grant.GrantedByAll(), ", "), Text: grant.ID})
 }
 
 func ruleCause(match grants.RuleMatch) *store.Cause {

@@ -48,7 +48,7 @@ func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
 	}
 	tx.LoadBody(&r)
 	outgoing := lifecycle.OutgoingOf(mail, r)
-	outgoing.Unwanted = !tx.HasApprover(mail.To)
+	outgoing.Unwanted = !tx.HasApprover(mail.To, mail.Key)
 	if session, _ := tx.Session(r.Key, r.SessionID); lifecycle.IsStopped(session, tx.Now()) {
 		outgoing.StoppedUntil = session.StoppedUntil
 	}
@@ -135,7 +135,7 @@ func (s *Service) LoginWorks(ctx context.Context) error {
 // No mail will ever reach an approver who was removed, so any success ends their failure.
 func (tx *transaction) sendingWorked(to string) {
 	tx.editHealth(func(health *store.MailHealth) {
-		if !tx.HasApprover(health.SendFailingTo) {
+		if !tx.settings.IsApprover(health.SendFailingTo) && !tx.stale() {
 			health.SendFailingTo = ""
 		}
 		lifecycle.SendWorked(health, to, tx.Now())

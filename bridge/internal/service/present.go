@@ -47,7 +47,7 @@ func decision(allowed bool) wire.Decision {
 func Grant(g store.Grant) wire.Grant {
 	return wire.Grant{
 		ID: g.ID, Key: g.Key, SessionID: g.SessionID, ProjectID: g.ProjectID, Tool: g.Tool, Commands: append([]string{}, g.Commands...), Reach: reachOf(g.Scope),
-		RequestID: g.RequestID, GrantedBy: g.GrantedBy, CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt,
+		RequestID: g.RequestID, GrantedBy: g.GrantedBy, Grantors: g.GrantedByAll(), CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt,
 	}
 }
 

@@ -31,8 +31,8 @@ func (tx *transaction) HasAgent(name string) bool {
 	return tx.settings.keys.HasAgent(name) || tx.stale()
 }
 
-func (tx *transaction) HasApprover(address string) bool {
-	return tx.settings.IsApprover(address) || tx.stale()
+func (tx *transaction) HasApprover(address, key string) bool {
+	return tx.settings.MayDecide(address, key) || tx.stale()
 }
 
 func (tx *transaction) InterruptedSince(moment time.Time) bool {

@@ -47,6 +47,9 @@ func (w Words) Outcome(r lifecycle.Snapshot) string {
 	if code, special := endings[r.Cause.Code]; special {
 		return w.Say(code)
 	}
+	if r.Kind.Report && r.Via == wire.ViaTimeout {
+		return w.Say("ended.report_unanswered")
+	}
 	args := Args{Who: display.Line(r.DecidedBy), Text: w.Say("verb.denied")}
 	switch r.Status {
 	case store.Answered:
@@ -71,6 +74,7 @@ func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) stri
 		code = "always.gateway"
 	case r.Offer == nil:
 		code = "always.once"
+	case r.Offer.Reach()[0].Kind == store.ReachTool:
 	case len(r.Offer.Narrowed) > 0:
 		code = "always.covers_list"
 	case len(r.Offer.Commands) > 0:

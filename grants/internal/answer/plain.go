@@ -94,17 +94,21 @@ func (s Signed) passages() []passage {
 		current.text = ""
 	}
 	above := ""
-	for _, text := range []string{later, s.Signature} {
-		for line := range strings.SplitSeq(closedLists().link.ReplaceAllString(text, ""), "\n") {
+	for i, text := range []string{later, s.Signature} {
+		lines := strings.Split(closedLists().link.ReplaceAllString(text, ""), "\n")
+		// Any remark can be written as a title is. So titles pass only where more shows the lines to be a signature.
+		takesTitles := slices.ContainsFunc(lines, s.showsCard) || i > 0 && !isOneChineseLine(text)
+		for _, line := range lines {
 			plain, signs := s.readLine(line)
+			isTitle := takesTitles && s.isTitle(line)
 			switch {
 			case line == "":
 				end()
 				current.inAnswer, current.underName = false, false
-			case signs, s.isSignOff(above) && s.isTitle(line):
+			case signs, s.isSignOff(above) && (isTitle || s.isShortName(line)):
 				end()
 				current.signed, current.underName = true, true
-			case !plain && (!current.signed || !s.isCard(line) && !s.isTitle(line)):
+			case !plain && (!current.signed || !s.isCard(line) && !isTitle):
 				current.text += line + "\n"
 			}
 			above = line
@@ -119,6 +123,23 @@ func (s Signed) passages() []passage {
 func (s Signed) isSignOff(line string) bool {
 	plain, _ := s.readLine(line)
 	return plain && strings.HasSuffix(line, ",")
+}
+
+// isShortName reports the start of one of the sender's names, such as "Ali" for Alice.
+func (s Signed) isShortName(line string) bool {
+	return len(line) > 1 && slices.ContainsFunc(s.names(), func(name string) bool { return strings.HasPrefix(name, line) })
+}
+
+// showsCard reports a line that only a business card has: a job title or a company from the closed list, or a way to reach someone.
+func (s Signed) showsCard(line string) bool {
+	plain, _ := s.readLine(line)
+	return !plain && (s.isCard(line) || s.Titles[line] && closedLists().address.MatchString(line))
+}
+
+// isOneChineseLine matters because Chinese has no capitals to tell a title from a remark: 得问经理 ends as one does.
+func isOneChineseLine(signature string) bool {
+	text := strings.Trim(signature, "-\n ")
+	return !strings.Contains(text, "\n") && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
 // isTitle reports whether a line is one of the Titles, and holds nothing that could qualify an answer.

@@ -77,8 +77,11 @@ func placeDoubts(lines []line) Doubts {
 	if inSignaturePlace(lines, first) {
 		found = append(found, DoubtOfYes(MayBeSignature, "the text stands where a signature does").ofTextIf(readsAsFooter(lines, first)))
 	}
-	if slices.ContainsFunc(indented(lines), func(l line) bool { return hedged(l.words()) }) {
+	if hasHedgedIndent(lines) {
 		found = append(found, DoubtOfAll(Afterthought, "indented words seem to change the answer"))
+	}
+	if hidesAttribution(lines) {
+		found = append(found, DoubtOfAll(MayBeQuote, "typed lines may have been taken for a quoted header"))
 	}
 	for _, l := range afterthoughtsBelow(lines[first+1:]) {
 		found = append(found, DoubtOfYes(Afterthought, "words under the quote seem to change the answer").ofTextIf(l.role != written))
@@ -115,17 +118,25 @@ func betweenQuotes(lines []line) bool {
 
 // indented returns the lines of a blockquote above the original's introduction: some clients make one for the indent button.
 func indented(lines []line) []line {
-	intro := slices.IndexFunc(lines, func(l line) bool { return l.role == original })
-	var found []line
-	for _, l := range lines[:max(0, intro)] {
-		if l.role == quoted && (l.endsLetter || strings.Contains(l.text, "│") || matches(wrote, l.text)) {
-			return nil
-		}
-		if l.by == blockquote {
-			found = append(found, l)
-		}
+	return slices.DeleteFunc(slices.Clone(aboveOriginal(lines)), func(l line) bool { return l.by != blockquote })
+}
+
+func hasHedgedIndent(lines []line) bool {
+	return slices.ContainsFunc(indented(lines), func(l line) bool { return hedged(l.words()) })
+}
+
+// hidesAttribution reports that our letter stands, marked and introduced, inside what was taken for an unmarked quote.
+// That quote then began too early, at something that the person typed.
+func hidesAttribution(lines []line) bool {
+	if !slices.ContainsFunc(lines, func(l line) bool { return l.role == original && l.endsLetter && l.by != "" }) {
+		return false
 	}
-	return found
+	start := slices.IndexFunc(lines, func(l line) bool { return l.role == original && !l.blank() })
+	marked := slices.IndexFunc(lines[start:], func(l line) bool { return l.by == anglePrefix || l.by == blockquote })
+	if marked < 0 || headerLength(lines[start:]) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(lines[start:start+marked], func(l line) bool { return matches(wrote, l.text) && isAttribution(l.words(), true) })
 }
 
 // afterthoughtsBelow looks for them at the start of a paragraph under a quote or inside an

@@ -165,7 +165,7 @@ func (p *page) write(text string, c context) {
 }
 
 func (p *page) endLine() {
-	p.current.text = tidy(string(p.text))
+	p.current.setText(string(p.text))
 	if last := len(p.lines) - 1; p.gap && last >= 0 && !p.lines[last].blank() && !p.current.blank() {
 		p.lines = append(p.lines, line{})
 	}

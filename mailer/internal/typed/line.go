@@ -21,6 +21,7 @@ const (
 // line is one line as its reader would see it.
 type line struct {
 	text       string // trimmed at the end
+	wide       string // text with its full-width spaces, if it has any
 	role       role
 	opens      string // the markup which says that the original follows from here on
 	by         string // the markup that gave the role
@@ -51,21 +52,43 @@ func matches(p func() *regexp.Regexp, text string) bool {
 	return len(text) <= maxMarker && p().MatchString(text)
 }
 
+// setText also keeps the full-width spaces, which a person types on purpose.
+func (l *line) setText(raw string) {
+	l.text = tidy(raw)
+	if strings.Contains(raw, wideSpace) {
+		l.wide = strings.TrimRightFunc(plainSpaces(raw, wideSpace), unicode.IsSpace)
+	}
+}
+
+// asTyped is the text for the agent to read.
+func (l line) asTyped() string {
+	if l.wide != "" && tidy(l.wide) == l.text {
+		return l.wide
+	}
+	return l.text
+}
+
+const wideSpace = "\u3000"
+
 // tidy makes all spaces plain and drops the invisible marks that clients scatter.
 func tidy(text string) string {
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case r == 0, r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == '\ufffc', r >= '\u202a' && r <= '\u202c':
-			return -1
-		case r != '\t' && unicode.IsSpace(r):
-			return ' '
-		}
-		return r
-	}, text)
+	text = plainSpaces(text, "")
 	if strings.TrimLeft(text, " ") == signatureMark {
 		return signatureMark
 	}
 	return strings.TrimRight(text, " \t")
+}
+
+func plainSpaces(text, except string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == 0, r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f', r == '\ufffc', r >= '\u202a' && r <= '\u202c':
+			return -1
+		case r != '\t' && unicode.IsSpace(r) && !strings.ContainsRune(except, r):
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 // plainLines splits a text part. QQ Mail leaves entities in its text undecoded.
@@ -73,7 +96,9 @@ func plainLines(text string) []line {
 	text = strings.NewReplacer("&nbsp;", " ", "\n&gt;", "\n>").Replace(text)
 	var lines []line
 	for part := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, line{text: tidy(part)})
+		var next line
+		next.setText(part)
+		lines = append(lines, next)
 		if len(lines) > maxLines {
 			break
 		}

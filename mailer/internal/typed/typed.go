@@ -99,6 +99,7 @@ func (r reader) read(parts []*mimetree.Part) Reply {
 	markBanners(lines, r.banners)
 	markSignatures(lines, r.sender)
 	restoreLoneLabel(lines, r.banners)
+	restoreOwnQuotes(lines)
 	if holdsPGPMessage(lines) {
 		return unreadable("PGP")
 	}
@@ -156,7 +157,7 @@ func typedText(lines []line) string {
 	for _, l := range lines {
 		switch {
 		case isTyped(l):
-			out.WriteString(separator + l.text)
+			out.WriteString(separator + l.asTyped())
 			separator = "\n"
 		case l.blank() || isQuote(l):
 			separator = "\n\n"
@@ -173,7 +174,7 @@ func signatureText(lines []line) string {
 			kept[i].text = ""
 		}
 	}
-	kept = append(append(kept, line{}), indented(lines)...)
+	kept = append(append(kept, line{}), slices.DeleteFunc(indented(lines), isTyped)...)
 	assign(kept, written)
 	return typedText(kept)
 }
