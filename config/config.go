@@ -26,7 +26,7 @@ type Config struct {
 	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
 	Replies Replies `toml:"replies" doc:"How replies are read and acknowledged."`
 	Grants  Grants  `toml:"grants" doc:"How far \"always\" reaches."`
-	Limits  Limits  `toml:"limits" doc:"What an agent may ask for. A timeout that is left unset gives way to those that are set."`
+	Limits  Limits  `toml:"limits" doc:"What an agent may ask for. If you set only some of the timeouts, the defaults of the others are moved to fit."`
 	Store   Store   `toml:"store" doc:"Where records are kept."`
 	Keys    []Key   `toml:"keys" doc:"One block for each key that the daemon accepts."`
 	Rules   []Rule  `toml:"rules" doc:"One block for each rule. All of the matchers that it gives must match."`

@@ -63,12 +63,22 @@ func TestRulesMustCoverEveryEffectOfEveryPart(t *testing.T) {
 func TestANarrowGrantCoversOnlyWhatWasSeen(t *testing.T) {
 	settings := loadRules(t, "")
 	for granted, c := range map[string]struct{ covered, not string }{
-		"gh pr view 1":      {"gh pr view 2", "gh pr merge --admin"},
-		"npm run lint":      {"npm run lint", "npm run deploy"},
-		"aws s3 ls":         {"aws s3 ls s3://logs", "aws s3 rm --recursive s3://logs"},
-		"docker compose ps": {"docker compose ps -a", "docker compose down -v"},
-		"git push":          {"git push origin main", "git push -f"},
-		"python3 -c 1":      {"python3 -c 1", "python3 -c 2"},
+		"gh pr view 1":                        {"gh pr view 2", "gh pr merge --admin"},
+		"npm run lint":                        {"npm run lint", "npm run deploy"},
+		"aws s3 ls":                           {"aws s3 ls s3://logs", "aws s3 rm --recursive s3://logs"},
+		"docker compose ps":                   {"docker compose ps -a", "docker compose down -v"},
+		"git push":                            {"git push origin main", "git push -f"},
+		"git push -n":                         {"git push -n", "git push"},
+		"git push origin x":                   {"git push origin y", "git push https://other.test/r.git x"},
+		"make -n deploy":                      {"make -n deploy", "make deploy"},
+		"kubectl apply --dry-run=client -f a": {"kubectl apply --dry-run=client -f a", "kubectl apply -f a"},
+		"bash deploy.sh --help":               {"bash deploy.sh --help", "bash deploy.sh"},
+		"npm run db -- status":                {"npm run db -- status", "npm run db -- reset"},
+		"python manage.py shell -c 1":         {"python manage.py shell -c 1", "python manage.py shell -c 2"},
+		"aws s3 cp s3://b/a a":                {"aws s3 cp s3://b/a a", "aws s3 cp a s3://b/a"},
+		"gh workflow run ci.yml":              {"gh workflow run ci.yml", "gh workflow run deploy.yml"},
+		"gh pr review 1 -c":                   {"gh pr review 1 -c", "gh pr review 1 --approve"},
+		"python3 -c 1":                        {"python3 -c 1", "python3 -c 2"},
 	} {
 		held := []store.Grant{{Scope: *grants.Examine(settings, inShop(granted)).Offer, ExpiresAt: now.Add(1)}}
 		if grants.Judge(settings, inShop(c.covered), held, now).Basis != grants.ByGrant || grants.Judge(settings, inShop(c.not), held, now).Ruling != grants.Ask {

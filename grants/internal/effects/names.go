@@ -14,11 +14,13 @@ var (
 		.gradle/gradle.properties .cargo/credentials* .gem/credentials .terraformrc .terraform.d *.tfstate *.tfstate.backup *.tfvars id_rsa id_dsa id_ecdsa id_ed25519
 		*.pem *.key *.p12 *.pfx *.jks *.keystore keystore.properties key.properties *.kdbx credentials.json .credentials.json credentials.yml.enc service-account*.json client_secret*.json secrets.json
 		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
-		etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
+		service_account*.json serviceaccount*.json token.json credentials.y*ml secret.y*ml secrets/*.txt kubeconfig.* terraform.tfvars.json *.p8 id_rsa_* id_ed25519_* .s3cfg
+		.cache/huggingface/token etc/kubernetes etc/ssh/*_key etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
 	// templates hold no credential, by custom.
 	templates    = []string{".example", ".sample", ".template", ".dist", ".defaults", ".pub", ".d.ts"}
-	controlNames = globs(`.git .gitconfig .config/git .gitmodules .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml
+	controlNames = globs(`.git .gitconfig .config/git .gitmodules .githooks .husky .pre-commit-config.yaml lefthook.y*ml .lefthook.y*ml
 		.github/workflows .github/actions .github/hooks codeowners .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml .travis.yml bitbucket-pipelines.yml
+		.forgejo/workflows .gitea/workflows .gitlab/ci .drone.yml .woodpecker* cloudbuild.y*ml buildspec.y*ml .opencode/plugin* .opencode/tool*
 		.claude/settings*.json .claude/hooks .claude/agents .claude/plugins .claude.json .mcp.json mcp.json managed-settings.json .codex .gemini/*.json .gemini/policies
 		.gemini/extensions .zcode .copilot/hooks .copilot/*.json .cursor/*.json opencode.json .vscode/tasks.json .config/mayi mayi.toml .envrc
 		.bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish .config/systemd .config/autostart .ssh
@@ -26,15 +28,18 @@ var (
 	// disposable folders and files are made by tools, wherever they lie. outputs are that only near the top of a project.
 	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
 		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store *.class *.o *.orig *.rej *.tmp`)
+	leftovers     = strings.Fields(`.log .bak .out .tmp .old .txt .png .jpg .snap .prof .test .tgz .zip .lock .pid .map`)
 	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
 
 	// privateFolders hold credentials somewhere beneath them. In a home, so does any hidden folder but the caches.
 	privateFolders = globs(`etc proc run root var private sys`)
-	homeCaches     = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
-	tempFolders    = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
-	homeFolders    = globs(`~ root home/* users/* ?/users/*`)
-	planFolders    = globs(`.claude/plans .gemini/tmp/*/plans .gemini/tmp/*/*/plans`)
+	// settingsFolders are where programs keep their logins in a home, under names of their own choosing.
+	settingsFolders = globs(`.config .local/share .local/state library/application*support appdata/roaming`)
+	homeCaches      = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
+	tempFolders     = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
+	homeFolders     = globs(`~ root home/* users/* ?/users/*`)
+	planFolders     = globs(`.claude/plans .gemini/tmp/*/plans .gemini/tmp/*/*/plans`)
 )
 
 func globs(list string) (split [][]string) {
@@ -118,4 +123,10 @@ func isDisposable(path []shell.Word) bool {
 		}
 	}
 	return false
+}
+
+// takesAll reports a wildcard such as * or *.go, which sweeps up a folder's work. *.log and test_*.py do not.
+func takesAll(name shell.Word) bool {
+	ending, wild := strings.CutPrefix(name.String(), "*")
+	return wild && !name.Known() && (ending == "" || ending[0] == '.') && !slices.Contains(leftovers, ending)
 }

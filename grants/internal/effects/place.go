@@ -181,6 +181,9 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 		}
 		return t
 	}
+	if file.Use == programs.Load && strings.Contains(string(file.Path), "://") {
+		return touch{effects: run}
+	}
 	full := m.absolute(file.Path, dir)
 	t.paths = []shell.Word{full}
 	// A link's own name counts too: .env may well lead to a file of another name.
@@ -229,7 +232,7 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 		if deep >= 0 {
 			path, use = path[:deep], programs.ReadTree
 		}
-		if where == unknownArea || where == elsewhere && use == programs.ReadTree && m.holdsSecrets(path) {
+		if where == unknownArea || where == elsewhere && (use == programs.ReadTree && m.holdsSecrets(path) || m.isOthersSetting(path)) {
 			return secret
 		}
 		return 0
@@ -249,13 +252,14 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 	case elsewhere:
 		return m.changeElsewhere(path, use, removes)
 	case inScratch:
-		if temp := beneath(lower(path), tempFolders); use >= programs.Move && temp > 0 && (len(path) == temp || strings.Trim(path[temp].String(), "*") == "") {
+		if temp := beneath(lower(path), tempFolders); use >= programs.Move && temp > 0 && (len(path) == temp || strings.Trim(path[temp].String(), "*.") == "") {
 			return irreversible | outside // other programs' files
 		}
 		return edit
 	}
 	inner := lower(path[len(m.root):])
-	if (use == programs.RemoveTree || removes && deep >= 0) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
+	sweeps := removes && (deep >= 0 || len(inner) > 0 && takesAll(inner[len(inner)-1]))
+	if (use == programs.RemoveTree || sweeps) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
 		return irreversible
 	}
 	return edit
@@ -269,6 +273,11 @@ func (m *machine) changeElsewhere(path []shell.Word, use programs.Use, removes b
 		return outside | irreversible
 	}
 	return outside
+}
+
+// isOthersSetting reports a file in which some program may keep a login.
+func (m *machine) isOthersSetting(path []shell.Word) bool {
+	return within(path, m.home) && beneath(lower(path[len(m.home):]), settingsFolders) > 0 && !strings.HasSuffix(string(path[len(path)-1]), ".md")
 }
 
 // holdsSecrets reports a folder outside the project beneath which credentials are likely.

@@ -12,7 +12,20 @@ import (
 )
 
 // Describe says what the simple command does. words[0] is the program.
-func Describe(words []Word) Call { return describe(words, 0) }
+func Describe(words []Word) Call {
+	call := describe(words, 0)
+	if slices.ContainsFunc(words[1:], isRehearsal) {
+		call.Name = "" // a yes to trying something out must not cover doing it
+	}
+	return call
+}
+
+// isRehearsal reports an option with which programs commonly do nothing for real.
+func isRehearsal(word Word) bool {
+	name, _, _ := strings.Cut(strings.ToLower(string(word)), "=")
+	return strings.Contains(name, "dry") && word.IsOption() ||
+		Word(name).Is("dry_run", "-h", "--help", "--version", "--check", "--noop", "--preview", "--plan", "--simulate", "--what-if", "--validate", "--list")
+}
 
 func describe(words []Word, depth int) Call {
 	dir, name := path.Split(string(words[0]))
@@ -33,7 +46,7 @@ func describe(words []Word, depth int) Call {
 		p.unknown()
 		p.use(List, words[0])
 	}
-	if !p.Exact {
+	if !p.Exact || p.command.Exact || p.has("-n") && Word(program.name).Is("git", "make", "gmake") {
 		p.Name = ""
 	}
 	return p.Call
@@ -91,7 +104,7 @@ type parser struct {
 func (p *parser) parse() {
 	p.all = p.args
 	for len(p.args) > 0 && p.command.Reader != "find" && p.command.Reader != "test" {
-		if len(p.all) == 1 && (p.args[0].Is("--help", "--version") || p.args[0] == "-v" && len(p.Path) == 1 && Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun")) {
+		if len(p.all) == 1 && p.asksAboutItself(p.args[0]) {
 			p.Effects, p.Name = p.Effects|read, strings.Join(p.Path, " ")+" "+string(p.args[0])
 			return
 		}
@@ -110,6 +123,13 @@ func (p *parser) parse() {
 	if p.Path[0] == "git" {
 		p.checkGitSettings()
 	}
+}
+
+// asksAboutItself reports the option with which a program only prints its help or its version.
+func (p *parser) asksAboutItself(word Word) bool {
+	program := Word(strings.Join(p.Path, " "))
+	return word.Is("--help", "--version") || word == "-v" && program.Is("npm", "pnpm", "yarn", "bun", "node", "mvn", "mvnw", "gradle", "gradlew") ||
+		word == "-V" && program.Is("python", "pip", "cargo", "rustc")
 }
 
 // again reads the command as another spelling of it.
@@ -355,6 +375,6 @@ func init() {
 		"tasks": readTasks, "script": readPackageScript, "tool": readTool, "interpreter": readInterpreter, "packages": readPackages,
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
-		"tox": readTox, "pytest": readPytest, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
+		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
 	}
 }

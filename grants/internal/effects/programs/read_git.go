@@ -50,7 +50,8 @@ func readGitCheckout(p *parser) {
 	}
 }
 
-var commonFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts public packages config Makefile Dockerfile LICENSE README Gemfile`)
+var commonFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts public packages config Makefile Dockerfile LICENSE README Gemfile
+	frontend backend server client web api apps crates migrations components assets static templates examples tools vendor spec gradlew mvnw`)
 
 func mayBePath(word Word) bool {
 	if word == SomeName {
@@ -60,7 +61,7 @@ func mayBePath(word Word) bool {
 	first, _, _ := strings.Cut(name, "/")
 	isVersion := strings.Trim(path.Ext(name), ".0123456789x") == "" || strings.ContainsAny(path.Ext(name), "-~^")
 	return !word.Known() || strings.ContainsAny(name, "*?[:") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") ||
-		strings.HasSuffix(name, "/") || !isVersion || slices.Contains(commonFolders, first) && (first == name || !Word(first).Is("docs", "test", "tests"))
+		strings.HasSuffix(name, "/") || !isVersion || slices.Contains(commonFolders, first) && (first == name || !Word(first).Is("docs", "test"))
 }
 
 // readGitPush knows that +REF forces, and :REF deletes.
@@ -72,6 +73,9 @@ func readGitPush(p *parser) {
 		case word.HasPrefix(":"):
 			p.apply(p.command.option("--delete"), "", true)
 		}
+	}
+	if len(p.Operands) > 0 && strings.ContainsAny(string(p.Operands[0]), ":/") { // an address, and no remote of the project's
+		p.Name = ""
 	}
 	p.checkRemotes()
 }
@@ -111,6 +115,9 @@ func readGitConfig(p *parser) {
 		len(p.Operands) > 0 && p.Operands[0].Is("get", "list")
 	if reads && !p.has("--unset") {
 		p.Effects |= read
+		if slices.ContainsFunc(p.Operands, func(w Word) bool { return SecretVariable(string(w)) }) {
+			p.Effects |= secret
+		}
 	} else {
 		p.Effects |= control
 	}

@@ -50,6 +50,7 @@ func readAPI(p *parser) {
 	isQuery := slices.Equal(p.Operands, []Word{"graphql"}) && !p.has("--input") && !slices.ContainsFunc(fields, changes)
 	p.byMethod(p.values("-X"), (len(fields) > 0 || p.has("--input")) && !isQuery)
 	p.checkHeaders()
+	readFilter(p)
 	if p.Name == "" && slices.ContainsFunc(p.Operands, func(w Word) bool { return strings.HasSuffix(string(w), "/merge") }) {
 		p.Effects |= irreversible
 	}
@@ -112,9 +113,12 @@ var (
 	cloudDestroys = strings.Fields(`delete destroy terminate remove rm rb purge deregister revoke disable reset empty detach cancel mv sync rsync`)
 	cloudChanges  = strings.Fields(`create update put set add deploy start stop restart reboot run invoke apply attach enable modify publish send submit
 		upload import restore scale tag untag register associate authorize execute cp mb patch resize change copy up`)
-	cloudSecrets = strings.Fields(`secret token password credential login access-key keys connection-string decrypt parameter sign presign publishing-profile appsettings`)
+	cloudSecrets = strings.Fields(`secret token password credential login access-key keys connection-string decrypt parameter sign presign publishing-profile appsettings
+		api-key admin-key function-configuration`)
+	// gcloudReads are whole words. gcloud puts a resource's name right after the verb, and that may be read-replica-1.
+	gcloudReads = strings.Fields(`list describe read tail ls info version help get get-value get-iam-policy get-credentials`)
 	// cloudWrites are the parts of an option's name that suggest a local file, or another server.
-	cloudWrites = strings.Fields(`file out dest target dir path endpoint trace`)
+	cloudWrites = strings.Fields(`file out dest target dir path endpoint trace command`)
 )
 
 // readCloud knows no service, but the verbs that all services of aws, gcloud and az share.
@@ -132,6 +136,9 @@ func readCloud(p *parser) {
 	}
 	// The first word is a service, and may look like a verb: gcloud run, az search.
 	at := 1 + slices.IndexFunc(names[min(1, len(names)):], func(w Word) bool {
+		if p.Path[0] == "gcloud" && slices.Contains(cloudReads, verbOf(w)) {
+			return w.Is(gcloudReads...)
+		}
 		return slices.Contains(slices.Concat(cloudReads, cloudDestroys, cloudChanges), verbOf(w))
 	})
 	if at > 0 {
@@ -145,6 +152,9 @@ func readCloud(p *parser) {
 		return o.Name != "--output" && o.Name != "--profile" && mentions(Word(o.Name), cloudWrites)
 	})
 	later := p.all[len(names):]
+	if at > 0 && names[at].Is("cp", "mv", "sync", "rsync") {
+		p.useCopied(later)
+	}
 	switch {
 	case at == 0 || slices.ContainsFunc(p.all, Word.Splits):
 		p.unknown()
@@ -158,6 +168,27 @@ func readCloud(p *parser) {
 		p.unknown()
 	default:
 		p.Effects |= fetch
+	}
+}
+
+// useCopied notes the local side of a copy to or from a bucket. Only the same words copy the same way.
+func (p *parser) useCopied(words []Word) {
+	p.Name = ""
+	use := ReadTree
+	for _, word := range words {
+		switch {
+		case strings.Contains(string(word), "://"):
+			use = WriteTree
+		case !word.IsOption():
+			p.use(use, word)
+		}
+	}
+}
+
+// readFilter notes a --jq filter that prints the environment.
+func readFilter(p *parser) {
+	if slices.ContainsFunc(p.values("-q"), func(w Word) bool { return jqEnvironment().MatchString(string(w)) }) {
+		p.Effects |= secret
 	}
 }
 

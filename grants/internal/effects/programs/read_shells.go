@@ -63,13 +63,16 @@ func readShell(p *parser) {
 	}
 }
 
-// runsFile describes a script and its arguments. The same command is the same script with the same leading names.
+// runsFile describes a script and its arguments. The same command is the same script with the same names among its
+// arguments, any of which may be a subcommand. An argument that is code makes it that text alone.
 func (p *parser) runsFile(words []Word) {
 	p.Effects |= run
 	p.use(List, words...)
 	p.Name = ""
-	if words[0].Known() && words[0] != "-" && !words[0].HasPrefix("/dev/") {
-		p.Name = shell.Quote(slices.Concat(p.typedPath(), words[:1], leadingNames(words[1:])))
+	takesCode := slices.ContainsFunc(words[1:], func(w Word) bool { return w.Is("-c", "-e", "--command", "--eval") })
+	if words[0].Known() && words[0] != "-" && !words[0].HasPrefix("/dev/") && !takesCode {
+		names := slices.DeleteFunc(slices.Clone(words[1:]), func(w Word) bool { return len(leadingNames([]Word{w})) == 0 })
+		p.Name = shell.Quote(slices.Concat(p.typedPath(), words[:1], names))
 	}
 }
 

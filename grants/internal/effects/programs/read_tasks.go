@@ -13,7 +13,7 @@ var (
 	// conventional are the words with which the name of a task for testing, building, linting or formatting begins.
 	conventional = strings.Fields(`test tests spec unit e2e integration lint linter eslint prettier stylelint ruff mypy clippy spotless ktlint checkstyle detekt
 		build compile assemble bundle all check checks verify validate vet typecheck type types tsc fmt format formatting fix style tidy
-		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest`)
+		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest jacoco help`)
 	// telling are words that, anywhere in a task's name, say that it does more.
 	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
 		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets`)
@@ -29,13 +29,16 @@ func isConventional(task Word) bool {
 		name = name[strings.LastIndex(name, ":")+1:]
 	}
 	var spaced strings.Builder
-	for _, r := range name {
-		if unicode.IsUpper(r) {
+	for i, r := range name {
+		if unicode.IsUpper(r) && i > 0 && !unicode.IsUpper(rune(name[i-1])) {
 			spaced.WriteByte(' ')
 		}
 		spaced.WriteRune(unicode.ToLower(r))
 	}
 	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(words) > 1 && words[0] == "fix" && !slices.Contains(conventional, words[1]) {
+		return false // fix:lint, but not fix_orders
+	}
 	forProduction := slices.Contains(words, "prod") || slices.Contains(words, "production")
 	return len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
 		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
@@ -56,8 +59,11 @@ func readTasks(p *parser) {
 	for _, task := range tasks {
 		// In Maven and Gradle these names have fixed meanings. The clean of a Makefile may remove anything.
 		fixed := Word(p.Path[0]).Is("mvn", "mvnw", "gradle", "gradlew")
+		if fixed && p.Path[0][0] == 'g' && !task.HasPrefix(":") && strings.Contains(string(task), ":") {
+			task = ":" + task // a Gradle project's name needs no colon before it
+		}
 		switch {
-		case isConventional(task) || fixed && task.Is("clean", "spotless:apply", "spotlessApply", "dependency:tree", "dependencies", "tasks"):
+		case isConventional(task) || fixed && task.Is("clean", "spotless:apply", "spotlessApply", "dependency:tree", "dependencies", "tasks", "projects"):
 			p.Effects |= build
 		case fixed && task == "install":
 			p.Effects |= build | install
@@ -101,7 +107,7 @@ func readPackageScript(p *parser) {
 	switch tool := lookUp(string(task)); {
 	case tool != nil && (tool.Does == "build" || tool.children != nil) && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
 		p.Commands = append(p.Commands, p.Operands)
-	case isConventional(task):
+	case isConventional(targetOf(task, p.Path[0])):
 		p.Effects |= build
 		p.passesOn(args)
 		p.Name += " " + string(task)
@@ -110,13 +116,21 @@ func readPackageScript(p *parser) {
 	}
 }
 
+// targetOf leaves out the project that nx puts before a task, as in web:test.
+func targetOf(task Word, runner string) Word {
+	if _, target, found := strings.Cut(string(task), ":"); found && runner == "nx" {
+		return Word(target)
+	}
+	return task
+}
+
 // passesOn checks the arguments of a conventional task, whose options cannot be known.
 func (p *parser) passesOn(args []Word) {
 	for i, arg := range args {
 		name, value, _ := strings.Cut(string(arg), "=")
 		switch {
 		// To these runners a further word may be a further task.
-		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && !strings.Contains(name, "/") && !isConventional(arg) && p.afterDashes == 0,
+		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && (!strings.Contains(name, "/") || strings.Contains(name, "#")) && !isConventional(arg) && p.afterDashes == 0,
 			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun", "mise"), // these quote each argument
 			arg.IsOption() && slices.ContainsFunc([]string{"exec", "require", "import", "shell", "prefix", "node-options", "config", "deploy", "publish", "push"}, func(part string) bool { return strings.Contains(name, part) }):
 			p.unknown()
@@ -251,9 +265,9 @@ func readEnvironment(p *parser) {
 	}
 }
 
-// readPytest lets -p turn a plugin off, but not load one.
+// readPytest lets -p turn a plugin off, but not load one. To unittest it is a pattern.
 func readPytest(p *parser) {
-	if slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {
+	if p.Path[0] != "unittest" && slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {
 		p.unknown()
 	}
 }

@@ -23,7 +23,9 @@ type entry struct {
 	// Here means that without a file the command takes the working folder. Local keeps its options from its subcommands.
 	Here, Local bool
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
-	Whole    bool
+	Whole bool
+	// Exact means that its arguments matter so much that "always" covers only the same words.
+	Exact    bool
 	When     []struct{ Has, Does, Operands string }
 	Examples []string
 }

@@ -23,7 +23,8 @@ var (
 		GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GH_REPO GH_PROMPT_DISABLED DEBIAN_FRONTEND DOCKER_BUILDKIT`)
 	// helpers name a program, and are harmless if that does nothing.
 	helpers = strings.Fields(`PAGER GIT_PAGER GH_PAGER AWS_PAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR`)
-	secrets = strings.Fields(`*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE *_PASS *_PAT *_KEY *APIKEY *_KEY_ID *CREDENTIAL* *_DSN DATABASE_URL *_AUTH`)
+	secrets = strings.Fields(`*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE *_PASS *_PAT *_KEY *APIKEY *_KEY_ID *CREDENTIAL* *_DSN *_AUTH
+		*DATABASE_URL *DB_URL *DB_URI MONGO*_UR? POSTGRES*_UR? MYSQL_UR? REDIS_UR? AMQP_UR? *_PWD *WEBHOOK* *API_KEY_* *CONNECTION_STRING`)
 )
 
 func among(globs []string, name string) bool {
@@ -47,6 +48,10 @@ func HarmlessVariable(name string, value Word) bool {
 		return only("--max-old-space-size=", "--max_old_space_size=", "--experimental-vm-modules", "--no-warnings", "--no-deprecation")
 	case "RUSTFLAGS", "RUSTDOCFLAGS":
 		return only("-D", "-W", "-A", "warnings")
+	case "GOWORK", "GOTOOLCHAIN":
+		return value.Is("off", "local")
+	case "GOCACHE", "CARGO_TARGET_DIR":
+		return value.Known() && value.HasPrefix("/tmp/") && !strings.Contains(string(value), "..")
 	case "GOFLAGS":
 		return only("-mod=", "-count=", "-tags=", "-buildvcs=", "-race", "-trimpath")
 	case "IFS":
