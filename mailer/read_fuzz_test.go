@@ -59,6 +59,9 @@ func FuzzTyped(f *testing.F) {
 	}
 	addSeeds(f, 60, seeds)
 	f.Fuzz(func(t *testing.T, body string) {
+		if strings.Contains(body, "--=_alt") {
+			t.Skip("it would end its own part, and begin an alternative without the refusal")
+		}
 		quoted := "> " + strings.NewReplacer("\n", "\n> ", "\r", "\n> ").Replace(body)
 		if got := read(t, replyHead+textPart(onWrote+quoted)); got.Typed != "" {
 			t.Fatalf("typed %q in a quote", got.Typed)
