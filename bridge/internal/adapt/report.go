@@ -1,6 +1,8 @@
 package adapt
 
 import (
+	"errors"
+	"os/exec"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/wire"
@@ -26,7 +28,10 @@ func Report(message, cwd string) wire.Request {
 // Failure reports that an agent ended in an error, after it had said lastWords.
 func Failure(cause error, lastWords, cwd string) wire.Request {
 	request := Report(lastWords, cwd)
-	request.Summary = Say(CodeFailed, Headline(strings.TrimPrefix(cause.Error(), "the agent failed: ")))
+	request.Summary = Say(CodeFailed, Headline(cause.Error()))
+	if exit, exited := errors.AsType[*exec.ExitError](cause); exited { // the words around it only say again that it failed
+		request.Summary = Say(CodeFailed, exit.Error())
+	}
 	if Headline(cause.Error()) != cause.Error() {
 		request.Detail = wire.Text(shortened(cause.Error()))
 	}

@@ -78,9 +78,6 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 const maxExplainedParts = 1000
 
 func (j judgement) ruleName(match grants.RuleMatch) string {
-	if match.String() == "" {
-		return ""
-	}
 	return text.In(j.settings.Language).Cause(ruleCause(match))
 }
 

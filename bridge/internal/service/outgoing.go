@@ -135,7 +135,7 @@ func (s *Service) LoginWorks(ctx context.Context) error {
 // No mail will ever reach an approver who was removed, so any success ends their failure.
 func (tx *transaction) sendingWorked(to string) {
 	tx.editHealth(func(health *store.MailHealth) {
-		if !tx.settings.IsApprover(health.SendFailingTo) && !tx.stale() {
+		if failing := health.SendFailingTo; failing != "" && !tx.settings.IsApprover(failing) && !tx.stale() {
 			health.SendFailingTo = ""
 		}
 		lifecycle.SendWorked(health, to, tx.Now())

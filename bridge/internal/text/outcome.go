@@ -66,7 +66,7 @@ func (w Words) Outcome(r lifecycle.Snapshot) string {
 // Always says what answering "always" would do, as a phrase that begins with a verb. tool names the
 // request's tool. The phrase ends in a colon when Covered must follow it.
 func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) string {
-	code := "always.covers_tool"
+	var code string
 	switch {
 	case r.OnceOnly:
 		code = "always.once_by_rule"
@@ -74,10 +74,11 @@ func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) stri
 		code = "always.gateway"
 	case r.Offer == nil:
 		code = "always.once"
-	case r.Offer.Reach()[0].Kind == store.ReachTool:
+	case w.Covered(r) == nil:
+		code = "always.covers_tool"
 	case len(r.Offer.Narrowed) > 0:
 		code = "always.covers_list"
-	case len(r.Offer.Commands) > 0:
+	default:
 		code = "always.covers_commands"
 	}
 	return w.With(code, Args{Text: tool, Span: ttl})

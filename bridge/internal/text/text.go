@@ -65,8 +65,8 @@ func (w Words) With(code string, args Args) string {
 	if message, known := w.plain.Load(code); known && isPlain {
 		return message.(string)
 	}
-	message, _ := w.localizer.Localize(&i18n.LocalizeConfig{MessageID: code, TemplateData: gaps{args, w}, PluralCount: args.Count})
-	if message == "" {
+	message, err := w.localizer.Localize(&i18n.LocalizeConfig{MessageID: code, TemplateData: gaps{args, w}, PluralCount: args.Count})
+	if message == "" && err != nil {
 		return strings.TrimSpace(code + " " + args.Text)
 	}
 	if isPlain {

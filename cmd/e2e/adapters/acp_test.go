@@ -62,7 +62,7 @@ func TestACPReportsACrash(t *testing.T) {
 	askPermission(agent, `"kind":"execute","rawInput":{"command":["rm","a b"]}`, allOptions)
 	o.await("Run 'rm' 'a b'", wire.StatusPending)
 	rig.Must(t, agent.Close())
-	wantText(t, rig.Await(t, o.Mail, rig.Alice, "request", "The agent failed").Text, "exit status 7")
+	wantText(t, rig.Await(t, o.Mail, rig.Alice, "request", "The agent failed: exit status 7").Text, "exit status 7")
 	if o.wantWithdrawn("rm"); process.Wait().Code == 0 {
 		t.Error("the exit code is 0")
 	}

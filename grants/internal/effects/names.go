@@ -28,6 +28,7 @@ var (
 	// disposable folders and files are made by tools, wherever they lie. outputs are that only near the top of a project.
 	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
 		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store *.class *.o *.orig *.rej *.tmp`)
+	// leftovers are the endings of files that a run leaves behind, and that may be swept up by a wildcard.
 	leftovers     = strings.Fields(`.log .bak .out .tmp .old .txt .png .jpg .snap .prof .test .tgz .zip .lock .pid .map`)
 	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)

@@ -250,7 +250,7 @@ func (r *reader) binary(c *syntax.BinaryCmd, s state) ending {
 			return ending{second.ok, first.failed.or(second.failed)}
 		}
 		second := r.statement(c.Y, first.failed)
-		r.output = (stream{})
+		r.output = stream{}
 		if exits(c.Y) {
 			r.output = printed
 			return always(first.ok)

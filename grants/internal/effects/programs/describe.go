@@ -75,17 +75,19 @@ func describeUnlisted(words []Word) Call {
 	return c
 }
 
-// leadingNames returns the first words, as long as they could be subcommands: no option, number, file or expression.
+// leadingNames returns the first words, as long as they could be subcommands.
 func leadingNames(words []Word) []Word {
-	end := slices.IndexFunc(words, func(w Word) bool {
-		return w == "" || !unicode.IsLetter(rune(w[0])) || strings.ContainsFunc(string(w), func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
-		})
-	})
-	if end < 0 {
-		return words
+	if end := slices.IndexFunc(words, isNoSubcommand); end >= 0 {
+		return words[:end]
 	}
-	return words[:end]
+	return words
+}
+
+// isNoSubcommand reports an option, a number, a file or an expression.
+func isNoSubcommand(w Word) bool {
+	return w == "" || !unicode.IsLetter(rune(w[0])) || strings.ContainsFunc(string(w), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
+	})
 }
 
 // parser reads a command's words by its entry in the table.
@@ -108,14 +110,14 @@ func (p *parser) parse() {
 			p.Effects, p.Name = p.Effects|read, strings.Join(p.Path, " ")+" "+string(p.args[0])
 			return
 		}
-		if word := p.next(); len(p.Path) == 1 && p.Path[0] == "cargo" && word.Is("+nightly", "+stable", "+beta") {
-			continue
-		} else if word == "--" {
+		switch word := p.next(); {
+		case len(p.Path) == 1 && p.Path[0] == "cargo" && word.Is("+nightly", "+stable", "+beta"): // only chooses a toolchain
+		case word == "--":
 			p.afterDashes = len(p.Operands) + 1
 			p.takeRest()
-		} else if word.IsOption() {
+		case word.IsOption():
 			p.option(word)
-		} else {
+		default:
 			p.operand(word)
 		}
 	}

@@ -71,7 +71,7 @@ func (p *parser) runsFile(words []Word) {
 	p.Name = ""
 	takesCode := slices.ContainsFunc(words[1:], func(w Word) bool { return w.Is("-c", "-e", "--command", "--eval") })
 	if words[0].Known() && words[0] != "-" && !words[0].HasPrefix("/dev/") && !takesCode {
-		names := slices.DeleteFunc(slices.Clone(words[1:]), func(w Word) bool { return len(leadingNames([]Word{w})) == 0 })
+		names := slices.DeleteFunc(slices.Clone(words[1:]), isNoSubcommand)
 		p.Name = shell.Quote(slices.Concat(p.typedPath(), words[:1], names))
 	}
 }

@@ -59,7 +59,7 @@ func readTasks(p *parser) {
 	for _, task := range tasks {
 		// In Maven and Gradle these names have fixed meanings. The clean of a Makefile may remove anything.
 		fixed := Word(p.Path[0]).Is("mvn", "mvnw", "gradle", "gradlew")
-		if fixed && p.Path[0][0] == 'g' && !task.HasPrefix(":") && strings.Contains(string(task), ":") {
+		if Word(p.Path[0]).Is("gradle", "gradlew") && !task.HasPrefix(":") && strings.Contains(string(task), ":") {
 			task = ":" + task // a Gradle project's name needs no colon before it
 		}
 		switch {
