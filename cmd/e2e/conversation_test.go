@@ -52,6 +52,21 @@ func TestNotifyAndRunReportWaitForNoAnswer(t *testing.T) {
 	rig.Await(t, d.Mail, rig.Alice, "request", "Import done")
 }
 
+func TestRunReportsInTheDaemonsLanguage(t *testing.T) {
+	t.Parallel()
+	d := rig.Start(t, rig.Setup{Mail: rig.StartLoopback(t), Top: "language = 'zh'\napprovers = ['" + rig.Alice + "']"})
+	for _, c := range []struct {
+		end, subject string
+		code         int
+	}{{"exit 3", "退出码 3：sh -c", 3}, {"kill $$", "被信号终止（terminated）：sh -c", 143}} {
+		wantResult(t, rig.Run(t, d.As(rig.FullKey, "run", "--report", "--", "sh", "-c", `printf '%s\n' \*\*7\*\*; `+c.end), ""), c.code)
+		mail := rig.Await(t, d.Mail, rig.Alice, "request", c.subject)
+		if !strings.Contains(mail.Text, "运行了") || !strings.Contains(mail.Text, "**7**") {
+			t.Errorf("the mail says:\n%s", mail.Text)
+		}
+	}
+}
+
 func TestSessionsAreListedStoppedAndResumed(t *testing.T) {
 	d := startWith(t, "")
 	ask := func() rig.Result {

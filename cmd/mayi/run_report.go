@@ -43,9 +43,10 @@ func runAndReport(cmd *cobra.Command, flags *requestFlags, program string, argv 
 	_ = child.Wait() // the state tells how it ended
 
 	state := child.ProcessState
+	// The daemon recognises the summary and the detail, and words them in its language.
 	report := wire.Request{
 		Kind: wire.KindReport, NoReply: true, Summary: fmt.Sprintf("%s: %s", state, clip(oneLine(flags.fields.Command), 200)),
-		Content:   fmt.Sprintf("%s, after %s.\n\n%s", state, time.Since(started).Round(time.Second), output.markdown()),
+		Detail: wire.Text(fmt.Sprintf("It ran for %s.", time.Since(started).Round(time.Second))), Content: output.markdown(),
 		SessionID: flags.session.session(), ProjectID: flags.fields.ProjectID, TaskID: flags.fields.TaskID, Goal: flags.fields.Goal,
 	}
 	report.Cwd, _ = os.Getwd() // only for the branch

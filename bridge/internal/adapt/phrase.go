@@ -27,6 +27,8 @@ const (
 	CodePlan           Code = "summary.plan"
 	CodeEndedSilently  Code = "summary.ended_silently"
 	CodeFailed         Code = "summary.failed"
+	CodeAgentExited    Code = "summary.agent_exited"
+	CodeCommandExited  Code = "summary.command_exited"
 )
 
 // The items of a list in a summary.
@@ -40,6 +42,8 @@ const (
 	CodeItemReadOther  Code = "summary.item_read_other"
 	CodeItemWriteOther Code = "summary.item_write_other"
 	CodeItemNetwork    Code = "summary.item_network"
+	CodeItemExitStatus Code = "summary.item_exit_status"
+	CodeItemSignal     Code = "summary.item_signal"
 )
 
 // The notes in a detail or a path.
@@ -54,6 +58,7 @@ const (
 	CodeGrantRoot      Code = "summary.grant_root"
 	CodeReadOnlyHint   Code = "summary.read_only_hint"
 	CodeInAnyFolder    Code = "summary.in_any_folder"
+	CodeRanFor         Code = "summary.ran_for"
 )
 
 // The arguments of the hosts' own tools that a person should be able to read.
@@ -124,6 +129,16 @@ func (c Code) pattern() string {
 		return "The agent ended its turn without a message"
 	case CodeFailed:
 		return "The agent failed: {text}"
+	case CodeAgentExited:
+		return "The agent failed: {items}"
+	case CodeCommandExited:
+		return "{items}: {text}"
+	case CodeItemExitStatus:
+		return "exit status {count}"
+	case CodeItemSignal:
+		return "signal: {text}"
+	case CodeRanFor:
+		return "It ran for {text}."
 	case CodeItemCreate:
 		return "create {text}"
 	case CodeItemOverwrite:

@@ -16,7 +16,7 @@ import (
 // Summary returns the request's summary as a phrase, if an adapter would have derived
 // just that summary from the rest of the request. Otherwise it is the caller's own.
 func Summary(r wire.Request) (Phrase, bool) {
-	for _, derive := range []func(wire.Request) (Phrase, bool){commandSummary, toolSummary, fileSummary, filesSummary, sandboxSummary, turnSummary} {
+	for _, derive := range []func(wire.Request) (Phrase, bool){commandSummary, toolSummary, fileSummary, filesSummary, sandboxSummary, exitSummary, turnSummary} {
 		if phrase, ok := derive(r); ok && phrase.String() == r.Summary {
 			return phrase, true
 		}
@@ -55,6 +55,24 @@ func turnSummary(r wire.Request) (Phrase, bool) {
 		return parsePhrase(r.Summary, CodePlan)
 	case wire.KindReport:
 		return parsePhrase(r.Summary, CodeEndedSilently, CodeFailed)
+	}
+	return Phrase{}, false
+}
+
+// exitSummary finds how an agent or a command ended, in the words of [os.ProcessState].
+func exitSummary(r wire.Request) (Phrase, bool) {
+	if r.Kind != wire.KindReport {
+		return Phrase{}, false
+	}
+	if failed, ok := parsePhrase(r.Summary, CodeFailed); ok {
+		state, ok := parsePhrase(failed.Text, CodeItemExitStatus, CodeItemSignal)
+		return Phrase{Code: CodeAgentExited, Items: []Phrase{state}}, ok
+	}
+	fields := strings.SplitN(r.Summary, ": ", 3)
+	for i := 1; i < len(fields); i++ {
+		if state, ok := parsePhrase(strings.Join(fields[:i], ": "), CodeItemExitStatus, CodeItemSignal); ok {
+			return Phrase{Code: CodeCommandExited, Items: []Phrase{state}, Text: strings.Join(fields[i:], ": ")}, true
+		}
 	}
 	return Phrase{}, false
 }
@@ -136,7 +154,7 @@ func Path(path string) Phrase {
 
 // parseLines labels arguments only for a host's own tool. Those of another tool are its data, whatever their names.
 func parseLines(text string, ownTool bool) []Line {
-	codes := []Code{CodeNewTextOnly, CodeTwoTextsOnly, CodeNotADiff, CodeControlSymbols, CodeUnknownStart, CodeStartingFolder, CodeGrantRoot,
+	codes := []Code{CodeNewTextOnly, CodeTwoTextsOnly, CodeNotADiff, CodeControlSymbols, CodeUnknownStart, CodeStartingFolder, CodeGrantRoot, CodeRanFor,
 		CodeFieldDescription, CodeFieldReason, CodeFieldInstruction, CodeFieldTimeout, CodeFieldBackground, CodeFieldReplaceAll, CodeFieldNoSandbox}
 	if !ownTool {
 		codes = []Code{CodeShownAsContent, CodeReadOnlyHint}

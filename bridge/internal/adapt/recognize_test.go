@@ -18,7 +18,7 @@ func outline(p Phrase) string {
 
 // The summaries are written out, since hooks of earlier versions send just these.
 func TestOnlyADerivedSummaryIsRecognised(t *testing.T) {
-	const change = wire.KindFileChange
+	const change, report = wire.KindFileChange, wire.KindReport
 	ab := []string{"/p/a", "/p/b"}
 	for _, c := range []struct {
 		request wire.Request
@@ -43,7 +43,13 @@ func TestOnlyADerivedSummaryIsRecognised(t *testing.T) {
 		{wire.Request{Summary: "Widen the sandbox for this turn", Tool: "request_permissions"}, "<widen_sandbox|>"},
 		{wire.Request{Summary: "Widen the sandbox for this turn: use the network, write /p/a, read other places", Tool: "request_permissions", Paths: ab},
 			"<widen_sandbox_to||<item_network|>|<item_write|/p/a>|<item_read_other|>>"},
+		{wire.Request{Summary: "exit status 3: echo a: b", Kind: report}, "<command_exited|echo a: b|<item_exit_status|>>"},
+		{wire.Request{Summary: "signal: killed: make", Kind: report}, "<command_exited|make|<item_signal|killed>>"},
+		{wire.Request{Summary: "The agent failed: exit status 7", Kind: report}, "<agent_exited||<item_exit_status|>>"},
+		{wire.Request{Summary: "The agent failed: no credit", Kind: report}, "<failed|no credit>"},
 
+		{wire.Request{Summary: "exit status three: make", Kind: report}, ""},
+		{wire.Request{Summary: "exit status 3: make"}, ""},
 		{wire.Request{Summary: "Run the tests", Command: "make test"}, ""},
 		{wire.Request{Summary: "Run make"}, ""},
 		{wire.Request{Summary: "Use the new key", Tool: "Bash"}, ""},
