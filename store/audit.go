@@ -94,13 +94,12 @@ type Receipt struct {
 
 func hexSum(content []byte) string {
 	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
+	return string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum[:]))
 }
 
 // withField adds a field to the end of a JSON object, in a copy.
 func withField(object []byte, field string) []byte {
-	end := len(object) - 1
-	return append(object[:end:end], ","+field+"}"...)
+	return slices.Concat(object[:len(object)-1], []byte(","), []byte(field), []byte("}"))
 }
 
 // With every byte escaped sixfold, an entry within these limits still fits in maxLine.

@@ -91,9 +91,10 @@ func (t *Tx) reindex(id string, old, current []row) {
 			t.delete(r.table, r.key)
 		}
 	}
+	value := []byte(id)
 	for _, r := range current {
 		if !slices.Contains(old, r) {
-			t.put(r.table, r.key, []byte(id))
+			t.put(r.table, r.key, value)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -62,14 +63,18 @@ func (s *Store) write() {
 	}
 }
 
-// gather adds to a group the changes that are waiting.
+// gather adds to a group the changes that are waiting. If none is, it gives way once to the
+// goroutines that are ready to run, which may be about to bring one. An idle daemon has none, and loses no time.
 func (s *Store) gather(group []*queuedUpdate) []*queuedUpdate {
-	for len(group) < maxGroup {
+	for mayYield := true; len(group) < maxGroup; mayYield = false {
 		select {
 		case c := <-s.changes:
 			group = append(group, c)
 		default:
-			return group
+			if !mayYield {
+				return group
+			}
+			runtime.Gosched()
 		}
 	}
 	return group

@@ -13,14 +13,14 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 		RequestedBy: r.Key, Status: wire.Status(r.Status), Allowed: r.Status == store.Approved,
 		Always: r.Always && r.Offer != nil, Stop: r.Stop,
 		Effects: append([]string{}, r.Effects...), Approvers: []string{}, Quorum: r.Quorum, Votes: []wire.Vote{},
-		Via: r.Via, Reason: s.Words().Cause(&r.Cause), Note: r.Note, DecidedBy: r.DecidedBy,
+		Via: r.Via, Reason: s.Words().Cause(new(r.Cause)), Note: r.Note, DecidedBy: r.DecidedBy,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}
 	if a.Allowed && !r.Plain {
 		a.Remark = r.Note
 	}
 	if !r.Pending() {
-		a.DecidedAt = &r.DecidedAt
+		a.DecidedAt = new(r.DecidedAt)
 	}
 	if !r.Pending() && r.Status != store.Answered && r.Status != store.Sent {
 		a.Decision = new(decision(a.Allowed))

@@ -28,14 +28,14 @@ type Options struct {
 	Store  *store.Store
 	Log    *slog.Logger
 	// OnOutcome, if set, is told of each request that this daemon settles.
-	OnOutcome func(lifecycle.Snapshot)
+	OnOutcome func(lifecycle.Ending)
 }
 
 // Service is safe for concurrent use. Its errors are *wire.Error, fit to show to the caller.
 type Service struct {
 	store     *store.Store
 	log       *slog.Logger
-	onOutcome func(lifecycle.Snapshot)
+	onOutcome func(lifecycle.Ending)
 	settings  atomic.Pointer[settings]
 	// readSlots holds a chan struct{} of maxReaders places under each key's name.
 	readSlots sync.Map

@@ -101,8 +101,8 @@ func (tx *transaction) record(t *lifecycle.Transition) {
 		tx.queue(r, *t.Answer)
 	}
 	if t.Settled && tx.service.onOutcome != nil {
-		settled := lifecycle.SnapshotOf(*r)
-		tx.AfterCommit(func() { tx.service.onOutcome(settled) })
+		ending := lifecycle.EndingOf(r)
+		tx.AfterCommit(func() { tx.service.onOutcome(ending) })
 	}
 }
 

@@ -43,7 +43,9 @@ func In(text string, limit int) (tokens []string) {
 }
 
 // mayHold spares nearly all text the patterns.
-func mayHold(text string) bool { return strings.Contains(strings.ToLower(text), prefix) }
+func mayHold(text string) bool {
+	return strings.Contains(text, "-") && strings.Contains(strings.ToLower(text), prefix)
+}
 
 // Hide masks tokens, whole or nearly so, in text from a server or a mail, which may quote one.
 // Call it before cutting the text: a shorter piece of a token is not recognised.

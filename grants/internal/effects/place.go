@@ -67,7 +67,8 @@ func (m *machine) absolute(name, dir shell.Word) shell.Word {
 	return dir + "/" + name
 }
 
-func split(path shell.Word) (names []shell.Word) {
+func split(path shell.Word) []shell.Word {
+	names := make([]shell.Word, 0, strings.Count(string(path), "/")+1)
 	for name := range strings.SplitSeq(string(path), "/") {
 		if name != "" && name != "." {
 			names = append(names, shell.Word(name))
@@ -77,11 +78,11 @@ func split(path shell.Word) (names []shell.Word) {
 }
 
 func join(names []shell.Word) shell.Word {
-	var path strings.Builder
+	path := make([]byte, 0, 256)
 	for _, name := range names {
-		path.WriteString("/" + string(name))
+		path = append(append(path, '/'), name...)
 	}
-	return shell.Word(cmp.Or(path.String(), "/"))
+	return shell.Word(cmp.Or(string(path), "/"))
 }
 
 func lower(names []shell.Word) []shell.Word {
@@ -100,9 +101,9 @@ func within(path, folder []shell.Word) bool {
 // follow resolves links and .. name by name, as the system does. The first result is
 // the path itself; the others are where its wildcards may lead through links.
 func (m *machine) follow(path shell.Word) [][]shell.Word {
-	var names []shell.Word
 	var others [][]shell.Word
 	all := split(path)
+	names := make([]shell.Word, 0, len(all))
 	for i, name := range all {
 		mayClimb := !name.Known() && name.HasPrefix(".") && name.Could("..") && i < len(all)-1
 		switch {
@@ -187,8 +188,8 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 	full := m.absolute(file.Path, dir)
 	t.paths = []shell.Word{full}
 	// A link's own name counts too: .env may well lead to a file of another name.
-	if typed := lower(split(full)); len(m.links) > 0 {
-		t.effects |= m.byName(typed, file.Use)
+	if len(m.links) > 0 {
+		t.effects |= m.byName(lower(split(full)), file.Use)
 	}
 	for _, path := range m.follow(full) {
 		where := m.areaOf(path)

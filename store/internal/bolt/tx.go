@@ -98,9 +98,9 @@ func backwards(cursor *bbolt.Cursor, high string) (step func() (key, value []byt
 func (t tx) Put(table kv.Table, key string, value []byte) error {
 	bucket := t.bolt.Bucket([]byte(table))
 	bucket.FillPercent = 0.9 // nearly all keys ascend, so a split page gets no more
-	raw := []byte(key)
-	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
-	return bucket.Put(raw, binary.BigEndian.AppendUint32(sealed, checksum(raw, value)))
+	row := append(append(make([]byte, 0, len(key)+len(value)+crc32.Size), key...), value...)
+	row = binary.BigEndian.AppendUint32(row, checksum(row[:len(key)], row[len(key):]))
+	return bucket.Put(row[:len(key)], row[len(key):])
 }
 
 func (t tx) Delete(table kv.Table, key string) error {
