@@ -30,6 +30,9 @@ func demoCommand() *cobra.Command {
 print the mail, and send the line on standard input as the reply. It exits as
 ask does, and leaves nothing behind.
 
+The demo leaves the setting "confirm" off, so a yes that says more than the word
+can approve at once. The settings that 'mayi init' writes hold such a yes.
+
 With --serve it stays up for real agents. Each mail is printed, and each line
 that you type answers the oldest request that you have not answered. Type "play"
 for a scripted agent that asks, reports, and takes your next instruction.`,
