@@ -57,7 +57,7 @@ func readAPI(p *parser) {
 }
 
 func (p *parser) checkHeaders() {
-	for _, header := range p.values("-H") {
+	for _, header := range p.values("-H", "--header") {
 		name, _, _ := strings.Cut(strings.ToLower(string(header)), ":")
 		if !Word(name).Known() || strings.Contains(name, "method") || strings.HasPrefix(name, "@") {
 			p.unknown()
@@ -67,7 +67,8 @@ func (p *parser) checkHeaders() {
 
 // readCurl is for curl and wget.
 func readCurl(p *parser) {
-	p.useAttached(p.values("-d"))
+	bodies := p.values("-d", "--post-data")
+	p.useAttached(bodies)
 	p.checkHeaders()
 	if p.has("-O") || p.Path[0] == "wget" && !p.has("-o", "--spider") {
 		p.use(WriteTree, append(p.values("-P"), ".")[0])
@@ -95,10 +96,10 @@ func readCurl(p *parser) {
 			p.use(Write, append(p.values("-P"), ".")[0]+"/"+shell.ProgramName(address))
 		}
 	}
-	if slices.ContainsFunc(p.values("-d", "-H"), Word.Expands) || slices.ContainsFunc(p.values("-w"), func(w Word) bool { return strings.Contains(string(w), "output{") }) {
+	if slices.ContainsFunc(slices.Concat(bodies, p.values("-H", "--header")), Word.Expands) || slices.ContainsFunc(p.values("-w"), func(w Word) bool { return strings.Contains(string(w), "output{") }) {
 		p.unknown()
 	}
-	p.byMethod(p.values("-X"), p.has("-d") && !p.has("-G") || p.has("-T"))
+	p.byMethod(p.values("-X", "--method"), len(bodies) > 0 && !p.has("-G") || p.has("-T"))
 }
 
 func readKubectlGet(p *parser) {

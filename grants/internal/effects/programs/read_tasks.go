@@ -266,7 +266,16 @@ func readEnvironment(p *parser) {
 }
 
 // readPytest lets -p turn a plugin off, but not load one. To unittest it is a pattern.
+// It also notes where --cov-report=TYPE:PLACE writes; after a terminal's type stands a modifier.
 func readPytest(p *parser) {
+	for _, report := range p.values("--cov-report") {
+		kind, place, found := strings.Cut(string(report), ":")
+		if !Word(kind).Known() {
+			p.unknown()
+		} else if found && !strings.HasPrefix(kind, "term") {
+			p.use(WriteTree, Word(place))
+		}
+	}
 	if p.Path[0] != "unittest" && slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {
 		p.unknown()
 	}
