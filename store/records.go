@@ -36,8 +36,9 @@ type Action struct {
 	// Options are the choices of a question, and Multiple allows more than one.
 	Options  []string `json:"options,omitempty"`
 	Multiple bool     `json:"multiple,omitempty"`
-	// DropsNote says that the note of a yes does not reach the model.
-	DropsNote bool `json:"drops_note,omitempty"`
+	// DropsNote says that the note of a yes does not reach the model, and DropsReason that the words of a refusal do not.
+	DropsNote   bool `json:"drops_note,omitempty"`
+	DropsReason bool `json:"drops_reason,omitempty"`
 	// NoReply marks a report that waits for no answer.
 	NoReply bool `json:"no_reply,omitempty"`
 }

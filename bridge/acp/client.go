@@ -54,7 +54,7 @@ func (s *session) RequestPermission(ctx context.Context, asked sdk.RequestPermis
 		s.Report(request.Summary + ": declined. The agent offers no way to allow it just once.")
 		return no, nil
 	}
-	request.DropsNote = true // an answer has no field for words
+	request.DropsNote, request.DropsReason = true, true // an answer has no field for words
 	switch approval := s.ask(ctx, request); {
 	case approval.Allowed:
 		return yes, nil

@@ -187,7 +187,7 @@ func (g *gate) folder(about scope, params adapt.Fields) string {
 }
 
 func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.Approval {
-	request.SessionID, request.DropsNote = about.Thread, g.tell == nil
+	request.SessionID, request.DropsNote, request.DropsReason = about.Thread, g.tell == nil, g.tell == nil
 	g.mu.Lock()
 	request.Goal, request.Root = g.goal, origin.Root(g.folders[about.Thread])
 	g.mu.Unlock()

@@ -83,6 +83,8 @@ type Request struct {
 	Multiple bool     `json:"multiple,omitempty"`
 	// DropsNote says that the host cannot pass the note of a yes to its model, so that the mail does not promise it.
 	DropsNote bool `json:"drops_note,omitempty"`
+	// DropsReason says the same of a refusal: the model gets neither the reason nor the person's words.
+	DropsReason bool `json:"drops_reason,omitempty"`
 	// NoReply marks a report that waits for no answer. It is pending until its mail has gone, and then has StatusSent.
 	NoReply bool `json:"no_reply,omitempty"`
 	// Content is a file's text, a diff, a plan or a report.

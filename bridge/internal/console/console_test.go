@@ -261,6 +261,18 @@ func TestDecisions(t *testing.T) {
 	s.expect(s.decide(question, "allow", "the blue one"), http.StatusOK, "answered by admin:ops", "the blue one")
 }
 
+func TestTheNoteBoxSaysWhetherTheAgentGetsIt(t *testing.T) {
+	s := newSite(t)
+	s.logIn("admin-key")
+	for label, request := range map[string]wire.Request{
+		"Note for the agent":  {Summary: "Push"},
+		"only if you deny":    {Summary: "Push", DropsNote: true},
+		"Note for the record": {Summary: "Push", DropsNote: true, DropsReason: true},
+	} {
+		s.expect(s.get("/requests/"+s.ask(request).ID), http.StatusOK, label)
+	}
+}
+
 func TestAnAdminIsNoQuorum(t *testing.T) {
 	s := newSite(t, func(cfg *config.Config) { cfg.Quorum = 2 })
 	s.logIn("admin-key")

@@ -22,6 +22,8 @@ func (l *letter) offerAnswers() {
 	switch {
 	case r.Confirm:
 		l.note("letter.word_alone")
+	case r.DropsReason:
+		l.note("letter.words_are_dropped")
 	case r.DropsNote:
 		l.note("letter.note_is_dropped")
 	default:

@@ -9,7 +9,11 @@ func (l *letter) confirm() {
 	if held != nil {
 		l.excerpt(styleQuote, l.Say("letter.you_wrote"), display.Text(held.Text), recapRoom)
 	}
-	l.add(styleProse, l.Say("letter.confirm_unchanged"))
+	if l.request.DropsNote {
+		l.add(styleProse, l.Say("letter.confirm_dropped"))
+	} else {
+		l.add(styleProse, l.Say("letter.confirm_unchanged"))
+	}
 	l.recap()
 	l.add(styleProse, l.Say("letter.confirm_how"))
 	remembers := held != nil && held.Always && l.request.MayRemember

@@ -29,7 +29,7 @@ var (
 	kinds = []store.MailKind{
 		store.MailRequest, store.MailReminder, store.MailNotice, store.AckUnclear, store.AckTooLate,
 		store.AckAlreadyDecided, store.AckGranted, store.AckOnce, store.AckStopped, store.AckCounted,
-		store.AckResumed, store.AckQuestion, store.AckTooLarge, store.AckReadLate,
+		store.AckResumed, store.AckQuestion, store.AckTooLarge, store.AckReadLate, store.MailConfirm,
 	}
 	languages = []config.Language{config.English, config.Chinese}
 )
@@ -45,7 +45,7 @@ func push() store.Request {
 		ID: "r1", Key: "laptop", ExpiresAt: now.Add(time.Hour), Outcome: store.Outcome{Status: store.Pending},
 		Action: store.Action{Kind: "command", Summary: "Push the release", Command: "git push origin main", Cwd: "/src/shop", Tool: "Bash", ProjectID: "shop", SessionID: "s1"},
 		Poll: store.Poll{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{
-			{Address: "bob@example.com", Token: bobToken}, {Address: alice, Token: aliceToken},
+			{Address: "bob@example.com", Token: bobToken}, {Address: alice, Token: aliceToken, ConfirmToken: aliceToken},
 		}},
 	}
 }
@@ -60,6 +60,7 @@ func saying(text string) store.Request {
 		Paths: []string{path}, Cwd: path, Tool: label, SessionID: label, TaskID: label, ProjectID: label,
 	}
 	request.Note, request.Offer.Commands = request.Summary, []string{path}
+	request.Voters[1].Held = &store.HeldYes{Text: request.Summary}
 	return request
 }
 
@@ -108,6 +109,8 @@ func TestWording(t *testing.T) {
 	byBob := func(r *store.Request) {
 		r.Outcome = store.Outcome{Status: store.Approved, Via: "human", DecidedBy: "bob@example.com", Note: "fine by me"}
 	}
+	dropsNote := func(r *store.Request) { r.DropsNote = true }
+	dropsAll := func(r *store.Request) { r.DropsNote, r.DropsReason = true, true }
 	for name, c := range map[string]struct {
 		kind   store.MailKind
 		change func(*store.Request)
@@ -128,6 +131,14 @@ func TestWording(t *testing.T) {
 		"unclear":      {store.AckUnclear, func(r *store.Request) { r.Summary = "yes, but" }, []string{"│ yes, but", "denied", "ask again"}, "No typed"},
 		"granted":      {store.AckGranted, byBob, []string{"every use of Bash", "“stop”"}, "once"},
 		"short a vote": {store.AckCounted, func(r *store.Request) { r.Quorum, r.Voters[1].Vote = 2, &store.Vote{Allow: true} }, []string{"still pending", "(1 so far)"}, "approved"},
+
+		"confirm":              {store.MailConfirm, func(*store.Request) {}, []string{"go to the agent as a note"}, "would not get"},
+		"confirm, no note":     {store.MailConfirm, dropsNote, []string{"set no condition", "would not get them"}, "go to the agent"},
+		"request, no note":     {store.MailRequest, dropsNote, []string{"only then does the agent get your words"}, "goes to the agent"},
+		"request, no words":    {store.MailRequest, dropsAll, []string{"never gets your words"}, "only then"},
+		"asked back":           {store.AckQuestion, dropsNote, []string{"was passed on", "told to answer you"}, "could not"},
+		"asked back, no words": {store.AckQuestion, dropsAll, []string{"could not be passed on", "denied"}, "told to"},
+		"unclear, no words":    {store.AckUnclear, dropsAll, []string{"cannot be told why"}, "told to"},
 	} {
 		request := push()
 		c.change(&request)

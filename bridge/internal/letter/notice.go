@@ -34,8 +34,7 @@ func (l *letter) notice() {
 		l.add(styleHeading, l.Say("letter.resumed"))
 		l.add(styleProse, l.Say("letter.resumed_detail"))
 	case store.AckQuestion:
-		l.add(styleHeading, l.Say("letter.question_passed"))
-		l.add(styleProse, l.Say("letter.question_detail"))
+		l.questionBack()
 	case store.AckTooLarge:
 		l.add(styleHeading, l.Say("letter.too_large"))
 		l.add(styleProse, l.Say("letter.too_large_detail"))
@@ -73,11 +72,24 @@ func (l *letter) unchanged() {
 	l.add(styleProse, l.Say("letter.changed_nothing"))
 }
 
+func (l *letter) questionBack() {
+	if l.request.DropsReason {
+		l.add(styleHeading, l.Say("letter.question_dropped"))
+		l.add(styleProse, l.Say("letter.denied_without_words"))
+		return
+	}
+	l.add(styleHeading, l.Say("letter.question_passed"))
+	l.add(styleProse, l.Say("letter.question_detail"))
+}
+
 func (l *letter) unclear() {
 	l.add(styleHeading, l.Say("letter.unclear"))
-	if l.request.Kind.Report {
+	switch {
+	case l.request.Kind.Report:
 		l.add(styleProse, l.Say("letter.unclear_ended"))
-	} else {
+	case l.request.DropsReason:
+		l.add(styleProse, l.Say("letter.denied_without_words"))
+	default:
 		l.add(styleProse, l.Say("letter.unclear_denied"))
 	}
 	if l.mail.Typed == "" {

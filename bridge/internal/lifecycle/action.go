@@ -17,7 +17,7 @@ func ActionOf(asked wire.Request) store.Action {
 		SessionID: asked.SessionID, TaskID: asked.TaskID, ProjectID: asked.ProjectID, Root: asked.Root, Home: asked.Home,
 		ReadOnly: asked.ReadOnly, Arguments: unlessNull(asked.Arguments), Opaque: asked.Opaque,
 		Context: store.Context{Goal: asked.Goal, Why: asked.Why, Branch: asked.Branch, Link: asked.Link, Actor: asked.Actor, Commit: asked.Commit},
-		Options: asked.Options, Multiple: asked.Multiple, DropsNote: asked.DropsNote, NoReply: asked.NoReply,
+		Options: asked.Options, Multiple: asked.Multiple, DropsNote: asked.DropsNote, DropsReason: asked.DropsReason, NoReply: asked.NoReply,
 	}
 	for _, link := range asked.Links {
 		action.Links = append(action.Links, store.Link(link))
@@ -40,7 +40,7 @@ func (s Snapshot) Request() wire.Request {
 		SessionID: s.SessionID, TaskID: s.TaskID, ProjectID: s.ProjectID, Root: s.Root, Home: s.Home,
 		ReadOnly: s.ReadOnly, Arguments: s.Arguments, Opaque: s.Opaque,
 		Goal: s.Goal, Why: s.Why, Branch: s.Branch, Link: s.Link, Actor: s.Actor, Commit: s.Commit,
-		Options: s.Options, Multiple: s.Multiple, DropsNote: s.DropsNote, NoReply: s.NoReply,
+		Options: s.Options, Multiple: s.Multiple, DropsNote: s.DropsNote, DropsReason: s.DropsReason, NoReply: s.NoReply,
 		Tier: string(s.Tier), RelayKey: s.RelayKey, TimeoutSeconds: int(s.ExpiresAt.Sub(s.CreatedAt).Seconds()),
 	}
 	for _, link := range s.Links {

@@ -49,6 +49,15 @@ func TestACPTakesNoDescriptionForTheCommand(t *testing.T) {
 	}
 }
 
+func TestACPPromisesNoWords(t *testing.T) {
+	o := newOffice(t, "")
+	_, agent := o.acpAgent("any")
+	askPermission(agent, `"kind":"execute","rawInput":{"command":"ls"}`, allOptions)
+	if asked := o.await("", wire.StatusPending); !asked.DropsNote || !asked.DropsReason {
+		t.Errorf("the request is %+v", asked)
+	}
+}
+
 func TestACPNeverChoosesAlways(t *testing.T) {
 	o := newOffice(t, "[[rules]]\naction = 'allow'\ncommands = ['ls']")
 	_, agent := o.acpAgent("any")
