@@ -213,6 +213,7 @@ func TestPacingIsFairAndNoFailure(t *testing.T) {
 	if len(l.mails(alice, single, store.MailRequest)) != 1 {
 		t.Fatal("the other key did not get the next turn")
 	}
+	l.awaitTrail(single, store.EventMailed, 1) // the sender's minute begins only now
 	for _, a := range flood[2:] {
 		l.jump(time.Minute + time.Second)
 		l.awaitMail(alice, a, store.MailRequest)
