@@ -163,3 +163,11 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutARootACheckoutInTheTemporaryFolderIsNoScratch(t *testing.T) {
+	wantExamples(t, []string{
+		"rm -r docs # irreversible outside", "rm -r ../src # irreversible outside", "rm -r /tmp/jo*/web # irreversible outside", "touch a # outside",
+		"rm -r /tmp/other # edit", "cat a # read",
+	}, func(a *store.Action) { a.Root, a.Cwd = "", "/tmp/job/web" })
+	wantExamples(t, []string{"rm -r other # edit"}, func(a *store.Action) { a.Root, a.Cwd = "", "/tmp" })
+}

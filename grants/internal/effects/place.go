@@ -19,8 +19,10 @@ const lost = shell.Word(shell.Unknown)
 type machine struct {
 	// root is nil if there is no project. home is "~" if the request does not give it.
 	root, home []shell.Word
-	windows    bool
-	links      map[shell.Word]shell.Word
+	// maybeRoot is the folder within the temporary one where a caller with no root works. It may be a checkout, so it is no scratch.
+	maybeRoot []shell.Word
+	windows   bool
+	links     map[shell.Word]shell.Word
 	// linking is set once the command itself has made a link, after which .. may lead anywhere.
 	linking bool
 }
@@ -40,6 +42,12 @@ func newMachine(action store.Action) *machine {
 		names := m.follow(root)[0]
 		if !within(m.home, names) && beneath(lower(names), homeFolders) != len(names) && !slices.ContainsFunc(homeFolders, isAbove(lower(names))) {
 			m.root = names
+		}
+	}
+	if m.root == nil {
+		cwd := m.follow(m.absolute(shell.Literal(action.Cwd), lost))[0]
+		if temp := beneath(lower(cwd), tempFolders); temp > 0 && len(cwd) > temp {
+			m.maybeRoot = cwd[:temp+1]
 		}
 	}
 	return m
@@ -158,6 +166,8 @@ func (m *machine) areaOf(path []shell.Word) area {
 	case within(path, m.home) && beneath(folded[len(m.home):], planFolders) > 0:
 		return inScratch
 	case mayHold(m.root) || mayHold(m.home):
+		return elsewhere
+	case m.maybeRoot != nil && len(path) >= len(m.maybeRoot) && join(path[:len(m.maybeRoot)]).Could(string(join(m.maybeRoot))):
 		return elsewhere
 	}
 	// A home may lie in the temporary folder, and on Windows that lies in the home.
