@@ -86,6 +86,8 @@
   });
   addEventListener("pageshow", (event) => {
     if (event.persisted) begin(); else restorePlace();
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    if (!event.persisted && visit?.type === "navigate") return;
     // After Back, a browser puts in the filter's boxes what was typed last, and not what the list shows.
     setTimeout(() => {
       for (const form of document.forms) if (form.method === "get" && !form.contains(document.activeElement)) form.reset();
