@@ -19,10 +19,9 @@ const lost = shell.Word(shell.Unknown)
 type machine struct {
 	// root is nil if there is no project. home is "~" if the request does not give it.
 	root, home []shell.Word
-	// maybeRoot is the folder within the temporary one where a caller with no root works. It may be a checkout, so it is no scratch.
-	maybeRoot []shell.Word
-	windows   bool
-	links     map[shell.Word]shell.Word
+	cwd        shell.Word
+	windows    bool
+	links      map[shell.Word]shell.Word
 	// linking is set once the command itself has made a link, after which .. may lead anywhere.
 	linking bool
 }
@@ -32,22 +31,16 @@ func newMachine(action store.Action) *machine {
 	for _, link := range action.Links {
 		m.links[m.absolute(shell.Literal(link.Path), lost)] = m.absolute(shell.Literal(link.Target), lost)
 	}
-	m.home = []shell.Word{"~"}
+	m.cwd, m.home = m.absolute(shell.Literal(action.Cwd), lost), []shell.Word{"~"}
 	if home := m.absolute(shell.Literal(action.Home), lost); home.Known() {
 		m.home = m.follow(home)[0]
-	} else if cwd := split(m.absolute(shell.Literal(action.Cwd), lost)); beneath(lower(cwd), homeFolders) > 0 {
+	} else if cwd := split(m.cwd); beneath(lower(cwd), homeFolders) > 0 {
 		m.home = cwd[:beneath(lower(cwd), homeFolders)]
 	}
 	if root := m.absolute(shell.Literal(action.Root), lost); root.Known() {
 		names := m.follow(root)[0]
 		if !within(m.home, names) && beneath(lower(names), homeFolders) != len(names) && !slices.ContainsFunc(homeFolders, isAbove(lower(names))) {
 			m.root = names
-		}
-	}
-	if m.root == nil {
-		cwd := m.follow(m.absolute(shell.Literal(action.Cwd), lost))[0]
-		if temp := beneath(lower(cwd), tempFolders); temp > 0 && len(cwd) > temp {
-			m.maybeRoot = cwd[:temp+1]
 		}
 	}
 	return m
@@ -167,14 +160,22 @@ func (m *machine) areaOf(path []shell.Word) area {
 		return inScratch
 	case mayHold(m.root) || mayHold(m.home):
 		return elsewhere
-	case m.maybeRoot != nil && len(path) >= len(m.maybeRoot) && join(path[:len(m.maybeRoot)]).Could(string(join(m.maybeRoot))):
-		return elsewhere
 	}
 	// A home may lie in the temporary folder, and on Windows that lies in the home.
-	if temp := beneath(folded, tempFolders); temp > 0 && (!within(path, m.home) || len(m.home) < temp) {
+	if temp := beneath(folded, tempFolders); temp > 0 && (!within(path, m.home) || len(m.home) < temp) && !m.mayBeInCheckout(path) {
 		return inScratch
 	}
 	return elsewhere
+}
+
+// mayBeInCheckout reports a path in the temporary folder's subfolder where a caller with no root works. That may be a project, and is no scratch.
+func (m *machine) mayBeInCheckout(path []shell.Word) bool {
+	if m.root != nil {
+		return false
+	}
+	cwd := m.follow(m.cwd)[0]
+	depth := beneath(lower(cwd), tempFolders) + 1
+	return depth > 1 && depth <= min(len(cwd), len(path)) && join(path[:depth]).Could(string(join(cwd[:depth])))
 }
 
 // touch is what the use of one file amounts to.
