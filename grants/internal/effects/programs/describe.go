@@ -370,7 +370,7 @@ var readers map[string]func(*parser)
 
 func init() {
 	readers = map[string]func(*parser){
-		"copy": readCopy, "find": readFind, "grep": readGrep, "sed": readSed, "awk": readAwk, "tar": readTar, "chmod": readChmod, "dd": readDd, "jq": readJq,
+		"copy": readCopy, "find": readFind, "grep": readGrep, "ag": readAg, "sed": readSed, "awk": readAwk, "tar": readTar, "chmod": readChmod, "dd": readDd, "jq": readJq,
 		"test": readTest, "printf": readPrintf, "printenv": readPrintenv, "env": readEnv, "xargs": readXargs, "shell": readShell, "source": readSource,
 		"git show": readGitShow, "git checkout": readGitCheckout, "git push": readGitPush, "git fetch": readGitFetch, "git config": readGitConfig,
 		"git clone": readGitClone, "api": readAPI, "curl": readCurl, "cloud": readCloud, "kubectl get": readKubectlGet,

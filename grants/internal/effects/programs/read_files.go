@@ -49,6 +49,15 @@ func readGrep(p *parser) {
 	}
 }
 
+// readAg notes that -A, -B and -C take the next word only if it is a number. Any other may be an option, or the pattern.
+func readAg(p *parser) {
+	if slices.ContainsFunc(p.values("-A", "-B", "-C"), func(w Word) bool { return strings.Trim(string(w), "0123456789") != "" }) {
+		p.unknown()
+		p.use(ReadTree, p.Operands...)
+	}
+	readGrep(p)
+}
+
 var (
 	findValued = strings.Fields(`-type -xtype -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -size -newer -newermt -anewer -cnewer -user -group
 		-uid -gid -perm -links -inum -samefile -regex -iregex -regextype -lname -fstype -printf -path -ipath -wholename -name -iname`)
