@@ -19,9 +19,10 @@ const lost = shell.Word(shell.Unknown)
 type machine struct {
 	// root is nil if there is no project. home is "~" if the request does not give it.
 	root, home []shell.Word
-	cwd        shell.Word
-	windows    bool
-	links      map[shell.Word]shell.Word
+	// cwd is where the call starts, with links followed.
+	cwd     shell.Word
+	windows bool
+	links   map[shell.Word]shell.Word
 	// linking is set once the command itself has made a link, after which .. may lead anywhere.
 	linking bool
 }
@@ -31,10 +32,10 @@ func newMachine(action store.Action) *machine {
 	for _, link := range action.Links {
 		m.links[m.absolute(shell.Literal(link.Path), lost)] = m.absolute(shell.Literal(link.Target), lost)
 	}
-	m.cwd, m.home = m.absolute(shell.Literal(action.Cwd), lost), []shell.Word{"~"}
+	m.home = []shell.Word{"~"}
 	if home := m.absolute(shell.Literal(action.Home), lost); home.Known() {
 		m.home = m.follow(home)[0]
-	} else if cwd := split(m.cwd); beneath(lower(cwd), homeFolders) > 0 {
+	} else if cwd := split(m.absolute(shell.Literal(action.Cwd), lost)); beneath(lower(cwd), homeFolders) > 0 {
 		m.home = cwd[:beneath(lower(cwd), homeFolders)]
 	}
 	if root := m.absolute(shell.Literal(action.Root), lost); root.Known() {
@@ -43,6 +44,7 @@ func newMachine(action store.Action) *machine {
 			m.root = names
 		}
 	}
+	m.cwd = join(m.follow(m.absolute(shell.Literal(cmp.Or(action.Cwd, action.Root, NoFolder)), lost))[0])
 	return m
 }
 
@@ -173,7 +175,7 @@ func (m *machine) mayBeInCheckout(path []shell.Word) bool {
 	if m.root != nil {
 		return false
 	}
-	cwd := m.follow(m.cwd)[0]
+	cwd := split(m.cwd)
 	depth := beneath(lower(cwd), tempFolders) + 1
 	return depth > 1 && depth <= min(len(cwd), len(path)) && join(path[:depth]).Could(string(join(cwd[:depth])))
 }

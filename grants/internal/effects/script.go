@@ -19,7 +19,6 @@ type reader struct {
 	Reading
 	*machine
 	script *shell.Script
-	cwd    shell.Word
 	// source is the script being read. If it stands word for word in the call's command, offset is where; else whole is its span.
 	source string
 	offset int

@@ -50,8 +50,8 @@ func IsOnlyCommand(a store.Action) bool {
 // Read says what a call does. script holds its command. There is at least one part.
 func Read(a store.Action, script *shell.Script) Reading {
 	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}}
-	cwd := join(r.follow(r.absolute(shell.Literal(cmp.Or(a.Cwd, a.Root, NoFolder)), lost))[0])
-	r.cwd, r.visited = cwd, state{dirs: []shell.Word{cwd}}
+	cwd := r.cwd
+	r.visited = state{dirs: []shell.Word{cwd}}
 	whole := Part{Text: cmp.Or(a.Command, a.Tool, a.Summary), End: len(a.Command), Effects: run}
 	switch {
 	case a.Opaque:
