@@ -103,6 +103,22 @@ func TestAQuestionBackDeniesAndIsNotCalledUnclear(t *testing.T) {
 	}
 }
 
+func TestThePersonHearsOfAQuestionBackOnlyIfItIsLost(t *testing.T) {
+	l := newLab(t)
+	request := bash("s", "make")
+	request.DropsReason = true
+	passed, lost := l.ask(bash("t", "ls")), l.ask(request)
+	for _, a := range []wire.Approval{passed, lost} {
+		l.reply(alice, a, "why do you need this?")
+		l.want(a, wire.StatusDenied, wire.ViaHuman)
+	}
+	l.wantText(l.awaitMail(alice, lost, store.AckQuestion).Text, "could not be passed on")
+	l.awaitQuiet()
+	if len(l.mails(alice, passed, store.AckQuestion)) > 0 {
+		t.Error("a question that reached the agent brought a mail")
+	}
+}
+
 func TestAReportWithoutAReplyEndsWhenItIsMailed(t *testing.T) {
 	l := newLab(t)
 	request := report("", "The import is done")

@@ -256,7 +256,7 @@ const (
 	AckOnce    MailKind = "once"
 	AckStopped MailKind = "stopped"
 	AckResumed MailKind = "resumed"
-	// AckQuestion says that a question back was passed to the agent, which is to answer it and ask again.
+	// AckQuestion says whether a question back was passed to the agent, which is then to answer it and ask again.
 	AckQuestion MailKind = "question"
 	// AckCounted confirms a reply that did just what it said.
 	AckCounted MailKind = "counted"

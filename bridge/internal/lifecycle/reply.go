@@ -180,6 +180,8 @@ func (t *Transition) wantsAnswer(ack store.MailKind) bool {
 		return policy == config.AcknowledgeSurprises
 	case ack == store.AckStopped: // it says how to resume
 		return t.Request.SessionID != "" && !t.kind().Report
+	case ack == store.AckQuestion: // else the agent's answer is the acknowledgement
+		return t.Request.DropsReason
 	}
-	return ack != store.AckCounted && ack != store.AckQuestion
+	return ack != store.AckCounted
 }
