@@ -26,7 +26,6 @@ func paceCollector(ctx context.Context) {
 		return
 	}
 	debug.SetGCPercent(leastPercent)
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/scan/total:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	const period = time.Second / 4
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
@@ -36,13 +35,11 @@ func paceCollector(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		metrics.Read(samples)
-		allocated, live := samples[0].Value.Uint64(), max(samples[1].Value.Uint64(), samples[2].Value.Uint64())
+		allocated, live := readHeap()
 		quiet += period
 		if float64(allocated-before)/period.Seconds() > busyBytes {
 			quiet = 0
-			// The runtime takes the percentage of no less than 4 MiB.
-			debug.SetGCPercent(max(leastPercent, int(100*headroom/max(live, 4<<20))))
+			debug.SetGCPercent(busyPercent(live))
 		} else if quiet >= 2*time.Second && allocated-trimmedAt > max(slackBytes, live/4) {
 			trimmedAt = allocated
 			debug.SetGCPercent(leastPercent)
@@ -51,3 +48,17 @@ func paceCollector(ctx context.Context) {
 		before = allocated
 	}
 }
+
+// readHeap returns the bytes allocated so far, and those that the last collection found in use.
+// The runtime takes its percentage of the second. /gc/scan/total would not do for that, as it grows with garbage.
+func readHeap() (allocated, live uint64) {
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
+	metrics.Read(samples)
+	for _, sample := range samples[1:] {
+		live += sample.Value.Uint64()
+	}
+	return samples[0].Value.Uint64(), live
+}
+
+// busyPercent is the pace that leaves headroom. The runtime takes the percentage of no less than 4 MiB.
+func busyPercent(live uint64) int { return max(leastPercent, int(100*headroom/max(live, 4<<20))) }
