@@ -56,14 +56,14 @@ func examine(settings *config.Config, call Call) *examination {
 		e.Reading = effects.Read(call.Action, e.script)
 	}
 	e.plain = sync.OnceValue(func() *plain.Plain {
-		if call.Opaque || effects.IsForeignShell(call.Tool) {
+		if e.Opaque || effects.IsForeignShell(e.Tool) {
 			return new(plain.Plain)
 		}
 		return plain.Read(e.script)
 	})
 	e.survey = sync.OnceValue(func() *survey.Survey {
-		if effects.IsForeignShell(call.Tool) {
-			return survey.OfForeign(call.Command)
+		if effects.IsForeignShell(e.Tool) {
+			return survey.OfForeign(e.Command)
 		}
 		return survey.Of(e.script)
 	})

@@ -98,6 +98,9 @@ func (r *reader) skim(text string, cwd shell.Word) config.EffectSet {
 
 // furtherPaths adds the paths of a request that its command does not name. They may be changed.
 func (r *reader) furtherPaths(paths []string, cwd shell.Word) {
+	if len(paths) == 0 {
+		return
+	}
 	named := map[shell.Word]bool{}
 	for _, part := range r.Parts {
 		for _, file := range part.Files {
