@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -97,9 +96,10 @@ func hexSum(content []byte) string {
 	return string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum[:]))
 }
 
-// withField adds a field to the end of a JSON object, in a copy.
+// withField adds a field to the end of a JSON object. Like append, it may write over its argument.
 func withField(object []byte, field string) []byte {
-	return slices.Concat(object[:len(object)-1], []byte(","), []byte(field), []byte("}"))
+	object = append(object[:len(object)-1], ',')
+	return append(append(object, field...), '}')
 }
 
 // With every byte escaped sixfold, an entry within these limits still fits in maxLine.
@@ -123,26 +123,11 @@ func (t *Tx) Audit(e Entry) {
 	e.Cause = e.Cause.Rewrite(func(text string) string { return fit(text, maxField) })
 	h := t.changeHead()
 	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
-	unhashed, err := json.Marshal(e)
-	t.fail(err)
+	unhashed := encodeWith(t, &e, escapeHTML)
 	if t.err != nil {
 		return
 	}
 	h.LastEntry, h.EntryAt, h.EntryHash = e.Seq, e.At, hexSum(unhashed)
 	t.put(kv.Audit, number(e.Seq), withField(unhashed, `"hash":"`+h.EntryHash+`"`))
-	if e.RequestID != "" {
-		t.put(kv.Trails, e.RequestID+number(e.Seq), nil)
-	}
-}
-
-// Trail returns the first entries about a request, in order.
-func (t *Tx) Trail(requestID string, limit int) []Entry {
-	if !ValidID(requestID) {
-		return nil
-	}
-	var keys []string
-	for _, pair := range t.scan(kv.Trails, kv.Prefix(requestID, limit)) {
-		keys = append(keys, pair.Key[idSize:])
-	}
-	return slices.Collect(followAll[Entry](t, kv.Audit, keys))
+	t.addToTrail(e.RequestID, e.Seq)
 }

@@ -53,7 +53,7 @@ func (e *export) readPage(t *Tx) error {
 			// The end is marked only if it is the one that the store remembers.
 			e.done = true
 			if bytes.HasSuffix(line, []byte(`"hash":"`+e.end.EntryHash+`"}`)) {
-				line = withField(line, `"last":true`)
+				line = withField(bytes.Clone(line), `"last":true`)
 			}
 		}
 		e.lines, e.next = append(append(e.lines, line...), '\n'), after(pair.Key)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/base32"
 	"encoding/json"
@@ -33,6 +34,8 @@ type headCache struct {
 	sessions map[[2]string]Session
 	// bytes is the same for the counts of BytesOf.
 	bytes map[string]int64
+	// buffer is where one record after another is encoded.
+	buffer bytes.Buffer
 }
 
 func (t *Tx) readHead() *head {

@@ -106,6 +106,8 @@ type Request struct {
 	Activity *Activity `json:"activity,omitempty"`
 	// Bytes is what the request counts towards its key's disk quota. The store sets it.
 	Bytes int `json:"bytes,omitempty"`
+	// FirstEntry is the number of the first audit entry after the request was made. The store sets it; format 1 has none.
+	FirstEntry uint64 `json:"first_entry,omitempty"`
 	// BodyApart is set by the store on a large request; see [Tx.SkipBodies].
 	BodyApart bool `json:"body_apart,omitempty"`
 	Poll

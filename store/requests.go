@@ -53,6 +53,7 @@ func (t *Tx) SaveRequest(r *Request) {
 	if r.ID == "" {
 		r.ID, r.Bytes = t.newID(), r.estimatedBytes()
 		t.countBytes(r.Key, r.Bytes)
+		t.beginTrail(r)
 	} else {
 		old = follow[Request](t, kv.Requests, r.ID)
 		t.announce(RequestTopic(r.ID))
@@ -99,6 +100,9 @@ func (t *Tx) reindex(id string, old, current []row) {
 	}
 }
 
+// allKeys stands for the key in the index of all outcomes.
+var allKeys = term("")
+
 // requestRows is every index entry of a request.
 func requestRows(r *Request) []row {
 	if r.ID == "" {
@@ -118,7 +122,7 @@ func requestRows(r *Request) []row {
 	if r.Status == Pending {
 		return append(rows, row{kv.Due, moment(r.nextDue()) + r.ID})
 	}
-	return append(rows, row{kv.Events, key + number(r.EventID)}, row{kv.Events, term("") + number(r.EventID)})
+	return append(rows, row{kv.Events, key + number(r.EventID)}, row{kv.Events, allKeys + number(r.EventID)})
 }
 
 func (r *Request) nextDue() time.Time {

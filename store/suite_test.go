@@ -101,6 +101,9 @@ func (s subject) fill(requests int) {
 				tx.SaveSession(Session{}, Session{Key: r.Key, ID: "s", SeenAt: tx.Now()})
 			}
 			tx.SaveRequest(&r)
+			if i == 1 {
+				tx.justMade = "" // as if its entry came later, and so had an index row
+			}
 			tx.Audit(Entry{Event: EventAsked, RequestID: r.ID, Detail: r.Summary})
 			tx.MarkReply(r.ID, "fingerprint")
 			if i%20 == 0 {

@@ -35,6 +35,8 @@ type Tx struct {
 	skipBodies bool
 	topics     []string
 	committed  []func()
+	// justMade is the ID of the newest request, until an entry about something else is written.
+	justMade string
 }
 
 // run turns a panic into an error, so that one bad change cannot end the writer that all share.
@@ -110,10 +112,24 @@ func decode[T any](t *Tx, value []byte) (record T) {
 	return record
 }
 
-func encode[T any](t *Tx, record T) []byte {
-	var value bytes.Buffer
-	encoder := json.NewEncoder(&value)
-	encoder.SetEscapeHTML(false) // or raw JSON would come back spelt differently
+// spelling says how <, > and & are written.
+type spelling bool
+
+const (
+	// asGiven is for records, whose raw JSON must come back as it was.
+	asGiven spelling = false
+	// escapeHTML is the way of json.Marshal, and so of the audit chain's hashes.
+	escapeHTML spelling = true
+)
+
+// encode returns a record as it is stored. The result is valid until the next is encoded.
+func encode[T any](t *Tx, record T) []byte { return encodeWith(t, record, asGiven) }
+
+func encodeWith[T any](t *Tx, record T, html spelling) []byte {
+	value := &t.head.buffer
+	value.Reset()
+	encoder := json.NewEncoder(value)
+	encoder.SetEscapeHTML(bool(html))
 	t.fail(encoder.Encode(record))
 	return bytes.TrimSpace(value.Bytes())
 }

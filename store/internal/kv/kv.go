@@ -98,7 +98,7 @@ type Tx interface {
 	// Expect says that these rows will be got next, so that a distant back end can fetch them together.
 	Expect(table Table, keys []string) error
 	Scan(table Table, span Span) ([]Pair, error)
-	// Put may keep value until the transaction ends.
+	// Put copies value.
 	Put(table Table, key string, value []byte) error
 	Delete(table Table, key string) error
 	// Announce tells other processes, if the transaction commits, that these topics changed.

@@ -102,10 +102,7 @@ func scanPair(row pgx.CollectableRow) (kv.Pair, error) {
 }
 
 func (t *tx) Put(table kv.Table, key string, value []byte) error {
-	if value == nil {
-		value = []byte{}
-	}
-	return t.hold(table, key, value)
+	return t.hold(table, key, append([]byte{}, value...)) // never nil, which stands for a deletion
 }
 
 func (t *tx) Delete(table kv.Table, key string) error { return t.hold(table, key, nil) }
