@@ -77,7 +77,13 @@ func (t *Tx) Totals() Totals {
 	return Totals{Pending: h.Pending, Unsent: h.Unsent, LastEventID: h.LastEvent, LastEntryAt: h.EntryAt}
 }
 
-const idSize = 16
+const (
+	idSize = 16
+	// idLetters are those of base32hex, which keeps the order of what it encodes.
+	idLetters = "0123456789abcdefghijklmnopqrstuv"
+)
+
+var idEncoding = base32.NewEncoding(idLetters)
 
 // newID is a counter, which keeps inserts in order, then 40 random bits. Without
 // those, a typing slip would name a neighbour, and after a restore a waiting
@@ -87,10 +93,10 @@ func (t *Tx) newID() string {
 	h.LastID++
 	id := []byte(number(h.LastID)[3:] + "12345")
 	rand.Read(id[5:])
-	return strings.ToLower(base32.HexEncoding.EncodeToString(id))
+	return idEncoding.EncodeToString(id)
 }
 
 // ValidID reports whether text has the form of a request's or a grant's ID.
 func ValidID(text string) bool {
-	return len(text) == idSize && strings.Trim(text, "0123456789abcdefghijklmnopqrstuv") == ""
+	return len(text) == idSize && strings.Trim(text, idLetters) == ""
 }
