@@ -63,6 +63,7 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not take the daemon with it
+	go paceCollector(ctx)
 	cfg, err := loadSettings(path, log)
 	if err != nil {
 		return err
@@ -72,7 +73,6 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	go paceCollector(ctx)
 	log.Info("serving", "url", daemon.URL(), "version", version(), "mailbox", cfg.Mail.Address)
 	for {
 		select {
