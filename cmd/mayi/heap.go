@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -43,6 +44,7 @@ func paceCollector(ctx context.Context) {
 		} else if quiet >= 2*time.Second && allocated-trimmedAt > max(slackBytes, live/4) {
 			trimmedAt = allocated
 			debug.SetGCPercent(leastPercent)
+			runtime.GC() // what a sync.Pool holds outlives one collection
 			debug.FreeOSMemory()
 		}
 		before = allocated
