@@ -95,9 +95,18 @@ func backwards(cursor *bbolt.Cursor, high string) (step func() (key, value []byt
 	}
 }
 
+// fillOf is how full a page is left when it splits. Nearly all keys ascend, so it gets few more,
+// and none in the two largest tables, whose keys are counters.
+func fillOf(table kv.Table) float64 {
+	if table == kv.Requests || table == kv.Audit {
+		return 1
+	}
+	return 0.9
+}
+
 func (t tx) Put(table kv.Table, key string, value []byte) error {
 	bucket := t.bolt.Bucket([]byte(table))
-	bucket.FillPercent = 0.9 // nearly all keys ascend, so a split page gets no more
+	bucket.FillPercent = fillOf(table)
 	row := append(append(make([]byte, 0, len(key)+len(value)+crc32.Size), key...), value...)
 	row = binary.BigEndian.AppendUint32(row, crc32.ChecksumIEEE(row))
 	return bucket.Put(row[:len(key)], row[len(key):])
