@@ -60,7 +60,6 @@ func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Reques
 		return lifecycle.Snapshot{}, false, err
 	}
 	fresh.Gateway = gateway
-	mayBeRetry := asked.RelayKey != "" // otherwise draft has just made up the relay key
 	// The call is judged outside the transaction, and again if that finds other settings, or the session with another root.
 	for {
 		j, err := s.settings.Load().judge(&fresh, asked.Tier)
@@ -71,10 +70,8 @@ func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Reques
 		var root string
 		err = s.updateAs(ctx, caller, func(tx *transaction) (err error) {
 			r, created = fresh, false
-			if mayBeRetry {
-				if earlier, found := tx.RequestByRelay(r.Key, r.RelayKey); found {
-					return tx.repeat(&r, earlier)
-				}
+			if earlier, found := tx.RequestByRelay(r.Key, r.RelayKey); found {
+				return tx.repeat(&r, earlier)
 			}
 			session, _ := tx.Session(r.Key, r.SessionID)
 			root = cmp.Or(session.Root, r.Root)
