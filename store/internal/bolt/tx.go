@@ -108,7 +108,7 @@ func (t tx) Put(table kv.Table, key string, value []byte) error {
 	bucket := t.bolt.Bucket([]byte(table))
 	bucket.FillPercent = fillOf(table)
 	row := append(append(make([]byte, 0, len(key)+len(value)+crc32.Size), key...), value...)
-	row = binary.BigEndian.AppendUint32(row, crc32.ChecksumIEEE(row))
+	row = binary.BigEndian.AppendUint32(row, checksum(row[:len(key)], row[len(key):]))
 	return bucket.Put(row[:len(key)], row[len(key):])
 }
 
