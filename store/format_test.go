@@ -21,6 +21,14 @@ func TestFormat1OpensWhole(t *testing.T) {
 func TestFormat2OpensWhole(t *testing.T) {
 	opensWhole(t, "testdata/format2.db.gz", checkFormat2Content)
 }
+func TestFormat2WithFirstEntriesOpensWhole(t *testing.T) {
+	opensWhole(t, "testdata/format2-first-entry.db.gz", func(t *testing.T, tx *Tx) {
+		checkFormat2Content(t, tx)
+		for r := range tx.Requests(Filter{Key: "agent"}) {
+			equal(t, "a trail starts in its record", r.FirstEntry > 0, true)
+		}
+	})
+}
 
 func opensWhole(t *testing.T, file string, checkContent func(*testing.T, *Tx)) {
 	onEach(t, func(copied subject) {
@@ -69,12 +77,12 @@ func checkRecords(t *testing.T, tx *Tx, stored map[kv.Table]map[string]string) {
 			derived[r.table][r.key] = value
 		}
 	}
-	firstEntries := map[string]uint64{}
+	requests := map[string]Request{}
 	for _, r := range strictly[Request](t, all(kv.Requests)...) {
 		derive(r.ID, requestRows(&r)...)
-		firstEntries[r.ID] = r.FirstEntry
+		requests[r.ID] = r
 	}
-	wantWholeTrails(t, tx, slices.Collect(maps.Keys(firstEntries)))
+	wantWholeTrails(t, tx, slices.Collect(maps.Keys(requests)))
 	for _, g := range strictly[Grant](t, all(kv.Grants)...) {
 		derive(g.ID, grantRows(g)...)
 	}
@@ -82,10 +90,10 @@ func checkRecords(t *testing.T, tx *Tx, stored map[kv.Table]map[string]string) {
 		derive(stored[kv.Outbox][m.key()], row{kv.Outbox, m.key()})
 	}
 	for _, e := range strictly[Entry](t, all(kv.Audit)...) {
-		// Whether an entry came with the making of its request, and so has no row, shows only in the index.
-		indexed := row{kv.Trails, e.RequestID + number(e.Seq)}
-		if _, found := stored[kv.Trails][indexed.key]; e.RequestID != "" && (found || firstEntries[e.RequestID] == 0) {
-			derive("", indexed)
+		r := requests[e.RequestID]
+		cameWithRequest := r.FirstEntry > 0 && e.At.Equal(r.CreatedAt)
+		if e.RequestID != "" && !cameWithRequest {
+			derive("", row{kv.Trails, e.RequestID + number(e.Seq)})
 		}
 		if e.Event == EventVote && !tx.SeenReply(e.RequestID, e.MessageSHA256) {
 			t.Errorf("the reply of entry %d could count again", e.Seq)
@@ -129,7 +137,6 @@ func checkFormat2Content(t *testing.T, tx *Tx) {
 		requests[r.Summary] = r
 	}
 	equal(t, "requests, and those pending", []int{len(requests), tx.PendingOf("agent")}, []int{11, 4})
-	equal(t, "a trail starts in its record", requests["by rule"].FirstEntry > 0, true)
 	equal(t, "a cause", requests["by rule"].Cause.Code, "reason.denied_by_rule")
 	report := requests["long report"]
 	equal(t, "a body that is stored apart", report.BodyApart, true)
