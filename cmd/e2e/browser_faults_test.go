@@ -28,7 +28,9 @@ func signedIn(t *testing.T, setup rig.Setup) operator {
 		setup.Mail = rig.StartLoopback(t)
 	}
 	o := operator{startBrowser(t), rig.Start(t, setup)}
-	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	// Not EmulateMobile: Chromium multiplies an injected tap's place by the page's scale,
+	// which is then 390/980 for a moment as each page loads, so that the tap lands elsewhere.
+	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateTouch))
 	o.open("/")
 	o.signIn()
 	return o
@@ -78,7 +80,7 @@ func (o operator) tapTwice(p point) {
 func (o operator) want(condition string) {
 	o.t.Helper()
 	if o.read(condition) != "true" {
-		o.t.Errorf("not %s, on:\n%s", condition, o.read("location + document.body.innerText"))
+		o.t.Errorf("not %s, on:\n%s", condition, o.page())
 	}
 }
 
@@ -294,5 +296,15 @@ func TestASessionIsSteeredFromItsCard(t *testing.T) {
 	o.await(`!!document.querySelector(".pill.active") && location.pathname === "/sessions"`)
 	if answered, err := o.Client(rig.AgentKey).Get(t.Context(), report.ID, 0); err != nil || answered.Note != "Now the docs" {
 		t.Errorf("%+v, %v", answered, err)
+	}
+}
+
+func TestEveryPageFitsAPhone(t *testing.T) {
+	o := signedIn(t, rig.Setup{})
+	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateMobile))
+	a := o.asks(wire.Request{Summary: "Long line", Command: "echo " + strings.Repeat("x", 200)})
+	for _, path := range []string{"/", "/requests/" + a.ID, "/sessions", "/history", "/grants", "/mail"} {
+		o.open(path)
+		o.want("document.documentElement.scrollWidth === 390")
 	}
 }

@@ -68,8 +68,18 @@ func (b browser) read(expression string) string {
 
 func (b browser) await(condition string) {
 	b.t.Helper()
+	met := false
+	defer func() {
+		if !met {
+			b.t.Logf("the browser is on:\n%s", b.page())
+		}
+	}()
 	rig.Eventually(b.t, condition, func() bool { return b.read(condition) == "true" })
+	met = true
 }
+
+// page is the address and the text of what the tab shows.
+func (b browser) page() string { return b.read(`location + "\n" + document.body.innerText`) }
 
 func (b browser) awaitText(text string) {
 	b.t.Helper()
