@@ -61,22 +61,6 @@ func (o operator) status(a wire.Approval) wire.Status {
 	return now.Status
 }
 
-// point is a place on the screen.
-type point struct{ x, y float64 }
-
-func (o operator) middleOf(selector string) (p point) {
-	o.t.Helper()
-	_, err := fmt.Sscan(o.read(fmt.Sprintf(`(r => r.x + r.width/2 + " " + (r.y + r.height/2))(document.querySelector(%q).getBoundingClientRect())`, selector)), &p.x, &p.y)
-	rig.Must(o.t, err)
-	return p
-}
-
-// The browser's clock cannot be injected, and these pauses are the gestures themselves.
-func (o operator) tapTwice(p point) {
-	time.Sleep(time.Second) // a person reads first
-	o.do(chromedp.TapXY(p.x, p.y), chromedp.Sleep(250*time.Millisecond), chromedp.TapXY(p.x, p.y), chromedp.Sleep(500*time.Millisecond))
-}
-
 func (o operator) want(condition string) {
 	o.t.Helper()
 	if o.read(condition) != "true" {
@@ -91,22 +75,37 @@ func inView(selector string) string {
 func says(text string) string { return fmt.Sprintf("document.body.innerText.includes(%q)", text) }
 
 func TestASecondTapApprovesNothingUnread(t *testing.T) {
+	for _, busy := range []time.Duration{0, 1500 * time.Millisecond} {
+		t.Run(fmt.Sprint("on a page that is busy for ", busy), func(t *testing.T) {
+			o := signedIn(t, rig.Setup{})
+			var asked []wire.Approval
+			for range 8 {
+				asked = append(asked, o.asks(wire.Request{Summary: "Deploy", Command: "\nmake deploy"}))
+			}
+			o.open("/requests/" + asked[0].ID)
+			allow := o.middleOf("button[value=allow]")
+			o.open("/")
+			o.want(says("make deploy"))
+			o.stallNewPages(busy)
+			o.tapTwice(allow)
+			o.await(`location.pathname.startsWith("/requests/") && document.elementFromPoint(` + fmt.Sprint(allow.x, ",", allow.y) + `).value === "allow"`)
+			for _, a := range asked {
+				if o.status(a) != wire.StatusPending {
+					t.Error("a request was decided unread")
+				}
+			}
+		})
+	}
+}
+
+func TestAPhoneThatMisdatesTapsCanStillDecide(t *testing.T) {
 	o := signedIn(t, rig.Setup{})
-	var asked []wire.Approval
-	for range 8 {
-		asked = append(asked, o.asks(wire.Request{Summary: "Deploy", Command: "\nmake deploy"}))
-	}
-	o.open("/requests/" + asked[0].ID)
-	allow := o.middleOf("button[value=allow]")
-	o.open("/")
-	o.want(says("make deploy"))
-	o.tapTwice(allow)
-	o.want(`location.pathname.startsWith("/requests/") && document.elementFromPoint(` + fmt.Sprint(allow.x, ",", allow.y) + `).value === "allow"`)
-	for _, a := range asked {
-		if o.status(a) != wire.StatusPending {
-			t.Error("a request was decided unread")
-		}
-	}
+	a := o.asks(wire.Request{Summary: "Deploy"})
+	o.open("/requests/" + a.ID)
+	o.read(`document.dispatchEvent(new Event("moved"))`)
+	o.read(`performance.now = (now => () => now() + 11000)(performance.now.bind(performance))`)
+	o.tap(o.middleOf("button[value=deny]"), time.Now().Add(-time.Minute))
+	rig.Eventually(t, "the refusal", func() bool { return o.status(a) == wire.StatusDenied })
 }
 
 func TestADoubleTapRevokesOneGrantAndNamesIt(t *testing.T) {
@@ -133,7 +132,7 @@ func TestDecidingLeadsBackToTheSamePlaceWithTheOutcome(t *testing.T) {
 	o.open("/?project_id=shop")
 	o.read("scrollTo(0, document.body.scrollHeight)")
 	row := o.middleOf("#r-" + last.ID)
-	o.do(chromedp.TapXY(row.x, row.y))
+	o.tap(row, time.Now())
 	o.awaitText("It also approves these 14 waiting requests")
 	o.do(chromedp.SendKeys(chromedp.CSS("#note"), "be quick"))
 	o.tapTwice(o.middleOf("button[value=allow]"))

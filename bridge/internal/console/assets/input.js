@@ -8,6 +8,9 @@
   const settleMs = 900;
   const samePlacePx = 60;
   const resendMs = 3000;
+  // How long a tap is believed to have waited for a busy page. Some iPhones date taps far too early
+  // after they have slept, and without a limit their buttons would stay dead.
+  const longestWaitMs = 10000;
 
   /** @typedef {{x: number, y: number, at: number, sent: boolean, row?: string, top?: number}} Tap */
 
@@ -28,12 +31,19 @@
     sentAt = -Infinity;
   }
 
+  // When the finger lifted, which on a busy page is well before the click is handled.
+  /** @type {(click: MouseEvent) => number} */
+  function madeAt(click) {
+    const now = performance.now();
+    return Math.min(now, Math.max(click.timeStamp, now - longestWaitMs));
+  }
+
   /** @type {(click: MouseEvent, control: Element) => boolean} */
   function isUnmeant(click, control) {
-    const isButton = control.matches("form[method=post] button"), now = performance.now();
+    const isButton = control.matches("form[method=post] button"), at = madeAt(click);
     if (click.detail === 0) return false; // the keyboard has no place
-    if (isButton && now - movedAt < settleMs) return true;
-    return !!earlier && (isButton || earlier.sent) && now - shownAt < settleMs && Date.now() - earlier.at < 30000 &&
+    if (isButton && at - movedAt < settleMs) return true;
+    return !!earlier && (isButton || earlier.sent) && at - shownAt < settleMs && Date.now() - earlier.at < 30000 &&
       Math.hypot(click.clientX - earlier.x, click.clientY - earlier.y) < samePlacePx;
   }
 
