@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -29,12 +27,14 @@ func (o operator) middleOf(selector string) (p point) {
 func (o operator) tap(p point, at time.Time) {
 	o.t.Helper()
 	stamp := input.TimeSinceEpoch(float64(at.UnixMicro()) / 1e6)
-	call(o.browser, input.DispatchTouchEvent, input.DispatchTouchEventParams{
+	_, err := chromedp.Call(o.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
 		Type: input.DispatchTouchEventTypeTouchStart, Timestamp: stamp, TouchPoints: []*input.TouchPoint{{X: p.x, Y: p.y}},
 	})
-	call(o.browser, input.DispatchTouchEvent, input.DispatchTouchEventParams{
+	rig.Must(o.t, err)
+	_, err = chromedp.Call(o.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
 		Type: input.DispatchTouchEventTypeTouchEnd, Timestamp: stamp, TouchPoints: []*input.TouchPoint{},
 	})
+	rig.Must(o.t, err)
 }
 
 // The pauses are the gesture itself: the first tap's page loads during them.
@@ -54,14 +54,6 @@ func (o operator) stallNewPages(busy time.Duration) {
 	script := fmt.Sprintf(`addEventListener("pageshow", () => requestAnimationFrame(() => setTimeout(() => {
 		for (const end = performance.now() + %d; performance.now() < end;);
 	})))`, busy.Milliseconds())
-	call(o.browser, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
-}
-
-// call sends a DevTools command for which chromedp has no action.
-func call[Params, Result any](b browser, command cdp.Command[Params, Result], params Params) {
-	b.t.Helper()
-	b.do(chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
-		_, err := cdp.Call(ctx, tab, command, params)
-		return err
-	}))
+	_, err := chromedp.Call(o.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	rig.Must(o.t, err)
 }
