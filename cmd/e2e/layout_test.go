@@ -17,25 +17,16 @@ const module = "github.com/mayi/mayi/"
 
 // mayImport is the table in docs/architecture.md. The longest prefix of a file's folder applies.
 var mayImport = map[string][]string{
-	"config":                {"config"},
-	"store":                 {"store"},
-	"grants":                {"grants", "store", "config"},
-	"mailer":                {"mailer", "config", "grants/retraction"},
-	"bridge":                {"bridge", "mailer", "grants", "store", "config"},
-	"cmd":                   {"cmd", "bridge", "mailer", "grants", "store", "config"},
-	"bridge/wire":           {},
-	"bridge/client":         {"bridge/client", "bridge/wire"},
-	"bridge/hook":           adapterImports("bridge/hook"),
-	"bridge/mcp":            adapterImports("bridge/mcp"),
-	"bridge/acp":            adapterImports("bridge/acp"),
-	"bridge/codex":          adapterImports("bridge/codex"),
-	"bridge/internal/hosts": adapterImports("bridge/internal/hosts"),
-	"bridge/install":        {"bridge/hook", "bridge/internal/hosts"},
-	"bridge/internal/adapt": adapterImports("bridge/internal/adapt"),
-}
-
-func adapterImports(self string) []string {
-	return []string{self, "bridge/client", "bridge/wire", "bridge/origin", "bridge/internal/adapt", "bridge/internal/display", "bridge/internal/hosts", "bridge/internal/links", "bridge/internal/child", "grants"}
+	"config":          {"config"},
+	"store":           {"store"},
+	"grants":          {"grants", "store", "config"},
+	"mailer":          {"mailer", "config", "grants/retraction"},
+	"bridge/wire":     {},
+	"bridge/client":   {"bridge/client", "bridge/wire"},
+	"bridge/internal": {"bridge/internal", "bridge/client", "bridge/wire", "bridge/agent/origin", "grants"},
+	"bridge/agent":    {"bridge/agent", "bridge/internal", "bridge/client", "bridge/wire", "grants"},
+	"bridge/daemon":   {"bridge/daemon", "bridge/internal", "bridge/client", "bridge/wire", "mailer", "grants", "store", "config"},
+	"cmd":             {"cmd", "bridge", "mailer", "grants", "store", "config"},
 }
 
 func TestImportsFollowTheLayout(t *testing.T) {

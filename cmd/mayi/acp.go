@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/acp"
+	"github.com/mayi/mayi/bridge/agent/driver/acp"
 )
 
 func acpCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/codex"
+	"github.com/mayi/mayi/bridge/agent/driver/codex"
 )
 
 func codexCommand() *cobra.Command {

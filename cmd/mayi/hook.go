@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/mayi/mayi/bridge/hook"
-	"github.com/mayi/mayi/bridge/install"
+	"github.com/mayi/mayi/bridge/agent/hook"
+	"github.com/mayi/mayi/bridge/agent/install"
 )
 
 func hookCommand() *cobra.Command {

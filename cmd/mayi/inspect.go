@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
@@ -37,7 +37,7 @@ any, their [replies] apply.`,
 			if err != nil {
 				return err
 			}
-			inspection, err := bridge.Inspect(raw, replies)
+			inspection, err := daemon.Inspect(raw, replies)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
@@ -77,7 +77,7 @@ func readSavedMail(name string, input io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(input, mailer.MaxMessageSize+1))
 }
 
-func printInspection(w io.Writer, inspection bridge.Inspection) error {
+func printInspection(w io.Writer, inspection daemon.Inspection) error {
 	var out strings.Builder
 	row := func(label string, values ...string) {
 		if value := strings.Join(values, ", "); value != "" {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/install"
+	"github.com/mayi/mayi/bridge/agent/install"
 	"github.com/mayi/mayi/config"
 )
 

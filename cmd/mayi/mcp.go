@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/mcp"
+	"github.com/mayi/mayi/bridge/agent/mcp"
 )
 
 func mcpCommand() *cobra.Command {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/origin"
+	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 )
@@ -68,21 +68,21 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	bridge.Version = version()
-	daemon, err := bridge.Start(ctx, cfg, log)
+	daemon.Version = version()
+	running, err := daemon.Start(ctx, cfg, log)
 	if err != nil {
 		return err
 	}
-	log.Info("serving", "url", daemon.URL(), "version", version(), "mailbox", cfg.Mail.Address)
+	log.Info("serving", "url", running.URL(), "version", version(), "mailbox", cfg.Mail.Address)
 	for {
 		select {
 		case <-hangUp:
-			reload(ctx, daemon, path, log)
-		case err := <-daemon.Failed():
-			return errors.Join(fmt.Errorf("accepting connections: %w", err), daemon.Close())
+			reload(ctx, running, path, log)
+		case err := <-running.Failed():
+			return errors.Join(fmt.Errorf("accepting connections: %w", err), running.Close())
 		case <-ctx.Done():
 			log.Info("draining")
-			return daemon.Close()
+			return running.Close()
 		}
 	}
 }
@@ -98,11 +98,11 @@ func loadSettings(path string, log *slog.Logger) (*config.Config, error) {
 	return cfg, nil
 }
 
-func reload(ctx context.Context, daemon *bridge.Daemon, path string, log *slog.Logger) {
+func reload(ctx context.Context, running *daemon.Daemon, path string, log *slog.Logger) {
 	cfg, err := loadSettings(path, log)
 	if err != nil {
 		log.Error("reload refused; the old settings stay in force", "error", err)
-	} else if err := daemon.Reload(ctx, cfg); err != nil {
+	} else if err := running.Reload(ctx, cfg); err != nil {
 		log.Error("reloaded, but not without a fault", "error", err)
 	} else {
 		log.Info("reloaded", "keys", len(cfg.Keys), "rules", len(cfg.Rules), "approvers", len(cfg.Approvers))

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/install"
+	"github.com/mayi/mayi/bridge/agent/install"
 )
 
 func uninstallCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/origin"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/cmd/internal/rig"
 	"github.com/mayi/mayi/config"
 )
@@ -42,7 +42,7 @@ func TestNoGoroutineOutlivesItsRequest(t *testing.T) {
 	s := prepare(t, rig.Setup{})
 	cfg, err := config.Load(s.ConfigPath())
 	rig.Must(t, err)
-	daemon, err := bridge.Start(t.Context(), cfg, slog.New(slog.DiscardHandler))
+	running, err := daemon.Start(t.Context(), cfg, slog.New(slog.DiscardHandler))
 	rig.Must(t, err)
 	s.AwaitReady()
 
@@ -59,15 +59,15 @@ func TestNoGoroutineOutlivesItsRequest(t *testing.T) {
 			callers = append(callers, dial(t, s.Address, text))
 		}
 	}
-	rig.Eventually(t, "all calls to be held", func() bool { return len(stacksWith("mayi/bridge/internal/api.")) == len(callers) })
+	rig.Eventually(t, "all calls to be held", func() bool { return len(stacksWith("mayi/bridge/daemon/internal/api.")) == len(callers) })
 	s.wantRoundTrip("answered")
 	for _, caller := range callers {
 		rig.Must(t, caller.Close())
 	}
 	s.agent.Close()
 	s.admin.Close()
-	wantNoStacksWith(t, "mayi/bridge/internal/api.", "mayi/bridge/client.", "net/http.(*conn).", "net/http.(*connReader).")
+	wantNoStacksWith(t, "mayi/bridge/daemon/internal/api.", "mayi/bridge/client.", "net/http.(*conn).", "net/http.(*connReader).")
 
-	rig.Must(t, daemon.Close())
-	wantNoStacksWith(t, "mayi/bridge", "mayi/store", "mayi/mailer.", "mayi/mailer/internal", "imapclient.")
+	rig.Must(t, running.Close())
+	wantNoStacksWith(t, "mayi/bridge/daemon", "mayi/store", "mayi/mailer.", "mayi/mailer/internal", "imapclient.")
 }

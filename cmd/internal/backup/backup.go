@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
@@ -48,7 +48,7 @@ func Restore(ctx context.Context, backup io.Reader, dataDir string, language con
 	}, func(s *store.Store) (err error) {
 		err = contents.read(ctx, s)
 		if err == nil {
-			contents.Pending, contents.Grants, err = bridge.Disarm(ctx, s, language)
+			contents.Pending, contents.Grants, err = daemon.Disarm(ctx, s, language)
 		}
 		return err
 	})

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/mayi/mayi/bridge"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/mailer/loopback"
@@ -28,7 +28,7 @@ type Demo struct {
 	AgentKey, AdminKey config.Secret
 
 	servers *loopback.Servers
-	daemon  *bridge.Daemon
+	daemon  *daemon.Daemon
 	dataDir string
 	opened  int
 }
@@ -56,7 +56,7 @@ func Start(ctx context.Context, listen string, language config.Language, log *sl
 		{Name: "demo-agent", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(d.AgentKey.Reveal())},
 		{Name: "demo-admin", Role: config.RoleAdmin, SHA256: config.HashKey(d.AdminKey.Reveal())},
 	}
-	d.daemon, err = bridge.Start(ctx, cfg, log)
+	d.daemon, err = daemon.Start(ctx, cfg, log)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/install"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/install"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/mayi/mayi/bridge"
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -86,7 +86,7 @@ func personRefused(stored wire.Approval) bool {
 
 // judge keeps the request's tier, unless the settings give its key a lower one.
 func judge(settings *config.Config, stored wire.Approval) grants.Judgement {
-	call := bridge.CallOf(stored)
+	call := daemon.CallOf(stored)
 	tiers := []config.Tier{config.TierPlan, config.TierWorkspace, config.TierFull}
 	for _, key := range settings.Keys {
 		if key.Name == call.Key && key.Role == config.RoleAgent && slices.Index(tiers, key.Tier) < slices.Index(tiers, call.Tier) {

@@ -1,0 +1,179 @@
+// Package hook answers the hooks of Claude Code, Codex, Gemini CLI, ZCode and Copilot CLI:
+// before a tool, at the end of a turn, and at the end of a session.
+//
+// Most hosts run the tool when a hook crashes, times out or prints a stray
+// line. So every way through this package ends in a whole Reply, in time.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+	"github.com/mayi/mayi/bridge/agent/origin"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+const (
+	// overtime is how long past the request's timeout the client may take to learn the outcome.
+	overtime = 12 * time.Second
+	// windDown is how long it then has to withdraw the request.
+	windDown = 5 * time.Second
+	// Overrun is the most that Answer takes beyond the request's timeout. The
+	// host's own timeout must leave room for it.
+	Overrun = inputWithin + overtime + windDown
+
+	// exitDeny is the only code that blocks. Hosts take 1 for a broken hook, and run the tool.
+	exitDeny = 2
+)
+
+// Options say who calls the hook and whom it asks.
+type Options struct {
+	// Host is "claude", "codex", "gemini", "zcode" or "copilot".
+	Host string
+	// Base gives every request its tier, labels and timeout, which must be set.
+	// A session named here replaces the host's, and means that nobody sits at the host's own prompt.
+	Base wire.Request
+	// Connect is called only if the daemon has to be asked.
+	Connect func() (*client.Client, error)
+	// Event is taken for the event if stdin names none, as when it cannot be read.
+	Event string
+	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
+	JudgeReads bool
+	// NoGoal keeps the user's prompt out of requests.
+	NoGoal bool
+}
+
+// Reply is what the process must print, and nothing else, and how it must exit.
+type Reply struct {
+	Stdout   []byte
+	Stderr   string
+	ExitCode int
+}
+
+// invocation is one run of the hook.
+type invocation struct {
+	Options
+	host  *hosts.Host
+	event hosts.Event
+	call  hosts.Call
+}
+
+// Answer reads one call from stdin and decides it. When ctx ends, the request is withdrawn and the call denied.
+func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
+	host, unknown := hosts.Named(options.Host)
+	call, err := readCall(ctx, stdin, host)
+	call.Event = cmp.Or(call.Event, options.Event)
+	in := invocation{Options: options, host: host, event: hosts.Guess(options.Host, call.Event), call: call}
+	err = cmp.Or(err, unknown)
+	if err == nil {
+		err = in.check()
+	}
+	if err != nil {
+		return in.fail(err)
+	}
+	return in.inTime(ctx, func(ctx context.Context) Reply {
+		switch in.event.Role {
+		case hosts.TurnEnd:
+			return in.report(ctx)
+		case hosts.SessionEnd:
+			return in.endSession(ctx)
+		default:
+			return in.gate(ctx)
+		}
+	})
+}
+
+// Reject denies the call on stdin because the hook itself was started wrongly.
+func Reject(ctx context.Context, stdin io.Reader, host string, cause error) Reply {
+	known, _ := hosts.Named(host)
+	call, _ := readCall(ctx, stdin, known)
+	return invocation{event: hosts.Guess(host, call.Event)}.fail(cause)
+}
+
+func (in *invocation) check() (err error) {
+	switch role := in.host.Event(in.call.Event).Role; {
+	case role == 0:
+		return fmt.Errorf("%q is not an event on which %s asks before a tool", in.call.Event, in.Host)
+	case role.Gates() && in.call.Tool == "":
+		return errors.New("stdin has no tool_name")
+	case in.call.Cwd == "":
+		in.call.Cwd, err = os.Getwd()
+	}
+	return err
+}
+
+func (in invocation) fail(cause error) Reply {
+	return in.refuse(adapt.Refuse(fmt.Sprintf("Nobody was asked, because the hook failed: %v. Tell the user; `mayi doctor` checks the set-up.", cause)))
+}
+
+// refuse says no in three ways at once, because each of them alone is ignored by some host.
+// At the end of a turn it lets the agent end: there, a no would start another turn, and so on for ever.
+func (in invocation) refuse(approval wire.Approval) Reply {
+	if !in.event.Role.Gates() {
+		return Reply{Stderr: "mayi has no instruction. " + approval.Reason}
+	}
+	reason := "mayi denied this call. " + adapt.Refusal(approval)
+	return Reply{Stdout: in.event.Answer(hosts.Verdict{Reason: reason, Stop: approval.Stop}).Bytes(), Stderr: reason, ExitCode: exitDeny}
+}
+
+// inTime returns by the deadline whatever work does: it may panic, or hang on a dead file system.
+func (in invocation) inTime(ctx context.Context, work func(context.Context) Reply) Reply {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.Base.TimeoutSeconds)*time.Second+overtime)
+	defer cancel()
+	done := make(chan Reply, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- in.fail(fmt.Errorf("panic: %v", cause))
+			}
+		}()
+		done <- work(ctx)
+	}()
+	select {
+	case reply := <-done:
+		if ctx.Err() == nil {
+			return reply
+		}
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(windDown):
+		}
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return in.deny(wire.Approval{Via: wire.ViaTransport, Reason: "The daemon gave no outcome by the deadline. Nobody refused; ask again."})
+	}
+	return in.deny(wire.Approval{Via: wire.ViaCancelled, Reason: "The hook was told to stop, and withdrew its request."})
+}
+
+// How far back a transcript is read for the goal. Before every call the look must be cheap; the daemon remembers the goal of a session.
+const (
+	nearReach = 512 << 10
+	farReach  = 32 << 20
+)
+
+// asker adds what the host tells of its session to each request.
+func (in invocation) asker(ctx context.Context, daemon *client.Client) adapt.Asker {
+	var goal string
+	switch {
+	case in.NoGoal:
+	case in.event.Role == hosts.BeforeTool:
+		goal = in.host.Goal(in.call, nearReach)
+	default:
+		goal = in.host.Goal(in.call, farReach)
+	}
+	return func(request wire.Request) wire.Approval {
+		request.SessionID, request.Goal = in.call.Session, goal
+		request.Root = cmp.Or(os.Getenv(in.host.RootVariable), origin.Root(in.call.Cwd))
+		request.DropsNote = in.event.Role.Gates() && !in.event.CarriesRemark
+		return adapt.Ask(ctx, daemon, in.Base, request)
+	}
+}

@@ -1,0 +1,72 @@
+package hook
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// These are the failures that cannot be brought about from outside the process, or not quickly.
+
+const aCall = `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`
+
+func wantDenial(t *testing.T, reply Reply, reason string) {
+	t.Helper()
+	if reply.ExitCode != 2 || !strings.Contains(reply.Stderr, reason) || !strings.Contains(string(reply.Stdout), `"permissionDecision":"deny"`) {
+		t.Errorf("exit %d, stdout %s, stderr %s", reply.ExitCode, reply.Stdout, reply.Stderr)
+	}
+}
+
+func TestAPanicDenies(t *testing.T) {
+	options := Options{Host: "claude", Connect: func() (*client.Client, error) { panic("boom") }}
+	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall), options), "boom")
+}
+
+func TestAHangDeniesBeforeTheHostGivesUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		options := Options{Host: "claude", Base: wire.Request{TimeoutSeconds: 540}, Connect: func() (*client.Client, error) {
+			<-t.Context().Done()
+			return nil, t.Context().Err()
+		}}
+		start := time.Now()
+		wantDenial(t, Answer(t.Context(), strings.NewReader(aCall), options), "deadline")
+		if took := time.Since(start); took < 540*time.Second || took > 540*time.Second+Overrun {
+			t.Errorf("it took %s", took)
+		}
+	})
+}
+
+func TestInputThatNeverEndsDenies(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stdin, host := io.Pipe()
+		defer host.Close()
+		wantDenial(t, Answer(t.Context(), stdin, Options{Host: "claude"}), "did not end")
+	})
+}
+
+func TestInputPastTheLimitDenies(t *testing.T) {
+	wantDenial(t, Answer(t.Context(), strings.NewReader(aCall+strings.Repeat(" ", maxInput)), Options{Host: "claude"}), "32 MiB")
+}
+
+func TestAnUnclearPathIsNotBlamedOnTheSetUp(t *testing.T) {
+	const write = `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"~/a","content":""}}`
+	reply := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude"})
+	if wantDenial(t, reply, "give the plain, absolute path"); strings.Contains(reply.Stderr, "doctor") {
+		t.Errorf("stderr %s", reply.Stderr)
+	}
+}
+
+func TestAServersToolNamedAsAPatchGetsNoPath(t *testing.T) {
+	c := hosts.Call{Event: "PermissionRequest", Tool: "apply_patch", Input: []byte(`{"command":"*** Add File: a.md"}`), MCPServer: new(json.RawMessage)}
+	codex, _ := hosts.Named("codex")
+	if request, err := codex.Request(c); err != nil || len(request.Paths) > 0 {
+		t.Errorf("paths %q, error %v", request.Paths, err)
+	}
+}

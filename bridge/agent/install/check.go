@@ -1,0 +1,156 @@
+package install
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/hook"
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+)
+
+// Report is the state of mayi's hook in one host.
+type Report struct {
+	// File holds the hook, on Events. Both are empty if it is not installed.
+	File   string
+	Events []string
+	Faults []Fault
+	// Notices tell what a hook that is in order does not see.
+	Notices []Notice
+	// Timeouts are how long its requests would wait, each once.
+	Timeouts []time.Duration
+}
+
+// Fault is a reason why a host would skip the hook, or run a tool in spite of it.
+type Fault struct{ Problem, Fix string }
+
+// Notice is a limit of a hook that is in order.
+type Notice struct{ Limit, Advice string }
+
+// inspection collects the faults of one host's settings.
+type inspection struct {
+	*settings
+	report Report
+}
+
+// Check reads the user's settings for a host, and those of the project in dir. Program is the running mayi.
+func Check(hostName, program, dir string) Report {
+	s, err := readSettings(hostName, program)
+	if err != nil {
+		return unreadable(s.path, err)
+	}
+	ours := s.ourHooks()
+	if len(ours) == 0 {
+		return Report{}
+	}
+	in := &inspection{s, Report{File: s.path}}
+	for _, p := range ours {
+		in.report.Events = append(in.report.Events, p.event)
+	}
+	for _, p := range ours {
+		in.checkEntry(p)
+		in.checkTimeouts(p)
+	}
+	switch {
+	case in.hooked(hosts.BeforeTool):
+		in.notice(hosts.BeforeTool)
+	case in.hooked(hosts.WhenAsked):
+		in.notice(hosts.WhenAsked)
+	case len(in.report.Faults) == 0:
+		in.reinstall("no hook is on an event on which %s asks before a tool", hostName)
+	}
+	if s.mark && !s.SkipsMark {
+		in.reinstall("%s begins with a byte-order mark, which %s may not read past", s.path, hostName)
+	}
+	in.checkSwitches(ours, dir)
+	return in.report
+}
+
+// unreadable is a fault only if the broken file seems to hold our hook.
+func unreadable(path string, cause error) Report {
+	if text, _ := os.ReadFile(path); !bytes.Contains(text, []byte("mayi")) || !bytes.Contains(text, []byte("hook")) {
+		return Report{}
+	}
+	return Report{File: path, Faults: []Fault{{"the hook is off: " + cause.Error(), "Repair the file."}}}
+}
+
+func (in *inspection) hooked(role hosts.Role) bool {
+	return slices.Contains(in.report.Events, in.host.EventFor(role).Name)
+}
+
+func (in *inspection) notice(role hosts.Role) {
+	if notice, has := in.Notices[role]; has {
+		in.report.Notices = append(in.report.Notices, Notice(notice))
+	}
+}
+
+// fault tells each once, though several of our entries may have it.
+func (in *inspection) fault(fix, problem string, args ...any) {
+	if fault := (Fault{fmt.Sprintf(problem, args...), fix}); !slices.Contains(in.report.Faults, fault) {
+		in.report.Faults = append(in.report.Faults, fault)
+	}
+}
+
+func (in *inspection) reinstall(problem string, args ...any) {
+	command := "mayi install " + in.host.Name
+	if in.Default != hosts.BeforeTool && in.hooked(hosts.BeforeTool) {
+		command += " --every-call"
+	}
+	if in.hooked(hosts.TurnEnd) {
+		command += " --follow-up"
+	}
+	in.fault("Run '"+command+"', with the --timeout that you want.", problem, args...)
+}
+
+func (in *inspection) checkEntry(p placed) {
+	words := p.words()
+	if _, err := exec.LookPath(words[0]); err != nil {
+		in.reinstall("the hook's program %s is missing or cannot be run", words[0])
+	} else if strings.Contains(words[0], "go-build") && filepath.Base(words[0]) == "mayi" {
+		in.fault("Install mayi itself, as with 'go install ./cmd/mayi', and install the hook from there.", "the hook's program %s is a temporary build of 'go run'", words[0])
+	}
+	name, role := in.host.Name, in.host.Event(p.event).Role
+	if role.Gates() && slices.ContainsFunc(in.Strips, func(variable string) bool { return p.Env[variable] == "" }) {
+		in.report.Notices = append(in.report.Notices, Notice{
+			"When GITHUB_SHA is set, " + name + " hides MAYI_TIER and mayi's other variables from this hook.",
+			"Run 'mayi install " + name + "' again, which lists them in the hook's env.",
+		})
+	}
+	switch {
+	case p.invalid != nil:
+		in.reinstall("the hook is off: its entry has a value of the wrong type (%v)", p.invalid)
+	case role == 0:
+		in.reinstall("the hook is on %s, which is not an event on which %s asks before a tool", p.event, name)
+	case !slices.Contains(words, name):
+		in.reinstall("the hook answers as another host than %s", name)
+	case p.Async && role != hosts.SessionEnd:
+		in.reinstall("the hook is async, so %s does not wait for its answer", name)
+	case role == hosts.BeforeTool && !in.FailsClosed(hosts.Entry(p.entry)):
+		in.reinstall("%s runs the tool if the hook crashes, since its entry does not say to block", name)
+	case role == hosts.TurnEnd && in.FailsClosed(hosts.Entry(p.entry)):
+		in.reinstall("the %s hook blocks if it crashes, which would keep %s from ever ending", p.event, name)
+	}
+}
+
+func (in *inspection) checkTimeouts(p placed) {
+	if in.host.Event(p.event).Role == hosts.SessionEnd {
+		return // it waits for nobody
+	}
+	timeout, err := p.requestTimeout()
+	switch wait := in.Wait(hosts.Entry(p.entry)); {
+	case err != nil:
+		in.reinstall("the hook's --timeout is wrong, so it denies every call: %v", err)
+	case wait < timeout+hook.Overrun:
+		in.reinstall("%s gives the hook a timeout of %s, too little to wait %s for an answer", in.host.Name, short(wait), short(timeout))
+	case wait > math.MaxInt32*time.Millisecond && in.Overflows:
+		in.reinstall("the hook's timeout overflows, so %s kills it at once and runs the tool", in.host.Name)
+	case !slices.Contains(in.report.Timeouts, timeout):
+		in.report.Timeouts = append(in.report.Timeouts, timeout)
+	}
+}

@@ -1,0 +1,120 @@
+// Package install puts mayi's hook into the settings of agent hosts, takes it
+// out again, and finds out when a host would silently skip it.
+//
+// The files are the user's. Every byte that is not ours stays as it is, and a
+// file that does not parse is left alone.
+package install
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+)
+
+// Hosts names the hosts.
+func Hosts() []string { return hosts.Names() }
+
+// Install makes hook the only one of mayi's in the user's settings for a host.
+// It returns what it changed, which is nothing if all was in place.
+func Install(hostName string, hook Hook) ([]Change, error) {
+	return editSettings(hostName, hook.Program, func(s *settings) error {
+		wanted, err := hook.entries(s.host)
+		if err != nil {
+			return err
+		}
+		if err := s.require(s.Required, true); err != nil {
+			return err
+		}
+		if s.mark {
+			s.note("removed the byte-order mark")
+		}
+		if !hook.FollowUp {
+			s.undoFollowUp()
+		} else if err := s.require(s.ForFollowUp, false); err != nil {
+			return err
+		}
+		return s.put(wanted)
+	})
+}
+
+// Uninstall takes out what Install put in. Program is the running mayi.
+func Uninstall(hostName, program string) ([]Change, error) {
+	return editSettings(hostName, program, func(s *settings) error {
+		ours := s.ourHooks()
+		s.undoFollowUp()
+		s.drop(ours)
+		if len(ours) > 0 {
+			s.dropIfAlone(s.Required)
+		}
+		return nil
+	})
+}
+
+// undoFollowUp removes the setting that came with our hook on the end of a turn.
+func (s *settings) undoFollowUp() {
+	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == hosts.TurnEnd })
+	if value := s.ForFollowUp; hooked && value != nil && s.is(value.JSON, value.Path...) {
+		parent := value.Path[:len(value.Path)-1]
+		remove(find(&s.root, parent...), find(&s.root, value.Path...))
+		s.prune(parent...)
+		s.note("removed %s", value.Name())
+	}
+}
+
+// draft is the new text of a file.
+type draft struct {
+	*file
+	text []byte
+	gone bool
+}
+
+func (d draft) write() error {
+	if d.gone {
+		return os.Remove(d.File)
+	}
+	return d.replace(d.text)
+}
+
+// editSettings works out the new text of every file before it writes any.
+func editSettings(hostName, program string, edit func(*settings) error) ([]Change, error) {
+	drafts, err := prepare(hostName, program, edit)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nNothing was changed", err)
+	}
+	var changes []Change
+	for _, d := range drafts {
+		if len(d.Lines) == 0 {
+			continue
+		}
+		if err := d.write(); err != nil {
+			return changes, err
+		}
+		changes = append(changes, d.Change)
+	}
+	return changes, nil
+}
+
+func prepare(hostName, program string, edit func(*settings) error) ([]draft, error) {
+	s, err := readSettings(hostName, program)
+	if err != nil {
+		return nil, err
+	}
+	before := s.hooks()
+	if err := edit(s); err != nil {
+		return nil, err
+	}
+	drafts := []draft{{file: &s.file, text: s.root.Pack(), gone: s.Own && len(children(&s.root)) == 0}}
+	if !s.Trusts {
+		return drafts, nil
+	}
+	config, err := s.readCodexConfig()
+	if err == nil {
+		err = config.follow(before, s.hooks())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return append(drafts, draft{file: &config.file, text: config.text}), nil
+}

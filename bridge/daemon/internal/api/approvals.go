@@ -1,0 +1,189 @@
+package api
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+// longestHold only keeps a huge wait from overflowing.
+const longestHold = 365 * 24 * time.Hour
+
+// asking tells a timeout of zero, which is an error, from none.
+type asking struct {
+	wire.Request
+	TimeoutSeconds *int `json:"timeout_seconds"`
+}
+
+func readRequest(x *exchange) (wire.Request, error) {
+	asked, err := decode[asking](x, strict)
+	if err == nil && asked.TimeoutSeconds != nil {
+		asked.Request.TimeoutSeconds = *asked.TimeoutSeconds
+		if *asked.TimeoutSeconds <= 0 {
+			err = errInvalid("timeout_seconds must be above zero; leave it out for the default")
+		}
+	}
+	return asked.Request, err
+}
+
+func waitOf(x *exchange) (time.Duration, error) {
+	if x.r.URL.RawQuery == "" || x.r.URL.Query().Get("wait") == "" {
+		return 0, nil
+	}
+	seconds, err := strconv.ParseFloat(x.r.URL.Query().Get("wait"), 64)
+	if err != nil || !(seconds >= 0) {
+		return 0, errInvalid("wait must be a number of seconds")
+	}
+	return time.Duration(min(seconds, longestHold.Seconds()) * float64(time.Second)), nil
+}
+
+func (s *Server) create(x *exchange) error {
+	wait, err := waitOf(x)
+	if err != nil {
+		return err
+	}
+	var status int
+	var pendingID string
+	take := func() { status, pendingID, err = s.take(x, wait > 0) }
+	if wait > 0 {
+		service.OnOwnStack(take)
+	} else {
+		take()
+	}
+	if err != nil || pendingID == "" {
+		return err
+	}
+	return s.replyWhenSettled(x, status, pendingID, wait)
+}
+
+// take stores the request in the body and replies, unless it is pending and the caller waits.
+func (s *Server) take(x *exchange, callerWaits bool) (status int, pendingID string, err error) {
+	asked, err := readRequest(x)
+	if err != nil {
+		return 0, "", err
+	}
+	r, created, err := s.service.Ask(x.ctx(), x.caller, asked)
+	if err != nil {
+		return 0, "", err
+	}
+	status = http.StatusOK
+	if created {
+		status = http.StatusCreated
+	}
+	if r.Status == store.Pending && callerWaits {
+		return status, r.ID, nil
+	}
+	return status, "", reply(x, status, s.service.Approval(r))
+}
+
+func (s *Server) get(x *exchange) error {
+	wait, err := waitOf(x)
+	if err != nil {
+		return err
+	}
+	return s.replyWhenSettled(x, http.StatusOK, x.r.PathValue("id"), wait)
+}
+
+func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
+	if err := s.await(x, id, wait, service.Settled); err != nil {
+		return err
+	}
+	return s.replyAsItStands(x, status, id)
+}
+
+func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) error {
+	hold, stop := s.hold(x, longest)
+	defer stop()
+	return s.service.Await(hold, x.caller, id, done)
+}
+
+func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
+	if err := x.awaitRoom(x.ctx()); err != nil {
+		return err
+	}
+	r, err := s.service.Get(x.ctx(), x.caller, id)
+	if err != nil {
+		return err
+	}
+	return reply(x, status, s.service.Approval(r))
+}
+
+func (s *Server) list(x *exchange) error {
+	query, err := queryOf(x)
+	if err != nil {
+		return err
+	}
+	if err := x.reserve(wire.MaxBody); err != nil {
+		return err
+	}
+	requests, next, err := s.service.List(x.ctx(), x.caller, query)
+	if err != nil {
+		return err
+	}
+	page := wire.Page{Approvals: make([]wire.Approval, len(requests)), Next: next}
+	for i, r := range requests {
+		page.Approvals[i] = s.service.Approval(r)
+	}
+	return reply(x, http.StatusOK, page)
+}
+
+func queryOf(x *exchange) (query wire.Query, err error) {
+	values := x.r.URL.Query()
+	query = wire.Query{
+		Status: wire.Status(values.Get("status")), TaskID: values.Get("task_id"), ProjectID: values.Get("project_id"),
+		SessionID: values.Get("session_id"), RelayKey: values.Get("relay_key"), Cursor: values.Get("cursor"), NewestFirst: values.Get("order") == "desc",
+	}
+	if order := values.Get("order"); order != "" && order != "asc" && order != "desc" {
+		return query, errInvalid("order must be asc or desc")
+	}
+	if limit := values.Get("limit"); limit != "" {
+		query.Limit, err = strconv.Atoi(limit)
+		if err != nil || query.Limit < 1 {
+			return query, errInvalid("limit must be a whole number above zero")
+		}
+	}
+	return query, nil
+}
+
+func (s *Server) decide(x *exchange) error {
+	if err := x.caller.RequireAdmin(); err != nil {
+		return err
+	}
+	ruling, err := decode[wire.Ruling](x, strict)
+	if err != nil {
+		return err
+	}
+	r, err := s.service.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling)
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, s.service.Approval(r))
+}
+
+func (s *Server) cancel(x *exchange) error {
+	if err := x.reserve(wire.MaxBody); err != nil {
+		return err
+	}
+	r, err := s.service.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, s.service.Approval(r))
+}
+
+func (s *Server) explain(x *exchange) error {
+	asked, err := readRequest(x)
+	if err != nil {
+		return err
+	}
+	explanation, err := s.service.Explain(x.ctx(), x.caller, asked)
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, explanation)
+}

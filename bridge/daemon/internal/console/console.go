@@ -1,0 +1,183 @@
+// Package console is the web view of the queue, for admins and viewers. It keeps no state
+// about requests and decides nothing itself: each page is one or two calls of the service.
+package console
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+const (
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	// maxForm holds the longest note, at twelve bytes for each character.
+	maxForm = 256 << 10
+)
+
+type console struct {
+	service   *service.Service
+	log       *slog.Logger
+	stopping  context.Context
+	routes    http.ServeMux
+	attempts  attempts
+	templates templates
+}
+
+// New returns the console, to be served at the root. Its streams end with stopping.
+func New(stopping context.Context, s *service.Service, log *slog.Logger) http.Handler {
+	c := &console{service: s, log: log, stopping: stopping}
+	for pattern, handle := range map[string]func(*visit){
+		"GET /{$}":                     signedIn((*visit).queue),
+		"GET /sessions":                signedIn((*visit).sessions),
+		"POST /sessions/stop":          signedIn((*visit).stopSession),
+		"POST /sessions/resume":        signedIn((*visit).resumeSession),
+		"GET /history":                 signedIn((*visit).history),
+		"GET /requests/{id}":           signedIn((*visit).request),
+		"POST /requests/{id}/decision": signedIn((*visit).decide),
+		"GET /grants":                  signedIn((*visit).grants),
+		"POST /grants/{id}/revoke":     signedIn((*visit).revoke),
+		"GET /mail":                    signedIn((*visit).mail),
+		"GET /live":                    signedIn((*visit).live),
+		"POST /logout":                 (*visit).logOut,
+		"GET /login":                   (*visit).loginForm,
+		"POST /login":                  (*visit).logIn,
+		"GET /login/{link}":            (*visit).followLink,
+		"GET /assets/{name}":           (*visit).asset,
+		"/":                            (*visit).unknown,
+	} {
+		c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) })
+	}
+	return c
+}
+
+func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Referrer-Policy", "same-origin") // with no-referrer, forms would be sent with Origin: null
+	header.Set("Cache-Control", "no-store")
+	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+	v, cfg := c.visit(w, r), c.service.Config()
+	switch {
+	case !knownHost(r, cfg):
+		http.Error(w, v.Say("console.unknown_host"), http.StatusForbidden)
+	case !sameOrigin(r, cfg):
+		v.refuseForm()
+	case r.Method == http.MethodPost && r.ParseForm() != nil:
+		v.message(http.StatusBadRequest, "console.nothing_done", "console.bad_form")
+	default:
+		c.routes.ServeHTTP(w, r)
+	}
+}
+
+// visit is one HTTP exchange.
+type visit struct {
+	*console
+	text.Words
+	w http.ResponseWriter
+	r *http.Request
+	// user and login, the cookie's secret, are set by signedIn.
+	user  auth.Caller
+	login string
+}
+
+func (c *console) visit(w http.ResponseWriter, r *http.Request) *visit {
+	return &visit{console: c, Words: c.service.Words(), w: w, r: r}
+}
+
+func (v *visit) asset() {
+	name := "assets/" + v.r.PathValue("name")
+	if _, err := fs.Stat(files, name); err != nil {
+		v.unknown()
+		return
+	}
+	http.ServeFileFS(v.w, v.r, files, name)
+}
+
+// unknown answers any other address, and that of a form when a browser loads it as a page.
+func (v *visit) unknown() {
+	posted := v.r.Clone(v.r.Context())
+	posted.Method = http.MethodPost
+	if _, pattern := v.routes.Handler(posted); pattern == "/" {
+		v.message(http.StatusNotFound, "console.not_found", "console.no_such_page")
+		return
+	}
+	v.w.Header().Set("Allow", http.MethodPost)
+	f := frame{Title: v.Say("console.nothing_done"), Alert: v.Say("console.only_for_forms")}
+	if request, found := strings.CutSuffix(v.r.URL.EscapedPath(), "/decision"); found {
+		f.Back = request
+	}
+	show(v, http.StatusMethodNotAllowed, "message", f, struct{}{})
+}
+
+func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
+
+// show renders a page whole before it sends any of it: half a request must never be shown.
+func show[Data any](v *visit, status int, name string, f frame, data Data) {
+	f.words = v.Words
+	if v.login != "" {
+		f.User, f.MayAct, f.CSRF = v.user.Name(), v.user.IsAdmin(), csrfToken(v.login)
+	}
+	var body bytes.Buffer
+	if err := v.templates.get(name, v.Words).Execute(&body, page[Data]{f, data}); err != nil {
+		v.log.Error("a console page failed", "page", name, "error", err)
+		http.Error(v.w, v.Say("console.page_failed"), http.StatusInternalServerError)
+		return
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = body.WriteTo(v.w) // a browser that has gone needs no answer
+}
+
+// frame begins a page that is kept up to date. tab is the code of its title. It reports false if it has shown an error.
+func (v *visit) frame(tab string) (frame, service.Health, bool) {
+	health, err := v.service.Health(v.r.Context())
+	return frame{
+		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: "/live", Path: v.r.URL.RequestURI(), MailFault: v.mailFault(health),
+	}, health, !v.failed(err)
+}
+
+// message shows a page with only a title and a sentence, given by their codes.
+func (v *visit) message(status int, title, sentence string) {
+	show(v, status, "message", frame{Title: v.Say(title), Alert: v.Say(sentence)}, struct{}{})
+}
+
+func codeOf(err error) wire.Code {
+	if refusal, ok := errors.AsType[*wire.Error](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// failed shows an error of the service, and reports whether there was one.
+func (v *visit) failed(err error) bool {
+	code := codeOf(err)
+	switch {
+	case err == nil:
+		return false
+	case code == wire.CodeUnauthorized:
+		v.turnAway()
+	case code == wire.CodeForbidden:
+		v.message(http.StatusForbidden, "console.nothing_done", "console.only_viewing")
+	case code == wire.CodeNotFound:
+		v.message(http.StatusNotFound, "console.not_found", "console.no_such_record")
+	case code == wire.CodeInvalidRequest:
+		v.message(http.StatusBadRequest, "console.bad_address", "console.bad_address_detail")
+	default:
+		v.message(http.StatusServiceUnavailable, "console.store_down", "console.store_down_detail")
+	}
+	return true
+}

@@ -1,0 +1,149 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strings"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/outbox"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
+	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
+	"github.com/mayi/mayi/mailer"
+	"github.com/mayi/mayi/store"
+)
+
+// receive gives one message its effect. With waitForDNS, a DNS failure that may pass
+// is returned, to be tried again, instead of denying the request.
+func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForDNS bool) error {
+	cfg := in.Records.Config()
+	if delivery.Skipped == "" && unrelated(cfg, delivery.Raw) {
+		return nil
+	}
+	if delivery.Unread.Code != "" {
+		in.Log.Warn("counting a reply although another folder cannot be read; an earlier refusal there would be missed")
+	}
+	received, raw, unread := read(delivery, cfg.Replies)
+	m := incomingOf(received, raw, unread != nil)
+	m.Arrived = delivery.Arrived
+	fromApprover := received.Kind == mailer.KindReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
+	switch {
+	case len(m.Tokens) == 0 && unread != nil:
+		return in.Records.Skip(ctx, store.Cause{Code: "ignored.skipped", Who: delivery.Folder, Count: int(delivery.UID), Because: []store.Cause{*unread}})
+	case received.Own || len(m.Tokens) == 0 && !fromApprover:
+		return nil // the mailbox may be someone's own, and their other mail is not ours to record
+	}
+	if !fromApprover && received.Kind == mailer.KindReply {
+		stale, err := in.Records.Stale(ctx)
+		if err != nil {
+			return err
+		}
+		fromApprover = stale // the request knows its approvers
+	}
+	if !fromApprover || len(m.Tokens) == 0 {
+		m.Distrust = &store.Cause{Code: "ignored.not_an_approver"}
+		return in.Records.Receive(ctx, m)
+	}
+	if err := in.checkSender(ctx, cfg.Mail, raw, &m); err != nil {
+		m.Distrust, m.Unchecked = new(outbox.CauseOf(err)), errors.Is(err, mailer.ErrLookup)
+		if m.Unchecked && waitForDNS {
+			return err
+		}
+	}
+	return in.Records.Receive(ctx, m)
+}
+
+// read reads a message or, past a limit, its start. It returns the bytes that it went by, and why it could not read all.
+func read(delivery mailer.Delivery, replies config.Replies) (received mailer.Received, raw []byte, unread *store.Cause) {
+	raw, unread = delivery.Start, causeOf(delivery.SkippedCause)
+	if delivery.Skipped == "" {
+		received, err := mailer.Read(delivery.Raw, replies.Banners)
+		if err == nil {
+			return received, delivery.Raw, nil
+		}
+		raw, unread = delivery.Raw, &store.Cause{Code: "inbox.malformed", Text: err.Error()}
+	}
+	received, _ = mailer.ReadStart(raw, replies.Banners) // what is no message at all carries no token
+	return received, raw, cmp.Or(unread, lifecycle.Prose(delivery.Skipped))
+}
+
+func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.Incoming {
+	sum := sha256.Sum256(raw)
+	m := lifecycle.Incoming{
+		From: received.From, Tokens: token.In(received.Searchable, service.MaxTokens), Refers: received.Refers, MessageID: received.MessageID,
+		Receipt: store.Receipt{MessageID: lifecycle.Shorten(token.Hide(received.MessageID), 300), MessageSHA256: hex.EncodeToString(sum[:])},
+		Said:    SaidIn(received),
+	}
+	m.Partial = partial
+	switch received.Kind {
+	case mailer.KindReply:
+	case mailer.KindBounce:
+		kind, finding := mailer.BounceCause(received.Status, received.Diagnostic)
+		m.Bounce = &lifecycle.Failure{Cause: *causeOf(finding), Remedy: outbox.RemedyFor(kind, true)}
+	default:
+		m.Automatic = cmp.Or(causeOf(received.WhyCause), lifecycle.Prose(received.Why))
+	}
+	return m
+}
+
+// SaidIn is what the person wrote. It may still hold a token.
+func SaidIn(received mailer.Received) lifecycle.Said {
+	said := lifecycle.Said{
+		Reply: grants.Reply{Typed: received.Typed, Signature: received.Signature, Name: received.FromName},
+		Doubt: causeOf(received.DoubtCause), TextDoubt: causeOf(received.TextDoubt),
+	}
+	if len(received.From) > 0 {
+		said.Address = received.From[0]
+	}
+	return said
+}
+
+func causeOf(finding mailer.Finding) *store.Cause {
+	if finding.Code == "" {
+		return nil
+	}
+	return &store.Cause{Code: finding.Code, Text: finding.Text}
+}
+
+func (in *Inbox) checkSender(ctx context.Context, mail config.Mail, raw []byte, m *lifecycle.Incoming) (err error) {
+	verifier := mailer.Verifier{Mode: mail.Verify, TrustedReceivers: mail.TrustedReceivers, LookupTXT: in.LookupTXT}
+	if !m.Partial {
+		m.Receipt.Verified, err = verifier.Check(ctx, raw, m.Tokens...)
+		return err
+	}
+	m.Unsigned = mail.Verify == config.VerifyDKIM
+	m.Receipt.Verified, err = verifier.CheckStart(raw)
+	return err
+}
+
+// Refuses lets the watcher deliver a refusal first, of two messages that arrived in the same second.
+func (in *Inbox) Refuses(delivery mailer.Delivery) bool {
+	cfg := in.Records.Config()
+	if delivery.Skipped == "" && unrelated(cfg, delivery.Raw) {
+		return true // it has no effect, and need hold nothing up
+	}
+	received, _, _ := read(delivery, cfg.Replies)
+	said := SaidIn(received)
+	said.Typed = strings.TrimSpace(token.Strip(said.Typed, func(string) bool { return true }))
+	return !said.Vote(cfg.Replies).Allows()
+}
+
+// unrelated spares most of a busy inbox a full reading, which would hold up the replies behind it.
+func unrelated(cfg *config.Config, raw []byte) bool {
+	from, searchable, ok := mailer.Skim(raw)
+	return ok && (len(from) == 0 || !speaksForAnApprover(cfg, from[0])) && len(token.In(searchable, 1)) == 0
+}
+
+func speaksForAnApprover(cfg *config.Config, from string) bool {
+	for approver := range cfg.Aliases {
+		if cfg.Speaks(from, approver) {
+			return true
+		}
+	}
+	return cfg.IsApprover(from)
+}

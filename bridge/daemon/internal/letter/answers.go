@@ -1,0 +1,87 @@
+package letter
+
+import (
+	"strings"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/grants"
+)
+
+// offerAnswers offers yes and no. Its sentences have their allow words early and in
+// quotation marks, where no client's wrapping brings one to the start of a line.
+func (l *letter) offerAnswers() {
+	r := l.request
+	l.buttons(r.MayRemember)
+	if r.MayRemember || r.OnceOnly {
+		l.coverage("letter.always_would")
+	}
+	if r.Quorum > 1 && r.Offer != nil && !r.OnceOnly {
+		l.add(styleProse, l.Say("letter.always_needs_all"))
+	}
+	switch {
+	case r.Confirm:
+		l.note("letter.word_alone")
+	case r.DropsReason:
+		l.note("letter.words_are_dropped")
+	case r.DropsNote:
+		l.note("letter.note_is_dropped")
+	default:
+		l.note("letter.begin_with_word")
+	}
+}
+
+func (l *letter) buttons(withAlways bool) {
+	answer := func(word, effect, tone string) choice {
+		return choice{word: l.Say(word), label: l.With("letter.button", text.Args{Text: l.Say(word)}), effect: l.Say(effect), tone: tone}
+	}
+	choices := []choice{answer("letter.word_allow", "letter.choice_allow", "yes")}
+	if withAlways {
+		choices = append(choices, answer("letter.word_always", "letter.choice_always", "plain"))
+	}
+	choices = append(choices, answer("letter.word_deny", "letter.choice_deny", "no"))
+	l.blocks = append(l.blocks, block{style: styleChoices, choices: choices})
+}
+
+// offerOptions lists a question's choices, and gives each a button. A label is the agent's text, so its number leads.
+func (l *letter) offerOptions() {
+	var lines []string
+	var choices []choice
+	for i, key := range grants.OptionKeys(l.request.Options) {
+		line := key + ". " + display.Line(l.request.Options[i])
+		lines, choices = append(lines, line), append(choices, choice{word: key, label: shorten(line, 60), tone: "plain"})
+	}
+	l.excerpt(styleQuote, l.Say("label.options"), strings.Join(lines, "\n"), optionsRoom)
+	l.blocks = append(l.blocks, block{style: styleChoices, choices: choices})
+	if l.request.Multiple {
+		l.add(styleProse, l.Say("letter.choose_several"))
+	} else {
+		l.add(styleProse, l.Say("letter.choose_one"))
+	}
+}
+
+// coverage says what "always" reaches, in the sentence that code names.
+func (l *letter) coverage(code string) {
+	l.add(styleProse, l.With(code, text.Args{Text: l.Always(l.request, l.toolName(), l.cfg.Grants.TTL)}))
+	l.excerpt(styleCode, "", eachOnALine(l.Covered(l.request)), coveredRoom)
+}
+
+// toolName is the tool's name if that is plain enough to stand in one of mayi's own sentences.
+func (l *letter) toolName() string {
+	tool := display.Line(l.request.Tool)
+	unusual := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+	}
+	if tool == "" || len(tool) > 40 || strings.ContainsFunc(tool, unusual) || l.margin.holdsAllowWord(tool) {
+		return l.Say("letter.this_tool")
+	}
+	return tool
+}
+
+func (l *letter) offerStop() {
+	if l.request.SessionID != "" {
+		l.note("letter.stop_session")
+	} else if l.request.Pending() && !l.request.NoReply {
+		l.note("letter.stop_request")
+	}
+}

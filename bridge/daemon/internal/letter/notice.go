@@ -1,0 +1,120 @@
+package letter
+
+import (
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/store"
+)
+
+// notice writes a notice or an acknowledgement: what happened, then which request it was.
+func (l *letter) notice() {
+	switch l.mail.Kind {
+	case store.AckUnclear:
+		l.unclear()
+	case store.AckTooLate:
+		l.add(styleHeading, l.Say("letter.too_late"))
+		l.unchanged()
+	case store.AckReadLate:
+		l.add(styleHeading, l.Say("letter.read_late"))
+		l.add(styleProse, l.Say("letter.read_late_fault"))
+	case store.AckAlreadyDecided:
+		l.add(styleHeading, l.Say("letter.already_decided"))
+		l.unchanged()
+	case store.AckGranted:
+		l.add(styleHeading, l.Say("letter.remembered"))
+		l.standing()
+		l.coverage("letter.always_did")
+	case store.AckOnce:
+		l.add(styleHeading, l.Say("letter.counted_once"))
+		l.standing()
+		l.add(styleProse, l.Say("letter.nothing_remembered"))
+	case store.AckStopped:
+		l.stopped()
+	case store.AckResumed:
+		l.add(styleHeading, l.Say("letter.resumed"))
+		l.add(styleProse, l.Say("letter.resumed_detail"))
+	case store.AckQuestion:
+		l.questionBack()
+	case store.AckTooLarge:
+		l.add(styleHeading, l.Say("letter.too_large"))
+		l.add(styleProse, l.Say("letter.too_large_detail"))
+	case store.AckCounted:
+		l.add(styleHeading, l.Say("letter.counted"))
+		l.standing()
+	default:
+		l.add(styleHeading, l.Say("letter.no_answer_needed"))
+		l.standing()
+		l.excerpt(styleQuote, l.Say("letter.their_note"), display.Text(l.request.Note), recapRoom)
+	}
+	l.recap()
+	if l.mail.Kind != store.AckStopped {
+		l.offerStop()
+	}
+	l.facts()
+}
+
+// recap says which request a later mail is about.
+func (l *letter) recap() {
+	l.excerpt(styleQuote, l.Say("letter.the_request"), display.Text(l.shown.Summary), recapRoom)
+	l.excerpt(styleCode, l.Say("label.command"), display.Text(l.request.Command), recapRoom)
+}
+
+// standing says where the request stands now.
+func (l *letter) standing() {
+	l.add(styleProse, l.Outcome(l.request))
+	if l.request.Pending() {
+		l.quorum()
+	}
+}
+
+func (l *letter) unchanged() {
+	l.standing()
+	l.add(styleProse, l.Say("letter.changed_nothing"))
+}
+
+func (l *letter) questionBack() {
+	if l.request.DropsReason {
+		l.add(styleHeading, l.Say("letter.question_dropped"))
+		l.add(styleProse, l.Say("letter.denied_without_words"))
+		return
+	}
+	l.add(styleHeading, l.Say("letter.question_passed"))
+	l.add(styleProse, l.Say("letter.question_detail"))
+}
+
+func (l *letter) unclear() {
+	l.add(styleHeading, l.Say("letter.unclear"))
+	switch {
+	case l.request.Kind.Report:
+		l.add(styleProse, l.Say("letter.unclear_ended"))
+	case l.request.DropsReason:
+		l.add(styleProse, l.Say("letter.denied_without_words"))
+	default:
+		l.add(styleProse, l.Say("letter.unclear_denied"))
+	}
+	if l.mail.Typed == "" {
+		l.add(styleProse, l.Say("letter.nothing_typed"))
+	}
+	if because := l.request.Cause.Because; len(because) > 0 {
+		l.excerpt(styleFacts, "", display.Line(l.With("letter.unclear_because", text.Args{Because: because})), recapRoom)
+	}
+	l.excerpt(styleQuote, l.Say("letter.you_wrote"), display.Text(l.mail.Typed), recapRoom)
+	if l.request.Kind.FreeText {
+		l.add(styleProse, l.Say("letter.how_to_answer"))
+	} else {
+		l.add(styleProse, l.Say("letter.how_to_agree"))
+	}
+}
+
+func (l *letter) stopped() {
+	l.add(styleHeading, l.Say("letter.stopped"))
+	if l.request.SessionID == "" {
+		l.add(styleProse, l.Say("letter.stopped_no_session"))
+	} else {
+		l.add(styleProse, l.Say("letter.stopped_session"))
+	}
+	if !l.mail.StoppedUntil.IsZero() {
+		l.add(styleProse, l.With("letter.stop_holds", text.Args{Text: l.Time(l.mail.StoppedUntil, l.now)}))
+	}
+	l.add(styleProse, l.With("letter.as_for_this", text.Args{Text: l.Outcome(l.request)}))
+}

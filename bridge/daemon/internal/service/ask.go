@@ -1,0 +1,135 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+// gatewayTimeout stays under the ten minutes that AgentMail bridges wait.
+const gatewayTimeout = 540 * time.Second
+
+// Ask judges a request and stores it, settled or pending with its mail. For a
+// retry of an earlier call it returns that call's request, and created is false.
+func (s *Service) Ask(ctx context.Context, caller auth.Caller, asked wire.Request) (r lifecycle.Snapshot, created bool, err error) {
+	if err := caller.RequireAgent(); err != nil {
+		return r, false, err
+	}
+	timeout, err := timeoutOf(asked.TimeoutSeconds, s.Config().Limits)
+	if err != nil {
+		return r, false, err
+	}
+	return s.ask(ctx, caller, asked, timeout, false)
+}
+
+// AskByGateway is Ask for the gateway dialect, where a known relay key is a retry whatever the body.
+// Those clients know no limits and have no content field, so what is too long for its own field moves there, whole.
+func (s *Service) AskByGateway(ctx context.Context, caller auth.Caller, asked wire.Request) (r lifecycle.Snapshot, created bool, err error) {
+	if err := caller.RequireAgent(); err != nil {
+		return r, false, err
+	}
+	question := strings.TrimSpace(asked.Summary)
+	if question == "" {
+		return r, false, Invalid("question is required")
+	}
+	var overflow []string
+	if utf8.RuneCountInString(question) > wire.MaxSummary {
+		asked.Summary, overflow = lifecycle.Shorten(question, 200), append(overflow, question)
+	}
+	if detailLength(asked.Detail) > wire.MaxDetail {
+		text := string(asked.Detail)
+		_ = json.Unmarshal(asked.Detail, &text) // anything but a string stays as JSON
+		asked.Detail, overflow = nil, append(overflow, text)
+	}
+	asked.Content = strings.Join(overflow, "\n\n")
+	return s.ask(ctx, caller, asked, gatewayTimeout, true)
+}
+
+func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Request, timeout time.Duration, gateway bool) (_ lifecycle.Snapshot, created bool, err error) {
+	fresh, err := draft(caller.Name(), asked)
+	if err != nil {
+		return lifecycle.Snapshot{}, false, err
+	}
+	fresh.Gateway = gateway
+	// The call is judged outside the transaction, and again if that finds other settings, or the session with another root.
+	for {
+		j, err := s.settings.Load().judge(&fresh, asked.Tier)
+		if err != nil {
+			return lifecycle.Snapshot{}, false, err
+		}
+		var r store.Request
+		var root string
+		err = s.updateAs(ctx, caller, func(tx *transaction) (err error) {
+			r, created = fresh, false
+			if earlier, found := tx.RequestByRelay(r.Key, r.RelayKey); found {
+				return tx.repeat(&r, earlier)
+			}
+			session, _ := tx.Session(r.Key, r.SessionID)
+			root = cmp.Or(session.Root, r.Root)
+			if root != r.Root || j.settings != tx.settings {
+				return nil
+			}
+			created = true
+			return tx.open(&r, session, tx.withGrants(j).conclude(), timeout)
+		})
+		switch {
+		case err != nil:
+			return lifecycle.Snapshot{}, false, err
+		case r.ID != "":
+			return lifecycle.SnapshotOf(r), created, nil
+		}
+		fresh.Root = root
+	}
+}
+
+// repeat makes r the earlier request with its relay key, if it is a retry of that.
+func (tx *transaction) repeat(r *store.Request, earlier store.Request) error {
+	if earlier.Digest != r.Digest && !r.Gateway {
+		return errDuplicateRelay(earlier.ID)
+	}
+	*r = earlier
+	tx.LoadBody(r)
+	return nil
+}
+
+// open stores a new request as its judgement says. old is its session as it stands, or the zero value.
+func (tx *transaction) open(r *store.Request, old store.Session, result lifecycle.Judgement, timeout time.Duration) error {
+	if quota := tx.settings.DiskQuota(r.Key); quota > 0 && config.Size(tx.BytesOf(r.Key)+int64(r.Size())) > quota {
+		return errOverQuota(quota)
+	}
+	session := old
+	lifecycle.Join(&session, r, tx.Now())
+	t := lifecycle.Begin(r, tx)
+	t.Open(unlessStopped(result, session, tx.Now()), timeout)
+	if limit := tx.settings.Limits.PendingPerKey; r.Status == store.Pending && tx.PendingOf(r.Key) >= limit {
+		return errTooManyPending(limit)
+	}
+	if r.SessionID == "" {
+		tx.record(t)
+		return nil
+	}
+	lifecycle.CountOpened(&session, r)
+	tx.record(t)
+	if t.Settled {
+		lifecycle.CountSettled(&session, r)
+	}
+	tx.SaveSession(old, session)
+	return nil
+}
+
+// unlessStopped denies a call of a stopped session, whatever would have allowed it.
+func unlessStopped(result lifecycle.Judgement, session store.Session, now time.Time) lifecycle.Judgement {
+	if lifecycle.IsStopped(session, now) {
+		result.Outcome = lifecycle.Stopped(session.StoppedBy)
+	}
+	return result
+}

@@ -1,0 +1,133 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/store"
+)
+
+// This file is the service as package inbox uses it.
+
+const (
+	// MaxTokens bounds the look-ups that one mail can cause.
+	MaxTokens = 16
+	// maxFooters is how many paragraphs are remembered as one approver's footers.
+	maxFooters = 64
+	// recordReadsEvery spares the disk a write for each read of a healthy inbox.
+	recordReadsEvery = 5 * time.Second
+)
+
+// Receive gives a mail its effect on the request whose token it carries, once.
+func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) error {
+	return s.update(ctx, func(tx *transaction) error {
+		m, requests := received, tx.requestsOf(received.Tokens)
+		m.Typed = tx.stripTokens(m.Typed)
+		if len(requests) == 0 {
+			tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
+		}
+		for _, r := range requests {
+			if !tx.firstTime(&r, m.Receipt.MessageSHA256) {
+				continue
+			}
+			t := tx.step(&r, func(t *lifecycle.Transition) {
+				if len(requests) > 1 || len(m.Tokens) > MaxTokens {
+					t.Ignore(m, store.Cause{Code: "ignored.several_requests"})
+				} else {
+					t.Receive(m)
+				}
+			})
+			if t.BouncedFrom != "" {
+				tx.editHealth(func(health *store.MailHealth) { lifecycle.SendFailed(health, m.Bounce.Cause, t.BouncedFrom, tx.Now()) })
+			}
+		}
+		return nil
+	})
+}
+
+func (tx *transaction) requestsOf(tokens []string) (requests []store.Request) {
+	for _, token := range tokens {
+		r, found := tx.RequestByToken(token)
+		if found && !slices.ContainsFunc(requests, func(other store.Request) bool { return other.ID == r.ID }) {
+			requests = append(requests, r)
+		}
+	}
+	return requests
+}
+
+func (tx *transaction) rememberFooters(approver string, hashes []string) {
+	known := slices.DeleteFunc(tx.Footers(approver), func(hash string) bool { return slices.Contains(hashes, hash) })
+	known = append(known, hashes...)
+	tx.SaveFooters(approver, known[max(0, len(known)-maxFooters):])
+}
+
+// Skip records a message that could not be read.
+func (s *Service) Skip(ctx context.Context, cause store.Cause) error {
+	return s.update(ctx, func(tx *transaction) error {
+		tx.audit(store.Entry{Event: store.EventIgnored, Cause: &cause})
+		return nil
+	})
+}
+
+// Stale reports whether another replica knows approvers whom this one's settings may lack.
+func (s *Service) Stale(ctx context.Context) (stale bool, err error) {
+	err = s.view(ctx, func(tx *transaction) error { stale = tx.stale(); return nil })
+	return stale, err
+}
+
+// Cursor returns how far a folder of a mailbox has been read.
+func (s *Service) Cursor(ctx context.Context, mailbox, folder string) (cursor store.Cursor, found bool, err error) {
+	err = s.view(ctx, func(tx *transaction) error { cursor, found = tx.Cursor(mailbox, folder); return nil })
+	return cursor, found, err
+}
+
+// SaveCursor replaces what Cursor returns.
+func (s *Service) SaveCursor(ctx context.Context, mailbox, folder string, cursor store.Cursor) error {
+	return s.update(ctx, func(tx *transaction) error { tx.SaveCursor(mailbox, folder, cursor); return nil })
+}
+
+// OldestPending returns when the oldest pending request was made, or zero.
+func (s *Service) OldestPending(ctx context.Context) (oldest time.Time, err error) {
+	err = s.view(ctx, func(tx *transaction) error {
+		tx.SkipBodies()
+		for r := range tx.Requests(store.Filter{Status: store.Pending}) {
+			oldest = r.CreatedAt
+			break
+		}
+		return nil
+	})
+	return oldest, err
+}
+
+// InboxRead notes, where every replica finds it, that the inbox has just been read.
+func (s *Service) InboxRead(ctx context.Context) error {
+	return s.update(ctx, func(tx *transaction) error {
+		health, now := tx.MailHealth(), tx.Now()
+		sinceLast := now.Sub(health.InboxReadAt)
+		unchanged := !health.InboxReadableSince.IsZero() && !health.InboxDown && sinceLast >= 0 && sinceLast < recordReadsEvery
+		if !unchanged || len(tx.Due(now.Add(lifecycle.ReadBeforeDeadline), 1)) > 0 {
+			tx.editHealth(func(health *store.MailHealth) { lifecycle.InboxRead(health, now) })
+		}
+		return nil
+	})
+}
+
+// InboxFails notes why the inbox cannot be read. If the login is refused, the pending requests made
+// since newSince are denied, as they would have been had that been known. A zero newSince denies none.
+func (s *Service) InboxFails(ctx context.Context, cause store.Cause, loginRefused bool, newSince time.Time) error {
+	return s.update(ctx, func(tx *transaction) error {
+		tx.editHealth(func(health *store.MailHealth) { lifecycle.InboxFailed(health, cause, loginRefused, tx.Now()) })
+		if !loginRefused || newSince.IsZero() {
+			return nil
+		}
+		for r := range tx.Requests(store.Filter{Status: store.Pending, NewestFirst: true}) {
+			if r.CreatedAt.Before(newSince) {
+				break
+			}
+			tx.settleIfOpen(&r, lifecycle.LoginRefused(tx.MailHealth()))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,113 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+const (
+	defaultPage = 100
+	maxPage     = 1000
+	// pageBytes ends a page early, so that a thousand large diffs are never in memory together.
+	pageBytes = 8 << 20
+	// maxTimeline is the most entries shown for one request.
+	maxTimeline = 500
+)
+
+func pageSize(limit int) int { return min(cmp.Or(limit, defaultPage), maxPage) }
+
+// Get returns a request.
+func (s *Service) Get(ctx context.Context, caller auth.Caller, id string) (lifecycle.Snapshot, error) {
+	var r store.Request
+	err := s.view(ctx, func(tx *transaction) (err error) {
+		r, err = tx.find(caller, id)
+		return err
+	})
+	return lifecycle.SnapshotOf(r), err
+}
+
+// List returns a page of the requests that the caller may see, and the cursor of the next page if there is one.
+func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query) (page []lifecycle.Snapshot, next string, err error) {
+	if err := checkQuery(query); err != nil {
+		return nil, "", err
+	}
+	limit := pageSize(query.Limit)
+	filter := store.Filter{
+		Key: caller.Scope(), Status: store.Status(query.Status), TaskID: query.TaskID, ProjectID: query.ProjectID,
+		SessionID: query.SessionID, After: query.Cursor, NewestFirst: query.NewestFirst,
+	}
+	err = s.view(ctx, func(tx *transaction) error {
+		if query.RelayKey != "" {
+			if r, found := tx.RequestByRelay(caller.Name(), query.RelayKey); found {
+				page = append(page, lifecycle.SnapshotOf(r))
+			}
+			return nil
+		}
+		size := 0
+		for r := range tx.Requests(filter) {
+			if len(page) == limit || size > pageBytes {
+				next = page[len(page)-1].ID
+				break
+			}
+			page = append(page, lifecycle.SnapshotOf(r))
+			size += r.Size() + len(r.Note)
+		}
+		return nil
+	})
+	return page, next, err
+}
+
+func checkQuery(query wire.Query) error {
+	switch query.Status {
+	case "", wire.StatusPending, wire.StatusApproved, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered, wire.StatusSent:
+	default:
+		return Invalid("status must be pending, approved, denied, expired, answered or sent")
+	}
+	if query.Limit < 0 {
+		return Invalid(fmt.Sprintf("limit must be from 1 to %d", maxPage))
+	}
+	if query.Cursor != "" && !store.ValidID(query.Cursor) {
+		return errCursor()
+	}
+	return nil
+}
+
+func errCursor() error { return Invalid(`cursor must be the "next" of an earlier page`) }
+
+// Timeline returns a request and its audit entries.
+func (s *Service) Timeline(ctx context.Context, caller auth.Caller, id string) (_ lifecycle.Snapshot, trail []store.Entry, err error) {
+	var r store.Request
+	err = s.view(ctx, func(tx *transaction) (err error) {
+		r, err = tx.find(caller, id)
+		if err == nil {
+			trail = tx.Trail(id, maxTimeline)
+		}
+		return err
+	})
+	return lifecycle.SnapshotOf(r), trail, err
+}
+
+// Version changes when a request does, or what else its session has pending. It is far cheaper than Get.
+func (s *Service) Version(ctx context.Context, caller auth.Caller, id string) (version string, err error) {
+	err = s.view(ctx, func(tx *transaction) error {
+		tx.SkipBodies()
+		r, err := tx.find(caller, id)
+		version = r.UpdatedAt.String()
+		if r.Offer != nil {
+			version += fmt.Sprint(tx.RequestIDs(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Pending}, maxPage))
+		}
+		return err
+	})
+	return version, err
+}
+
+// WatchQueue signals changes to requests that are or were pending, until stop is called.
+func (s *Service) WatchQueue() (changed <-chan struct{}, stop func()) {
+	return s.store.Watch(store.QueueTopic)
+}

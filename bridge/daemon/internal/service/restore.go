@@ -1,0 +1,41 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/store"
+)
+
+// Disarm ends all that could still allow something in a store that came from a
+// backup, and returns how many requests and grants that was.
+//
+// The backup cannot know which of its pending requests were refused since, nor
+// which grants and logins were ended. Its mailbox cursor is old too, so a yes
+// that once lost to a refusal would be read again, and this time win.
+func (s *Service) Disarm(ctx context.Context) (requests, grants int, err error) {
+	// The store's own error is returned: it is for the operator.
+	err = s.store.Update(ctx, func(raw *store.Tx) error {
+		raw.SkipBodies()
+		tx := s.begin(raw)
+		totals, held := tx.Totals(), tx.Grants("")
+		requests, grants = totals.Pending, len(held)
+		tx.audit(store.Entry{
+			Event: store.EventRestored, Actor: lifecycle.System, Cause: &store.Cause{Code: "cause.backup_of", Text: totals.LastEntryAt.Format(time.RFC3339)},
+		})
+		for r := range tx.Requests(store.Filter{Status: store.Pending}) {
+			tx.apply(lifecycle.Force(&r, tx.Now(), lifecycle.Cancelled(store.Cause{Code: "reason.restored"})))
+		}
+		for _, grant := range held {
+			tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.store_restored"})
+		}
+		// What was unsent then has most likely gone out since.
+		for mail := range tx.Outbox("") {
+			tx.DeleteMail(mail)
+		}
+		tx.DeleteLogins()
+		return nil
+	})
+	return requests, grants, err
+}

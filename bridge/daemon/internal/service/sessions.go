@@ -1,0 +1,176 @@
+package service
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
+)
+
+// editSession changes a session's record, which it makes if the session's requests are from format 1.
+func (tx *transaction) editSession(key, id string, edit func(*store.Session)) {
+	if id == "" {
+		return // requests without a session have nothing to do with each other
+	}
+	old, found := tx.Session(key, id)
+	session := old
+	if !found {
+		session = store.Session{Key: key, ID: id, StartedAt: tx.Now(), SeenAt: tx.Now()}
+	}
+	edit(&session)
+	tx.SaveSession(old, session)
+}
+
+func liftStop(session *store.Session) { session.StoppedBy, session.StoppedUntil = "", time.Time{} }
+
+func (tx *transaction) stopSession(key, id string, outcome lifecycle.Outcome) {
+	tx.clearSession(key, id, outcome, outcome.DecidedBy, "cause.session_stopped")
+	tx.editSession(key, id, func(session *store.Session) {
+		session.StoppedBy, session.StoppedUntil, session.SeenAt = outcome.DecidedBy, tx.Now().Add(lifecycle.StopHolds), tx.Now()
+	})
+}
+
+// clearSession gives outcome to all that a session waits for, and revokes its grants for the cause that code names.
+func (tx *transaction) clearSession(key, id string, outcome lifecycle.Outcome, by, code string) {
+	if id == "" {
+		return
+	}
+	for r := range tx.Requests(store.Filter{Key: key, SessionID: id, Status: store.Pending}) {
+		if !r.NoReply {
+			tx.settleIfOpen(&r, outcome)
+		}
+	}
+	for _, grant := range tx.SessionGrants(key, id) {
+		tx.revoke(grant, by, &store.Cause{Code: code})
+	}
+}
+
+// EndSession revokes the grants of one of the caller's sessions, cancels what it has pending, and lifts its stop.
+func (s *Service) EndSession(ctx context.Context, caller auth.Caller, id string) error {
+	if err := caller.RequireAgent(); err != nil {
+		return err
+	}
+	return s.updateAs(ctx, caller, func(tx *transaction) error {
+		tx.clearSession(caller.Name(), id, lifecycle.Cancelled(store.Cause{Code: "reason.session_ended"}), caller.Actor(), "cause.session_ended")
+		if _, found := tx.Session(caller.Name(), id); found {
+			tx.editSession(caller.Name(), id, func(session *store.Session) {
+				liftStop(session)
+				session.Ended = true
+			})
+		}
+		return nil
+	})
+}
+
+// StopSession does what a reply of "stop" does. key may be empty, unless several keys have a session with that ID.
+func (s *Service) StopSession(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error) {
+	if err := caller.RequireWriter(); err != nil {
+		return wire.Session{}, err
+	}
+	return s.steerSession(ctx, caller, key, id, store.EventStopped, func(tx *transaction, key string) {
+		tx.stopSession(key, id, lifecycle.Stopped(caller.Actor()))
+	})
+}
+
+// ResumeSession lifts a stop. The grants that the stop revoked do not come back.
+func (s *Service) ResumeSession(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error) {
+	if err := caller.RequireAdmin(); err != nil {
+		return wire.Session{}, err
+	}
+	return s.steerSession(ctx, caller, key, id, store.EventResumed, func(tx *transaction, key string) { tx.editSession(key, id, liftStop) })
+}
+
+func (s *Service) steerSession(ctx context.Context, caller auth.Caller, key, id string, event store.Event, steer func(tx *transaction, key string)) (result wire.Session, err error) {
+	err = s.updateAs(ctx, caller, func(tx *transaction) error {
+		session, err := tx.findSession(caller, key, id)
+		if err != nil {
+			return err
+		}
+		tx.audit(store.Entry{Event: event, Actor: caller.Actor(), Key: session.Key, SessionID: id, ProjectID: session.ProjectID})
+		steer(tx, session.Key)
+		session, _ = tx.Session(session.Key, id)
+		result = tx.describeSession(session)
+		return nil
+	})
+	return result, err
+}
+
+func (tx *transaction) findSession(caller auth.Caller, key, id string) (store.Session, error) {
+	found := slices.DeleteFunc(tx.SessionsNamed(id), func(s store.Session) bool { return !caller.Sees(s.Key) || key != "" && s.Key != key })
+	switch len(found) {
+	case 0:
+		return store.Session{}, errNotFound("session", "Check the id with `mayi sessions list`.")
+	case 1:
+		return found[0], nil
+	}
+	return store.Session{}, Invalid(fmt.Sprintf("%d keys have a session with that id, among them %q and %q; name the key too", len(found), found[0].Key, found[1].Key))
+}
+
+// Sessions returns a page of the sessions that the caller may see, the most recently seen first.
+func (s *Service) Sessions(ctx context.Context, caller auth.Caller, query wire.SessionQuery) (page wire.SessionPage, err error) {
+	if _, err := hex.DecodeString(query.Cursor); err != nil {
+		return page, errCursor()
+	}
+	err = s.view(ctx, func(tx *transaction) error {
+		tx.SkipBodies()
+		sessions, next := tx.Sessions(caller.Scope(), query.Cursor, pageSize(query.Limit))
+		slices.SortStableFunc(sessions, func(a, b store.Session) int { return b.SeenAt.Compare(a.SeenAt) })
+		page = wire.SessionPage{Sessions: make([]wire.Session, len(sessions)), Next: next}
+		for i, session := range sessions {
+			page.Sessions[i] = tx.describeSession(session)
+		}
+		return nil
+	})
+	return page, err
+}
+
+func (tx *transaction) describeSession(s store.Session) wire.Session {
+	session := wire.Session{
+		ID: s.ID, Key: s.Key, State: wire.SessionActive, Root: s.Root, Goal: s.Goal, ProjectID: s.ProjectID, Branch: s.Branch,
+		Passed: s.Passed, Asked: s.Asked, Refused: s.Refused, Expired: s.Expired, StartedAt: s.StartedAt, SeenAt: s.SeenAt,
+	}
+	for r := range tx.Requests(store.Filter{Key: s.Key, SessionID: s.ID, Status: store.Pending}) {
+		kind, _ := lifecycle.KindNamed(wire.Kind(r.Kind))
+		switch {
+		case !kind.Report:
+			session.Pending++
+		case !r.NoReply:
+			session.ReportID, session.State = r.ID, wire.SessionWaiting
+		}
+	}
+	switch {
+	case lifecycle.IsStopped(s, tx.Now()):
+		session.State, session.StoppedBy, session.StoppedUntil = wire.SessionStopped, s.StoppedBy, &s.StoppedUntil
+	case s.Ended:
+		session.State = wire.SessionEnded
+	}
+	return session
+}
+
+// NotDone returns the latest of a session's calls that were refused or expired. A large one comes without its body.
+func (s *Service) NotDone(ctx context.Context, caller auth.Caller, session wire.Session, limit int) (list []lifecycle.Snapshot, err error) {
+	if !caller.Sees(session.Key) {
+		return nil, nil
+	}
+	err = s.view(ctx, func(tx *transaction) error {
+		tx.SkipBodies()
+		for _, status := range []store.Status{store.Denied, store.Expired} {
+			for _, id := range tx.RequestIDs(store.Filter{Key: session.Key, SessionID: session.ID, Status: status, NewestFirst: true}, 2*limit) {
+				r, _ := tx.Request(id)
+				if snapshot := lifecycle.SnapshotOf(r); !snapshot.Kind.Report && snapshot.Via != wire.ViaCancelled {
+					list = append(list, snapshot)
+				}
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(list, func(a, b lifecycle.Snapshot) int { return strings.Compare(b.ID, a.ID) })
+	return list[:min(len(list), limit)], err
+}

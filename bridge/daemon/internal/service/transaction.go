@@ -1,0 +1,162 @@
+package service
+
+import (
+	"time"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/store"
+)
+
+// transaction is one of the store's, with the settings that hold during it. It is the lifecycle's World.
+type transaction struct {
+	*store.Tx
+	service  *Service
+	settings *settings
+	// judged holds, by request, what was worked out before the transaction began.
+	judged map[string]lifecycle.Judgement
+}
+
+func (s *Service) begin(tx *store.Tx) *transaction {
+	return &transaction{Tx: tx, service: s, settings: s.settings.Load()}
+}
+
+func (tx *transaction) Config() *config.Config { return tx.settings.Config }
+func (tx *transaction) NewToken() string       { return token.New() }
+
+func (tx *transaction) HasAgent(name string) bool {
+	return tx.settings.keys.HasAgent(name) || tx.stale()
+}
+
+func (tx *transaction) HasApprover(address, key string) bool {
+	return tx.settings.MayDecide(address, key) || tx.stale()
+}
+
+func (tx *transaction) InterruptedSince(moment time.Time) bool {
+	clock := tx.service.uptime.Load()
+	return clock != nil && clock.InterruptedWithin(tx.Now().Sub(moment))
+}
+
+// step lets move change a request, and stores the result.
+func (tx *transaction) step(r *store.Request, move func(*lifecycle.Transition)) *lifecycle.Transition {
+	t := lifecycle.Begin(r, tx)
+	move(t)
+	tx.apply(t)
+	return t
+}
+
+// settleIfOpen gives a stored request an outcome, unless it has one or is due another.
+func (tx *transaction) settleIfOpen(r *store.Request, outcome lifecycle.Outcome) {
+	tx.step(r, func(t *lifecycle.Transition) {
+		if t.StillOpen() {
+			t.Settle(outcome)
+		}
+	})
+}
+
+// apply stores a transition of a request that was stored before, and all that follows from it.
+func (tx *transaction) apply(t *lifecycle.Transition) {
+	r := t.Request
+	tx.record(t)
+	if t.Settled {
+		tx.editSession(r.Key, r.SessionID, func(session *store.Session) { lifecycle.CountSettled(session, r) })
+	}
+	if len(t.Grantors) > 0 {
+		tx.grant(r, t.Grantors)
+	}
+	if t.StopSession != nil {
+		tx.stopSession(r.Key, r.SessionID, *t.StopSession)
+	}
+	if t.ResumedBy != "" {
+		tx.editSession(r.Key, r.SessionID, liftStop)
+	}
+	if len(t.NewFooters) > 0 {
+		tx.rememberFooters(t.FooterOf, t.NewFooters)
+	}
+}
+
+// record stores a transition's request, audit entries and mail.
+func (tx *transaction) record(t *lifecycle.Transition) {
+	r := t.Request
+	if t.Changed {
+		tx.save(r)
+	}
+	for _, entry := range t.Audit {
+		tx.auditRequest(r, entry)
+	}
+	if t.Settled && len(r.Voters) > 0 {
+		for _, unsent := range tx.MailOf(*r) {
+			if lifecycle.Asks(unsent.Kind) {
+				tx.DeleteMail(unsent)
+			}
+		}
+	}
+	for _, mail := range t.Mail {
+		tx.queue(r, mail)
+	}
+	if t.Answer != nil && tx.firstTime(r, string(t.Answer.Kind)+" "+t.Answer.To) {
+		tx.queue(r, *t.Answer)
+	}
+	if t.Settled && tx.service.onOutcome != nil {
+		ending := lifecycle.EndingOf(r)
+		tx.AfterCommit(func() { tx.service.onOutcome(ending) })
+	}
+}
+
+// save words a request's new causes, for those who read the store itself, and stores it.
+func (tx *transaction) save(r *store.Request) {
+	if r.Cause != nil && r.Reason == "" {
+		r.Cause = withoutTokens(r.Cause)
+		r.Reason = tx.word(r.Cause)
+	}
+	if r.IgnoredCause != nil {
+		r.IgnoredCause = withoutTokens(r.IgnoredCause)
+		r.IgnoredWhy = tx.word(r.IgnoredCause)
+	}
+	for i := range r.Voters {
+		voter := &r.Voters[i]
+		if voter.LostCause != nil && voter.Lost == "" {
+			voter.LostCause = withoutTokens(voter.LostCause)
+			voter.Lost = tx.word(voter.LostCause)
+		}
+	}
+	r.UpdatedAt = tx.Now()
+	tx.SaveRequest(r)
+}
+
+func (tx *transaction) word(cause *store.Cause) string {
+	return text.In(tx.settings.Language).Cause(cause)
+}
+
+// withoutTokens is for a cause that quotes a server or a mail. It also keeps each quotation short.
+func withoutTokens(cause *store.Cause) *store.Cause {
+	return cause.Rewrite(func(quoted string) string { return lifecycle.Shorten(token.Hide(quoted), 400) })
+}
+
+func (tx *transaction) queue(r *store.Request, mail store.Mail) {
+	mail.RequestID, mail.Key = r.ID, r.Key
+	tx.QueueMail(mail)
+}
+
+// firstTime reports whether this is the first call for that request and fingerprint.
+func (tx *transaction) firstTime(r *store.Request, fingerprint string) bool {
+	if tx.SeenReply(r.ID, fingerprint) {
+		return false
+	}
+	tx.MarkReply(r.ID, fingerprint)
+	return true
+}
+
+// find returns a request that the caller may see. Another key's is simply not there.
+func (tx *transaction) find(caller auth.Caller, id string) (store.Request, error) {
+	if store.ValidID(id) {
+		r, found := tx.Request(id)
+		if found && caller.Sees(r.Key) {
+			return r, nil
+		}
+	}
+	return store.Request{}, errNotFound("request", "Check the id with `mayi list`. Settled requests are kept for store.retention.")
+}

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"context"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/store"
+)
+
+// maxReaders bounds how many of a key's waiters read the store at once, for all may be woken together.
+const maxReaders = 8
+
+// Settled is the usual thing to wait for.
+func Settled(r lifecycle.Snapshot) bool { return !r.Pending() }
+
+// Await returns once done is true of a request, or when hold ends. done sees a large request without its body.
+// The caller then reads the request: thousands may wait, and none of them holds it meanwhile.
+func (s *Service) Await(hold context.Context, caller auth.Caller, id string, done func(lifecycle.Snapshot) bool) (err error) {
+	changed, stop := s.store.Watch(store.RequestTopic(id))
+	defer stop()
+	slots := s.readSlotsOf(caller)
+	for over := false; hold.Err() == nil; {
+		slots <- struct{}{}
+		OnOwnStack(func() {
+			defer func() { <-slots }()
+			err = s.view(context.WithoutCancel(hold), func(tx *transaction) error {
+				tx.SkipBodies()
+				r, err := tx.find(caller, id)
+				over = err == nil && done(lifecycle.SnapshotOf(r))
+				return err
+			})
+		})
+		if over || err != nil {
+			break
+		}
+		select {
+		case <-changed:
+		case <-hold.Done():
+		}
+	}
+	return err
+}
+
+func (s *Service) readSlotsOf(caller auth.Caller) chan struct{} {
+	slots, _ := s.readSlots.LoadOrStore(caller.Name(), make(chan struct{}, maxReaders))
+	return slots.(chan struct{})
+}
+
+// OnOwnStack runs work in a goroutine, and waits for it. Decoding a request
+// grows a stack to 32 KiB, which the caller would keep all through a long wait.
+func OnOwnStack(work func()) {
+	panicked := make(chan any)
+	go func() {
+		defer func() { panicked <- recover() }()
+		work()
+	}()
+	if cause := <-panicked; cause != nil {
+		panic(cause)
+	}
+}

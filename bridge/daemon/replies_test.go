@@ -1,0 +1,235 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer"
+	"github.com/mayi/mayi/store"
+)
+
+func tokenIn(text string) string { return regexp.MustCompile(`mayi-[a-z2-7]{20}`).FindString(text) }
+
+func TestTheTokenIsFoundWhereverItSurvives(t *testing.T) {
+	l := newLab(t)
+	for name, strip := range map[string]func(*mailer.Message){
+		"in the threading headers": func(m *mailer.Message) { m.Subject, m.Text = "Re: it", "yes" },
+		"in the subject":           func(m *mailer.Message) { m.InReplyTo, m.References, m.Text = "", nil, "yes" },
+		"in a shouted subject": func(m *mailer.Message) {
+			m.InReplyTo, m.References, m.Text, m.Subject = "", nil, "yes", strings.ToUpper(m.Subject)
+		},
+		"in the quote": func(m *mailer.Message) { m.InReplyTo, m.References, m.Subject = "tencent_1@qq.com", nil, "Re: it" },
+		"typed": func(m *mailer.Message) {
+			m.InReplyTo, m.References, m.Subject, m.Text = "", nil, "it", "yes "+tokenIn(m.Subject)
+		},
+	} {
+		a := l.ask(wire.Request{Summary: name})
+		reply := l.replyOf(alice, a, "yes")
+		strip(&reply)
+		l.deliver(reply)
+		if got := l.want(a, wire.StatusApproved, wire.ViaHuman); got.Note != "yes" {
+			t.Errorf("%s: note %q", name, got.Note)
+		}
+		if entry := l.awaitTrail(a, store.EventOutcome, 1); entry.MessageID != reply.MessageID || len(entry.MessageSHA256) != 64 || entry.Verified == "" {
+			t.Errorf("%s: receipt %+v", name, entry.Receipt)
+		}
+	}
+}
+
+func TestWhatDoesNotCountLeavesTheRequestPending(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Replies.Acknowledge = config.AcknowledgeAll
+		cfg.EscalateTo = []string{bob}
+		cfg.Aliases = map[string][]string{alice: {"alice@corp.test"}}
+	})
+	neighbour := l.replyOf(alice, l.ask(wire.Request{Summary: "neighbour"}), "")
+	for name, c := range map[string]struct {
+		alter  func(*mailer.Message)
+		header string
+		why    string
+	}{
+		"a stranger":       {alter: func(m *mailer.Message) { m.From = "mallory@lab.test" }, why: "neither the approver"},
+		"another approver": {alter: func(m *mailer.Message) { m.From = bob }, why: "neither the approver"},
+		"a display name":   {alter: func(m *mailer.Message) { m.From, m.FromName = "mallory@lab.test", alice }, why: "neither the approver"},
+		"two requests":     {alter: func(m *mailer.Message) { m.Text += neighbour.Text }, why: "more than one request"},
+		"two senders":      {header: "From: " + alice, why: "exactly one From"},
+		"dmarc":            {header: "Authentication-Results: mx.lab.test; dmarc=fail header.from=lab.test", why: "dmarc"},
+		"a vacation":       {header: "Auto-Submitted: auto-replied", why: "not a person"},
+		"a forward":        {alter: func(m *mailer.Message) { m.Subject = "Fwd: " + strings.TrimPrefix(m.Subject, "Re: ") }, why: "not a person"},
+	} {
+		a := l.ask(wire.Request{Summary: name})
+		bad := l.replyOf(alice, a, "allow")
+		if c.alter != nil {
+			c.alter(&bad)
+			l.deliver(bad)
+		} else {
+			l.deliver(bad, c.header)
+		}
+		if entry := l.awaitTrail(a, store.EventIgnored, 1); !strings.Contains(strings.ToLower(entry.Detail), strings.ToLower(c.why)) {
+			t.Errorf("%s: ignored because %q", name, entry.Detail)
+		}
+		l.wantPending(a)
+		l.awaitQuiet()
+		if acks := l.mails(alice, a, store.AckCounted); len(acks) > 0 || l.mail.Count(bob) > 0 {
+			t.Errorf("%s was answered", name)
+		}
+		good := l.replyOf(alice, a, "allow")
+		good.From = "Alice@Corp.test"
+		l.deliver(good)
+		if got := l.want(a, wire.StatusApproved, wire.ViaHuman); got.DecidedBy != alice {
+			t.Errorf("%s: decided by %q", name, got.DecidedBy)
+		}
+	}
+}
+
+func TestAnUnclearReplyDeniesAndIsAcknowledgedOnce(t *testing.T) {
+	l := newLab(t)
+	for i, typed := range []string{"ok", "", "yes, but only on staging"} {
+		a := l.ask(wire.Request{Summary: fmt.Sprint("unclear ", i)})
+		l.reply(alice, a, typed)
+		if got := l.want(a, wire.StatusDenied, wire.ViaHuman, "unclear; ask again"); got.Note != typed {
+			t.Errorf("note %q", got.Note)
+		}
+		l.reply(alice, a, "allow")
+		l.reply(alice, a, "ALLOW")
+		l.awaitTrail(a, store.EventIgnored, 2)
+		l.awaitQuiet()
+		if unclear, decided := l.mails(alice, a, store.AckUnclear), l.mails(alice, a, store.AckAlreadyDecided); len(unclear) != 1 || len(decided) != 1 {
+			t.Errorf("%d and %d acknowledgements, want one of each", len(unclear), len(decided))
+		}
+		l.want(a, wire.StatusDenied, wire.ViaHuman)
+	}
+}
+
+func TestAcknowledgementsFollowTheSetting(t *testing.T) {
+	for policy, want := range map[config.Acknowledge]int{config.AcknowledgeNone: 0, config.AcknowledgeSurprises: 1, config.AcknowledgeAll: 2} {
+		t.Run(string(policy), func(t *testing.T) {
+			l := newLab(t, func(cfg *config.Config) { cfg.Replies.Acknowledge = policy })
+			plain, unclear := l.ask(wire.Request{Summary: "plain"}), l.ask(wire.Request{Summary: "unclear"})
+			l.reply(alice, plain, "deny")
+			l.reply(alice, unclear, "好的")
+			l.want(unclear, wire.StatusDenied, wire.ViaHuman)
+			l.awaitQuiet()
+			if got := l.mail.Count(alice) - 2; got != want {
+				t.Errorf("%d acknowledgements, want %d", got, want)
+			}
+		})
+	}
+}
+
+func TestAMailActsOnceHoweverOftenItIsSeen(t *testing.T) {
+	l := newLab(t)
+	stopped := l.ask(bash("s", "touch a"))
+	stop := l.replyOf(alice, stopped, "stop")
+	l.deliver(stop)
+	l.want(stopped, wire.StatusDenied, wire.ViaHuman)
+	l.resume(stopped)
+	later := l.ask(bash("s", "touch b"))
+	raw, err := l.mail.Await(t.Context(), mailbox, 0)
+	l.must(err)
+	l.must(l.mail.Deliver(mailbox, raw))
+	l.reply(alice, later, "allow")
+	l.want(later, wire.StatusApproved, wire.ViaHuman)
+}
+
+func TestOneMailboxAsBridgeAndApprover(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Approvers, cfg.Replies.Acknowledge = []string{mailbox}, config.AcknowledgeAll
+	})
+	a := l.ask(wire.Request{Summary: "yes allow"})
+	reply := l.replyOf(mailbox, a, "同意")
+	reply.InReplyTo, reply.References = "tencent_REWRITTEN@qq.com", nil
+	l.deliver(reply)
+	l.want(a, wire.StatusApproved, wire.ViaHuman)
+	l.awaitMail(mailbox, a, store.AckCounted)
+	after := l.ask(wire.Request{Summary: "after"})
+	l.reply(mailbox, after, "deny")
+	l.want(after, wire.StatusDenied, wire.ViaHuman)
+	if ignored := l.trail(a, store.EventIgnored); len(ignored) > 0 {
+		t.Errorf("its own mail was taken for a reply: %+v", ignored)
+	}
+}
+
+func bounceOf(messageID, action string) []byte {
+	return []byte(strings.ReplaceAll(`From: MAILER-DAEMON@lab.test
+To: bridge@lab.test
+Subject: Delivery Status Notification
+Content-Type: multipart/report; report-type=delivery-status; boundary=b
+
+--b
+Content-Type: message/delivery-status
+
+Reporting-MTA: dns; lab.test
+
+Final-Recipient: rfc822; alice@lab.test
+Action: `+action+`
+Status: 4.2.2
+Diagnostic-Code: smtp; 452 no room for `+messageID+`
+
+--b
+Content-Type: text/rfc822-headers
+
+Message-ID: <`+messageID+`>
+
+--b--
+`, "\n", "\r\n"))
+}
+
+func TestOnlyAFinalBounceOfTheFirstMailDenies(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) { cfg.RemindAfter = time.Minute })
+	a := l.ask(wire.Request{Summary: "bouncing"})
+	first := l.awaitMail(alice, a, store.MailRequest)
+	l.awaitTrail(a, store.EventMailed, 1)
+	l.jump(time.Minute)
+	l.must(l.mail.Deliver(mailbox, bounceOf(first.MessageID, "delayed")))
+	l.must(l.mail.Deliver(mailbox, bounceOf(l.awaitMail(alice, a, store.MailReminder).MessageID, "failed")))
+	l.awaitTrail(a, store.EventBounced, 1)
+	l.wantPending(a)
+	l.must(l.mail.Deliver(mailbox, bounceOf(first.MessageID, "failed")))
+	if got := l.want(a, wire.StatusDenied, wire.ViaPermanentFailure, "bounced", alice); got.DecidedBy != "system" {
+		t.Errorf("decided by %q", got.DecidedBy)
+	}
+}
+
+func TestMailPastTheLimitsIsSkippedAndTheNextIsRead(t *testing.T) {
+	l := newLab(t)
+	a := l.ask(wire.Request{Summary: "behind the rubbish"})
+	var deep strings.Builder
+	for level := range 2000 {
+		fmt.Fprintf(&deep, "Content-Type: multipart/mixed; boundary=b%d\r\n\r\n--b%[1]d\r\n", level)
+	}
+	l.must(l.mail.Deliver(mailbox, []byte("From: "+alice+"\r\n"+deep.String())))
+	l.must(l.mail.Deliver(mailbox, []byte("From: friend@lab.test\r\nSubject: private\r\n\r\nlunch?\r\n")))
+	l.reply(alice, a, "allow")
+	l.want(a, wire.StatusApproved, wire.ViaHuman)
+	var export strings.Builder
+	l.must(l.as("admin").ExportAudit(t.Context(), &export))
+	if !strings.Contains(export.String(), "was skipped") || strings.Contains(export.String(), "friend@") {
+		t.Errorf("the audit log should have the skipped mail and not the private one:\n%s", export.String())
+	}
+}
+
+func TestFailingDNSDelaysAReplyAndThenDenies(t *testing.T) {
+	l := prepareLab(t, func(cfg *config.Config) { cfg.Mail.Verify = config.VerifyDKIM })
+	var lookups atomic.Int32
+	l.lookupTXT = func(context.Context, string) ([]string, error) {
+		lookups.Add(1)
+		return nil, &net.DNSError{Err: "timed out", IsTimeout: true, IsTemporary: true}
+	}
+	l.up()
+	l.awaitReady()
+	a := l.ask(wire.Request{Summary: "signed"})
+	l.deliver(l.replyOf(alice, a, "allow"), "DKIM-Signature: v=1; a=rsa-sha256; d=lab.test; s=s; h=from:to:subject:date:message-id:in-reply-to:content-type; bh=AAAA; b=AAAA")
+	l.until("a second try", func() bool { return lookups.Load() > 1 })
+	l.wantPending(a)
+	l.runClock("the reply to be given up", func() bool { return len(l.trail(a, store.EventOutcome)) > 0 })
+	l.want(a, wire.StatusDenied, wire.ViaTransport, "DNS")
+}
