@@ -1,0 +1,98 @@
+// Package driver holds an agent that mayi has started. Each folder below speaks one host's protocol
+// and implements [Agent]; a [Session] is the loop around any of them.
+package driver
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// Driver describes one agent program.
+type Driver struct {
+	// Name is the value of --agent.
+	Name string
+	// Command starts the program, and the user's arguments follow it. If it is empty, they are the whole command.
+	Command []string
+	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.
+	// ctx bounds only the opening.
+	Open func(ctx context.Context, run Run) (Agent, error)
+	// Interactive is the command with which a person goes on with a conversation. It is nil if there is none.
+	Interactive func(id string) []string
+}
+
+// Run is what a driver is given for one life of its program.
+type Run struct {
+	// Command is the Driver's, with the user's arguments.
+	Command []string
+	// Dir is the folder in which the agent works.
+	Dir string
+	// Resume is the ID of an earlier Agent, or empty for a new conversation.
+	Resume string
+	// Version is mayi's.
+	Version string
+	// Start runs the program in Dir, with more variables if given. Open calls it once, and never has to end
+	// the process: the Session does. The driver must read its output to the end.
+	Start func(command []string, env ...string) (*child.Process, error)
+	// Ask is the gate. It adds the session, root, goal and tier. Only Allowed lets a call run: a parked call is refused
+	// like any other, with its Reason. If a person says stop, the program is killed before Ask returns.
+	Ask func(ctx context.Context, request wire.Request) wire.Approval
+	// Tell passes on what the agent does, but not what a host replays on resuming. Calls may overlap.
+	Tell func(Event)
+}
+
+// Agent is a running program with one conversation open.
+type Agent interface {
+	// ID names the conversation for Run.Resume. It is empty if the agent cannot resume.
+	ID() string
+	// Turn gives the agent text as its user's words, never as a slash command, and returns when it has no more to do.
+	// It must return soon after ctx has ended or the program has exited. The error is the true cause: the
+	// program's own for an exit, and a *LimitError for a rate or usage limit.
+	Turn(ctx context.Context, text string) error
+	// Steer adds text to the turn that is running, which then does not end before the agent has it.
+	// It returns ErrNotNow if the text was certainly not taken, and it then becomes the next turn.
+	Steer(ctx context.Context, text string) error
+}
+
+var (
+	// ErrNotNow means that no turn is running, or that the host takes no text during one.
+	ErrNotNow = errors.New("the agent cannot take a message now")
+	// ErrForgotten is wrapped by Open when the host does not have the conversation to resume.
+	ErrForgotten = errors.New("the agent no longer has this conversation")
+)
+
+// LimitError is a rate or usage limit of the model's provider.
+type LimitError struct {
+	// Message is the host's own.
+	Message string
+	// Until is when the limit ends. It is zero if the host does not say.
+	Until time.Time
+}
+
+func (e *LimitError) Error() string { return e.Message }
+
+// Event is one step of a session.
+type Event struct {
+	Kind EventKind
+	Text string
+}
+
+// EventKind says what an Event's text is.
+type EventKind string
+
+// A driver tells the first three, and a Session the rest.
+const (
+	// Said is one whole message of the agent, and not of a subagent. A turn's last is its report.
+	Said EventKind = "said"
+	// Did is a line about a tool call, asked about or not, such as its command.
+	Did EventKind = "did"
+	// Trouble is a fault that the host works round, such as a retry. It is no sign of progress.
+	Trouble EventKind = "trouble"
+	// Decided is a line about the outcome of a request.
+	Decided EventKind = "decided"
+	// Opened carries the Agent's ID.
+	Opened EventKind = "opened"
+)
