@@ -63,7 +63,6 @@ func serve(ctx context.Context, path string, log *slog.Logger) error {
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not take the daemon with it
-	go paceCollector(ctx)
 	cfg, err := loadSettings(path, log)
 	if err != nil {
 		return err
