@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mayi/mayi/bridge/doctor"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/cmd/internal/doctor"
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
 

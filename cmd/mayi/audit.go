@@ -1,15 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/daemon/history"
 	"github.com/mayi/mayi/store"
 )
 
@@ -19,7 +19,7 @@ func auditCommand() *cobra.Command {
 
 func auditExportCommand() *cobra.Command {
 	var daemon daemonFlags
-	var filter auditFilter
+	var filter history.AuditFilter
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Print the audit log as JSON Lines",
@@ -33,23 +33,20 @@ an export without one is a chain that 'mayi audit verify' can check.`,
 			if err != nil {
 				return err
 			}
-			if filter == (auditFilter{}) {
-				return connection.ExportAudit(cmd.Context(), cmd.OutOrStdout())
-			}
-			return filter.export(cmd.Context(), connection, cmd.OutOrStdout())
+			return filter.Export(cmd.Context(), connection, cmd.OutOrStdout())
 		},
 	}
 	daemon.register(cmd)
 	cmd.Flags().Func("since", "leave out what is before this `day` (in UTC), or time in RFC 3339", func(text string) (err error) {
-		filter.since, _, err = parsePeriod(text)
+		filter.Since, _, err = parsePeriod(text)
 		return err
 	})
 	cmd.Flags().Func("until", "leave out what is after this `day` or time", func(text string) (err error) {
-		_, filter.before, err = parsePeriod(text)
+		_, filter.Before, err = parsePeriod(text)
 		return err
 	})
-	cmd.Flags().StringVar(&filter.project, "project", "", "only the entries of this `project`")
-	cmd.Flags().StringVar(&filter.key, "key", "", "only the entries of the agent key with this `name`")
+	cmd.Flags().StringVar(&filter.Project, "project", "", "only the entries of this `project`")
+	cmd.Flags().StringVar(&filter.Key, "key", "", "only the entries of the agent key with this `name`")
 	cmd.Flags().Bool("json", true, "print JSON, as it always does")
 	return cmd
 }
@@ -92,13 +89,19 @@ func openExport(cmd *cobra.Command, daemon *daemonFlags, args []string) (io.Read
 	if err != nil {
 		return nil, err
 	}
-	return streamAudit(cmd.Context(), connection), nil
+	return history.Audit(cmd.Context(), connection), nil
 }
 
-func streamAudit(ctx context.Context, daemon *client.Client) io.ReadCloser {
-	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(daemon.ExportAudit(ctx, writer)) }()
-	return reader
+// parsePeriod reads a day or a moment, and returns its start and the first moment after it.
+func parsePeriod(text string) (start, after time.Time, err error) {
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day, day.AddDate(0, 0, 1), nil
+	}
+	moment, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return start, after, errors.New("give a day such as 2026-12-31, or a time such as 2026-12-31T18:00:00+01:00")
+	}
+	return moment, moment.Add(time.Nanosecond), nil
 }
 
 // printChain reports the result of a verification, and passes its error on.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/mayi/mayi/cmd/internal/backup"
+	"github.com/mayi/mayi/bridge/daemon/backup"
 )
 
 func backupCommand() *cobra.Command {

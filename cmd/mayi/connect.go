@@ -2,20 +2,13 @@ package main
 
 import (
 	"cmp"
-	"crypto/x509"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/config"
 )
-
-const defaultURL = "http://127.0.0.1:8470"
 
 // daemonFlags find the daemon and a key: by flag, else environment, else file.
 type daemonFlags struct {
@@ -29,20 +22,16 @@ func (f *daemonFlags) register(cmd *cobra.Command) {
 }
 
 // given returns what flags and the environment say. Its fields may be empty.
-func (f *daemonFlags) given() (config.Client, error) {
-	key := os.Getenv("MAYI_KEY")
-	if f.keyFile != "" {
-		var err error
-		key, err = readKey(f.keyFile)
-		if err != nil {
-			return config.Client{}, err
-		}
-	}
-	return config.Client{
+func (f *daemonFlags) given() (given config.Client, err error) {
+	given = config.Client{
 		URL:    cmp.Or(f.url, os.Getenv("MAYI_URL")),
-		Key:    config.Secret(key),
+		Key:    config.Secret(os.Getenv("MAYI_KEY")),
 		CAFile: cmp.Or(f.caFile, os.Getenv("MAYI_CA_FILE")),
-	}, nil
+	}
+	if f.keyFile != "" {
+		given.Key, err = config.ReadKey(f.keyFile)
+	}
+	return given, err
 }
 
 // agentConfig is the connection of a command that asks.
@@ -63,44 +52,13 @@ func (f *daemonFlags) agent() (*client.Client, error) {
 	return client.New(connection)
 }
 
-// complete fills what is missing from the client file.
 func complete(given config.Client) (client.Config, error) {
-	var file config.Client
-	if given.URL == "" || given.Key == "" {
-		if path, err := config.ClientPath(); err == nil {
-			file, err = config.LoadClient(path)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return client.Config{}, err
-			}
-		}
-	}
-	connection := client.Config{URL: cmp.Or(given.URL, file.URL, defaultURL), Key: cmp.Or(given.Key, file.Key).Reveal()}
-	if connection.Key == "" {
-		return client.Config{}, errors.New("no key for the daemon: run 'mayi init', set MAYI_KEY or pass --key-file")
-	}
-	if caFile := cmp.Or(given.CAFile, file.CAFile); caFile != "" {
-		pem, err := os.ReadFile(caFile)
-		if err != nil {
-			return client.Config{}, err
-		}
-		connection.RootCAs = x509.NewCertPool()
-		if !connection.RootCAs.AppendCertsFromPEM(pem) {
-			return client.Config{}, fmt.Errorf("%s holds no PEM certificate", caFile)
-		}
-	}
-	return connection, nil
-}
-
-func readKey(path string) (string, error) {
-	text, err := os.ReadFile(path)
+	whole, err := given.Complete()
 	if err != nil {
-		return "", fmt.Errorf("reading the key: %w", err)
+		return client.Config{}, err
 	}
-	key := strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
-	if key == "" {
-		return "", fmt.Errorf("the key file %s is empty", path)
-	}
-	return key, nil
+	roots, err := whole.RootCAs()
+	return client.Config{URL: whole.URL, Key: whole.Key.Reveal(), RootCAs: roots}, err
 }
 
 // sessionFlags say which session asks, and under which tier.

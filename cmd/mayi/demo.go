@@ -13,9 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/daemon/demo"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/cmd/internal/demo"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/loopback/mua"
 )
@@ -55,13 +54,13 @@ for a scripted agent that asks, reports, and takes your next instruction.`,
 				}
 			}()
 			if stayUp {
-				return serveDemo(cmd.Context(), d, config.Language(language), cmd.OutOrStdout())
+				return serveDemo(cmd.Context(), d, cmd.OutOrStdout())
 			}
 			story := cmd.OutOrStdout()
 			if asJSON {
 				story = cmd.ErrOrStderr()
 			}
-			approval, err := roundTrip(cmd.Context(), d, demoRequest(config.Language(language)), story)
+			approval, err := demoOnce(cmd.Context(), d, story)
 			if err != nil {
 				return err
 			}
@@ -75,62 +74,46 @@ for a scripted agent that asks, reports, and takes your next instruction.`,
 	return cmd
 }
 
-func demoRequest(language config.Language) wire.Request {
-	request := wire.Request{
-		Summary: "Force-push the release branch", Detail: wire.Text("The rebase is done, and the tests pass."),
-		Kind: wire.KindCommand, Tool: "Bash", Command: "git push --force-with-lease origin release", Cwd: "/srv/shop",
-		ProjectID: "shop", SessionID: "demo", Branch: "release", Goal: "Rebase the release branch onto main",
-	}
-	if language == config.Chinese {
-		request.Summary, request.Detail = "强制推送 release 分支", wire.Text("变基已完成，测试全部通过。")
-		request.Goal = "把 release 分支变基到 main 上"
-	}
-	return request
-}
-
-// roundTrip plays the agent, and lets the user play the approver.
-func roundTrip(ctx context.Context, d *demo.Demo, request wire.Request, out io.Writer) (wire.Approval, error) {
-	agent, err := client.New(client.Config{URL: d.URL, Key: d.AgentKey.Reveal()})
-	if err != nil {
-		return wire.Approval{}, err
-	}
-	defer agent.Close()
-	asking, abort := context.WithCancel(ctx)
-	defer abort()
-	failed := make(chan error, 1)
-	go func() {
-		err := answerOnce(asking, d, out)
-		if asking.Err() != nil {
-			err = nil // the request ended first, and its outcome says how
-		} else if err != nil {
-			abort()
+// demoOnce lets the user answer the mail of one request.
+func demoOnce(ctx context.Context, d *demo.Demo, out io.Writer) (wire.Approval, error) {
+	lines := linesOf(ctx, os.Stdin)
+	return d.RoundTrip(ctx, func(ctx context.Context, mail mua.Mail) string {
+		fmt.Fprintln(out, "An agent is waiting for approval, and this mail has reached you:")
+		printMail(out, mail)
+		fmt.Fprint(out, "Your reply: ")
+		select {
+		case typed := <-lines:
+			if !term.IsTerminal(int(os.Stdin.Fd())) {
+				fmt.Fprintln(out, oneLine(typed))
+			}
+			fmt.Fprint(out, "\nSent over SMTP. The daemon reads it over IMAP, and tells the agent:\n")
+			return typed
+		case <-ctx.Done():
+			fmt.Fprintln(out)
+			return ""
 		}
-		failed <- err
-	}()
-	approval, _ := agent.Ask(asking, request)
-	abort()
-	return approval, <-failed
+	})
 }
 
-func answerOnce(ctx context.Context, d *demo.Demo, out io.Writer) error {
-	mail, err := d.NextMail(ctx)
+// serveDemo makes the terminal the approver's mail client until ctx ends.
+func serveDemo(ctx context.Context, d *demo.Demo, out io.Writer) error {
+	link, err := d.ConsoleLink(ctx)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "An agent is waiting for approval, and this mail has reached you:")
-	printMail(out, mail)
-	fmt.Fprint(out, "Your reply: ")
-	select {
-	case typed := <-linesOf(ctx, os.Stdin):
-		if !term.IsTerminal(int(os.Stdin.Fd())) {
-			fmt.Fprintln(out, oneLine(typed))
-		}
-		fmt.Fprint(out, "\nSent over SMTP. The daemon reads it over IMAP, and tells the agent:\n")
-		return d.Reply(ctx, mail, typed)
-	case <-ctx.Done():
-		fmt.Fprintln(out)
-		return ctx.Err()
-	}
+	fmt.Fprintf(out, `The demo daemon is up. In another terminal:
+
+  export MAYI_URL=%s
+  export MAYI_KEY=%s
+  mayi ask "May I deploy?"
+
+The console: %s
+That link works once. Later, sign in with the admin key %s
+
+The daemon's mail appears here. Type a line to reply; Ctrl-C ends the demo.
+Type "play" for a scripted agent that asks, reports, and takes your next instruction.
+`, d.URL, d.AgentKey.Reveal(), link, d.AdminKey.Reveal())
+	return d.Converse(ctx, linesOf(ctx, os.Stdin), func(mail mua.Mail) { printMail(out, mail) }, func(news string) { fmt.Fprintln(out, oneLine(news)) })
 }
 
 func printMail(out io.Writer, mail mua.Mail) {

@@ -11,8 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/cmd/internal/doctor"
-	"github.com/mayi/mayi/cmd/internal/stores"
+	"github.com/mayi/mayi/bridge/doctor"
 	"github.com/mayi/mayi/config"
 )
 
@@ -48,7 +47,6 @@ func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err e
 	}
 	options = doctor.Options{
 		ConfigNamed: cmd.Flag("config").Changed || os.Getenv("MAYI_CONFIG") != "",
-		Tokens:      stores.Tokens,
 		Reply:       f.reply || f.approver != "",
 		SelfWait:    cmp.Or(f.timeout, time.Minute),
 		ReplyWait:   cmp.Or(f.timeout, 10*time.Minute),

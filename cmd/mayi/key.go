@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/cmd/internal/setup"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/config/setup"
 )
 
 func keyCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/daemon/history"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/cmd/internal/history"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mayi/mayi/cmd/internal/stores"
+	"github.com/mayi/mayi/bridge/daemon/stores"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mayi/mayi/bridge/daemon/stores"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
@@ -23,7 +24,7 @@ func (e *exam) checkMail(ctx context.Context) {
 	}
 	mail := e.settings.Mail
 	mail.Poll = min(mail.Poll, probePoll)
-	account, err := mailer.NewAccount(mail, e.Tokens(e.settings))
+	account, err := mailer.NewAccount(mail, stores.Tokens(e.settings))
 	if err != nil {
 		e.found("config", Fail, err.Error(), "Correct the [mail] table.")
 		return

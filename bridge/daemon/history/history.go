@@ -1,4 +1,4 @@
-// Package history holds stored requests against rules: what other settings would change, and which rules would save mail.
+// Package history reads a running daemon's past: its audit log, what other settings would have changed, and which rules would save mail.
 package history
 
 import (
@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/daemon"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -86,7 +86,7 @@ func personRefused(stored wire.Approval) bool {
 
 // judge keeps the request's tier, unless the settings give its key a lower one.
 func judge(settings *config.Config, stored wire.Approval) grants.Judgement {
-	call := daemon.CallOf(stored)
+	call := grants.Call{Key: stored.RequestedBy, Tier: config.Tier(stored.Tier), Action: lifecycle.ActionOf(stored.Request)}
 	tiers := []config.Tier{config.TierPlan, config.TierWorkspace, config.TierFull}
 	for _, key := range settings.Keys {
 		if key.Name == call.Key && key.Role == config.RoleAgent && slices.Index(tiers, key.Tier) < slices.Index(tiers, call.Tier) {

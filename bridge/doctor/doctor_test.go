@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/mailer/loopback"
 )
@@ -42,7 +41,6 @@ func newPatient(t *testing.T) *patient {
 	return &patient{t: t, servers: servers, dir: dir, smtp: mail.SMTP.URL("smtp"), imap: mail.IMAP.URL("imap"), password: mail.Password.Reveal(), approver: alice,
 		options: Options{
 			ConfigPath: filepath.Join(dir, "mayi.toml"), SelfWait: time.Minute, ReplyWait: time.Minute,
-			Tokens:    func(*config.Config) mailer.TokenStore { return nil },
 			LookupTXT: func(context.Context, string) ([]string, error) { return nil, nil },
 			Waiting:   func(string) {},
 		}}

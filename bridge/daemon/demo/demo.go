@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
@@ -27,15 +28,17 @@ type Demo struct {
 	URL                string
 	AgentKey, AdminKey config.Secret
 
-	servers *loopback.Servers
-	daemon  *daemon.Daemon
-	dataDir string
-	opened  int
+	language     config.Language
+	agent, admin *client.Client
+	servers      *loopback.Servers
+	daemon       *daemon.Daemon
+	dataDir      string
+	opened       int
 }
 
 // Start brings the servers and the daemon up.
 func Start(ctx context.Context, listen string, language config.Language, log *slog.Logger) (_ *Demo, err error) {
-	d := &Demo{AgentKey: config.NewKey(), AdminKey: config.NewKey()}
+	d := &Demo{AgentKey: config.NewKey(), AdminKey: config.NewKey(), language: language}
 	d.servers, err = loopback.Start(Bridge, Approver)
 	if err != nil {
 		return nil, err
@@ -61,11 +64,25 @@ func Start(ctx context.Context, listen string, language config.Language, log *sl
 		return nil, err
 	}
 	d.URL = d.daemon.URL()
+	d.agent, err = client.New(client.Config{URL: d.URL, Key: d.AgentKey.Reveal()})
+	if err != nil {
+		return nil, err
+	}
+	d.admin, err = client.New(client.Config{URL: d.URL, Key: d.AdminKey.Reveal()})
+	if err != nil {
+		return nil, err
+	}
 	return d, nil
 }
 
-// NextMail waits for the approver's next mail.
-func (d *Demo) NextMail(ctx context.Context) (mua.Mail, error) {
+// ConsoleLink returns an address that signs a browser in, once.
+func (d *Demo) ConsoleLink(ctx context.Context) (string, error) {
+	link, err := d.admin.ConsoleLink(ctx)
+	return link.URL, err
+}
+
+// nextMail waits for the approver's next mail.
+func (d *Demo) nextMail(ctx context.Context) (mua.Mail, error) {
 	raw, err := d.servers.Await(ctx, Approver, d.opened)
 	if err != nil {
 		return mua.Mail{}, err
@@ -74,8 +91,8 @@ func (d *Demo) NextMail(ctx context.Context) (mua.Mail, error) {
 	return mua.Open(raw)
 }
 
-// Reply answers a mail over SMTP, as the approver.
-func (d *Demo) Reply(ctx context.Context, to mua.Mail, typed string) error {
+// reply answers a mail over SMTP, as the approver.
+func (d *Demo) reply(ctx context.Context, to mua.Mail, typed string) error {
 	account, err := mailer.NewAccount(d.servers.Account(Approver), nil)
 	if err != nil {
 		return err

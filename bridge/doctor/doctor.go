@@ -12,7 +12,6 @@ import (
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
-	"github.com/mayi/mayi/mailer"
 )
 
 // Status is how a check came out.
@@ -45,8 +44,7 @@ type Options struct {
 	// Program is the running mayi. If it is empty, agents' hooks are not checked.
 	Program string
 	// Agent says how this user's agents reach the daemon. It is nil if the user has no agent key.
-	Agent  func() (client.Config, error)
-	Tokens func(*config.Config) mailer.TokenStore
+	Agent func() (client.Config, error)
 
 	// Reply asks for a round trip with an approver: ReplyFrom, or else the first.
 	Reply     bool
