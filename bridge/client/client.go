@@ -187,15 +187,22 @@ func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
 }
 
 // post sends body as JSON and decodes the answer.
-func post[T, Body any](ctx context.Context, c *Client, path string, body Body) (T, error) {
+func post[T, Body any](ctx context.Context, c *Client, path string, body Body) (answer T, err error) {
+	encoded, err := encode(body)
+	if err != nil {
+		return answer, err
+	}
+	return fetch[T](ctx, c, call{method: http.MethodPost, path: path, body: encoded})
+}
+
+func encode[Body any](body Body) ([]byte, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false) // escapes would take six bytes of the body's limit for each "<"
 	if err := encoder.Encode(body); err != nil {
-		var zero T
-		return zero, &wire.Error{Code: wire.CodeInvalidRequest, Message: "the request cannot be encoded", Detail: err.Error()}
+		return nil, &wire.Error{Code: wire.CodeInvalidRequest, Message: "the request cannot be encoded", Detail: err.Error()}
 	}
-	return fetch[T](ctx, c, call{method: http.MethodPost, path: path, body: encoded.Bytes()})
+	return encoded.Bytes(), nil
 }
 
 var errCopyBroken = errors.New("the download broke off")

@@ -6,11 +6,16 @@ import "time"
 type SessionState string
 
 // SessionWaiting means that the agent has ended its turn, and its report waits for the next instruction.
+// Only a runner's session can be queued (behind others), paused (until a usage limit ends), failed or offline (its runner is away).
 const (
 	SessionActive  SessionState = "active"
 	SessionWaiting SessionState = "waiting"
 	SessionStopped SessionState = "stopped"
 	SessionEnded   SessionState = "ended"
+	SessionQueued  SessionState = "queued"
+	SessionPaused  SessionState = "paused"
+	SessionFailed  SessionState = "failed"
+	SessionOffline SessionState = "offline"
 )
 
 // Session is one run of an agent, under one key.
