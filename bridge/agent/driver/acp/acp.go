@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 	"sync"
 
@@ -62,7 +63,7 @@ type session struct {
 
 // Run returns nil if the last turn completed, whatever was refused on the way.
 func Run(ctx context.Context, options Options) error {
-	agent, err := child.Start(ctx, "agent", options.Command, nil)
+	agent, err := child.Start(ctx, child.Command{Name: "agent", Args: options.Command, Stderr: os.Stderr})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ package codex
 import (
 	"context"
 	"encoding/json"
+	"os"
 
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/client"
@@ -59,7 +60,7 @@ func parse(line []byte) message {
 type appServer struct{ *child.Process }
 
 func start(ctx context.Context, command []string) (*appServer, error) {
-	process, err := child.Start(ctx, "app-server", command, nil)
+	process, err := child.Start(ctx, child.Command{Name: "app-server", Args: command, Stderr: os.Stderr})
 	return &appServer{process}, err
 }
 

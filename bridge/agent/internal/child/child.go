@@ -7,60 +7,99 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 )
 
-// exitWithin is how long the program has to exit once its input has ended.
-const exitWithin = 5 * time.Second
+// The program has exitWithin to exit once its input has ended, and then termWithin to obey SIGTERM.
+const exitWithin, termWithin = 5 * time.Second, 3 * time.Second
 
-// Process is a running program. What it prints to standard error goes to ours.
+// Command is a program to start.
+type Command struct {
+	// Name is what errors call it, such as "agent".
+	Name string
+	Args []string
+	// An empty Dir and a nil Env are this process's.
+	Dir string
+	Env []string
+	// Stderr, if set, gets the program's standard error.
+	Stderr io.Writer
+}
+
+// ExitError is a program that has failed.
+type ExitError struct {
+	Name string
+	Exit *exec.ExitError
+	// Stderr is the end of its standard error, which often names the cause.
+	Stderr string
+}
+
+func (e *ExitError) Error() string { return fmt.Sprintf("the %s failed: %v", e.Name, e.Exit) }
+func (e *ExitError) Unwrap() error { return e.Exit }
+
+// Process is a running program.
 type Process struct {
-	// Stdout ends when the program has exited. If that failed, the error wraps an *exec.ExitError.
+	// Stdout ends when the program has exited. If that failed, the error is an *ExitError.
 	Stdout io.Reader
-	// HangUp ends the program's input, on which it exits without running what was not approved.
-	HangUp context.CancelFunc
 
-	stdin io.WriteCloser
+	cmd       *exec.Cmd
+	stdin     io.WriteCloser
+	terminate context.CancelFunc
 	// writing keeps lines whole.
 	writing sync.Mutex
 	exited  chan struct{}
 	failure error
 }
 
-// Start runs command until ctx ends or HangUp is called, and kills it if it lingers.
-// Errors call the program by name. A nil env is this process's.
-func Start(ctx context.Context, name string, command, env []string) (*Process, error) {
-	if len(command) == 0 {
-		return nil, fmt.Errorf("no %s command is given", name)
+// Start runs a program. When ctx ends, so does its input, and it gets SIGTERM. If it lingers it is killed.
+func Start(ctx context.Context, command Command) (*Process, error) {
+	if len(command.Args) == 0 {
+		return nil, fmt.Errorf("no %s command is given", command.Name)
 	}
-	ctx, hangUp := context.WithCancel(ctx)
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := exec.Command(command.Args[0], command.Args[1:]...)
 	// A pipe of our own, because Wait would close StdoutPipe's before all of it is read.
 	stdout, sink := io.Pipe()
-	p := &Process{Stdout: stdout, HangUp: hangUp, exited: make(chan struct{})}
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, sink, os.Stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return p.stdin.Close() }, exitWithin
-	var err error
-	p.stdin, err = cmd.StdinPipe()
+	stderr := &Tail{Keep: 4 << 10, Also: command.Stderr}
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, sink, stderr
+	cmd.WaitDelay = time.Second // what it left in the background may hold the output open
+	cmd.SysProcAttr = endsWithUs()
+	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		hangUp()
-		return nil, fmt.Errorf("starting the %s: %w", name, err)
+		return nil, fmt.Errorf("starting the %s: %w", command.Name, err)
 	}
+	ctx, terminate := context.WithCancel(ctx)
+	p := &Process{Stdout: stdout, cmd: cmd, stdin: stdin, terminate: terminate, exited: make(chan struct{})}
+	context.AfterFunc(ctx, func() {
+		_ = stdin.Close()
+		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have exited, and Windows has no such signal
+		select {
+		case <-p.exited:
+		case <-time.After(termWithin):
+			p.Kill()
+		}
+	})
 	go func() {
+		defer terminate()
 		_ = cmd.Wait() // its state says all that the error would
 		if !cmd.ProcessState.Success() {
-			p.failure = fmt.Errorf("the %s failed: %w", name, &exec.ExitError{ProcessState: cmd.ProcessState})
+			p.failure = &ExitError{command.Name, &exec.ExitError{ProcessState: cmd.ProcessState}, stderr.String()}
 		}
 		close(p.exited)
 		sink.CloseWithError(p.failure)
 	}()
 	return p, nil
+}
+
+// HangUp ends the program's input, on which it exits without running what was not approved.
+// One that does not is ended as by the end of Start's context.
+func (p *Process) HangUp() {
+	_ = p.stdin.Close()
+	time.AfterFunc(exitWithin, p.terminate)
 }
 
 // Read calls handle with each line until the program has exited, or handle fails.
