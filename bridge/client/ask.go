@@ -32,6 +32,16 @@ const (
 // ctx ends, Ask withdraws the request and denies, even if a yes came at that
 // same moment.
 func (c *Client) Ask(ctx context.Context, request wire.Request) (wire.Approval, error) {
+	approval, err := c.Submit(ctx, request)
+	if approval.Status != wire.StatusPending {
+		return approval, err
+	}
+	return c.Await(ctx, approval)
+}
+
+// Submit is the first half of Ask. It returns as soon as the daemon has judged the request,
+// so the approval may be pending. The caller must then give it to Await.
+func (c *Client) Submit(ctx context.Context, request wire.Request) (wire.Approval, error) {
 	if request.RelayKey == "" {
 		request.RelayKey = newRelayKey()
 	}
@@ -40,19 +50,24 @@ func (c *Client) Ask(ctx context.Context, request wire.Request) (wire.Approval, 
 		return denial(ctx, unsettled, ctx.Err())
 	}
 	approval, err := c.submit(ctx, request)
-	if err != nil {
+	switch {
+	case err != nil:
 		return denial(ctx, unsettled, err)
+	case approval.Status != wire.StatusPending && ctx.Err() != nil:
+		return denial(ctx, approval, ctx.Err())
 	}
-	if approval.Status == wire.StatusPending {
-		unsettled = approval
-		if c.config.OnPending != nil {
-			c.config.OnPending(approval)
-		}
-		approval, err = c.await(ctx, approval)
-		if err != nil {
-			c.withdraw(ctx, unsettled.ID)
-			return denial(ctx, unsettled, err)
-		}
+	return approval, nil
+}
+
+// Await is the second half of Ask: it waits for the outcome of a pending request.
+func (c *Client) Await(ctx context.Context, pending wire.Approval) (wire.Approval, error) {
+	if c.config.OnPending != nil {
+		c.config.OnPending(pending)
+	}
+	approval, err := c.await(ctx, pending)
+	if err != nil {
+		c.withdraw(ctx, pending.ID)
+		return denial(ctx, pending, err)
 	}
 	if ctx.Err() != nil {
 		return denial(ctx, approval, ctx.Err())

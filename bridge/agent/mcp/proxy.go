@@ -30,12 +30,16 @@ type ProxyOptions struct {
 // proxy works on lines, not through the SDK, so that any revision of the protocol and any extension passes unchanged.
 type proxy struct {
 	ProxyOptions
-	cwd     string
-	server  *child.Process
+	cwd    string
+	server *child.Process
+	// reading is held while a line of the client is dealt with, and judging counts the calls that wait for a person.
+	reading sync.Mutex
 	judging sync.WaitGroup
 
 	writing sync.Mutex
 	out     io.Writer
+	// forwarding keeps a call's cancellation from reaching the server before the call. It is taken before mu.
+	forwarding sync.Mutex
 
 	mu sync.Mutex
 	// calls are those that wait for a person or for the server.
@@ -48,14 +52,15 @@ type proxy struct {
 }
 
 // Proxy stands between a client, on in and out, and a stdio MCP server. A tool call reaches the server only if it is
-// approved, and all else passes through. It returns when the server has exited, which the end of in or of ctx brings about.
+// approved, and all else passes through. Messages keep their order, except that a call which waits for a person holds up no other.
+// It returns when the server has exited, which the end of in or of ctx brings about.
 func Proxy(ctx context.Context, in io.Reader, out io.Writer, options ProxyOptions) error {
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err
 	}
 	withoutKey := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "MAYI_KEY=") })
-	server, err := child.Start(ctx, "server", options.Command, withoutKey)
+	server, err := child.Start(ctx, child.Command{Name: "server", Args: options.Command, Env: withoutKey, Stderr: os.Stderr})
 	if err != nil {
 		return err
 	}
@@ -69,14 +74,16 @@ func Proxy(ctx context.Context, in io.Reader, out io.Writer, options ProxyOption
 		defer server.HangUp()
 		defer withdrawAll()
 		_ = child.EachLine(in, func(line []byte) error {
+			p.reading.Lock()
+			defer p.reading.Unlock()
 			p.fromClient(ctx, line)
 			return nil
 		})
 	}()
 	err = server.Read(p.fromServer)
-	p.mu.Lock()
 	withdrawAll()
-	p.mu.Unlock()
+	p.reading.Lock()
+	defer p.reading.Unlock()
 	p.judging.Wait()
 	return err
 }
@@ -86,6 +93,8 @@ const (
 	parseError     = -32700
 	invalidRequest = -32600
 	invalidParams  = -32602
+	// denied is outside the range that JSON-RPC and MCP reserve.
+	denied = 403
 )
 
 // fromClient forwards only what it has understood: a server might find a call in a line that is none to us.
@@ -111,6 +120,7 @@ func (p *proxy) fromClient(ctx context.Context, line []byte) {
 	case method == "tools/call":
 		p.begin(ctx, m)
 	case method == "notifications/cancelled" && p.cancel(m):
+	case method == "tasks/update" && !p.mayUpdateTask(ctx, m):
 	default:
 		if method == "tools/list" {
 			p.mu.Lock()

@@ -15,14 +15,24 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Ask waits for the outcome of request. Base gives it a tier, a timeout and labels, and a
-// session and a root that win over the request's own. The project is otherwise named after the root.
+// Ask prepares request, and waits for its outcome.
 func Ask(ctx context.Context, daemon *client.Client, base, request wire.Request) wire.Approval {
+	request, refusal := Prepare(base, request)
+	if refusal != nil {
+		return *refusal
+	}
+	approval, _ := daemon.Ask(ctx, request) // the approval's reason tells of any error
+	return approval
+}
+
+// Prepare completes request for the daemon, or refuses one that no person could be shown. Base gives it a tier, a timeout
+// and labels, and a session and a root that win over the request's own. The project is otherwise named after the root.
+func Prepare(base, request wire.Request) (_ wire.Request, refusal *wire.Approval) {
 	if !fits(request) {
-		return Refuse("This is too long to show to a person (over 1 MiB), so nobody was asked. Do it in smaller steps.")
+		return request, new(Refuse("This is too long to show to a person (over 1 MiB), so nobody was asked. Do it in smaller steps."))
 	}
 	if len(request.Paths) > wire.MaxPaths {
-		return Refuse(fmt.Sprintf("This touches more paths than a person can be shown (over %d), so nobody was asked. Do it in smaller steps.", wire.MaxPaths))
+		return request, new(Refuse(fmt.Sprintf("This touches more paths than a person can be shown (over %d), so nobody was asked. Do it in smaller steps.", wire.MaxPaths)))
 	}
 	request.SessionID = cmp.Or(base.SessionID, request.SessionID)
 	request.Tier, request.TimeoutSeconds = base.Tier, base.TimeoutSeconds
@@ -34,8 +44,7 @@ func Ask(ctx context.Context, daemon *client.Client, base, request wire.Request)
 	if !argumentsFit(request) {
 		request.Arguments = nil // a rule with arguments then takes the call at its worst
 	}
-	approval, _ := daemon.Ask(ctx, origin.Describe(request)) // the approval's reason tells of any error
-	return approval
+	return origin.Describe(request), nil
 }
 
 // Asker is Ask with its daemon and base chosen.

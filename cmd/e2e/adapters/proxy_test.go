@@ -1,8 +1,12 @@
 package adapters
 
 import (
+	"fmt"
 	"net"
 	"os"
+	"runtime"
+	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/mayi/mayi/bridge/wire"
@@ -111,4 +115,89 @@ func TestProgressKeepsRisingAfterTheWait(t *testing.T) {
 	server.next()
 	server.say(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"t","progress":0,"total":10}}`)
 	client.want(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"t","progress":2,"total":12}}`)
+}
+
+func cancellation(id string) string {
+	return `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + id + `}}`
+}
+
+func TestAllowedCallsEachRunInTheirOrder(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'allow'\ntools = ['mcp__db__query']\narguments = { sql = 'insert .*' }")
+	_, client, server := o.between("mcp", "--proxy", "db")
+	client.say("%s", query(`"waits"`, "delete", ""))
+	var lines []string
+	for id := range 30 {
+		lines = append(lines, query(strconv.Itoa(id), fmt.Sprint("insert ", id/5), ""))
+	}
+	lines = append(lines, cancellation("7"), ping)
+	for _, line := range lines {
+		client.say("%s", line)
+	}
+	for _, line := range lines {
+		server.want(line)
+	}
+}
+
+func TestCallsThatOneAlwaysReleasesKeepTheirOrder(t *testing.T) {
+	o := newOffice(t, "")
+	_, client, server := o.between("mcp", "--proxy", "db")
+	step := func(id int) string { return query(strconv.Itoa(id), fmt.Sprint("step ", id), "") }
+	for id := range 8 {
+		client.say("%s", step(id))
+	}
+	passes(client, server, ping)
+	o.answer("query", "always")
+	for id := range 8 {
+		server.want(step(id))
+	}
+}
+
+func TestARepeatedCallIsCancelledUnderTheServersID(t *testing.T) {
+	o := newOffice(t, "")
+	_, client, server := o.between("mcp", "--proxy", "db")
+	client.say("%s\n%s", query("1", "delete", ""), query("2", "delete", ""))
+	passes(client, server, ping)
+	o.answer("query", "yes")
+	server.want(query("2", "delete", ""))
+	client.say("%s", cancellation("2"))
+	passes(client, server, ping)
+	client.say("%s", cancellation("1"))
+	server.want(cancellation("2"))
+}
+
+func TestNothingGoesOnAfterAStop(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'allow'\ntools = ['mcp__db__query']")
+	_, client, server := o.between("mcp", "--session", "S", "--proxy", "db")
+	const update = `{"jsonrpc":"2.0","id":5,"method":"tasks/update","params":{"taskId":"t","inputResponses":{}}}`
+	passes(client, server, query("1", "delete", ""))
+	passes(server, client, `{"jsonrpc":"2.0","id":1,"result":{"resultType":"input_required","requestState":"abc"}}`)
+	passes(client, server, update)
+	_, err := o.Client(rig.AdminKey).StopSession(t.Context(), "", "S")
+	rig.Must(t, err)
+	client.say("%s", query("2", "delete", `,"requestState":"abc","inputResponses":{}`))
+	wantText(t, client.next(), `"id":2`, `"isError":true`, "stop")
+	client.say(update)
+	wantText(t, client.next(), `"id":5`, `"error"`, "stop")
+	passes(client, server, ping)
+}
+
+func TestADeniedTaskCallKeepsItsReason(t *testing.T) {
+	o := newOffice(t, "")
+	_, client, _ := o.between("mcp", "--proxy", "db")
+	client.say("%s", query("1", "delete", `,"task":{"ttl":60000}`))
+	o.answer("query", "no, archive them")
+	wantText(t, client.next(), `"error":{"code":403`, "archive them")
+}
+
+func TestTheProxyPassesSIGTERMOn(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no SIGTERM")
+	}
+	o := newOffice(t, "")
+	proxy, client, _ := o.converse("mcp", "--proxy", "db", "--", "sh", "-c", `trap 'echo tidied; exit 0' TERM; echo up; while :; do sleep 0.1; done`)
+	client.want("up")
+	proxy.Signal(syscall.SIGTERM)
+	if client.want("tidied"); proxy.Wait().Code != 0 {
+		t.Errorf("it ended with %+v", proxy.Wait())
+	}
 }
