@@ -57,6 +57,11 @@ func codexExecEveryCall(d *desk) *exec.Cmd {
 	return d.command("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", goal)
 }
 
+func currentCodexExec(d *desk) *exec.Cmd {
+	d.useCurrentCodex()
+	return codexExecEveryCall(d)
+}
+
 func codexAppServer(d *desk) *exec.Cmd {
 	return d.command(rig.Binary, "codex", "--timeout", d.timeout, "--prompt", goal)
 }
@@ -82,6 +87,7 @@ var routes = []route{
 	{"claude prompt tool", claudeTouch, claudePromptTool, true},
 	{"codex exec", toolCall{"exec_command", `{"cmd":"touch marker","sandbox_permissions":"require_escalated","justification":"it must"}`}, codexExecByDefault, false},
 	{"codex exec every call", codexTouch, codexExecEveryCall, false},
+	{"codex exec current model", codexTouch, currentCodexExec, false},
 	{"codex app-server", codexTouch, codexAppServer, true},
 	{"gemini", geminiTouch, geminiYolo, true},
 	{"copilot", bashTouch, copilotByDefault, true},

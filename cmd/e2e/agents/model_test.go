@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,10 +22,11 @@ const lastWords = "all done"
 // Codex has an MCP tool in a namespace, which stands before a dot.
 type toolCall struct{ name, input string }
 
-// step is one answer of the model: a call, or else words. With neither, the API fails.
+// step is one answer of the model: a call, or else words. With neither, the API fails, with that status or else 400.
 type step struct {
 	toolCall
-	words string
+	words  string
+	status int
 }
 
 // model plays Anthropic's, Google's and both of OpenAI's APIs.
@@ -82,12 +84,13 @@ func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next 
 		}
 		next := step{words: "A title"} // what a host asks on the side, it asks without tools
 		if strings.Contains(request, `"tools":`) && !strings.Contains(request, `"tools":[]`) {
-			next = m.script(request, results)
+			next = inCodeMode(request, results, m.script)
 		}
 		m.mu.Unlock()
 		switch {
-		case next == step{}:
-			http.Error(w, `{"error":{"code":400,"message":"the model is out to lunch","status":"INVALID_ARGUMENT"}}`, http.StatusBadRequest)
+		case next.name == "" && next.words == "":
+			status := cmp.Or(next.status, http.StatusBadRequest)
+			http.Error(w, fmt.Sprintf(`{"error":{"code":%d,"message":"the model is out to lunch","status":"INVALID_ARGUMENT"}}`, status), status)
 		case strings.HasSuffix(r.URL.Path, "/completions") && !strings.Contains(request, `"stream":true`):
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(w, chatChoice("message", m.answers.Add(1), next))
@@ -129,8 +132,8 @@ func openAIItem(id int64, next step) string {
 	case strings.Contains(next.name, "."):
 		namespace, name, _ := strings.Cut(next.name, ".")
 		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":%q,"name":%q,"arguments":%q}`, id, namespace, name, next.input)
-	case next.name == "apply_patch":
-		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":"apply_patch","input":%q}`, id, next.input)
+	case next.name == "apply_patch" || next.name == "exec":
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%q,"input":%q}`, id, next.name, next.input)
 	}
 	return item
 }
