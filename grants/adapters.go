@@ -8,6 +8,7 @@ import (
 	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
+	"github.com/mayi/mayi/store"
 )
 
 // IsOwnTool reports whether a tool of that name is taken for a host's own, whose effects are known.
@@ -57,4 +58,10 @@ func NamedPaths(command, cwd, home string) []string {
 		add(word)
 	}
 	return paths
+}
+
+// IsSecretFile reports whether reading the file has the effect secret. It goes by the name alone, so ask about a link's
+// target too. root is the project's folder, at which a relative path starts; it and home may be empty.
+func IsSecretFile(path, root, home string) bool {
+	return effects.IsSecretFile(path, store.Action{Root: root, Home: home})
 }

@@ -3,6 +3,7 @@ package effects
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mayi/mayi/grants/internal/shell"
 )
@@ -32,6 +33,14 @@ var (
 	leftovers     = strings.Fields(`.log .bak .out .tmp .old .txt .png .jpg .snap .prof .test .tgz .zip .lock .pid .map`)
 	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
+
+	// credentialWords end a word of a file's name, in the singular or the plural. A hyphen is the start of a word.
+	credentialWords = strings.Fields(`token password passphrase passcode -pwd -pw secret credential -cred apikey accesskey privatekey privkey -key -logins -auth-json
+		-recovery-code -backup-code -recovery-phrase -seed-phrase mnemonic -wallet -totp -cookies htpasswd 密码 密钥 口令`)
+	credentialFolders = strings.Fields(`passwords secrets credentials creds tokens keys api-keys`)
+	// installed folders hold other people's code, and compiled are the endings of sources in which nobody keeps notes.
+	installed = globs(`node_modules site-packages dist-packages vendor pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
+	compiled  = strings.Fields(`.go .rs .ts .tsx .jsx .java .kt .scala .c .h .cc .cpp .hpp .cs .swift .css .scss .vue`)
 
 	// privateFolders hold credentials somewhere beneath them. In a home, so does any hidden folder but the caches.
 	privateFolders = globs(`etc proc run root var private sys`)
@@ -109,10 +118,32 @@ func beneath(path []shell.Word, folders [][]string) int {
 }
 
 func isSecret(path []shell.Word) bool {
-	if n := len(path); n > 0 && slices.ContainsFunc(templates, func(end string) bool { return strings.HasSuffix(string(path[n-1]), end) }) {
+	if n := len(path); n > 0 && hasEnding(string(path[n-1]), templates) {
 		path = path[:n-1]
 	}
 	return named(path, secretNames)
+}
+
+// saysCredentials reports a path such as ~/Desktop/api-tokens.md or ../passwords/bank.txt. It is for files outside
+// the project: within one, and in installed packages, such names are mostly those of code that handles credentials.
+func saysCredentials(path []shell.Word) bool {
+	if len(path) == 0 || named(path, installed) {
+		return false
+	}
+	name := path[len(path)-1].String()
+	if hasEnding(name, templates) || hasEnding(name, compiled) {
+		return false
+	}
+	words := "-" + strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }), "-") + "-"
+	inName := func(word string) bool {
+		return strings.Contains(words, word+"-") || strings.Contains(words, word+"s-")
+	}
+	inFolder := func(folder shell.Word) bool { return folder.Is(credentialFolders...) }
+	return slices.ContainsFunc(credentialWords, inName) || slices.ContainsFunc(path, inFolder)
+}
+
+func hasEnding(name string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 // isDisposable takes a path within the project, in lower case.
