@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"os/exec"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/mayi/mayi/bridge/agent/run"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -33,14 +31,11 @@ With --report, the exit status and the end of the output are mailed afterwards.`
 			if flags.fields.Command != "" || flags.fields.Cwd != "" {
 				return usageError(errors.New("run shows the command and folder that it will really use; leave out --command and --cwd"))
 			}
-			program, err := approveRun(cmd, &flags, summary, argv)
-			if err != nil || program == "" {
+			code, err := approveAndRun(cmd, &flags, summary, argv, report)
+			if err != nil {
 				return exitError{exitNotRun, err}
 			}
-			if report {
-				return runAndReport(cmd, &flags, program, argv)
-			}
-			return become(program, argv)
+			return exitError{code: code}
 		},
 	}
 	flags.register(cmd)
@@ -52,30 +47,39 @@ With --report, the exit status and the end of the output are mailed afterwards.`
 	return cmd
 }
 
-// approveRun returns the path of the program if it may run, and otherwise nothing.
-func approveRun(cmd *cobra.Command, flags *requestFlags, summary string, argv []string) (string, error) {
-	program, err := exec.LookPath(argv[0]) // before asking, so that nobody approves what cannot run
+// approveAndRun returns the command's exit code, whether or not a report could be mailed.
+func approveAndRun(cmd *cobra.Command, flags *requestFlags, summary string, argv []string, report bool) (int, error) {
+	command, err := run.Find(argv)
 	if err != nil {
-		return "", err
+		return 0, err
 	}
-	words := make([]string, len(argv))
-	for i, argument := range argv {
-		words[i], err = syntax.Quote(argument, syntax.LangBash)
-		if err != nil {
-			return "", err
-		}
-	}
-	flags.fields.Command = strings.Join(words, " ")
-	request, err := flags.request(cmp.Or(summary, "Run "+clip(flags.fields.Command, 200)))
+	flags.fields.Command = command.Line
+	request, err := flags.request(cmp.Or(summary, "Run "+clip(command.Line, 200)))
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	approval, err := askAndWait(cmd.Context(), &flags.daemon, request)
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	if err := printOutcome(os.Stderr, approval, flags.json); err != nil || !approval.Allowed {
-		return "", err
+		return exitNotRun, err
 	}
-	return program, nil
+	if !report {
+		return command.Become()
+	}
+	daemon, err := flags.daemon.agent()
+	if err != nil {
+		return 0, err
+	}
+	defer daemon.Close()
+	outliveReader()
+	ending, err := command.Watch(cmd.Context())
+	if err != nil {
+		return 0, err
+	}
+	if err := ending.Mail(cmd.Context(), daemon, request); err != nil {
+		cmd.PrintErrln("mayi: the report was not mailed: " + oneLine(err.Error()))
+	}
+	return ending.Code, nil
 }

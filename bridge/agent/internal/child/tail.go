@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Tail keeps the end of what is written to it. It is safe for concurrent use.
@@ -32,13 +33,13 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String leaves out a line whose start was dropped: half a credential would escape masking.
+// String leaves out a word whose start was dropped: half a credential would escape masking.
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	text := t.text
 	if t.cut {
-		_, text, _ = bytes.Cut(text, []byte("\n"))
+		text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
 	}
 	return strings.ToValidUTF8(string(text), "\ufffd")
 }

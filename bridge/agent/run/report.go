@@ -1,0 +1,88 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/origin"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+const (
+	// reportedBytes and reportedLines bound the end of the output that is mailed.
+	reportedBytes, reportedLines = 64 << 10, 60
+	// reportWithin bounds the wait for the report's mail. The daemon goes on trying after that.
+	reportWithin = time.Minute
+)
+
+// Ending is how a command ended.
+type Ending struct {
+	// Code is the exit code that a shell would give.
+	Code int
+
+	line   string
+	state  *os.ProcessState
+	took   time.Duration
+	output string
+}
+
+// Watch runs the command on this process's streams, and keeps the end of its output. The end of ctx sends it SIGTERM.
+func (c Command) Watch(ctx context.Context) (Ending, error) {
+	output := &child.Tail{Keep: reportedBytes}
+	cmd := &exec.Cmd{Path: c.program, Args: c.argv, Stdin: os.Stdin, Stdout: io.MultiWriter(output, os.Stdout), Stderr: io.MultiWriter(output, os.Stderr)}
+	cmd.WaitDelay = time.Second // what it left in the background may hold the output open
+	started := time.Now()
+	if err := cmd.Start(); err != nil {
+		return Ending{}, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
+	_ = cmd.Wait() // the state tells how it ended
+	return Ending{exitCode(cmd.ProcessState), c.Line, cmd.ProcessState, time.Since(started), output.String()}, nil
+}
+
+// Mail reports the ending under the labels of the request that was approved. It also reports
+// a command that was told to stop, so it outlives ctx.
+func (e Ending) Mail(ctx context.Context, daemon *client.Client, approved wire.Request) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportWithin)
+	defer cancel()
+	// The daemon recognises the summary and the detail, and words them in its language.
+	outcome, err := daemon.Create(ctx, origin.Describe(wire.Request{
+		Kind: wire.KindReport, NoReply: true, Summary: fmt.Sprintf("%s: %s", e.state, adapt.Headline(e.line)),
+		Detail: wire.Text(fmt.Sprintf("It ran for %s.", e.took.Round(time.Second))), Content: lastLines(e.output),
+		SessionID: approved.SessionID, ProjectID: approved.ProjectID, TaskID: approved.TaskID, Goal: approved.Goal, Cwd: approved.Cwd,
+	}))
+	for err == nil && outcome.Status == wire.StatusPending {
+		outcome, err = daemon.Get(ctx, outcome.ID, 10*time.Second)
+	}
+	if err == nil && outcome.Status != wire.StatusSent {
+		err = errors.New(outcome.Reason)
+	}
+	return err
+}
+
+// lastLines is the end of output as a Markdown block of code. Indenting makes one that no output can close.
+func lastLines(output string) string {
+	lines := strings.Split(strings.TrimRight(colours().ReplaceAllString(output, ""), "\r\n"), "\n")
+	if len(lines) > reportedLines {
+		lines = append([]string{"…"}, lines[len(lines)-reportedLines:]...)
+	}
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		lines[i] = "    " + line[strings.LastIndexByte(line, '\r')+1:] // a progress bar shows its last state
+	}
+	return strings.Join(lines, "\n")
+}
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
