@@ -214,7 +214,7 @@ func FuzzJudge(f *testing.F) {
 		if judge(shellRules[3:4], shellCall("git push\n"+command), nil, now).Line != 5 {
 			t.Error("what follows git push hid it")
 		}
-		if command != "" && grants.Offer(call, config.CoversCommand) != nil {
+		if command != "" && offer(call, config.CoversCommand) != nil {
 			if judge(nil, call, []store.Grant{grantFor(call, config.CoversCommand)}, now).Line != 7 {
 				t.Error("a grant does not cover the command that made it")
 			}

@@ -53,7 +53,7 @@ func TestRulesMustCoverEveryEffectOfEveryPart(t *testing.T) {
 		grants.ByDefault:   {"go test ./... && git push", "npm run deploy", "cp a ~/notes", "PATH=. ls", "rm -rf generated"},
 	} {
 		for _, command := range commands {
-			if got := grants.Judge(settings, inShop(command), nil, now); got.Basis != want {
+			if got := verdict(settings, inShop(command), nil, now); got.Basis != want {
 				t.Errorf("%s: %s (%s), want %s", command, got.Basis, got.Effects, want)
 			}
 		}
@@ -81,7 +81,7 @@ func TestANarrowGrantCoversOnlyWhatWasSeen(t *testing.T) {
 		"python3 -c 1":                        {"python3 -c 1", "python3 -c 2"},
 	} {
 		held := []store.Grant{{Scope: *grants.Examine(settings, inShop(granted)).Offer, ExpiresAt: now.Add(1)}}
-		if grants.Judge(settings, inShop(c.covered), held, now).Basis != grants.ByGrant || grants.Judge(settings, inShop(c.not), held, now).Ruling != grants.Ask {
+		if verdict(settings, inShop(c.covered), held, now).Basis != grants.ByGrant || verdict(settings, inShop(c.not), held, now).Ruling != grants.Ask {
 			t.Errorf("always to %q must cover %q, and not %q", granted, c.covered, c.not)
 		}
 	}
@@ -108,19 +108,19 @@ func TestADenyRuleMatchesAsItWasMeant(t *testing.T) {
 		for _, command := range commands {
 			call := inShop(command)
 			call.Tier = config.TierFull
-			if got := grants.Judge(settings, call, nil, now); got.Ruling != grants.Refuse {
+			if got := verdict(settings, call, nil, now); got.Ruling != grants.Refuse {
 				t.Errorf("%s lets %q through", matcher, command)
 			}
 		}
 	}
-	if got := grants.Judge(loadRules(t, "[[rules]]\naction = 'deny'\ncommands = ['git push']"), inShop("git stash push"), nil, now); got.Ruling == grants.Refuse {
+	if got := verdict(loadRules(t, "[[rules]]\naction = 'deny'\ncommands = ['git push']"), inShop("git stash push"), nil, now); got.Ruling == grants.Refuse {
 		t.Error("git stash push was taken for git push")
 	}
 }
 
 func TestAnApprovingRuleIsNotWidened(t *testing.T) {
 	settings := loadRules(t, "[[rules]]\naction = 'allow'\ntools = ['Bash ']")
-	if grants.Judge(settings, inShop("git push"), nil, now).Ruling != grants.Ask || len(settings.Warnings()) != 1 {
+	if verdict(settings, inShop("git push"), nil, now).Ruling != grants.Ask || len(settings.Warnings()) != 1 {
 		t.Errorf("the warnings are %q", settings.Warnings())
 	}
 }
@@ -135,7 +135,7 @@ func TestPowerShellMeetsRulesAndGetsNoWideGrant(t *testing.T) {
 	}
 	held := []store.Grant{{Scope: *grants.Examine(settings, in("Get-ChildItem")).Offer, ExpiresAt: now.Add(1)}}
 	for command, want := range map[string]grants.Ruling{"Get-ChildItem": grants.Permit, "mayi uninstall claude": grants.Ask, "cd x; git push --force": grants.Refuse} {
-		if got := grants.Judge(settings, in(command), held, now); got.Ruling != want {
+		if got := verdict(settings, in(command), held, now); got.Ruling != want {
 			t.Errorf("%s: %+v", command, got)
 		}
 	}
@@ -148,7 +148,7 @@ func TestArgumentsTellASelectFromADelete(t *testing.T) {
 		`{"sql":"select 1","SQL":"delete from t"}`: grants.Ask, `{}`: grants.Ask, ``: grants.Ask,
 	} {
 		call := grants.Call{Tier: config.TierWorkspace, Action: store.Action{Tool: "mcp__db__query", Arguments: json.RawMessage(arguments)}}
-		if got := grants.Judge(settings, call, nil, now); got.Ruling != want {
+		if got := verdict(settings, call, nil, now); got.Ruling != want {
 			t.Errorf("%s: %+v", arguments, got)
 		}
 	}
@@ -161,5 +161,16 @@ func TestAHiddenRuleIsWarnedOf(t *testing.T) {
 	}
 	if warnings := grants.Warnings(loadRules(t, two+coding)); len(warnings) > 0 {
 		t.Errorf("above the preset: %q", warnings)
+	}
+}
+
+func TestIsSecretFile(t *testing.T) {
+	for path, want := range map[string]bool{
+		".env": true, "/srv/shop/config/.env.local": true, "/home/me/.config/sops/age.txt": true, "/home/me/Desktop/passwords.txt": true,
+		".env.example": false, "docs/passwords.md": false, "/home/me/notes.txt": false,
+	} {
+		if grants.IsSecretFile(path, "/home/me/shop", "/home/me") != want {
+			t.Errorf("%s: want %v", path, want)
+		}
 	}
 }

@@ -14,12 +14,6 @@ import (
 // maxReaches keeps a grant short enough for the mail to say what it covers.
 const maxReaches = 16
 
-// Offer returns the grant that "always" would make where no rule applies, or nil if there can be none.
-func Offer(call Call, covers config.Covers) *store.Scope {
-	call.Tier = config.TierWorkspace
-	return Examine(&config.Config{Grants: config.Grants{Covers: covers}}, call).Offer
-}
-
 // offer covers the parts that still need a person.
 func (j *Judgement) offer() *store.Scope {
 	e := j.exam

@@ -4,7 +4,6 @@ package grants
 
 import (
 	"sync"
-	"time"
 
 	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/files"
@@ -71,8 +70,22 @@ func examine(settings *config.Config, call Call) *examination {
 	return e
 }
 
-// Examine judges a call as Judge does, but without grants. It does all the reading, so call
-// it before a transaction, and WithGrants within.
+// Examine rules on a call. The first line that applies wins:
+//
+//  1. A deny rule matches: refused.
+//  2. Read rules cover it, and no ask rule matches: permitted.
+//  3. The tier is plan: refused.
+//  4. The tier is full: permitted.
+//  5. An ask rule matches: people are asked, and "always" counts as once.
+//  6. Read and allow rules cover it: permitted.
+//  7. Those rules and live grants cover it: permitted.
+//  8. People are asked. A question comes straight here.
+//
+// Where only running a command would tell whether it meets a deny rule, that counts
+// as an ask rule; in the tier full, which asks nobody, it counts as met
+// if anything in the command points to the rule.
+//
+// Line 7 is left to WithGrants. Examine does all the reading, so call it before a transaction, and WithGrants within.
 func Examine(settings *config.Config, call Call) Judgement {
 	if call.Kind == store.KindQuestion {
 		return Judgement{Verdict: Verdict{Basis: ByDefault, Line: ByDefault.Line(), Ruling: Ask}}
@@ -105,26 +118,6 @@ func (j *Judgement) findWhoIsNeeded() {
 	if j.Basis == ByDefault {
 		j.Offer = j.offer()
 	}
-}
-
-// Judge rules on a call. The first line that applies wins:
-//
-//  1. A deny rule matches: refused.
-//  2. Read rules cover it, and no ask rule matches: permitted.
-//  3. The tier is plan: refused.
-//  4. The tier is full: permitted.
-//  5. An ask rule matches: people are asked, and "always" counts as once.
-//  6. Read and allow rules cover it: permitted.
-//  7. Those rules and live grants cover it: permitted.
-//  8. People are asked. A question comes straight here.
-//
-// Where only running a command would tell whether it meets a deny rule, that counts
-// as an ask rule; in the tier full, which asks nobody, it counts as met
-// if anything in the command points to the rule.
-//
-// held may include grants that have expired or are another's.
-func Judge(settings *config.Config, call Call, held []store.Grant, now time.Time) Verdict {
-	return Examine(settings, call).WithGrants(held, now).Verdict
 }
 
 // rule goes through the lines, but for that of grants.

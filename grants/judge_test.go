@@ -12,12 +12,22 @@ import (
 
 var now = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 
+func verdict(settings *config.Config, call grants.Call, held []store.Grant, now time.Time) grants.Verdict {
+	return grants.Examine(settings, call).WithGrants(held, now).Verdict
+}
+
+// offer is the grant that "always" would make where no rule applies.
+func offer(call grants.Call, covers config.Covers) *store.Scope {
+	call.Tier = config.TierWorkspace
+	return grants.Examine(&config.Config{Grants: config.Grants{Covers: covers}}, call).Offer
+}
+
 func judge(rules []config.Rule, call grants.Call, held []store.Grant, now time.Time) grants.Verdict {
-	return grants.Judge(&config.Config{Rules: rules}, call, held, now)
+	return verdict(&config.Config{Rules: rules}, call, held, now)
 }
 
 func grantFor(call grants.Call, covers config.Covers) store.Grant {
-	return store.Grant{ID: "g", Scope: *grants.Offer(call, covers), CreatedAt: now, ExpiresAt: now.Add(time.Hour)}
+	return store.Grant{ID: "g", Scope: *offer(call, covers), CreatedAt: now, ExpiresAt: now.Add(time.Hour)}
 }
 
 func TestEffectiveTier(t *testing.T) {
@@ -92,7 +102,7 @@ func TestDoubtDoesNotLowerTheQuorum(t *testing.T) {
 	} {
 		settings := &config.Config{Rules: []config.Rule{c.possible, c.certain}}
 		settings.Approvers, settings.Quorum = []string{"alice", "bob"}, c.topQuorum
-		if got := grants.Judge(settings, shellCall(command), nil, now); got.Line != 5 || got.Rule.Name != c.want {
+		if got := verdict(settings, shellCall(command), nil, now); got.Line != 5 || got.Rule.Name != c.want {
 			t.Errorf("%s: line %d by %s, want %s", name, got.Line, got.RuleName, c.want)
 		}
 	}
@@ -268,7 +278,7 @@ func TestNoOffer(t *testing.T) {
 		"content":    func(c *grants.Call) { c.Content = "text" },
 	} {
 		call := shellCall("make")
-		if spoil(&call); grants.Offer(call, config.CoversCommand) != nil {
+		if spoil(&call); offer(call, config.CoversCommand) != nil {
 			t.Errorf("%s: a grant is offered", name)
 		}
 	}

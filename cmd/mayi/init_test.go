@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -163,7 +162,7 @@ func TestStarterRules(t *testing.T) {
 	} {
 		for _, command := range commands {
 			call := grants.Call{Tier: config.TierWorkspace, Action: store.Action{Tool: "Bash", Cwd: "/repo", Command: command}}
-			if got := grants.Judge(settings, call, nil, time.Now()); got.Line != line {
+			if got := grants.Examine(settings, call); got.Line != line {
 				t.Errorf("%s: line %d by %s, want line %d", command, got.Line, got.RuleName, line)
 			}
 		}
