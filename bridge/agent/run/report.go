@@ -41,15 +41,32 @@ type Ending struct {
 // Watch runs the command on this process's streams, and keeps the end of its output. The end of ctx sends it SIGTERM.
 func (c Command) Watch(ctx context.Context) (Ending, error) {
 	output := &child.Tail{Keep: reportedBytes}
-	cmd := &exec.Cmd{Path: c.program, Args: c.argv, Stdin: os.Stdin, Stdout: io.MultiWriter(output, os.Stdout), Stderr: io.MultiWriter(output, os.Stderr)}
-	cmd.WaitDelay = time.Second // what it left in the background may hold the output open
 	started := time.Now()
-	if err := cmd.Start(); err != nil {
+	state, err := c.runInto(ctx, output)
+	if err != nil {
 		return Ending{}, err
+	}
+	return Ending{exitCode(state), c.Line, state, time.Since(started), output.String()}, nil
+}
+
+func (c Command) runInto(ctx context.Context, kept io.Writer) (*os.ProcessState, error) {
+	stdout, untapStdout, err := tap(kept, os.Stdout)
+	if err != nil {
+		return nil, err
+	}
+	defer untapStdout()
+	stderr, untapStderr, err := tap(kept, os.Stderr)
+	if err != nil {
+		return nil, err
+	}
+	defer untapStderr()
+	cmd := &exec.Cmd{Path: c.program, Args: c.argv, Stdin: os.Stdin, Stdout: stdout, Stderr: stderr, WaitDelay: time.Second}
+	if err := cmd.Start(); err != nil {
+		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
 	_ = cmd.Wait() // the state tells how it ended
-	return Ending{exitCode(cmd.ProcessState), c.Line, cmd.ProcessState, time.Since(started), output.String()}, nil
+	return cmd.ProcessState, nil
 }
 
 // Mail reports the ending under the labels of the request that was approved. It also reports
