@@ -41,67 +41,60 @@ const (
 	KindReport      Kind = "report"
 )
 
-// Request is what an agent asks. Only Summary is required.
+// Request is what an agent asks. Only Summary, or Phrase in its place, is required.
+//
+// The tags are the API's description and its limits: "max" counts characters, and is MaxLabel
+// where it is left out; "items" bounds a list. A field that is added here is added to store.Action too.
 type Request struct {
-	Summary string `json:"summary"`
-	// Detail is context for the person: any JSON value. Text makes one from a string.
-	Detail json.RawMessage `json:"detail"`
+	Summary string  `json:"summary" max:"2000" jsonschema:"The question, in the caller's own words."`
+	Phrase  *Phrase `json:"phrase,omitempty" jsonschema:"Stands for a summary that is left out. The daemon words it: in English for programs, and in their language for people."`
+	// Text makes a Detail from a string.
+	Detail json.RawMessage `json:"detail" jsonschema:"Context for the person: any JSON value, of at most 20,000 characters."`
 	Kind   Kind            `json:"kind"`
-	// Tool and SessionID are the scope of "always".
-	Tool      string `json:"tool"`
+
+	Tool      string `json:"tool" jsonschema:"With session_id, the scope of an always."`
 	SessionID string `json:"session_id"`
-	// Command, Paths and Cwd are what rules look at.
-	Command string   `json:"command"`
-	Paths   []string `json:"paths"`
-	Cwd     string   `json:"cwd"`
-	// Root is the project's folder. A session keeps the first that it gave. Without one, no file is inside the project.
-	Root string `json:"root,omitempty"`
-	// Home is the home folder on the agent's machine, for which "~" stands.
-	Home string `json:"home,omitempty"`
-	// Links are the symbolic links that the paths and the command lead through.
-	// The daemon may be on another machine, and cannot look for itself.
-	Links []Link `json:"links,omitempty"`
-	// ReadOnly marks a call that the host lets through by itself, as it only reads. If the daemon
-	// too finds that it only reads, it is approved unless a deny or an ask rule matches.
-	ReadOnly bool `json:"read_only,omitempty"`
-	// Arguments is the tool's input, as a JSON object. Rules with arguments look at it.
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// Opaque marks a call whose command or changes could not be established. No grant covers it, and its mail says so.
-	Opaque bool `json:"opaque,omitempty"`
-	// Goal is what the user asked of the agent, Why the agent's reason for this call, and Link the address of a CI run.
-	// These and the next three are the agent's word: they are shown, and never judged.
-	Goal string `json:"goal,omitempty"`
-	Why  string `json:"why,omitempty"`
-	Link string `json:"link,omitempty"`
-	// Actor is who started the CI run, and Commit what it runs on.
+
+	// Rules look at these.
+	Command   string          `json:"command" max:"1048576" jsonschema:"The shell command. It shares its limit with content."`
+	Paths     []string        `json:"paths" max:"4096" items:"1000" jsonschema:"The files that would be touched."`
+	Cwd       string          `json:"cwd" max:"4096" jsonschema:"The folder of the command and the paths."`
+	Root      string          `json:"root,omitempty" max:"4096" jsonschema:"The project's folder. A session keeps the first that it gave. Without one, no file is inside the project."`
+	Home      string          `json:"home,omitempty" max:"4096" jsonschema:"The home folder on the agent's machine, for which ~ stands."`
+	Links     []Link          `json:"links,omitempty" items:"1000" jsonschema:"The symbolic links that the paths and the command lead through. The daemon cannot look for itself."`
+	ReadOnly  bool            `json:"read_only,omitempty" jsonschema:"The host lets this call through by itself. If the daemon too finds that it only reads, it is approved unless a deny or an ask rule matches."`
+	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's input: a JSON object of at most 1 MiB."`
+	Opaque    bool            `json:"opaque,omitempty" jsonschema:"The call's command or changes could not be established. No grant covers it, and its mail says so."`
+
+	// These are shown, and never judged.
+	Facts  []Fact `json:"facts,omitempty" items:"100" jsonschema:"What mayi saw for itself on the agent's machine."`
+	Goal   string `json:"goal,omitempty" max:"20000" jsonschema:"What the user asked of the agent."`
+	Why    string `json:"why,omitempty" max:"20000" jsonschema:"The agent's reason for this call."`
+	Link   string `json:"link,omitempty" max:"20000" jsonschema:"The address of a CI run."`
+	Host   string `json:"host,omitempty" jsonschema:"The agent program that asks, such as Claude Code."`
 	Branch string `json:"branch,omitempty"`
-	Actor  string `json:"actor,omitempty"`
-	Commit string `json:"commit,omitempty"`
-	// Options are the choices of a question. A reply of a number or a label gives that label.
-	// With Multiple it may name several, which are joined by ", ".
-	Options  []string `json:"options,omitempty"`
-	Multiple bool     `json:"multiple,omitempty"`
-	// DropsNote says that the host cannot pass the note of a yes to its model, so that the mail does not promise it.
-	DropsNote bool `json:"drops_note,omitempty"`
-	// DropsReason says the same of a refusal: the model gets neither the reason nor the person's words.
-	DropsReason bool `json:"drops_reason,omitempty"`
-	// NoReply marks a report that waits for no answer. It is pending until its mail has gone, and then has StatusSent.
-	NoReply bool `json:"no_reply,omitempty"`
-	// Content is a file's text, a diff, a plan or a report.
-	Content   string `json:"content"`
-	TaskID    string `json:"task_id"`
-	ProjectID string `json:"project_id"`
-	// Tier may lower the key's tier: "plan", "workspace" or "full".
-	Tier           string `json:"tier"`
-	TimeoutSeconds int    `json:"timeout_seconds,omitempty"`
-	// RelayKey names one call, so that sending it again is safe.
-	RelayKey string `json:"relay_key"`
+	Actor  string `json:"actor,omitempty" jsonschema:"Who started the CI run."`
+	Commit string `json:"commit,omitempty" jsonschema:"What the CI run runs on."`
+
+	Options     []string `json:"options,omitempty" items:"20" jsonschema:"The choices of a question. A reply that names one gives its label."`
+	Multiple    bool     `json:"multiple,omitempty" jsonschema:"A reply may name several options, which are joined by commas."`
+	DropsNote   bool     `json:"drops_note,omitempty" jsonschema:"The host cannot pass the note of a yes to its model, so the mail does not promise that."`
+	DropsReason bool     `json:"drops_reason,omitempty" jsonschema:"The same of a refusal: the model gets neither the reason nor the person's words."`
+	NoReply     bool     `json:"no_reply,omitempty" jsonschema:"A report that waits for no answer. Its status becomes sent once its mail has gone."`
+
+	Content   string `json:"content" max:"1048576" jsonschema:"A file's text or a diff. For a plan or a report it is Markdown."`
+	TaskID    string `json:"task_id" jsonschema:"A label for filters."`
+	ProjectID string `json:"project_id" jsonschema:"A label for filters and rules."`
+
+	Tier           string `json:"tier" jsonschema:"plan, workspace or full. It may lower the key's tier."`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty" jsonschema:"Above zero, and within the daemon's limits."`
+	RelayKey       string `json:"relay_key" jsonschema:"Names one call, so that sending it again is safe."`
 }
 
 // Link is a symbolic link on the agent's machine. Both paths are absolute, and Target has no link left in it.
 type Link struct {
-	Path   string `json:"path"`
-	Target string `json:"target"`
+	Path   string `json:"path" max:"4096"`
+	Target string `json:"target" max:"4096"`
 }
 
 // Text returns s as a Detail, or nil if s is empty.
@@ -155,34 +148,25 @@ const (
 type Approval struct {
 	ID string `json:"id"`
 	Request
-	RequestedBy string `json:"requested_by"`
-	Status      Status `json:"status"`
-	// Effects names what the call would do, the gravest first.
-	Effects []string `json:"effects"`
-	// Decision is nil while pending, for an answered question or report, and for a report that was only sent.
-	Decision *Decision `json:"decision"`
-	// Allowed is the one field to act on.
-	Allowed bool `json:"allowed"`
-	// Always reports that a grant was made.
-	Always bool `json:"always"`
-	// Stop reports that the person wants the whole session to stop.
-	Stop bool `json:"stop"`
-	// Approvers were asked, and Quorum of them must agree.
-	Approvers []string `json:"approvers"`
-	Quorum    int      `json:"quorum"`
-	Votes     []Vote   `json:"votes"`
-	Via       Via      `json:"via"`
-	// Reason explains the outcome and says what the agent can do next.
-	Reason string `json:"reason"`
-	// Note is what the person typed.
-	Note string `json:"note"`
-	// Remark is the note of a yes that said more than yes. A model should be told it.
-	Remark    string     `json:"remark"`
-	DecidedBy string     `json:"decided_by"`
-	DecidedAt *time.Time `json:"decided_at"`
-	CreatedAt time.Time  `json:"created_at"`
-	UpdatedAt time.Time  `json:"updated_at"`
-	ExpiresAt time.Time  `json:"expires_at"`
+	RequestedBy string     `json:"requested_by" jsonschema:"The name of the agent's key."`
+	Status      Status     `json:"status"`
+	Effects     []string   `json:"effects" jsonschema:"What the call would do, the gravest first."`
+	Decision    *Decision  `json:"decision" jsonschema:"Null while pending, for an answered question or report, and for a report that was only sent."`
+	Allowed     bool       `json:"allowed" jsonschema:"The one field to act on."`
+	Always      bool       `json:"always" jsonschema:"A grant was made."`
+	Stop        bool       `json:"stop" jsonschema:"The person wants the whole session to stop."`
+	Approvers   []string   `json:"approvers" jsonschema:"Who was asked."`
+	Quorum      int        `json:"quorum" jsonschema:"How many of them must agree."`
+	Votes       []Vote     `json:"votes"`
+	Via         Via        `json:"via"`
+	Reason      string     `json:"reason" jsonschema:"The cause of the outcome, and what the agent can do next."`
+	Note        string     `json:"note" jsonschema:"What the person typed."`
+	Remark      string     `json:"remark" jsonschema:"The note of a yes that said more than yes. A model should be told it."`
+	DecidedBy   string     `json:"decided_by" jsonschema:"An address, admin:KEYNAME, system or system-timeout."`
+	DecidedAt   *time.Time `json:"decided_at"`
+	CreatedAt   time.Time  `json:"created_at"`
+	UpdatedAt   time.Time  `json:"updated_at"`
+	ExpiresAt   time.Time  `json:"expires_at"`
 }
 
 // Vote is one approver's answer.

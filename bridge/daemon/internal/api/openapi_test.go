@@ -5,16 +5,14 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"maps"
 	"path/filepath"
-	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/store"
 )
 
 // Real responses are held to the document in cmd/e2e.
@@ -34,12 +32,12 @@ type specDocument struct {
 	Components struct{ Schemas map[string]specSchema }
 }
 
-func readSpec(t *testing.T) (document specDocument) {
+func readSpec(t *testing.T) (parsed specDocument) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(spec), &document); err != nil {
+	if err := json.Unmarshal(document(), &parsed); err != nil {
 		t.Fatal(err)
 	}
-	return document
+	return parsed
 }
 
 func wantSameNames(t *testing.T, what string, inSpec, inCode []string) {
@@ -66,46 +64,22 @@ func TestSpecHasEveryRouteAndNoOther(t *testing.T) {
 	wantSameNames(t, "routes", inSpec, inCode)
 }
 
-func TestSpecHasEveryField(t *testing.T) {
-	read := map[string]any{"Request": wire.Request{}, "Ruling": wire.Ruling{}, "Link": wire.Link{}, "GatewayRequest": gatewayRequest{}}
-	written := map[string]any{
-		"Approval": wire.Approval{}, "Vote": wire.Vote{}, "Page": wire.Page{}, "Explanation": wire.Explanation{}, "Grant": wire.Grant{},
-		"GrantList": wire.GrantList{}, "ConsoleLink": wire.ConsoleLink{}, "Error": wire.Error{}, "DecisionEvent": decisionEvent{},
-		"GatewayResponse": gatewayResponse{}, "Probe": probe{}, "AuditEntry": store.Entry{}, "Cause": store.Cause{},
-		"Reach": wire.Reach{}, "Part": wire.Part{}, "Session": wire.Session{}, "SessionPage": wire.SessionPage{},
+func TestSpecHasEverySchemaThatItNames(t *testing.T) {
+	schemas := readSpec(t).Components.Schemas
+	for _, match := range regexp.MustCompile(`#/components/schemas/(\w+)`).FindAllSubmatch(document(), -1) {
+		if _, found := schemas[string(match[1])]; !found {
+			t.Errorf("%s has no schema: list its type in openapi.go", match[1])
+		}
 	}
-	types := maps.Clone(read)
-	maps.Copy(types, written)
-	var objects []string
-	for name, schema := range readSpec(t).Components.Schemas {
-		if schema.Properties != nil {
-			objects = append(objects, name)
-		}
-		if types[name] == nil {
-			continue
-		}
-		var fields []string
-		for _, field := range reflect.VisibleFields(reflect.TypeOf(types[name])) {
-			if field.Anonymous {
-				continue
-			}
-			key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if fields = append(fields, key); written[name] != nil && options == "" && !slices.Contains(schema.Required, key) {
-				t.Errorf("%s.%s is always sent, so it should be required", name, key)
-			}
-		}
-		wantSameNames(t, "fields of "+name, slices.Collect(maps.Keys(schema.Properties)), fields)
+	if request := schemas["Request"]; len(request.Required) > 0 || !slices.Contains(schemas["Approval"].Required, "allowed") {
+		t.Errorf("a request needs %q, and an approval has %q", request.Required, schemas["Approval"].Required)
 	}
-	wantSameNames(t, "objects", objects, slices.Collect(maps.Keys(types)))
 }
 
 func TestSpecHasEveryConstant(t *testing.T) {
 	schemas, constants := readSpec(t).Components.Schemas, wireConstants(t)
-	for _, name := range []string{"Status", "Via", "Decision", "Code"} {
+	for _, name := range []string{"Status", "Via", "Decision", "Code", "Kind", "SessionState"} {
 		wantSameNames(t, "values of "+name, schemas[name].Enum, constants[name])
-	}
-	for _, name := range []string{"Request", "Approval"} {
-		wantSameNames(t, "kinds of "+name, schemas[name].Properties["kind"].Enum, constants["Kind"])
 	}
 }
 
@@ -134,13 +108,13 @@ func TestSpecHasTheLimits(t *testing.T) {
 	fields := readSpec(t).Components.Schemas["Request"].Properties
 	for name, limit := range map[string]int{
 		"summary": wire.MaxSummary, "command": wire.MaxContent, "content": wire.MaxContent, "cwd": wire.MaxPath, "tool": wire.MaxLabel,
-		"session_id": wire.MaxLabel, "task_id": wire.MaxLabel, "project_id": wire.MaxLabel, "relay_key": wire.MaxLabel,
+		"session_id": wire.MaxLabel, "task_id": wire.MaxLabel, "project_id": wire.MaxLabel, "relay_key": wire.MaxLabel, "goal": wire.MaxContext,
 	} {
 		if got := fields[name].MaxLength; got != limit {
 			t.Errorf("%s may have %d characters, and openapi.json says %d", name, limit, got)
 		}
 	}
-	if paths := fields["paths"]; paths.MaxItems != wire.MaxPaths || paths.Items.MaxLength != wire.MaxPath {
+	if paths := fields["paths"]; paths.MaxItems != wire.MaxPaths || paths.Items.MaxLength != wire.MaxPath || fields["options"].MaxItems != wire.MaxOptions {
 		t.Errorf("openapi.json allows %d paths of %d characters", paths.MaxItems, paths.Items.MaxLength)
 	}
 }

@@ -46,8 +46,13 @@ var kinds = []Kind{
 	{Name: wire.KindReport, FreeText: true, Markdown: true, Report: true, Mail: reportMail},
 }
 
-// Kinds returns every kind.
-func Kinds() []Kind { return slices.Clone(kinds) }
+// KindNames lists every kind.
+func KindNames() (names []wire.Kind) {
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
+	}
+	return names
+}
 
 // KindNamed returns the kind of that name. For an unknown name it returns the first kind, and false.
 func KindNamed(name wire.Kind) (Kind, bool) {

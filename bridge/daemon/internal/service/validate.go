@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +22,9 @@ import (
 
 // draft checks what an agent sent, and returns it as a record that is not yet judged.
 func draft(key string, asked wire.Request) (store.Request, error) {
+	asked.Summary = strings.TrimSpace(asked.Summary)
 	r := store.Request{Key: key, RelayKey: asked.RelayKey, Action: lifecycle.ActionOf(asked)}
-	if faults := faultsOf(&r); len(faults) > 0 {
+	if faults := faultsOf(&r, asked); len(faults) > 0 {
 		return r, Invalid(strings.Join(faults, "; "))
 	}
 	if r.RelayKey == "" {
@@ -38,47 +40,14 @@ func draft(key string, asked wire.Request) (store.Request, error) {
 	return r, nil
 }
 
-func faultsOf(r *store.Request) (faults []string) {
-	limit := func(name string, length, most int) {
-		if length > most {
-			faults = append(faults, fmt.Sprintf("%s has %d characters, and may have %d", name, length, most))
-		}
-	}
-	count := utf8.RuneCountInString
+func faultsOf(r *store.Request, asked wire.Request) []string {
+	faults := excesses("", reflect.ValueOf(asked), "", 0)
 	if r.Summary == "" {
 		faults = append(faults, "summary is required")
 	}
-	limit("summary", count(r.Summary), wire.MaxSummary)
-	limit("detail", detailLength(r.Detail), wire.MaxDetail)
-	limit("command with content", count(r.Command)+count(r.Content), wire.MaxContent)
-	limit("tool", count(r.Tool), wire.MaxLabel)
-	limit("session_id", count(r.SessionID), wire.MaxLabel)
-	limit("task_id", count(r.TaskID), wire.MaxLabel)
-	limit("project_id", count(r.ProjectID), wire.MaxLabel)
-	limit("relay_key", count(r.RelayKey), wire.MaxLabel)
-	limit("branch", count(r.Branch), wire.MaxLabel)
-	limit("actor", count(r.Actor), wire.MaxLabel)
-	limit("commit", count(r.Commit), wire.MaxLabel)
-	limit("goal", count(r.Goal), wire.MaxContext)
-	limit("why", count(r.Why), wire.MaxContext)
-	limit("link", count(r.Link), wire.MaxContext)
-	limit("arguments", len(r.Arguments), wire.MaxArguments)
-	limit("cwd", count(r.Cwd), wire.MaxPath)
-	limit("root", count(r.Root), wire.MaxPath)
-	limit("home", count(r.Home), wire.MaxPath)
-	limit("one of the paths", longest(r.Paths), wire.MaxPath)
-	limit("one of the options", longest(r.Options), wire.MaxLabel)
-	for _, link := range r.Links[:min(len(r.Links), wire.MaxPaths)] {
-		limit("one of the links", longest([]string{link.Path, link.Target}), wire.MaxPath)
-	}
-	entries := func(name string, length, most int) {
-		if length > most {
-			faults = append(faults, fmt.Sprintf("%s has %d entries, and may have %d", name, length, most))
-		}
-	}
-	entries("paths", len(r.Paths), wire.MaxPaths)
-	entries("links", len(r.Links), wire.MaxPaths)
-	entries("options", len(r.Options), wire.MaxOptions)
+	faults = append(faults, tooLong("detail", detailLength(r.Detail), wire.MaxDetail)...)
+	faults = append(faults, tooLong("command with content", utf8.RuneCountInString(r.Command)+utf8.RuneCountInString(r.Content), wire.MaxContent)...)
+	faults = append(faults, tooLong("arguments", len(r.Arguments), wire.MaxArguments)...)
 	if len(r.Arguments) > 0 && !bytes.HasPrefix(bytes.TrimSpace(r.Arguments), []byte("{")) {
 		faults = append(faults, "arguments must be a JSON object")
 	}
@@ -88,23 +57,12 @@ func faultsOf(r *store.Request) (faults []string) {
 	return append(faults, faultsOfKind(r)...)
 }
 
-func longest(texts []string) (length int) {
-	for _, text := range texts {
-		length = max(length, utf8.RuneCountInString(text))
-	}
-	return length
-}
-
 func faultsOfKind(r *store.Request) (faults []string) {
 	kind, known := lifecycle.KindNamed(wire.Kind(r.Kind))
 	acts := r.Command != "" || len(r.Paths) > 0
 	switch {
 	case !known:
-		var names []string
-		for _, kind := range lifecycle.Kinds() {
-			names = append(names, string(kind.Name))
-		}
-		return []string{"kind must be one of " + strings.Join(names, ", ")}
+		return []string{fmt.Sprintf("kind must be one of %s", lifecycle.KindNames())}
 	case kind.Markdown && acts:
 		faults = append(faults, fmt.Sprintf("a %s carries no command or paths", kind.Name))
 	case !kind.Markdown && !kind.Permission && (acts || r.Content != ""):
