@@ -90,7 +90,8 @@ func components() []component {
 		enum("Status", wire.StatusPending, wire.StatusApproved, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered, wire.StatusSent),
 		enum("Decision", wire.Approved, wire.Denied),
 		enum("Via", wire.ViaHuman, wire.ViaRule, wire.ViaTier, wire.ViaGrant, wire.ViaCancelled, wire.ViaTimeout, wire.ViaTransport, wire.ViaPermanentFailure, ""),
-		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded),
+		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded,
+			wire.SessionQueued, wire.SessionPaused, wire.SessionFailed, wire.SessionOffline),
 		enum("Code", wire.CodeInvalidRequest, wire.CodeUnauthorized, wire.CodeForbidden, wire.CodeOverQuota, wire.CodeNotFound, wire.CodeMethodNotAllowed,
 			wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeTooLarge, wire.CodeTooManyPending, wire.CodeTooManyRequests, wire.CodeUnavailable),
 	}
