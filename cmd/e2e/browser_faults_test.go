@@ -31,12 +31,14 @@ func signedIn(t *testing.T, setup rig.Setup) operator {
 	// Not EmulateMobile: Chromium multiplies an injected tap's place by the page's scale,
 	// which is then 390/980 for a moment as each page loads, so that the tap lands elsewhere.
 	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateTouch))
-	o.open("/")
+	o.do(chromedp.Navigate(o.URL))
 	o.signIn()
 	return o
 }
 
-func (o operator) open(path string) { o.do(chromedp.Navigate(o.URL + path)) }
+func (o operator) open(path string) {
+	o.do(chromedp.Navigate(o.URL + o.read("localStorage.login") + path))
+}
 
 func (o operator) signIn() {
 	o.do(chromedp.SendKeys(chromedp.CSS("#key"), rig.AdminKey+kb.Enter))
@@ -88,7 +90,7 @@ func TestASecondTapApprovesNothingUnread(t *testing.T) {
 			o.want(says("make deploy"))
 			o.stallNewPages(busy)
 			o.tapTwice(allow)
-			o.await(`location.pathname.startsWith("/requests/") && document.elementFromPoint(` + fmt.Sprint(allow.x, ",", allow.y) + `).value === "allow"`)
+			o.await(`location.pathname.includes("/requests/") && document.elementFromPoint(` + fmt.Sprint(allow.x, ",", allow.y) + `).value === "allow"`)
 			for _, a := range asked {
 				if o.status(a) != wire.StatusPending {
 					t.Error("a request was decided unread")
@@ -170,12 +172,12 @@ func TestANoteOutlivesItsRequestAndItsLogin(t *testing.T) {
 	allow := o.middleOf("button[value=allow]")
 	o.await(`!document.querySelector("main button")`)
 	o.tapTwice(allow)
-	o.want(`note.value === "half a thought" && location.pathname.startsWith("/requests/")`)
+	o.want(`note.value === "half a thought" && location.pathname.includes("/requests/")`)
 
 	a := o.asks(wire.Request{Summary: "Long"})
 	o.open("/requests/" + a.ID)
 	o.do(chromedp.SendKeys(chromedp.CSS("#note"), "a whole thought"))
-	o.read(`fetch("/logout", {method: "POST", body: new URLSearchParams({csrf: document.querySelector("[name=csrf]").value})}).then(() => document.title = "out")`)
+	o.read(`fetch(localStorage.login + "/logout", {method: "POST", body: new URLSearchParams({csrf: document.querySelector("[name=csrf]").value})}).then(() => document.title = "out")`)
 	o.await(`document.title === "out"`)
 	time.Sleep(time.Second)
 	o.follow("button[value=allow]")
@@ -259,25 +261,11 @@ func TestHistoryAndItsFilterAgree(t *testing.T) {
 	o.want(says("Left to expire") + "&& !" + says("Let through"))
 }
 
-func TestSigningOutEndsEveryTabAndSigningInLeadsOn(t *testing.T) {
-	o := signedIn(t, rig.Setup{})
-	ctx, closeTab := chromedp.NewContext(o.ctx)
-	defer closeTab()
-	second := operator{browser{t, ctx}, o.Daemon}
-	second.do(chromedp.Navigate(strings.TrimSpace(o.Admin("console").Stdout)))
-	second.awaitText("Nothing is waiting")
-	o.read(`document.querySelector('form[action="/logout"]').submit()`)
-	o.awaitText("Admin key")
-	second.open("/history?status=denied")
-	second.signIn()
-	second.want(`location.pathname + location.search === "/history?status=denied"`)
-}
-
 func TestNoAddressIsADeadEnd(t *testing.T) {
 	o := signedIn(t, rig.Setup{})
 	for _, path := range []string{"/nowhere", "/requests/unknown", "/requests/" + o.asks(wire.Request{Summary: "x"}).ID + "/decision", "/logout"} {
 		o.open(path)
-		o.want(`!!document.querySelector('a[href="/"]')`)
+		o.want(`!!document.querySelector('a[href$="/"]')`)
 	}
 }
 
@@ -292,7 +280,7 @@ func TestASessionIsSteeredFromItsCard(t *testing.T) {
 		time.Sleep(time.Second)
 		o.follow(button)
 	}
-	o.await(`!!document.querySelector(".pill.active") && location.pathname === "/sessions"`)
+	o.await(`!!document.querySelector(".pill.active") && location.pathname.endsWith("/sessions")`)
 	if answered, err := o.Client(rig.AgentKey).Get(t.Context(), report.ID, 0); err != nil || answered.Note != "Now the docs" {
 		t.Errorf("%+v, %v", answered, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -78,6 +79,12 @@ func (b browser) await(condition string) {
 	met = true
 }
 
+// toFront shows the tab. One that is out of sight does not update itself.
+func (b browser) toFront() {
+	_, err := chromedp.Call(b.ctx, page.BringToFront, struct{}{})
+	rig.Must(b.t, err)
+}
+
 // page is the address and the text of what the tab shows.
 func (b browser) page() string { return b.read(`location + "\n" + document.body.innerText`) }
 
@@ -108,10 +115,10 @@ func TestConsoleInChromium(t *testing.T) {
 	wantOutcome(t, ask(t, d, "again", "--tool", "Bash", "--session", "s1"), 0, wire.ViaGrant)
 
 	// Once the grant is revoked, the agent must ask.
-	b.follow(`nav a[href="/grants"]`)
+	b.follow(`nav a[href$="/grants"]`)
 	b.follow("main button")
 	b.awaitText("No grants")
-	b.follow(`nav a[href="/"]`)
+	b.follow(`nav a[href$="/"]`)
 	first := ask(t, d, "first", "--tool", "Bash", "--session", "s1")
 	b.awaitText("first")
 
@@ -142,7 +149,7 @@ func TestConsoleInChromium(t *testing.T) {
 	b.await(`note.value === "half a thought" && note.checkVisibility() && !document.querySelector("main button") && offline.hidden`)
 
 	// A one-time link also works when it is followed from another site.
-	b.follow(`form[action="/logout"] button`)
+	b.follow(`form[action$="/logout"] button`)
 	b.awaitText("Admin key")
 	link := strings.TrimSpace(d.Admin("console").Stdout)
 	chat := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -1,24 +1,13 @@
 package e2e
 
 import (
-	"net/http"
-	"net/http/cookiejar"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
-
-// landsOn follows a link as a new browser would, and returns the path where it ends.
-func landsOn(t *testing.T, link string) string {
-	t.Helper()
-	jar, _ := cookiejar.New(nil)
-	response, err := (&http.Client{Jar: jar, Timeout: rig.Patience}).Get(link)
-	rig.Must(t, err)
-	defer response.Body.Close()
-	return response.Request.URL.Path
-}
 
 func TestConsoleLinkIsForAdminsAndWorksOnce(t *testing.T) {
 	t.Parallel()
@@ -27,8 +16,8 @@ func TestConsoleLinkIsForAdminsAndWorksOnce(t *testing.T) {
 		t.Errorf("an agent got a link: %+v", result)
 	}
 	link := strings.TrimSpace(d.Admin("console").Stdout)
-	if first, second := landsOn(t, link), landsOn(t, link); first != "/" || second == "/" {
-		t.Errorf("the link led to %s, then to %s", first, second)
+	if first, second := signsIn(t, wire.ConsoleLink{URL: link}), signsIn(t, wire.ConsoleLink{URL: link}); !first || second {
+		t.Errorf("the link signed in: %t, then %t", first, second)
 	}
 }
 
@@ -37,8 +26,8 @@ func TestDemoPrintsAConsoleLink(t *testing.T) {
 	demo := rig.Launch(t, rig.Command(t, "demo", "--serve", "--listen", "127.0.0.1:0"))
 	link := regexp.MustCompile(`(http://\S+/login/\w+)\n`)
 	rig.Eventually(t, "the link", func() bool { return link.MatchString(demo.Stdout()) })
-	if path := landsOn(t, link.FindStringSubmatch(demo.Stdout())[1]); path != "/" {
-		t.Errorf("the link led to %s", path)
+	if !signsIn(t, wire.ConsoleLink{URL: link.FindStringSubmatch(demo.Stdout())[1]}) {
+		t.Error("the link did not sign in")
 	}
 }
 

@@ -25,12 +25,11 @@ const (
 )
 
 type console struct {
-	service   *service.Service
-	log       *slog.Logger
-	stopping  context.Context
-	routes    http.ServeMux
-	attempts  attempts
-	templates templates
+	service  *service.Service
+	log      *slog.Logger
+	stopping context.Context
+	routes   http.ServeMux
+	attempts attempts
 }
 
 // New returns the console, to be served at the root. Its streams end with stopping.
@@ -55,7 +54,9 @@ func New(stopping context.Context, s *service.Service, log *slog.Logger) http.Ha
 		"GET /assets/{name}":           (*visit).asset,
 		"/":                            (*visit).unknown,
 	} {
-		c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) })
+		serve := func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) }
+		c.routes.HandleFunc(pattern, serve)
+		c.routes.HandleFunc(strings.Replace(pattern, "/", rootPrefix+"{root}/", 1), serve)
 	}
 	return c
 }
@@ -89,14 +90,26 @@ type visit struct {
 	text.Words
 	w http.ResponseWriter
 	r *http.Request
+	// root is the start of the address, which names a login, or "". Elsewhere in this package, addresses are without it.
+	root string
 	// user and login, the cookie's secret, are set by signedIn.
 	user  auth.Caller
 	login string
 }
 
 func (c *console) visit(w http.ResponseWriter, r *http.Request) *visit {
-	return &visit{console: c, Words: c.service.Words(), w: w, r: r}
+	root, _ := cutRoot(r.URL.EscapedPath())
+	return &visit{console: c, Words: c.service.Words(), w: w, r: r, root: root}
 }
+
+// at is a page's address for the browser.
+func (v *visit) at(address string) string { return v.root + address }
+
+// path is that of the page that is asked for.
+func (v *visit) path() string { return strings.TrimPrefix(v.r.URL.EscapedPath(), v.root) }
+
+// address is path with the query.
+func (v *visit) address() string { return strings.TrimPrefix(v.r.URL.RequestURI(), v.root) }
 
 func (v *visit) asset() {
 	name := "assets/" + v.r.PathValue("name")
@@ -111,19 +124,19 @@ func (v *visit) asset() {
 func (v *visit) unknown() {
 	posted := v.r.Clone(v.r.Context())
 	posted.Method = http.MethodPost
-	if _, pattern := v.routes.Handler(posted); pattern == "/" {
+	if _, pattern := v.routes.Handler(posted); strings.HasSuffix(pattern, "/") {
 		v.message(http.StatusNotFound, "console.not_found", "console.no_such_page")
 		return
 	}
 	v.w.Header().Set("Allow", http.MethodPost)
 	f := frame{Title: v.Say("console.nothing_done"), Alert: v.Say("console.only_for_forms")}
-	if request, found := strings.CutSuffix(v.r.URL.EscapedPath(), "/decision"); found {
+	if request, found := strings.CutSuffix(v.path(), "/decision"); found {
 		f.Back = request
 	}
 	show(v, http.StatusMethodNotAllowed, "message", f, struct{}{})
 }
 
-func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, path, http.StatusSeeOther) }
+func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, v.at(path), http.StatusSeeOther) }
 
 // show renders a page whole before it sends any of it: half a request must never be shown.
 func show[Data any](v *visit, status int, name string, f frame, data Data) {
@@ -132,7 +145,7 @@ func show[Data any](v *visit, status int, name string, f frame, data Data) {
 		f.User, f.MayAct, f.CSRF = v.user.Name(), v.user.IsAdmin(), csrfToken(v.login)
 	}
 	var body bytes.Buffer
-	if err := v.templates.get(name, v.Words).Execute(&body, page[Data]{f, data}); err != nil {
+	if err := v.template(name).Execute(&body, page[Data]{f, data}); err != nil {
 		v.log.Error("a console page failed", "page", name, "error", err)
 		http.Error(v.w, v.Say("console.page_failed"), http.StatusInternalServerError)
 		return
@@ -146,7 +159,7 @@ func show[Data any](v *visit, status int, name string, f frame, data Data) {
 func (v *visit) frame(tab string) (frame, service.Health, bool) {
 	health, err := v.service.Health(v.r.Context())
 	return frame{
-		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: "/live", Path: v.r.URL.RequestURI(), MailFault: v.mailFault(health),
+		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: "/live", Path: v.address(), MailFault: v.mailFault(health),
 	}, health, !v.failed(err)
 }
 

@@ -31,7 +31,7 @@ type site struct {
 	url          string
 	browser      *http.Client
 	agent, admin auth.Caller
-	csrf         string
+	csrf, root   string
 }
 
 func must[T any](value T, err error) T {
@@ -69,7 +69,8 @@ type answer struct {
 
 // send takes headers as pairs of name and value.
 func (s *site) send(method, path string, form url.Values, headers ...string) answer {
-	request := must(http.NewRequest(method, s.url+path, strings.NewReader(form.Encode())))
+	_, path = cutRoot(path)
+	request := must(http.NewRequest(method, s.url+s.root+path, strings.NewReader(form.Encode())))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
@@ -80,7 +81,8 @@ func (s *site) send(method, path string, form url.Values, headers ...string) ans
 		s.Fatal(err)
 	}
 	defer response.Body.Close()
-	return answer{response.StatusCode, response.Request.URL.Path, string(must(io.ReadAll(response.Body))), response.Header}
+	s.root, path = cutRoot(response.Request.URL.Path)
+	return answer{response.StatusCode, path, string(must(io.ReadAll(response.Body))), response.Header}
 }
 
 func (s *site) get(path string) answer { return s.send(http.MethodGet, path, nil) }
@@ -148,7 +150,7 @@ func TestOnlyAnAdminKeyLogsIn(t *testing.T) {
 func TestSessionsEndOnTheServer(t *testing.T) {
 	s := newSite(t)
 	s.logIn("admin-key")
-	address := must(url.Parse(s.url))
+	address := must(url.Parse(s.url + s.root + "/"))
 	kept := s.browser.Jar.Cookies(address)
 	s.send(http.MethodPost, "/logout", url.Values{"csrf": {s.csrf}})
 	s.browser.Jar.SetCookies(address, kept)
@@ -170,7 +172,7 @@ func TestCookieAndHeaders(t *testing.T) {
 	for host, secure := range map[string]bool{"localhost:8470": false, "[::1]": false, "MAYI.example.com": true} {
 		page := s.send(http.MethodPost, "/login", url.Values{"key": {"admin-key"}}, "Host", host)
 		cookie := must(http.ParseSetCookie(page.header.Get("Set-Cookie")))
-		if !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode || cookie.Secure != secure {
+		if !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode || cookie.Secure != secure || cookie.Path != rootOf(cookie.Value)+"/" {
 			t.Errorf("%s: cookie %s", host, cookie)
 		}
 	}
@@ -180,6 +182,20 @@ func TestCookieAndHeaders(t *testing.T) {
 	for _, path := range []string{"/login", "/assets/live.js", "/nowhere"} {
 		if policy := s.get(path).header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s: policy %q", path, policy)
+		}
+	}
+}
+
+func TestACookieCountsOnlyUnderItsOwnRoot(t *testing.T) {
+	s := newSite(t)
+	s.logIn("admin-key")
+	own := s.root
+	cookie := s.browser.Jar.Cookies(must(url.Parse(s.url + own + "/")))[0].String()
+	s.browser.Jar = nil
+	for root, path := range map[string]string{own: "/mail", "": "/login", rootPrefix + "other": "/login"} {
+		s.root = root
+		if page := s.send(http.MethodGet, "/mail", nil, "Cookie", "mayi_session=planted; "+cookie); page.path != path {
+			t.Errorf("under %q: %s", root, page.path)
 		}
 	}
 }
@@ -248,7 +264,7 @@ func TestDecisions(t *testing.T) {
 	s.expect(s.decide(s.askToPush(), "always", ""), http.StatusOK, "made a grant")
 	s.expect(s.get("/requests/"+s.askToPush()), http.StatusOK, "by a standing grant")
 	list := s.get("/grants").body
-	revoke, origin := capture(`action="(/grants/\w+/revoke)"`, list), capture(`name="request" value="(\w+)"`, list)
+	revoke, origin := capture(`action="(\S+/grants/\w+/revoke)"`, list), capture(`name="request" value="(\w+)"`, list)
 	for range 2 {
 		s.expect(s.send(http.MethodPost, revoke, url.Values{"csrf": {s.csrf}, "request": {origin}}), http.StatusOK, "has ended")
 	}
@@ -292,7 +308,7 @@ func TestHistoryFiltersAcrossPages(t *testing.T) {
 	}
 	first := s.get("/history?status=denied&project_id=a%26b").body
 	second := s.get(capture(`rel="next" href="([^"]+)"`, first)).body
-	if strings.Count(first, `href="/requests/`) != historyPage || strings.Count(second, "/requests/") != 1 || !strings.Contains(second, oldest) {
+	if strings.Count(first, "/requests/") != historyPage || strings.Count(second, "/requests/") != 1 || !strings.Contains(second, oldest) {
 		t.Errorf("second page:\n%s", second)
 	}
 	s.expect(s.get("/history?cursor=%00"), http.StatusBadRequest)
@@ -333,7 +349,7 @@ func TestStreamTellsOfChangesUntilItsSessionEnds(t *testing.T) {
 	s := newSite(t)
 	s.logIn("admin-key")
 	id := s.askToPush()
-	response, err := s.browser.Get(s.url + "/live?request=" + id)
+	response, err := s.browser.Get(s.url + s.root + "/live?request=" + id)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,11 +39,11 @@ func (v *visit) list(search service.Search) (list requestList, err error) {
 	list.Found, err = v.service.Search(v.r.Context(), v.user, search)
 	values.Del("cursor")
 	if search.Cursor != "" {
-		list.First = v.r.URL.Path + "?" + values.Encode()
+		list.First = v.path() + "?" + values.Encode()
 	}
 	values.Set("cursor", list.Found.Next)
 	if list.Found.Next != "" {
-		list.Next = v.r.URL.Path + "?" + values.Encode()
+		list.Next = v.path() + "?" + values.Encode()
 	}
 	return list, err
 }

@@ -18,6 +18,30 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
+// A browser sends a host's cookies to all its ports, and so to an agent's development server. It does keep them
+// within their path. So each login has its pages under a root that cannot be guessed, and its cookie for that path alone.
+const rootPrefix = "/in/"
+
+func rootOf(login string) string { return rootPrefix + derive("root", login)[:24] }
+
+// cutRoot splits an address into a login's root, or "", and the rest.
+func cutRoot(address string) (root, rest string) {
+	name, rooted := strings.CutPrefix(address, rootPrefix)
+	name, _, closed := strings.Cut(name, "/")
+	if rooted && closed {
+		root = rootPrefix + name
+	}
+	return root, address[len(root):]
+}
+
+// derive returns a value that follows from a login, so that any replica can check it, and does not reveal it.
+func derive(purpose, login string) string {
+	sum := sha256.Sum256([]byte(purpose + " " + login))
+	return hex.EncodeToString(sum[:])
+}
+
+func csrfToken(login string) string { return derive("csrf", login) }
+
 // LinkURL is where a browser redeems a secret from the service's NewLink. r is the call that asked for it.
 func LinkURL(r *http.Request, cfg *config.Config, secret string) string {
 	base := cfg.PublicURL
@@ -46,12 +70,14 @@ func signedIn(handle func(*visit)) func(*visit) {
 	}
 }
 
+// cookieValue is the secret of the login that the address names. Another port may have set cookies of the same name.
 func (v *visit) cookieValue() string {
-	cookie, err := v.r.Cookie(v.cookie().Name)
-	if err != nil {
-		return ""
+	for _, cookie := range v.r.CookiesNamed(v.cookie().Name) {
+		if rootOf(cookie.Value) == v.root {
+			return cookie.Value
+		}
 	}
-	return cookie.Value
+	return ""
 }
 
 // turnAway asks for the key, and remembers where the visitor wanted to go.
@@ -60,10 +86,10 @@ func (v *visit) turnAway() {
 	switch {
 	case v.r.Method == http.MethodPost:
 		v.askForKey(http.StatusUnauthorized, v.Say("console.signed_out"), v.cameFrom())
-	case v.r.URL.RequestURI() == "/":
+	case v.address() == "/":
 		v.redirect("/login")
 	default:
-		v.redirect("/login?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode())
+		v.redirect("/login?" + url.Values{"next": {v.address()}}.Encode())
 	}
 }
 
@@ -73,7 +99,8 @@ func (v *visit) cameFrom() string {
 	if err != nil {
 		return ""
 	}
-	return ownPage(from.RequestURI())
+	_, address := cutRoot(from.RequestURI())
+	return ownPage(address)
 }
 
 // ownPage returns an address if it is that of one of the console's pages, and otherwise "". It is safe to redirect to.
@@ -89,39 +116,24 @@ func ownPage(address string) string {
 	return ""
 }
 
-// refuseForm keeps the note of a decision that was typed under an earlier login.
 func (v *visit) refuseForm() {
-	if v.login != "" && strings.HasSuffix(v.r.URL.Path, "/decision") {
-		v.showRequest(http.StatusForbidden, v.Say("console.earlier_login"))
-		return
-	}
 	v.message(http.StatusForbidden, "console.nothing_done", "console.foreign_form")
-}
-
-// csrfToken follows from the login, so any replica can check it, and does not reveal it.
-func csrfToken(login string) string {
-	sum := sha256.Sum256([]byte("csrf " + login))
-	return hex.EncodeToString(sum[:])
 }
 
 // cookie is the login's cookie, still without a value.
 func (v *visit) cookie() *http.Cookie {
-	cookie := &http.Cookie{Name: "mayi_session", Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode}
+	cookie := &http.Cookie{Name: "mayi_session", Path: v.root + "/", HttpOnly: true, SameSite: http.SameSiteStrictMode}
 	if secure(v.r, v.service.Config()) {
-		cookie.Name, cookie.Secure = "__Host-"+cookie.Name, true
+		cookie.Name, cookie.Secure = "__Secure-"+cookie.Name, true
 	}
 	return cookie
 }
 
-type loginView struct {
-	// Next is the page to go on to, and Draft a note that could not be taken.
-	Next, Draft string
-}
-
 func (v *visit) loginForm() { v.askForKey(http.StatusOK, "", v.r.URL.Query().Get("next")) }
 
+// askForKey also shows a note that could not be taken.
 func (v *visit) askForKey(status int, alert, next string) {
-	show(v, status, "login", frame{Title: v.Say("console.sign_in"), Alert: alert}, loginView{ownPage(next), v.r.PostForm.Get("note")})
+	show(v, status, "login", frame{Title: v.Say("console.sign_in"), Alert: alert, Next: cmp.Or(ownPage(next), "/")}, v.r.PostForm.Get("note"))
 }
 
 func (v *visit) logIn() {
@@ -151,7 +163,7 @@ func (v *visit) followLink() {
 	}
 	if v.r.Header.Get("Sec-Fetch-Site") == "cross-site" && !v.r.URL.Query().Has("again") {
 		// The browser holds strict cookies back, the old one and the new, until a page of ours sends it on.
-		show(v, http.StatusOK, "message", frame{Title: v.Say("console.sign_in"), Onward: v.r.URL.EscapedPath() + "?again"}, struct{}{})
+		show(v, http.StatusOK, "message", frame{Title: v.Say("console.sign_in"), Onward: v.path() + "?again"}, struct{}{})
 		return
 	}
 	holder, err := v.service.RedeemLink(v.r.Context(), v.r.PathValue("link"))
@@ -163,7 +175,7 @@ func (v *visit) followLink() {
 	}
 }
 
-// startLogin ends the browser's earlier login, which no later sign-out could.
+// startLogin ends the login that the address names, and moves the visit to the new one.
 func (v *visit) startLogin(holder auth.Caller) bool {
 	if v.failed(v.endLogin()) {
 		return false
@@ -172,6 +184,7 @@ func (v *visit) startLogin(holder auth.Caller) bool {
 	if v.failed(err) {
 		return false
 	}
+	v.root = rootOf(secret)
 	cookie := v.cookie()
 	cookie.Value, cookie.MaxAge = secret, int(auth.LoginLife.Seconds())
 	http.SetCookie(v.w, cookie)
@@ -187,7 +200,7 @@ func (v *visit) endLogin() error {
 	return v.service.LogOut(v.r.Context(), v.cookieValue())
 }
 
-// logOut asks for no CSRF token: the form may be from an earlier login in another tab. It is still held to the origin.
+// logOut asks for no CSRF token: login.js ends an earlier login without one. It is still held to the origin.
 func (v *visit) logOut() {
 	if v.failed(v.endLogin()) {
 		return

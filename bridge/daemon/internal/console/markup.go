@@ -45,12 +45,12 @@ func brief(fromAgent string) template.HTML {
 }
 
 // label links a project, session or task to its history, unless the address would give away what a mask hides.
-func label(filter, value string) template.HTML {
+func (v *visit) label(filter, value string) template.HTML {
 	shown := display.Line(value)
 	if display.HasMark(shown) {
 		return highlight(shown)
 	}
-	address := "/history?" + url.Values{filter: {value}}.Encode()
+	address := v.at("/history?") + url.Values{filter: {value}}.Encode()
 	return template.HTML(`<a href="`+template.HTMLEscapeString(address)+`">`) + highlight(shown) + "</a>"
 }
 

@@ -4,7 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
-	"sync"
 	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -37,6 +36,8 @@ type frame struct {
 	Poll       bool
 	// Back is where the page's way back leads, and Onward where it goes by itself.
 	Back, Onward string
+	// Next is where the form for the key leads.
+	Next string
 	// Decided is the request that the visitor has just settled.
 	Decided *lifecycle.Snapshot
 }
@@ -60,21 +61,15 @@ func (c countdown) String() string {
 	return fmt.Sprintf("%d:%02d:%02d", c.Seconds/3600, c.Seconds/60%60, c.Seconds%60)
 }
 
-// templates parses each page, in each language, when it is first shown. The zero value is ready.
-type templates struct{ parsed sync.Map }
-
-func (t *templates) get(name string, words text.Words) *template.Template {
-	key := name + " " + words.Say("language.tag")
-	if parsed, ok := t.parsed.Load(key); ok {
-		return parsed.(*template.Template)
-	}
-	parsed := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+// template parses a page for this visit, since its links depend on the login.
+func (v *visit) template(name string) *template.Template {
+	words := v.Words
+	return template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"at":  v.at,
 		"say": words.Say, "status": words.Status, "via": words.Via, "cause": words.Cause, "effect": words.Effect,
 		"summary": words.Summary, "outcome": words.Outcome, "reach": words.Reach,
 		"counting": func(code string, count int) string { return words.With(code, text.Args{Count: count}) },
 		"naming":   func(code, name string) string { return words.With(code, text.Args{Text: name}) },
-		"text":     prose, "line": line, "mailed": mailed, "brief": brief, "label": label, "code": code, "command": command, "diff": diff,
+		"text":     prose, "line": line, "mailed": mailed, "brief": brief, "label": v.label, "code": code, "command": command, "diff": diff,
 	}).ParseFS(files, "pages/layout.html", "pages/"+name+".html"))
-	t.parsed.Store(key, parsed)
-	return parsed
 }

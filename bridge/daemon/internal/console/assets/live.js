@@ -7,7 +7,7 @@
 (() => {
   // The daemon sends a heartbeat every two seconds.
   const silenceMs = 6000;
-  const page = document.body.dataset;
+  const page = document.body.dataset, root = document.documentElement.dataset.root ?? "";
 
   /** @type {(id: string) => HTMLElement} For the parts of the layout, which every page has. */
   const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -80,9 +80,6 @@
       shown.replaceWith(update);
       if (update.closest("[data-cards], #actions") && part(update.id).offsetHeight !== height) document.dispatchEvent(new Event("moved"));
     }
-    for (const token of document.querySelectorAll("input[name=csrf]")) { // after a new login in another tab
-      token.setAttribute("value", fresh.querySelector("input[name=csrf]")?.getAttribute("value") ?? "");
-    }
     warnOfMail(fresh.querySelector("#mail-fault span")?.textContent ?? "");
     document.title = fresh.title;
     countDown();
@@ -117,8 +114,9 @@
   // A page that is not merged, as History is not, only finds out whether the daemon and the login are still there.
   async function fetchPage() {
     stale = false;
-    const response = await fetch(page.page || "/mail", { signal: AbortSignal.timeout(3 * silenceMs) });
-    if (response.redirected && !hasTyped(document)) return location.replace(page.page || location.href.split("#")[0]); // signed out
+    const response = await fetch(root + (page.page || "/mail"), { signal: AbortSignal.timeout(3 * silenceMs) });
+    // Signed out. What is typed stays in sight, unless a newer login will take the page up, with its drafts.
+    if (response.redirected && (!hasTyped(document) || localStorage.getItem("login") !== root)) return location.replace(location.pathname + location.search);
     if (!response.ok || response.redirected) throw new Error(response.statusText);
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     if (Date.now() < quietUntil) stale = true;
@@ -158,7 +156,7 @@
   addEventListener("pageshow", listen);
   addEventListener("pagehide", () => stream?.close());
   // The page that answers a refused form must not be sent again by a reload.
-  if (location.pathname.endsWith("/decision")) history.replaceState(null, "", page.page);
+  if (location.pathname.endsWith("/decision")) history.replaceState(null, "", root + page.page);
   setInterval(watch, 1000);
   countDown();
 })();
