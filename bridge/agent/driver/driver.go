@@ -13,8 +13,8 @@ import (
 
 // Driver describes one agent program.
 type Driver struct {
-	// Name is the value of --agent.
-	Name string
+	// Name is the value of --agent, and Title what a person calls the program.
+	Name, Title string
 	// Command starts the program, and the user's arguments follow it. If it is empty, they are the whole command.
 	Command []string
 	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.

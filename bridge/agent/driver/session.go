@@ -1,0 +1,257 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/origin"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+// openWithin bounds a program's start. One that waits for a login would otherwise hold its session for ever.
+const openWithin = 3 * time.Minute
+
+// ErrStopped ends the turn in which a person has answered a request with stop.
+var ErrStopped = errors.New("a person stopped the session")
+
+// Session is one conversation with an agent, over any number of lives of its program.
+// Only Steer, SetGoal and Asking may be called during a Turn.
+type Session struct {
+	Driver *Driver
+	// Command starts the program in Dir. A nil Env is this process's, and a nil Stderr drops the program's.
+	Command []string
+	Dir     string
+	Env     []string
+	Stderr  io.Writer
+	// Conversation is the Agent's ID. If it is set, the program resumes that conversation.
+	Conversation string
+
+	Daemon *client.Client
+	// Base gives every request its session, tier, timeout and labels.
+	Base wire.Request
+	// NoGoal keeps the person's instructions out of requests.
+	NoGoal bool
+	// Version is mayi's.
+	Version string
+	// Tell gets every event. Calls may overlap.
+	Tell func(Event)
+
+	mu      sync.Mutex
+	process *child.Process
+	agent   Agent
+	// life lasts as long as the program may work, and end says why it may not.
+	life context.Context
+	end  context.CancelCauseFunc
+	// asks counts the requests that wait, and answered is signalled as each returns.
+	asks       int
+	answered   sync.Cond
+	goal, said string
+}
+
+// SetGoal gives later requests the instruction that they show.
+func (s *Session) SetGoal(instruction string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.NoGoal {
+		s.goal = instruction
+	}
+}
+
+// Asking reports whether the agent waits for the outcome of a request.
+func (s *Session) Asking() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.asks > 0
+}
+
+// Running reports whether the program is there for another turn.
+func (s *Session) Running() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.agent != nil && (s.process == nil || !s.process.Exited())
+}
+
+// Turn works on text, and returns the agent's last message. It starts the program if need be.
+// The end of ctx, or a stop, kills the program and its commands.
+func (s *Session) Turn(ctx context.Context, text string) (said string, err error) {
+	if !s.Running() {
+		s.Close()
+		if err := s.open(ctx); err != nil {
+			return "", err
+		}
+	}
+	s.mu.Lock()
+	agent, life, end := s.agent, s.life, s.end
+	s.said = ""
+	s.mu.Unlock()
+	defer context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })()
+	err = agent.Turn(life, text)
+	if cause := cmp.Or(context.Cause(ctx), context.Cause(life)); cause != nil {
+		err = cause
+		s.kill()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.said, err
+}
+
+// Steer adds text to the turn that is running, as [Agent.Steer] does.
+func (s *Session) Steer(ctx context.Context, text string) error {
+	s.mu.Lock()
+	agent := s.agent
+	s.mu.Unlock()
+	if agent == nil {
+		return ErrNotNow
+	}
+	return agent.Steer(ctx, text)
+}
+
+func (s *Session) open(ctx context.Context) error {
+	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	s.mu.Lock()
+	s.life, s.end, s.answered.L = life, end, &s.mu
+	s.mu.Unlock()
+	ctx, cancel := context.WithTimeoutCause(ctx, openWithin, fmt.Errorf("%s did not start within %s", s.Driver.Title, openWithin))
+	defer cancel()
+	agent, err := s.Driver.Open(ctx, Run{
+		Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version,
+		Start: s.start, Ask: s.ask, Tell: s.tell,
+	})
+	if err != nil {
+		s.kill()
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	s.Conversation = agent.ID()
+	s.Tell(Event{Opened, s.Conversation})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.agent = agent
+	return nil
+}
+
+func (s *Session) start(command []string, env ...string) (*child.Process, error) {
+	inherited := s.Env
+	if inherited == nil {
+		inherited = os.Environ()
+	}
+	process, err := child.Start(context.Background(), child.Command{Name: "agent", Args: command, Dir: s.Dir, Env: slices.Concat(inherited, env), Stderr: s.Stderr})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.process = process
+	return process, err
+}
+
+func (s *Session) tell(event Event) {
+	if event.Kind == Said {
+		s.mu.Lock()
+		s.said = event.Text
+		s.mu.Unlock()
+	}
+	s.Tell(event)
+}
+
+// ask is the gate. A request does not outlive the program that made it.
+func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
+	s.mu.Lock()
+	life, end, process := s.life, s.end, s.process
+	s.asks++
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.asks--
+		s.answered.Broadcast()
+	}()
+	if life.Err() != nil {
+		return adapt.Refuse("The agent is being ended.")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(life, cancel)()
+	approval := adapt.Ask(ctx, s.Daemon, s.Base, s.describe(request))
+	s.Tell(Event{Decided, fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, request.Summary, request.Tool), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)})
+	if approval.Stop {
+		end(ErrStopped)
+		if process != nil {
+			process.Kill()
+		}
+	}
+	return approval
+}
+
+func (s *Session) describe(request wire.Request) wire.Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	request.Goal, request.Root = s.goal, origin.Root(s.Dir)
+	return request
+}
+
+func (s *Session) kill() {
+	if s.process != nil {
+		s.process.Kill()
+	}
+	s.Close()
+}
+
+// Close ends the program in good order, and returns once the daemon knows that its requests are withdrawn.
+func (s *Session) Close() {
+	s.mu.Lock()
+	process := s.process
+	if s.end != nil {
+		s.end(nil)
+	}
+	s.agent, s.process = nil, nil
+	for s.asks > 0 {
+		s.answered.Wait()
+	}
+	s.mu.Unlock()
+	if process != nil {
+		_ = process.Stop() // how it leaves says nothing of its work
+	}
+}
+
+// Converse works on prompt in the foreground, and returns the error of the last turn. A failure is mailed.
+// With followUp, so is every turn's report, and its reply is the next prompt.
+func (s *Session) Converse(ctx context.Context, prompt string, followUp bool) error {
+	if s.Base.SessionID == "" {
+		s.Base.SessionID = s.Driver.Name + "-" + rand.Text()[:16]
+		defer adapt.EndSession(ctx, s.Daemon, s.Base.SessionID)
+	}
+	defer s.Close()
+	for {
+		s.SetGoal(prompt)
+		said, err := s.Turn(ctx, prompt)
+		if ctx.Err() != nil || errors.Is(err, ErrStopped) || err == nil && !followUp {
+			return err
+		}
+		report := Report(said, err, s.Dir)
+		report.NoReply = !followUp || !s.Running() && s.Conversation == ""
+		prompt = adapt.Instruction(adapt.Ask(ctx, s.Daemon, s.Base, s.describe(report)))
+		if prompt == "" {
+			return err
+		}
+	}
+}
+
+// Report is the mail about a turn that ended with those words and that error, which may be nil.
+func Report(said string, failure error, dir string) wire.Request {
+	if failure == nil {
+		return adapt.Report(said, dir)
+	}
+	report := adapt.Failure(failure, said, dir)
+	if exit, ok := errors.AsType[*child.ExitError](failure); ok && exit.Stderr != "" {
+		report.Detail = wire.Text(exit.Stderr)
+	}
+	return report
+}
