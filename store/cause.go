@@ -17,6 +17,9 @@ type Cause struct {
 	Then    *Cause  `json:"then,omitempty"`
 }
 
+// Prose is a cause that is known only in words, such as another program's.
+func Prose(words string) *Cause { return &Cause{Code: "cause.prose", Text: words} }
+
 // Rewrite returns a copy of the cause in which every Who and Text has been through edit.
 func (c *Cause) Rewrite(edit func(string) string) *Cause {
 	if c == nil {

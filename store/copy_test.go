@@ -97,7 +97,9 @@ func TestABackupRestoresAsOfItsStart(t *testing.T) {
 		})))
 		restored := must(openBytes(s.TempDir(), backup.Bytes()))
 		defer restored.Close()
+		want[kv.Values][kv.IsBackup] = ""
 		equal(s, "the rows", rows(s.T, restored), want)
+		s.view(func(tx *Tx) { equal(s, "the original is a backup", tx.IsBackup(), false) })
 		check(restored.Update(s.Context(), asking("next", nil)))
 		equal(s, "entries", must(restored.verifyAudit(s.Context())).Entries, 101)
 	})

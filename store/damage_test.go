@@ -96,7 +96,7 @@ func TestAFileThatIsNotWholeIsRefusedAndLeftAlone(t *testing.T) {
 func TestOtherFormatsAreRefused(t *testing.T) {
 	t.Parallel()
 	for want, change := range map[string]func(*bbolt.Tx) error{
-		"newer mayi, in format 3": func(tx *bbolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("3")) },
+		"newer mayi, in format 4": func(tx *bbolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("4")) },
 		"not a mayi database":     func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("meta")) },
 		`"grants" is missing`:     func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(kv.Grants)) },
 	} {

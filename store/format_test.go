@@ -4,12 +4,18 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"hash/crc32"
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
+	"go.etcd.io/bbolt"
+
+	"github.com/mayi/mayi/store/internal/bolt"
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
@@ -22,23 +28,52 @@ func TestFormat2OpensWhole(t *testing.T) {
 	opensWhole(t, "testdata/format2.db.gz", checkFormat2Content)
 }
 func TestFormat2WithFirstEntriesOpensWhole(t *testing.T) {
-	opensWhole(t, "testdata/format2-first-entry.db.gz", func(t *testing.T, tx *Tx) {
-		checkFormat2Content(t, tx)
-		for r := range tx.Requests(Filter{Key: "agent"}) {
-			equal(t, "a trail starts in its record", r.FirstEntry > 0, true)
-		}
-	})
+	opensWhole(t, "testdata/format2-first-entry.db.gz", checkFormat2Content)
+}
+
+func unpack(t *testing.T, file string) (path string) {
+	path = filepath.Join(t.TempDir(), FileName)
+	check(os.WriteFile(path, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file))))))), 0o600))
+	return path
+}
+
+// asReleased reads a file without opening it as a store.
+func asReleased(path string, table kv.Table) map[string]string {
+	db, rows := must(bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true})), map[string]string{}
+	defer db.Close()
+	check(db.View(func(tx *bbolt.Tx) error {
+		return tx.Bucket([]byte(table)).ForEach(func(key, sealed []byte) error {
+			rows[string(key)] = string(sealed[:len(sealed)-crc32.Size])
+			return nil
+		})
+	}))
+	return rows
+}
+
+// clockOf stands some time after a file's last audit entry.
+func clockOf(path string, later time.Duration) func() time.Time {
+	var h head
+	check(json.Unmarshal([]byte(asReleased(path, kv.Values)[headKey]), &h))
+	return func() time.Time { return h.EntryAt.Add(later) }
+}
+
+func openReleased(t *testing.T, path string, later time.Duration) subject {
+	s := subject{T: t, Store: must(openMigrated(t.Context(), must(bolt.Open(path, clockOf(path, later)))))}
+	t.Cleanup(func() { check(s.Close()) })
+	return s
 }
 
 func opensWhole(t *testing.T, file string, checkContent func(*testing.T, *Tx)) {
 	onEach(t, func(copied subject) {
-		content := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file)))))))
-		opened := subject{T: copied.T, Store: must(openBytes(copied.TempDir(), content))}
-		defer opened.Close()
+		path := unpack(copied.T, file)
+		chain, requests := asReleased(path, kv.Audit), asReleased(path, kv.Requests)
+		opened := openReleased(copied.T, path, time.Minute)
 		must(Copy(copied.Context(), opened.Store, copied.Store))
 		for _, s := range []subject{opened, copied} {
 			stored := rows(s.T, s.Store)
+			equal(s, "the audit chain", stored[kv.Audit], chain)
 			s.view(func(tx *Tx) {
+				checkReasons(s.T, tx, requests)
 				checkRecords(s.T, tx, stored)
 				checkContent(s.T, tx)
 			})
@@ -90,9 +125,7 @@ func checkRecords(t *testing.T, tx *Tx, stored map[kv.Table]map[string]string) {
 		derive(stored[kv.Outbox][m.key()], row{kv.Outbox, m.key()})
 	}
 	for _, e := range strictly[Entry](t, all(kv.Audit)...) {
-		r := requests[e.RequestID]
-		cameWithRequest := r.FirstEntry > 0 && e.At.Equal(r.CreatedAt)
-		if e.RequestID != "" && !cameWithRequest {
+		if e.RequestID != "" {
 			derive("", row{kv.Trails, e.RequestID + number(e.Seq)})
 		}
 		if e.Event == EventVote && !tx.SeenReply(e.RequestID, e.MessageSHA256) {
@@ -112,6 +145,26 @@ func checkRecords(t *testing.T, tx *Tx, stored map[kv.Table]map[string]string) {
 	strictly[MailHealth](t, stored[kv.Values][healthKey])
 }
 
+// checkReasons demands that each request keeps its cause or, where it had only words, those.
+func checkReasons(t *testing.T, tx *Tx, released map[string]string) {
+	for id, value := range released {
+		var old struct {
+			Reason, Rule string
+			Cause        *Cause
+		}
+		check(json.Unmarshal([]byte(value), &old))
+		r, _ := tx.Request(id)
+		if old.Cause != nil {
+			equal(t, "the cause", r.Cause, old.Cause)
+		} else if old.Reason != "" {
+			equal(t, "the reason", r.Cause, Prose(old.Reason))
+		}
+		if old.Rule != "" {
+			equal(t, "the rule", r.Rule, Prose(old.Rule))
+		}
+	}
+}
+
 func checkFormat1Content(t *testing.T, tx *Tx) {
 	outcomes := map[string]string{}
 	for r := range tx.Requests(Filter{Key: "agent"}) {
@@ -127,6 +180,12 @@ func checkFormat1Content(t *testing.T, tx *Tx) {
 	r, _ := tx.RequestByRelay("agent", "known relay key")
 	equal(t, "the action", []string{r.Content, string(r.Detail), r.Voters[0].Vote.Note}, []string{"NUL \x00 and 中文", `{"a":"<b>"}`, "yes, go on"})
 	equal(t, "the poll", []int{r.Quorum, len(r.Voters), r.Ignored}, []int{2, 3, 1})
+	equal(t, "why a reply was ignored", r.IgnoredCause.Code, "cause.prose")
+	equal(t, "the grantors", tx.SessionGrants("agent", "night")[0].Grantors, []Grantor{{Approver: "alice@lab.test"}})
+	night, _ := tx.Session("agent", "night")
+	day, _ := tx.Session("agent", "day")
+	equal(t, "the sessions", []int{night.Asked, night.Passed, day.Asked, day.Refused}, []int{1, 1, 2, 1})
+	equal(t, "the quota counts", tx.BytesOf("agent") > 10*bytesPerRequest, true)
 	cursor, _ := tx.Cursor("bridge@lab.test bridge@lab.test 127.0.0.1", "INBOX")
 	equal(t, "the inbox was read", cursor.NextUID > 5, true)
 }

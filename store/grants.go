@@ -21,11 +21,8 @@ func grantRows(g Grant) []row {
 		{kv.GrantIndex, grantsBySession + term(g.Key) + term(g.SessionID) + g.ID},
 		{kv.GrantIndex, grantsByExpiry + moment(g.ExpiresAt) + g.ID},
 	}
-	// Format 1 had neither grantors nor these rows, so a grant gets both in one step.
-	if len(g.Grantors) > 0 {
-		for _, scopeTerm := range g.Terms() {
-			rows = append(rows, row{kv.GrantIndex, termPrefix(g.Key, g.SessionID, scopeTerm) + g.ID})
-		}
+	for _, scopeTerm := range g.Terms() {
+		rows = append(rows, row{kv.GrantIndex, termPrefix(g.Key, g.SessionID, scopeTerm) + g.ID})
 	}
 	return rows
 }
@@ -71,7 +68,6 @@ func (t *Tx) SessionGrants(key, sessionID string) []Grant {
 }
 
 // GrantsWithTerms returns those of a session's grants that have any of the terms of [Scope.Terms], oldest first.
-// It does not find a grant that has no Grantors.
 func (t *Tx) GrantsWithTerms(key, sessionID string, terms []string) []Grant {
 	var found []string
 	for _, scopeTerm := range terms {

@@ -1,11 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/base32"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
@@ -30,12 +28,6 @@ type head struct {
 type headCache struct {
 	head
 	loaded, changed bool
-	// sessions are saved but not yet written, by key and ID. A busy session changes with every call.
-	sessions map[[2]string]Session
-	// bytes is the same for the counts of BytesOf.
-	bytes map[string]int64
-	// buffer is where one record after another is encoded.
-	buffer bytes.Buffer
 }
 
 func (t *Tx) readHead() *head {
@@ -52,14 +44,28 @@ func (t *Tx) changeHead() *head {
 }
 
 func (c *headCache) flush(raw kv.Tx) error {
-	if err := errors.Join(c.writeSessions(raw), c.writeBytes(raw)); err != nil || !c.changed {
-		return err
+	if !c.changed {
+		return nil
 	}
 	value, err := json.Marshal(c.head)
 	if err != nil {
 		return err
 	}
 	return raw.Put(kv.Values, headKey, value)
+}
+
+// count reads a counter among the values. One that is zero is not stored.
+func (t *Tx) count(name string) int64 {
+	count, _ := load[int64](t, kv.Values, name)
+	return count
+}
+
+func (t *Tx) addToCount(name string, change int) {
+	if count := t.count(name) + int64(change); count > 0 {
+		t.put(kv.Values, name, encode(t, count))
+	} else {
+		t.delete(kv.Values, name)
+	}
 }
 
 // Totals is the size of the store's queues and how far its sequences have come.

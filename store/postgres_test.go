@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -116,9 +117,9 @@ func TestANewerFormatOrLostTablesStopReplicas(t *testing.T) {
 	url := newDatabase(t)
 	s := replica(t, url)
 	term := await(t, "the lead", s.stand())
-	runSQL(t, url, "UPDATE mayi.format SET version = 3")
+	runSQL(t, url, "UPDATE mayi.format SET version = 4")
 	_, err := OpenPostgres(t.Context(), url)
-	wantError(t, err, "newer mayi, in format 3")
+	wantError(t, err, "newer mayi, in format 4")
 	wantError(t, s.Update(t.Context(), asking("a", nil)), "newer mayi")
 	_, err = s.pendingCount()
 	wantError(t, err, "newer mayi")
@@ -323,6 +324,7 @@ func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
 	for _, command := range []string{"git push", long} {
 		check(s.Update(t.Context(), func(tx *Tx) error {
 			r := pending(tx, "key", command[:3])
+			r.Rule = Prose("no-push (git push)")
 			r.Command, r.Effects, r.Detail = command, []string{"publish"}, []byte(`"\ud800"`)
 			tx.SaveRequest(&r)
 			tx.Audit(Entry{Event: EventAsked, Detail: command, Effects: "publish"})
@@ -331,9 +333,9 @@ func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
 	}
 	conn := must(pgconn.Connect(t.Context(), url))
 	defer conn.Close(t.Context())
-	results := must(conn.Exec(t.Context(), `SELECT command, effects FROM mayi.request_history ORDER BY id; SELECT count(*) FROM mayi.audit_entries WHERE hash <> '';
+	results := must(conn.Exec(t.Context(), `SELECT command, effects, rule FROM mayi.request_history ORDER BY id; SELECT count(*) FROM mayi.audit_entries WHERE hash <> '';
 		SELECT string_agg(r::text, '') FROM mayi.request_history r`).ReadAll())
-	equal(t, "the small one", fmt.Sprintf("%s", results[0].Rows[0]), "[git push {publish}]")
+	equal(t, "the small one", fmt.Sprintf("%s", results[0].Rows[0]), "[git push {publish} no-push (git push)]")
 	equal(t, "the large one", string(results[0].Rows[1][0]) == strings.Replace(long, "\x00", "\ufffd", 1), true)
 	equal(t, "the entries", string(results[1].Rows[0][0]), fmt.Sprint(must(s.verifyAudit(t.Context())).Entries))
 	s.view(func(tx *Tx) {
@@ -341,4 +343,21 @@ func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
 			equal(t, "a token is shown", strings.Contains(string(results[2].Rows[0][0]), r.Voters[0].Token), false)
 		}
 	})
+}
+
+func TestALoadedDumpIsABackup(t *testing.T) {
+	t.Parallel()
+	isBackup := func(url string) (is bool) {
+		replica(t, url).view(func(tx *Tx) { is = tx.IsBackup() })
+		return is
+	}
+	original, loaded := newDatabase(t), newDatabase(t)
+	check(replica(t, original).Update(t.Context(), asking("a", nil)))
+	runSQL(t, original, "VACUUM (FULL, FREEZE)")
+	equal(t, "the original, opened again", isBackup(original), false)
+
+	check(exec.Command("sh", "-ec", `pg_dump "$0" | psql -q -v ON_ERROR_STOP=1 "$1"`, original, loaded).Run())
+	equal(t, "the dump", []bool{isBackup(loaded), isBackup(loaded)}, []bool{true, true})
+	replica(t, loaded).update((*Tx).MarkRestored)
+	equal(t, "the dump, once restored", isBackup(loaded), false)
 }

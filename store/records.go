@@ -95,9 +95,8 @@ type Request struct {
 	// Gateway marks a request in the dialect of AgentMail bridges.
 	Gateway bool `json:"gateway,omitempty"`
 	Action
-	// Rule names the rule that settled or routed it. RuleCause is the same as data, if Rule has words of mayi's in it.
-	Rule      string `json:"rule,omitempty"`
-	RuleCause *Cause `json:"rule_cause,omitempty"`
+	// Rule names the rule that settled or routed it.
+	Rule *Cause `json:"rule_cause,omitempty"`
 	// Effects names what the call would do.
 	Effects []string `json:"effects,omitempty"`
 	// Marked is the parts of Command that need a person.
@@ -106,11 +105,9 @@ type Request struct {
 	Activity *Activity `json:"activity,omitempty"`
 	// Bytes is what the request counts towards its key's disk quota. The store sets it.
 	Bytes int `json:"bytes,omitempty"`
-	// FirstEntry is the number of the first audit entry after the request was made. The store sets it; format 1 has none.
-	FirstEntry uint64 `json:"first_entry,omitempty"`
 	// BodyApart is set by the store on a large request; see [Tx.SkipBodies].
 	BodyApart bool `json:"body_apart,omitempty"`
-	Poll
+	Voting
 	Outcome
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
@@ -122,9 +119,6 @@ type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
 }
-
-// Poll is the released name of Voting, and the name of that field in a Request.
-type Poll = Voting
 
 // Voting is who is asked about a request, on what terms, and what they have said. It is empty when nobody had to be asked.
 type Voting struct {
@@ -144,9 +138,8 @@ type Voting struct {
 	RemindAt   time.Time `json:"remind_at,omitzero"`
 	EscalateAt time.Time `json:"escalate_at,omitzero"`
 	EscalateTo []string  `json:"escalate_to,omitempty"`
-	// Ignored counts the replies that came but did not count. IgnoredCause is the last one's, and IgnoredWhy that in words.
+	// Ignored counts the replies that came but did not count. IgnoredCause is the last one's.
 	Ignored      int    `json:"ignored,omitempty"`
-	IgnoredWhy   string `json:"ignored_why,omitempty"`
 	IgnoredCause *Cause `json:"ignored_cause,omitempty"`
 }
 
@@ -159,9 +152,7 @@ type Voter struct {
 	ConfirmToken string    `json:"confirm_token,omitempty"`
 	Escalated    bool      `json:"escalated,omitempty"`
 	MailedAt     time.Time `json:"mailed_at,omitzero"`
-	// LostCause says why this approver cannot be reached, and Lost says that in words.
-	// LostForGood means that trying again would not help.
-	Lost        string `json:"lost,omitempty"`
+	// LostCause says why this approver cannot be reached. LostForGood means that trying again would not help.
 	LostCause   *Cause `json:"lost_cause,omitempty"`
 	LostForGood bool   `json:"lost_for_good,omitempty"`
 	// Removed is set once the settings no longer name the approver. The token is then void.
@@ -197,10 +188,8 @@ type Vote struct {
 
 // Outcome is how a request ended; while it is pending only Status is set.
 type Outcome struct {
-	Status Status `json:"status"`
-	Via    string `json:"via,omitempty"`
-	// Reason is Cause as it was first worded. A request from format 1 has only the Reason.
-	Reason    string    `json:"reason,omitempty"`
+	Status    Status    `json:"status"`
+	Via       string    `json:"via,omitempty"`
 	Cause     *Cause    `json:"cause,omitempty"`
 	Note      string    `json:"note,omitempty"`
 	DecidedBy string    `json:"decided_by,omitempty"`
@@ -220,7 +209,7 @@ type Grant struct {
 	Scope
 	RequestID string `json:"request_id"`
 	ProjectID string `json:"project_id,omitempty"`
-	// GrantedBy is the last of the Grantors. A grant from format 1 has no Grantors until a daemon has led.
+	// GrantedBy is the last of the Grantors.
 	GrantedBy string    `json:"granted_by"`
 	Grantors  []Grantor `json:"grantors,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
@@ -232,6 +221,8 @@ type Grantor struct {
 	Approver string `json:"approver,omitempty"`
 	// KeyHash is the SHA-256 of the admin key, so that a replaced secret takes its grants with it.
 	KeyHash string `json:"key_hash,omitempty"`
+	// KeyName names the admin key instead, where its secret is not known.
+	KeyName string `json:"key_name,omitempty"`
 }
 
 // MailKind is the purpose of an outgoing mail.
@@ -290,14 +281,12 @@ type MailHealth struct {
 	// InboxReadAt is a recent good read, and InboxReadableSince the start of the unbroken run of them.
 	InboxReadAt        time.Time `json:"inbox_read_at,omitzero"`
 	InboxReadableSince time.Time `json:"inbox_readable_since,omitzero"`
-	// InboxError is empty unless the last try failed. InboxCause is the same as data, as SendCause is of SendError.
-	InboxError   string `json:"inbox_error,omitempty"`
+	// InboxCause is nil unless the last try to read failed, and SendCause unless the last try to send did.
 	InboxCause   *Cause `json:"inbox_cause,omitempty"`
 	LoginRefused bool   `json:"login_refused,omitempty"`
 	// InboxDown is set once the inbox has been unreadable for mail.retry_for.
 	InboxDown bool      `json:"inbox_down,omitempty"`
 	SentAt    time.Time `json:"sent_at,omitzero"`
-	SendError string    `json:"send_error,omitempty"`
 	SendCause *Cause    `json:"send_cause,omitempty"`
 	// InboxFailingSince and SendFailingSince are when the failures began.
 	InboxFailingSince time.Time `json:"inbox_failing_since,omitzero"`

@@ -101,7 +101,7 @@ func TestMailboxRecords(t *testing.T) {
 		equal(s, "the token before a sign-in", must(s.LoadToken(s.Context())), nil)
 		check(s.SaveToken(s.Context(), []byte("token")))
 		equal(s, "the token", must(s.LoadToken(s.Context())), []byte("token"))
-		health := MailHealth{InboxReadAt: epoch, InboxError: "no"}
+		health := MailHealth{InboxReadAt: epoch, InboxCause: Prose("no")}
 		s.update(func(tx *Tx) {
 			tx.SaveCursor("a", "bc", Cursor{1, 2})
 			tx.SaveMailHealth(health)
@@ -127,5 +127,19 @@ func TestABadRecordFailsTheTransactionWhateverItReturns(t *testing.T) {
 		wantError(s, s.tryUpdate(func(tx *Tx) { tx.Audit(Entry{}); tx.Request("garbled") }), "decoding")
 		wantError(s, s.tryUpdate(func(tx *Tx) { tx.RequestByToken("dangling"); tx.Audit(Entry{}) }), "an index points")
 		equal(s, "the rows", rows(s.T, s.Store), before)
+	})
+}
+
+func TestRetentionSparesAStoppedSession(t *testing.T) {
+	onEach(t, func(s subject) {
+		s.update(func(tx *Tx) {
+			tx.SaveSession(Session{}, Session{Key: "k", ID: "stopped", StoppedBy: "alice", SeenAt: tx.Now()})
+			tx.SaveSession(Session{}, Session{Key: "k", ID: "idle", SeenAt: tx.Now()})
+		})
+		s.pass(1000 * time.Hour)
+		s.update(func(tx *Tx) {
+			equal(s, "pruned", tx.PruneSessions(tx.Now(), 9), 1)
+			equal(s, "kept", len(tx.SessionsNamed("stopped")), 1)
+		})
 	})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -53,7 +52,6 @@ func (t *Tx) SaveRequest(r *Request) {
 	if r.ID == "" {
 		r.ID, r.Bytes = t.newID(), r.estimatedBytes()
 		t.countBytes(r.Key, r.Bytes)
-		t.beginTrail(r)
 	} else {
 		old = follow[Request](t, kv.Requests, r.ID)
 		t.announce(RequestTopic(r.ID))
@@ -159,18 +157,11 @@ func (t *Tx) Outcomes(key string, afterEvent uint64, limit int) []string {
 func pendingKey(key string) string { return "pending/" + term(key) }
 
 // PendingOf returns how many requests a key has pending.
-func (t *Tx) PendingOf(key string) int {
-	count, _ := load[int](t, kv.Values, pendingKey(key))
-	return count
-}
+func (t *Tx) PendingOf(key string) int { return int(t.count(pendingKey(key))) }
 
 func (t *Tx) countPending(key string, change int) {
 	t.changeHead().Pending += change
-	if count := t.PendingOf(key) + change; count == 0 {
-		t.delete(kv.Values, pendingKey(key))
-	} else {
-		t.put(kv.Values, pendingKey(key), []byte(strconv.Itoa(count)))
-	}
+	t.addToCount(pendingKey(key), change)
 }
 
 // SeenReply reports whether MarkReply was called for this request and fingerprint.

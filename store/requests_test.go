@@ -29,7 +29,7 @@ func (s subject) history(random *rand.Rand) (all []Request) {
 				r.RemindAt = pick(random, time.Time{}, tx.Now().Add(10*time.Minute), r.ExpiresAt.Add(time.Hour))
 				r.EscalateAt = pick(random, time.Time{}, tx.Now().Add(7*time.Minute))
 				if random.IntN(4) == 0 {
-					r.Poll, r.Status, r.DecidedAt = Poll{}, Approved, tx.Now()
+					r.Voting, r.Status, r.DecidedAt = Voting{}, Approved, tx.Now()
 				}
 				tx.SaveRequest(&r)
 				all = append(all, r)

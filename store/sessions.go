@@ -2,8 +2,6 @@ package store
 
 import (
 	"encoding/hex"
-	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -25,15 +23,17 @@ type Session struct {
 	Expired int `json:"expired,omitempty"`
 	// Unreported is what the next report will tell.
 	Unreported Activity `json:"unreported,omitzero"`
-	// Every request is denied until StoppedUntil, on the word of StoppedBy.
-	StoppedBy    string    `json:"stopped_by,omitempty"`
-	StoppedUntil time.Time `json:"stopped_until,omitzero"`
+	// StoppedBy is set while the session is stopped. Its every request is denied, until a person resumes it.
+	StoppedBy string `json:"stopped_by,omitempty"`
 	// Ended is set when the host ends the session, and cleared by its next request.
 	Ended     bool      `json:"ended,omitempty"`
 	StartedAt time.Time `json:"started_at"`
 	// SeenAt is when it last asked, or was stopped. Retention counts from then.
 	SeenAt time.Time `json:"seen_at"`
 }
+
+// Stopped reports whether the session's requests are all to be denied.
+func (s Session) Stopped() bool { return s.StoppedBy != "" }
 
 // Activity is what a session did between two reports.
 type Activity struct {
@@ -63,10 +63,6 @@ func sessionRows(s Session) []row {
 
 // Session returns a session of a key.
 func (t *Tx) Session(key, id string) (Session, bool) {
-	if unwritten, found := t.head.sessions[[2]string{key, id}]; found {
-		unwritten.Unreported.Denied = slices.Clone(unwritten.Unreported.Denied)
-		return unwritten, true
-	}
 	return load[Session](t, kv.Sessions, sessionKey(key, id))
 }
 
@@ -107,28 +103,9 @@ func (t *Tx) Sessions(key, cursor string, limit int) (page []Session, next strin
 // SaveSession stores a new or changed session. old is the record as it was read, or the zero value.
 func (t *Tx) SaveSession(old, s Session) {
 	t.requireText(s.Key, s.ID)
-	if t.head.sessions == nil {
-		t.head.sessions = map[[2]string]Session{}
-	}
-	t.wrote, t.head.sessions[[2]string{s.Key, s.ID}] = true, s
-	if old.ID == "" || !old.SeenAt.Truncate(time.Minute).Equal(s.SeenAt.Truncate(time.Minute)) {
-		t.reindex(sessionKey(s.Key, s.ID), sessionRows(old), sessionRows(s))
-	}
-}
-
-// writeSessions stores what SaveSession has kept back.
-func (c *headCache) writeSessions(raw kv.Tx) error {
-	for _, session := range c.sessions {
-		value, err := json.Marshal(session)
-		if err == nil {
-			err = raw.Put(kv.Sessions, sessionKey(session.Key, session.ID), value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	clear(c.sessions)
-	return nil
+	key := sessionKey(s.Key, s.ID)
+	t.put(kv.Sessions, key, encode(t, s))
+	t.reindex(key, sessionRows(old), sessionRows(s))
 }
 
 // PruneSessions deletes up to limit sessions that were last seen before the cutoff, and returns how many.
@@ -140,7 +117,7 @@ func (t *Tx) PruneSessions(cutoff time.Time, limit int) (pruned int) {
 		}
 		s := follow[Session](t, kv.Sessions, string(indexed.Value))
 		waiting := t.nextIDs(append(labelPrefixes("", "", s.ID), scopePrefix(s.Key, Pending)), "", false, 1)
-		if len(waiting) == 0 && !t.now.Before(s.StoppedUntil) {
+		if len(waiting) == 0 && !s.Stopped() {
 			t.delete(kv.Sessions, string(indexed.Value))
 			t.delete(kv.Sessions, indexed.Key)
 			pruned++

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mayi/mayi/store/internal/bolt"
@@ -29,21 +30,22 @@ type Store struct {
 	closed   context.Context
 	close    context.CancelFunc
 	running  sync.WaitGroup
+	migrated atomic.Bool
 }
 
-// OpenFile opens the bbolt store in dir, creating it if need be. Transactions take their time from now.
+// OpenFile opens the bbolt store in dir, creating or migrating it if need be. Transactions take their time from now.
 func OpenFile(dir string, now func() time.Time) (*Store, error) {
 	backend, err := bolt.Open(filepath.Join(dir, FileName), now)
 	if err != nil {
 		return nil, err
 	}
-	return open(backend), nil
+	return openMigrated(context.Background(), backend)
 }
 
 // CheckFile reads all of the bbolt store in dir, which no daemon may have open. It changes no record.
 func CheckFile(dir string) error { return bolt.Check(filepath.Join(dir, FileName)) }
 
-// OpenPostgres opens the store that replicas share, laying it out if need be. It
+// OpenPostgres opens the store that replicas share, laying it out or migrating it if need be. It
 // fails if the server refuses, but not if it is merely away: calls then fail until it is back.
 // No error holds the URL's password.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
@@ -51,11 +53,22 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(backend), nil
+	if !backend.Reached() {
+		return open(backend), nil
+	}
+	return openMigrated(ctx, backend)
 }
 
 // CheckPostgres finds out whether the server can be reached, and can hold a store. It lays nothing out.
 func CheckPostgres(ctx context.Context, url string) error { return postgres.Check(ctx, url) }
+
+func openMigrated(ctx context.Context, backend kv.Backend) (*Store, error) {
+	s := open(backend)
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
 
 func open(backend kv.Backend) *Store {
 	s := &Store{backend: backend, changes: make(chan *queuedUpdate)}
@@ -74,6 +87,9 @@ func (s *Store) Close() error {
 
 // View runs read on one snapshot. Keep it short, and do not call Update from it.
 func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
 	return s.backend.View(ctx, func(raw kv.Tx) error {
 		return (&Tx{raw: raw, head: new(headCache)}).run(read)
 	})
@@ -88,5 +104,5 @@ func (s *Store) Lead(ctx context.Context, work func(context.Context)) error {
 	return s.backend.Lead(ctx, work)
 }
 
-// Backup writes a consistent copy that OpenFile opens under the name FileName.
+// Backup writes a consistent copy that OpenFile opens under the name FileName. In the copy, [Tx.IsBackup] is true.
 func (s *Store) Backup(ctx context.Context, w io.Writer) error { return s.backend.Backup(ctx, w) }

@@ -101,9 +101,6 @@ func (s subject) fill(requests int) {
 				tx.SaveSession(Session{}, Session{Key: r.Key, ID: "s", SeenAt: tx.Now()})
 			}
 			tx.SaveRequest(&r)
-			if i == 1 {
-				tx.justMade = "" // as if its entry came later, and so had an index row
-			}
 			tx.Audit(Entry{Event: EventAsked, RequestID: r.ID, Detail: r.Summary})
 			tx.MarkReply(r.ID, "fingerprint")
 			if i%20 == 0 {
@@ -119,7 +116,7 @@ func (s subject) fill(requests int) {
 func pending(tx *Tx, key, name string) Request {
 	return Request{
 		Key: key, RelayKey: name, Action: Action{Summary: name}, Outcome: Outcome{Status: Pending},
-		Poll:      Poll{Voters: []Voter{{Address: "alice@example.com", Token: fmt.Sprintf("%x", term(key+name))}}},
+		Voting:    Voting{Voters: []Voter{{Address: "alice@example.com", Token: fmt.Sprintf("%x", term(key+name))}}},
 		CreatedAt: tx.Now(), ExpiresAt: tx.Now().Add(time.Hour),
 	}
 }

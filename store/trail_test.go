@@ -10,20 +10,6 @@ import (
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
-func TestACallThatIsSettledAtOnceNeedsNoTrailRows(t *testing.T) {
-	onEach(t, func(s subject) {
-		var r Request
-		s.update(func(tx *Tx) {
-			r = Request{Key: "laptop", RelayKey: "1", Outcome: Outcome{Status: Approved}}
-			tx.SaveRequest(&r)
-			tx.Audit(Entry{Event: EventAsked, RequestID: r.ID})
-			tx.Audit(Entry{Event: EventOutcome, RequestID: r.ID})
-		})
-		s.view(func(tx *Tx) { equal(s, "entries", len(tx.Trail(r.ID, 9)), 2) })
-		equal(s, "rows", len(rows(s.T, s.Store)[kv.Trails]), 0)
-	})
-}
-
 // The whole chain, filtered, is the model.
 func TestATrailIsEveryEntryAboutTheRequest(t *testing.T) {
 	onEach(t, func(s subject) {

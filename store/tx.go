@@ -35,8 +35,6 @@ type Tx struct {
 	skipBodies bool
 	topics     []string
 	committed  []func()
-	// justMade is the ID of the newest request, until an entry about something else is written.
-	justMade string
 }
 
 // run turns a panic into an error, so that one bad change cannot end the writer that all share.
@@ -73,9 +71,6 @@ func (t *Tx) get(table kv.Table, key string) (value []byte, found bool) {
 }
 
 func (t *Tx) scan(table kv.Table, span kv.Span) (pairs []kv.Pair) {
-	if table == kv.Sessions && len(t.head.sessions) > 0 {
-		t.fail(t.head.writeSessions(t.raw))
-	}
 	if t.err == nil && span.Limit > 0 {
 		pairs, t.err = t.raw.Scan(table, span)
 	}
@@ -122,13 +117,12 @@ const (
 	escapeHTML spelling = true
 )
 
-// encode returns a record as it is stored. The result is valid until the next is encoded.
+// encode returns a record as it is stored.
 func encode[T any](t *Tx, record T) []byte { return encodeWith(t, record, asGiven) }
 
 func encodeWith[T any](t *Tx, record T, html spelling) []byte {
-	value := &t.head.buffer
-	value.Reset()
-	encoder := json.NewEncoder(value)
+	var value bytes.Buffer
+	encoder := json.NewEncoder(&value)
 	encoder.SetEscapeHTML(bool(html))
 	t.fail(encoder.Encode(record))
 	return bytes.TrimSpace(value.Bytes())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -31,6 +30,13 @@ type queuedUpdate struct {
 // set its results afresh each time, and leave all else to [Tx.AfterCommit].
 // Once the change is taken, ctx no longer ends the wait.
 func (s *Store) Update(ctx context.Context, apply func(*Tx) error) error {
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	return s.enqueue(ctx, apply)
+}
+
+func (s *Store) enqueue(ctx context.Context, apply func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -63,18 +69,14 @@ func (s *Store) write() {
 	}
 }
 
-// gather adds to a group the changes that are waiting. If none is, it gives way once to the
-// goroutines that are ready to run, which may be about to bring one. An idle daemon has none, and loses no time.
+// gather adds to a group the changes that are waiting.
 func (s *Store) gather(group []*queuedUpdate) []*queuedUpdate {
-	for mayYield := true; len(group) < maxGroup; mayYield = false {
+	for len(group) < maxGroup {
 		select {
 		case c := <-s.changes:
 			group = append(group, c)
 		default:
-			if !mayYield {
-				return group
-			}
-			runtime.Gosched()
+			return group
 		}
 	}
 	return group

@@ -98,7 +98,7 @@ func (c *Client) Sessions(ctx context.Context, query wire.SessionQuery) (wire.Se
 	return fetch[wire.SessionPage](ctx, c, call{method: http.MethodGet, path: "/api/v1/sessions?" + values.Encode()})
 }
 
-// StopSession denies all that a session has pending, and all that it asks for the next hour. It needs an admin key.
+// StopSession denies all that a session has pending, and all that it asks until it is resumed. It needs an admin key.
 // agentKey is the name of the session's key, and may be empty unless several have a session of that id.
 func (c *Client) StopSession(ctx context.Context, agentKey, sessionID string) (wire.Session, error) {
 	return c.steer(ctx, agentKey, sessionID, "/stop")

@@ -100,7 +100,7 @@ func TestSMTPThatKeepsFailingDeniesAllThatWaits(t *testing.T) {
 func TestSleepAndDowntimeDoNotUseUpTheRetries(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) { cfg.Mail.SMTP = faultyServer(t, false) })
 	a := l.ask(wire.Request{Summary: "patient"})
-	l.until("a failed try", func() bool { return l.health().SendError != "" })
+	l.until("a failed try", func() bool { return l.health().SendCause != nil })
 	l.jump(10 * time.Minute)
 	woke := l.now()
 	l.runClock("a few waking seconds", func() bool { return l.now().Sub(woke) > 5*time.Second })

@@ -42,7 +42,7 @@ func drawLetter(t *rapid.T, cfg *config.Config) mailer.Message {
 	request := store.Request{
 		ID: "r1", Key: "laptop", ExpiresAt: now.Add(time.Hour), Outcome: store.Outcome{Status: store.Pending},
 		Action: store.Action{Kind: "command", Summary: text("summary"), Command: text("command"), Content: text("content"), Detail: detail, Tool: text("tool"), ProjectID: text("project"), SessionID: text("session")},
-		Poll:   store.Poll{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{{Address: "alice@example.com", Token: "mayi-k3v7q2xw5nfa6tzr4hdm"}}},
+		Voting: store.Voting{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{{Address: "alice@example.com", Token: "mayi-k3v7q2xw5nfa6tzr4hdm"}}},
 	}
 	cfg.Mail.Address, cfg.Language = "bridge@example.com", rapid.SampledFrom([]config.Language{config.English, config.Chinese}).Draw(t, "language")
 	kind := rapid.SampledFrom([]store.MailKind{store.MailRequest, store.MailReminder, store.AckUnclear, store.AckGranted}).Draw(t, "kind")

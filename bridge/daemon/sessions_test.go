@@ -47,20 +47,22 @@ func TestAReportTellsWhatTheSessionDidAndItsReplyIsFreeText(t *testing.T) {
 	}
 }
 
-func TestStopHoldsUntilItIsLifted(t *testing.T) {
+func TestAStopHoldsUntilAPersonResumes(t *testing.T) {
 	l := newLab(t, allowingReads)
 	for name, lift := range map[string]func(stopped wire.Approval){
 		"command": l.resume,
 		"reply":   func(stopped wire.Approval) { l.deliver(l.awaitMail(alice, stopped, store.AckStopped).Reply("继续")) },
-		"end":     func(stopped wire.Approval) { l.must(l.as("agent").EndSession(t.Context(), stopped.SessionID)) },
-		"hour":    func(wire.Approval) { l.jump(time.Hour) },
 	} {
 		a := l.ask(bash(name, "make "+name))
 		l.reply(alice, a, "stop")
 		l.want(a, wire.StatusDenied, wire.ViaHuman)
 		l.awaitQuiet()
+		_, err := l.as("agent").StopSession(t.Context(), "", name)
+		l.must(err)
+		l.must(l.as("agent").EndSession(t.Context(), name))
+		l.jump(48 * time.Hour)
 		l.restart()
-		if held := l.ask(bash(name, "ls")); held.Allowed || !held.Stop {
+		if held := l.ask(bash(name, "ls")); held.Allowed || !held.Stop || held.DecidedBy != alice {
 			t.Errorf("%s: a read in a stopped session is %+v", name, held)
 		}
 		lift(a)

@@ -37,8 +37,9 @@ type Session struct {
 	Pending int `json:"pending"`
 	// ReportID is the report that waits for an instruction, if one does.
 	ReportID string `json:"report_id"`
-	// StoppedBy and StoppedUntil are set while the session is stopped.
-	StoppedBy    string     `json:"stopped_by"`
+	// StoppedBy is set while the session is stopped.
+	StoppedBy string `json:"stopped_by"`
+	// Deprecated: it is always null, since a stop holds until a person resumes the session.
 	StoppedUntil *time.Time `json:"stopped_until"`
 	StartedAt    time.Time  `json:"started_at"`
 	SeenAt       time.Time  `json:"seen_at"`

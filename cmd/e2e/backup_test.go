@@ -52,10 +52,21 @@ func loseData(t *testing.T, mail rig.Mail) (b backedUp) {
 
 func TestRestoreRevivesNothing(t *testing.T) {
 	t.Parallel()
-	mail := rig.StartLoopback(t)
-	b := loseData(t, mail)
-	d := b.Daemon
-	wantResult(t, d.Admin("restore", b.file), 0, "requests cancelled: 1", "Grants revoked: 1")
+	b := loseData(t, rig.StartLoopback(t))
+	wantResult(t, b.Admin("restore", b.file), 0, "requests cancelled: 1", "Grants revoked: 1")
+	b.wantNothingRevived(t)
+}
+
+func TestABackupPutInPlaceRevivesNothing(t *testing.T) {
+	t.Parallel()
+	b := loseData(t, rig.StartLoopback(t))
+	rig.Must(t, os.Mkdir(b.DataDir(), 0o700))
+	rig.Must(t, os.Rename(b.file, filepath.Join(b.DataDir(), store.FileName)))
+	b.wantNothingRevived(t)
+}
+
+func (b backedUp) wantNothingRevived(t *testing.T) {
+	d, mail := b.Daemon, b.Mail
 	d.Up()
 	rig.Eventually(t, "the late yes to be read and acknowledged again", func() bool { return strings.Contains(d.Stderr(), "detail=already_decided") })
 	if strings.Contains(d.Stderr(), "detail=notice") {
@@ -76,24 +87,11 @@ func TestRestoreRevivesNothing(t *testing.T) {
 		t.Error("a console link from before the backup works")
 	}
 	wantResult(t, d.Admin("audit", "verify"), 0, "is whole")
-	wantResult(t, d.Admin("audit", "export"), 0, `"event":"restored"`)
-}
-
-// This is also the hazard for which mayi restore exists.
-func TestBackupPutInPlaceOpensWhole(t *testing.T) {
-	t.Parallel()
-	b := loseData(t, rig.StartLoopback(t))
-	d := b.Daemon
-	rig.Must(t, os.Mkdir(d.DataDir(), 0o700))
-	rig.Must(t, os.Rename(b.file, filepath.Join(d.DataDir(), store.FileName)))
+	d.Stop()
 	d.Up()
-	wantStanding(t, d, b.granted.ID, wire.StatusApproved, wire.ViaHuman)
-	wantStanding(t, d, b.refused.ID, wire.StatusApproved, wire.ViaHuman)
-	wantOutcome(t, ask(t, d, "again", "--tool", "Bash", "--session", "s"), 0, wire.ViaGrant)
-	if !signsIn(t, b.consoleLink) {
-		t.Error("the console link is lost")
+	if count := strings.Count(d.Admin("audit", "export").Stdout, `"event":"restored"`); count != 1 {
+		t.Errorf("the store was disarmed %d times", count)
 	}
-	wantResult(t, d.Admin("audit", "verify"), 0, "is whole")
 }
 
 // signsIn reports whether a link gets a session cookie.

@@ -27,8 +27,13 @@ func buildRelease(t *testing.T, commit string) string {
 	return filepath.Join(dir, "mayi")
 }
 
-func TestWhatTheReleaseOfFormat1LeftGoesOn(t *testing.T) {
-	released := buildRelease(t, "5fd1806")
+func TestWhatAReleaseLeftGoesOn(t *testing.T) {
+	for _, commit := range []string{"5fd1806", "97b97c6"} {
+		t.Run(commit, func(t *testing.T) { testUpgradeFrom(t, buildRelease(t, commit)) })
+	}
+}
+
+func testUpgradeFrom(t *testing.T, released string) {
 	old := func(cmd *exec.Cmd) *exec.Cmd { cmd.Path = released; return cmd }
 	_, database := rig.StartPostgres(t)
 	for name, setup := range map[string]rig.Setup{"bbolt": {}, "PostgreSQL": rig.Setup{}.OnPostgres(database)} {
@@ -48,6 +53,9 @@ func TestWhatTheReleaseOfFormat1LeftGoesOn(t *testing.T) {
 			granting := ask("make a grant", "night")
 			rig.Answer(t, d.Mail, rig.Alice, "make a grant", "always")
 			first := wantOutcome(t, granting, 0, wire.ViaHuman)
+			granting = ask("make a grant to be stopped", "dusk")
+			rig.Answer(t, d.Mail, rig.Alice, "make a grant to be stopped", "always")
+			wantOutcome(t, granting, 0, wire.ViaHuman)
 			waiting := ask("wait through the upgrade", "day")
 			rig.Await(t, d.Mail, rig.Alice, "request", "wait through the upgrade")
 			d.Stop()
@@ -57,8 +65,8 @@ func TestWhatTheReleaseOfFormat1LeftGoesOn(t *testing.T) {
 			wantOutcome(t, waiting, 0, wire.ViaHuman)
 			wantOutcome(t, ask("use the grant", "night"), 0, wire.ViaGrant)
 			wantResult(t, d.Admin("show", first.ID), 0, "make a grant", first.Reason)
-			wantResult(t, d.Admin("sessions", "stop", "night"), 0)
-			wantOutcome(t, ask("be stopped", "night"), 1, wire.ViaHuman)
+			wantResult(t, d.Admin("sessions", "stop", "dusk"), 0)
+			wantOutcome(t, ask("after the stop", "dusk"), 1, wire.ViaHuman)
 			wantResult(t, d.Admin("audit", "verify"), 0)
 			d.Stop()
 

@@ -15,7 +15,7 @@ import (
 
 func sessionsCommand() *cobra.Command {
 	return commandGroup("sessions", "List, stop and resume agents' sessions", sessionsListCommand(),
-		sessionActionCommand("stop", "Deny all that a session asks, for an hour or until it is resumed", "Stopped.", (*client.Client).StopSession),
+		sessionActionCommand("stop", "Deny all that a session asks, until it is resumed", "Stopped.", (*client.Client).StopSession),
 		sessionActionCommand("resume", "Let a stopped session ask again", "Resumed.", (*client.Client).ResumeSession))
 }
 

@@ -23,6 +23,8 @@ type DB struct {
 	// committing is held through a write. flushed is the last transaction known to be on disk.
 	committing sync.Mutex
 	flushed    atomic.Int64
+	// marking is held while a backup has kv.IsBackup set.
+	marking sync.Mutex
 	// damaged is set once a transaction has met damage, so that the next start checks the whole file.
 	damaged atomic.Bool
 }
@@ -85,12 +87,34 @@ func (d *DB) Lead(ctx context.Context, work func(context.Context)) error {
 	return nil
 }
 
-// Backup implements kv.Backend.
-func (d *DB) Backup(_ context.Context, w io.Writer) error {
-	return d.view(func(t *bbolt.Tx) error {
+// Backup implements kv.Backend. bbolt copies a snapshot page by page, so the mark is set for just as long as it takes
+// to open one. After a crash in that moment the store is taken for a backup, which ends what is live and allows nothing.
+func (d *DB) Backup(ctx context.Context, w io.Writer) error {
+	d.marking.Lock()
+	var wasBackup bool
+	err := d.Update(ctx, func(t kv.Tx) (err error) {
+		if _, wasBackup, err = t.Get(kv.Values, kv.IsBackup); err != nil {
+			return err
+		}
+		return t.Put(kv.Values, kv.IsBackup, nil)
+	})
+	if err != nil {
+		d.marking.Unlock()
+		return err
+	}
+	unmark := sync.OnceValue(func() error {
+		defer d.marking.Unlock()
+		if wasBackup {
+			return nil
+		}
+		return d.Update(ctx, func(t kv.Tx) error { return t.Delete(kv.Values, kv.IsBackup) })
+	})
+	err = d.view(func(t *bbolt.Tx) error {
+		go unmark() //nolint:errcheck // The result is read below. A write that must grow the map waits for this snapshot.
 		_, err := t.WriteTo(w)
 		return err
 	})
+	return errors.Join(err, unmark())
 }
 
 // Close waits for open transactions.

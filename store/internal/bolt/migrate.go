@@ -8,8 +8,7 @@ import (
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
-// migrate brings a file of an older format up to this one, in one transaction.
-// So far a new format has only added tables, and fields that older records do without.
+// migrate gives a file of an older format the tables of this one, and sets kv.Migrating.
 func migrate(db *bbolt.DB) error {
 	var format int
 	err := db.View(func(t *bbolt.Tx) (err error) {
@@ -19,7 +18,12 @@ func migrate(db *bbolt.DB) error {
 	if err != nil || format == kv.Format {
 		return err
 	}
-	return db.Update(layOut)
+	return db.Update(func(t *bbolt.Tx) error {
+		if err := layOut(t); err != nil {
+			return err
+		}
+		return tx{bolt: t}.Put(kv.Values, kv.Migrating, []byte("{}"))
+	})
 }
 
 // layOut adds the tables that are missing, and sets the format.

@@ -12,7 +12,7 @@ import (
 )
 
 // Format is the version of the stored layout: the tables, their keys and their records.
-const Format = 2
+const Format = 3
 
 // ErrNewer refuses a store that this release would misread.
 var ErrNewer = errors.New("it was written by a newer mayi")
@@ -105,8 +105,15 @@ type Tx interface {
 	Announce(topics []string) error
 }
 
-// OAuthToken is the key, in Values, of the mailbox's login that replicas share.
-const OAuthToken = "oauth-token"
+// The keys in Values that a back end knows of.
+const (
+	// OAuthToken is the mailbox's login that replicas share.
+	OAuthToken = "oauth-token"
+	// Migrating is set to "{}" in the transaction that raises an older format. Package store then rewrites the records.
+	Migrating = "migrating"
+	// IsBackup is set, to nothing, in a copy that may have been left behind by the store that it was taken from.
+	IsBackup = "is-backup"
+)
 
 // Backend is a place where tables are kept.
 type Backend interface {
@@ -127,7 +134,7 @@ type Backend interface {
 	// Lead waits until this process alone leads, then calls work. The context
 	// of work ends when the lead is lost. Lead returns when work does.
 	Lead(ctx context.Context, work func(context.Context)) error
-	// Backup writes a consistent copy, as a bbolt file.
+	// Backup writes a consistent copy, as a bbolt file in which IsBackup is set.
 	Backup(ctx context.Context, w io.Writer) error
 	Close() error
 }

@@ -22,14 +22,19 @@ func RequireEmpty(tx Tx) error {
 	return nil
 }
 
+// PageSize is how many rows of a table to read at a time, when all are wanted.
+func PageSize(table Table) int {
+	if table == Requests || table == Bodies {
+		return 128 // each may be megabytes
+	}
+	return 4096
+}
+
 // Pages passes on every row of every table, with the span that read them. A
 // table's last page is short, and may be empty.
 func Pages(tx Tx, use func(Table, Span, []Pair) error) error {
 	for _, table := range Tables() {
-		span := Span{Limit: 4096}
-		if table == Requests || table == Bodies {
-			span.Limit = 128 // each may be megabytes
-		}
+		span := Span{Limit: PageSize(table)}
 		for {
 			page, err := tx.Scan(table, span)
 			if err == nil {

@@ -72,6 +72,9 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	return d, nil
 }
 
+// Reached reports whether the server has answered since Open.
+func (d *DB) Reached() bool { return d.laidOut.Load() }
+
 // View implements kv.Backend.
 func (d *DB) View(ctx context.Context, read func(kv.Tx) error) error {
 	if err := d.layOut(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,6 +26,8 @@ var migrations = [kv.Format]string{
 	`CREATE TABLE mayi.bodies (key bytea PRIMARY KEY, value bytea NOT NULL);
 	CREATE TABLE mayi.sessions (key bytea PRIMARY KEY, value bytea NOT NULL);
 	` + views2,
+	`ALTER TABLE mayi.format ADD origin text;
+	` + views3,
 }
 
 // views2 are for auditors. They name each field that they show, and so show no reply token.
@@ -42,12 +45,33 @@ const views2 = `
 				created_at timestamptz, decided_at timestamptz),
 			json_to_record(mayi.record(coalesce(bodies.value, requests.value))) AS b (command text, paths text[])`
 
+// views3 follows a request's rule, which is now a cause. Replacing the view keeps what auditors were granted.
+const views3 = `
+	CREATE OR REPLACE VIEW mayi.request_history AS
+		SELECT r.id, r.key, session_id, project_id, task_id, kind, tool, summary, cwd, tier,
+			coalesce((rule_cause->>'who') || ' (possibly ' || (rule_cause->>'text') || ')', rule_cause->>'text') AS rule,
+			effects, status, via, note, decided_by, created_at, decided_at, b.*
+		FROM mayi.requests LEFT JOIN mayi.bodies USING (key),
+			json_to_record(mayi.record(requests.value)) AS r (id text, key text, session_id text, project_id text, task_id text, kind text, tool text,
+				summary text, cwd text, tier text, rule_cause json, effects text[], status text, via text, note text, decided_by text,
+				created_at timestamptz, decided_at timestamptz),
+			json_to_record(mayi.record(coalesce(bodies.value, requests.value))) AS b (command text, paths text[])`
+
+// A dump that is loaded is a backup too. It is known by its row of mayi.format, which then stands
+// in another table, written by another transaction, than the row itself says. pg_upgrade keeps both.
+const (
+	noteOrigin = `UPDATE mayi.format SET origin = tableoid || '/' || pg_current_xact_id()::xid`
+	markDump   = `WITH loaded AS (` + noteOrigin + ` WHERE origin <> tableoid || '/' || xmin RETURNING version)
+		INSERT INTO mayi."values" SELECT '` + kv.IsBackup + `', '' FROM loaded ON CONFLICT DO NOTHING`
+	startMigration = `INSERT INTO mayi."values" VALUES ('` + kv.Migrating + `', '{}')`
+)
+
 // oldestServer brought idle_session_timeout, which takes the lead from a frozen replica.
 const oldestServer = 14
 
 func qualified(table kv.Table) string { return `mayi."` + string(table) + `"` }
 
-// layOut migrates under the writers' lock, in one transaction, so replicas may start together.
+// layOut brings the tables up to date under the writers' lock, in one transaction, so replicas may start together.
 func (d *DB) layOut(ctx context.Context) error {
 	if d.laidOut.Load() {
 		return nil
@@ -64,10 +88,9 @@ func (d *DB) layOut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for ; format < kv.Format; format++ {
-		step := fmt.Sprintf("%s; UPDATE mayi.format SET version = %d", migrations[format], format+1)
+	for _, step := range stepsFrom(format) {
 		if err := exec(ctx, t.conn.Conn(), step); err != nil {
-			return fmt.Errorf("migrating to format %d: %w", format+1, err)
+			return fmt.Errorf("laying out the tables of format %d: %w", kv.Format, err)
 		}
 	}
 	if err := t.commit(); err != nil {
@@ -75,6 +98,17 @@ func (d *DB) layOut(ctx context.Context) error {
 	}
 	d.laidOut.Store(true)
 	return nil
+}
+
+func stepsFrom(format int) []string {
+	if format == kv.Format {
+		return []string{markDump}
+	}
+	steps := slices.Concat(migrations[format:], []string{fmt.Sprintf("%s, version = %d", noteOrigin, kv.Format)})
+	if format > 0 {
+		steps = append(steps, startMigration)
+	}
+	return steps
 }
 
 // storedFormat is zero in a new database.

@@ -2,8 +2,6 @@
 package auth
 
 import (
-	"strings"
-
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 )
@@ -41,11 +39,6 @@ func (c Caller) Scope() string {
 
 // Actor is how the audit log and decided_by name the caller, as in "admin:ops".
 func (c Caller) Actor() string { return string(c.role) + ":" + c.name }
-
-// AdminNamedBy returns the key's name if actor is an admin's Actor.
-func AdminNamedBy(actor string) (name string, ok bool) {
-	return strings.CutPrefix(actor, string(config.RoleAdmin)+":")
-}
 
 // RequireAdmin refuses an agent and a viewer.
 func (c Caller) RequireAdmin() error {

@@ -330,7 +330,7 @@ func TestPagesShowTextAsTextAndNoSecret(t *testing.T) {
 			stored, _ := tx.Request(request.ID)
 			token = stored.Voters[0].Token
 			tx.Audit(store.Entry{Event: store.EventIgnored, RequestID: request.ID, Actor: token + hostile, Detail: token + hostile})
-			tx.SaveMailHealth(store.MailHealth{SendError: token + hostile})
+			tx.SaveMailHealth(store.MailHealth{SendCause: store.Prose(token + hostile)})
 			return nil
 		})
 		pages := []answer{s.get("/"), s.get("/requests/" + request.ID), s.decide(request.ID, "always", hostile), s.get("/history"), s.get("/grants"), s.get("/mail")}

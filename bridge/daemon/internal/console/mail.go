@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/config"
 )
@@ -42,7 +41,7 @@ func (v *visit) mailFault(health service.Health) string {
 	switch {
 	case noApprover(v.service.Config()):
 		return v.Say("console.no_approver")
-	case health.InboxError != "" || health.SendError != "":
+	case health.InboxCause != nil || health.SendCause != nil:
 		return v.Say("console.mail_failing")
 	}
 	return ""
@@ -64,7 +63,7 @@ func (v *visit) mail() {
 func (v *visit) sending(cfg *config.Config, health service.Health) connection {
 	c := connection{
 		Name: "console.sending", Server: hostAndPort(cfg.Mail.SMTP), LastLabel: "console.last_sent", Last: health.SentAt,
-		Fault: v.Cause(lifecycle.SendCause(health.MailHealth)), FaultTo: health.SendFailingTo, Since: health.SendFailingSince,
+		Fault: v.Cause(health.SendCause), FaultTo: health.SendFailingTo, Since: health.SendFailingSince,
 	}
 	switch {
 	case c.Fault != "":
@@ -82,7 +81,7 @@ func (v *visit) sending(cfg *config.Config, health service.Health) connection {
 func (v *visit) reading(server config.Endpoint, health service.Health) connection {
 	c := connection{
 		Name: "console.reading", Server: hostAndPort(server), LastLabel: "console.last_read", Last: health.InboxReadAt,
-		Fault: v.Cause(lifecycle.InboxCause(health.MailHealth)), Since: health.InboxFailingSince,
+		Fault: v.Cause(health.InboxCause), Since: health.InboxFailingSince,
 	}
 	health.WriteFailed = false // the store's trouble is not the inbox's
 	switch {

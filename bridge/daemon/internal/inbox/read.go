@@ -69,7 +69,7 @@ func read(delivery mailer.Delivery, replies config.Replies) (received mailer.Rec
 		raw, unread = delivery.Raw, &store.Cause{Code: "inbox.malformed", Text: err.Error()}
 	}
 	received, _ = mailer.ReadStart(raw, replies.Banners) // what is no message at all carries no token
-	return received, raw, cmp.Or(unread, lifecycle.Prose(delivery.Skipped))
+	return received, raw, cmp.Or(unread, store.Prose(delivery.Skipped))
 }
 
 func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.Incoming {
@@ -86,7 +86,7 @@ func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.In
 		kind, finding := mailer.BounceCause(received.Status, received.Diagnostic)
 		m.Bounce = &lifecycle.Failure{Cause: *causeOf(finding), Remedy: outbox.RemedyFor(kind, true)}
 	default:
-		m.Automatic = cmp.Or(causeOf(received.WhyCause), lifecycle.Prose(received.Why))
+		m.Automatic = cmp.Or(causeOf(received.WhyCause), store.Prose(received.Why))
 	}
 	return m
 }

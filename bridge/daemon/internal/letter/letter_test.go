@@ -44,7 +44,7 @@ func push() store.Request {
 	return store.Request{
 		ID: "r1", Key: "laptop", ExpiresAt: now.Add(time.Hour), Outcome: store.Outcome{Status: store.Pending},
 		Action: store.Action{Kind: "command", Summary: "Push the release", Command: "git push origin main", Cwd: "/src/shop", Tool: "Bash", ProjectID: "shop", SessionID: "s1"},
-		Poll: store.Poll{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{
+		Voting: store.Voting{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{
 			{Address: "bob@example.com", Token: bobToken}, {Address: alice, Token: aliceToken, ConfirmToken: aliceToken},
 		}},
 	}

@@ -113,8 +113,8 @@ func (l *letter) stopped() {
 	} else {
 		l.add(styleProse, l.Say("letter.stopped_session"))
 	}
-	if !l.mail.StoppedUntil.IsZero() {
-		l.add(styleProse, l.With("letter.stop_holds", text.Args{Text: l.Time(l.mail.StoppedUntil, l.now)}))
+	if l.mail.Stopped {
+		l.add(styleProse, l.Say("letter.stop_holds"))
 	}
 	l.add(styleProse, l.With("letter.as_for_this", text.Args{Text: l.Outcome(l.request)}))
 }

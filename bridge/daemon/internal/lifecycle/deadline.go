@@ -31,7 +31,7 @@ func (t *Transition) DoWhatIsDue() {
 // AwaitsLastRead reports whether a deadline has just passed, and the read of the inbox before it has neither worked nor failed yet.
 func AwaitsLastRead(deadline, now time.Time, health store.MailHealth) bool {
 	return !now.Before(deadline) && now.Before(deadline.Add(readGrace)) &&
-		InboxCause(health) == nil && !health.InboxDown && !health.InboxReadAt.After(deadline.Add(-ReadBeforeDeadline))
+		health.InboxCause == nil && !health.InboxDown && !health.InboxReadAt.After(deadline.Add(-ReadBeforeDeadline))
 }
 
 func (t *Transition) remind() {
@@ -55,11 +55,11 @@ func (t *Transition) expire() {
 	case r.NoReply && enoughAsked:
 		outcome = onlySent()
 	case !enoughAsked:
-		outcome.Cause = store.Cause{Code: "reason.expired_unsent", Because: listOf(SendCause(health))}
+		outcome.Cause = store.Cause{Code: "reason.expired_unsent", Because: listOf(health.SendCause)}
 	case !readableAt(health, r.ExpiresAt) || t.world.InterruptedSince(r.ExpiresAt):
-		outcome.Cause = store.Cause{Code: "reason.expired_unread", Because: listOf(InboxCause(health))}
+		outcome.Cause = store.Cause{Code: "reason.expired_unread", Because: listOf(health.InboxCause)}
 	case held >= 0 && r.Voters[held].Held.MailedAt.IsZero():
-		outcome.Cause = store.Cause{Code: "reason.confirmation_unsent", Who: r.Voters[held].Address, Because: listOf(SendCause(health))}
+		outcome.Cause = store.Cause{Code: "reason.confirmation_unsent", Who: r.Voters[held].Address, Because: listOf(health.SendCause)}
 	case held >= 0:
 		outcome.Via, outcome.Cause = wire.ViaTimeout, store.Cause{Code: "reason.unconfirmed", Who: r.Voters[held].Address}
 	default:
@@ -107,6 +107,6 @@ func (t *Transition) silence(askedAt time.Time) store.Cause {
 
 // readableAt is false also when the daemon was down at the deadline.
 func readableAt(health store.MailHealth, deadline time.Time) bool {
-	return InboxCause(health) == nil && !health.InboxReadableSince.IsZero() && !health.InboxReadableSince.After(deadline) &&
+	return health.InboxCause == nil && !health.InboxReadableSince.IsZero() && !health.InboxReadableSince.After(deadline) &&
 		health.InboxReadAt.After(deadline.Add(-ReadBeforeDeadline)) && health.InboxReadAt.Before(deadline.Add(readAfterDeadline))
 }

@@ -12,12 +12,12 @@ func InboxRead(health *store.MailHealth, now time.Time) {
 		health.InboxReadableSince = now
 	}
 	health.InboxReadAt, health.InboxFailingSince = now, time.Time{}
-	health.InboxError, health.InboxCause, health.LoginRefused, health.InboxDown = "", nil, false, false
+	health.InboxCause, health.LoginRefused, health.InboxDown = nil, false, false
 }
 
 // InboxFailed notes that the inbox could not be read.
 func InboxFailed(health *store.MailHealth, cause store.Cause, loginRefused bool, now time.Time) {
-	if InboxCause(*health) == nil {
+	if health.InboxCause == nil {
 		health.InboxFailingSince = now
 	}
 	health.InboxReadableSince, health.InboxCause, health.LoginRefused = time.Time{}, &cause, loginRefused
@@ -25,7 +25,7 @@ func InboxFailed(health *store.MailHealth, cause store.Cause, loginRefused bool,
 
 // SendFailed notes that mail to one address did not arrive or, if to is empty, that none does.
 func SendFailed(health *store.MailHealth, cause store.Cause, to string, now time.Time) {
-	if SendCause(*health) == nil {
+	if health.SendCause == nil {
 		health.SendFailingSince = now
 	}
 	health.SendCause, health.SendFailingTo = &cause, to
@@ -37,6 +37,6 @@ func SendWorked(health *store.MailHealth, to string, now time.Time) {
 		health.SentAt = now
 	}
 	if health.SendFailingTo == "" || health.SendFailingTo == to {
-		health.SendError, health.SendCause, health.SendFailingSince, health.SendFailingTo = "", nil, time.Time{}, ""
+		health.SendCause, health.SendFailingSince, health.SendFailingTo = nil, time.Time{}, ""
 	}
 }

@@ -101,7 +101,7 @@ func (t *Transition) applyChangedRules() {
 	case store.Denied:
 		outcome := judgement.Outcome
 		outcome.Cause.Then = &store.Cause{Code: "reason.settings_changed"}
-		r.Rule, r.RuleCause = judgement.Rule, judgement.RuleCause
+		r.Rule = judgement.Rule
 		t.Settle(outcome)
 	case store.Pending:
 		r.Confirm = r.Confirm || judgement.Terms.Confirm
@@ -119,7 +119,7 @@ func (t *Transition) voidRemovedApprovers() (voided bool) {
 			continue
 		}
 		voter.Removed, voter.Vote, voter.Held, voided = true, nil, nil, true
-		voter.Lost, voter.LostCause, voter.LostForGood = "", NotAnApprover(), true
+		voter.LostCause, voter.LostForGood = NotAnApprover(), true
 		t.audit(store.Entry{Event: store.EventVoided, Actor: voter.Address, Cause: voter.LostCause})
 	}
 	return voided

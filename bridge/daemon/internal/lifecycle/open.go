@@ -15,10 +15,9 @@ type Judgement struct {
 	Outcome Outcome
 	Terms   Terms
 	Tier    config.Tier
-	// Rule names the rule that applies, if one does. RuleCause is the same as data, where Rule has more than names in it.
-	Rule      string
-	RuleCause *store.Cause
-	Effects   []string
+	// Rule names the rule that applies, if one does.
+	Rule    *store.Cause
+	Effects []string
 	// Marked is the parts of the command that need a person.
 	Marked []store.Span
 }
@@ -38,7 +37,7 @@ type Terms struct {
 // Open begins the life of a new request: it is settled at once, or its approvers are mailed.
 func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 	r := t.Request
-	r.Tier, r.Rule, r.RuleCause, r.Effects = string(judgement.Tier), judgement.Rule, judgement.RuleCause, judgement.Effects
+	r.Tier, r.Rule, r.Effects = string(judgement.Tier), judgement.Rule, judgement.Effects
 	r.CreatedAt, r.ExpiresAt = t.now, t.now.Add(timeout)
 	asked := Shorten(r.Summary, 200)
 	if r.Command != "" && r.Command != r.Summary {
@@ -57,7 +56,7 @@ func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 	case health.LoginRefused:
 		t.Settle(LoginRefused(health))
 	case health.InboxDown && !r.NoReply:
-		t.Settle(BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.inbox_down", Because: listOf(InboxCause(health))}))
+		t.Settle(BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.inbox_down", Because: listOf(health.InboxCause)}))
 	default:
 		r.Marked = judgement.Marked
 		t.askApprovers(judgement.Terms)
@@ -69,14 +68,14 @@ func NoApprover() store.Cause { return store.Cause{Code: "reason.no_approver"} }
 
 // LoginRefused is the outcome of a new request while the mail server refuses the inbox login.
 func LoginRefused(health store.MailHealth) Outcome {
-	return BySystem(store.Denied, wire.ViaPermanentFailure, store.Cause{Code: "reason.login_refused", Because: listOf(InboxCause(health))})
+	return BySystem(store.Denied, wire.ViaPermanentFailure, store.Cause{Code: "reason.login_refused", Because: listOf(health.InboxCause)})
 }
 
 func (t *Transition) askApprovers(terms Terms) {
 	r := t.Request
 	r.Status, t.Changed = store.Pending, true
 	terms = t.kind().Adjust(terms)
-	r.Poll = store.Voting{
+	r.Voting = store.Voting{
 		Quorum: terms.Quorum, AskedFor: terms.AskedFor, OnceOnly: terms.OnceOnly, Confirm: terms.Confirm, Offer: terms.Offer, JudgedUnder: terms.JudgedUnder,
 		RemindAt: t.beforeDeadline(terms.RemindAfter), EscalateAt: t.beforeDeadline(terms.EscalateAfter), EscalateTo: terms.EscalateTo,
 	}

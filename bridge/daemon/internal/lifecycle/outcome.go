@@ -53,7 +53,7 @@ func Force(r *store.Request, now time.Time, outcome Outcome) *Transition {
 func (t *Transition) Settle(outcome Outcome) {
 	r, cause := t.Request, outcome.Cause
 	if r.Ignored > 0 && outcome.Status != store.Approved && outcome.Via != wire.ViaHuman {
-		cause = followedBy(cause, store.Cause{Code: "reason.replies_ignored", Count: r.Ignored, Because: listOf(orProse(r.IgnoredCause, r.IgnoredWhy))})
+		cause = followedBy(cause, store.Cause{Code: "reason.replies_ignored", Count: r.Ignored, Because: listOf(r.IgnoredCause)})
 	}
 	r.Outcome = store.Outcome{
 		Status: outcome.Status, Via: string(outcome.Via), Cause: &cause, Note: outcome.Note,

@@ -21,8 +21,8 @@ type Outgoing struct {
 	MoreWaiting   bool
 	// Denied is the requests that a report's Activity names. A large one comes without its command and content.
 	Denied []Snapshot
-	// StoppedUntil is set while the request's session is stopped.
-	StoppedUntil time.Time
+	// Stopped is set while the request's session is stopped.
+	Stopped bool
 }
 
 // OutgoingOf is the one way in which a reply token leaves a stored request.
@@ -63,7 +63,7 @@ const (
 	tooLarge  = "cause.too_large"
 )
 
-func reachable(voter store.Voter) bool { return voter.LostCause == nil && voter.Lost == "" }
+func reachable(voter store.Voter) bool { return voter.LostCause == nil }
 
 // Sent notes that the server took a mail. The request may be settled by now: a reply can beat this step.
 func (t *Transition) Sent(mail store.Mail) {
@@ -110,7 +110,7 @@ func (t *Transition) markUnreachable(voter *store.Voter, failure Failure, receip
 	case NeedsSmallerMail:
 		cause = store.Cause{Code: tooLarge, Because: []store.Cause{cause}}
 	}
-	voter.Lost, voter.LostCause, voter.LostForGood = "", &cause, failure.Remedy == NeedsSmallerMail || failure.Remedy == NeedsRepair
+	voter.LostCause, voter.LostForGood = &cause, failure.Remedy == NeedsSmallerMail || failure.Remedy == NeedsRepair
 	t.checkReach(receipt)
 	t.finishIfAllSent()
 }
@@ -126,7 +126,7 @@ func (t *Transition) checkReach(receipt store.Receipt) {
 			able++
 			continue
 		}
-		causes = append(causes, store.Cause{Code: "cause.labelled", Text: voter.Address, Because: listOf(orProse(voter.LostCause, voter.Lost))})
+		causes = append(causes, store.Cause{Code: "cause.labelled", Text: voter.Address, Because: listOf(voter.LostCause)})
 		if !voter.LostForGood {
 			awayForNow++
 		}

@@ -8,12 +8,8 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-const (
-	// StopHolds is how long a stop lasts unless someone lifts it.
-	StopHolds = time.Hour
-	// maxReported is how many refused requests a report lists.
-	maxReported = 20
-)
+// maxReported is how many refused requests a report lists.
+const maxReported = 20
 
 // Stopped is the outcome of a request whose session a person has stopped.
 func Stopped(by string) Outcome {
@@ -21,9 +17,6 @@ func Stopped(by string) Outcome {
 	outcome.Stop = true
 	return outcome
 }
-
-// IsStopped reports whether the session's requests are all to be denied.
-func IsStopped(s store.Session, now time.Time) bool { return now.Before(s.StoppedUntil) }
 
 // Join makes a new request part of its session, which may be new too. It fills in the goal if the request has none.
 func Join(s *store.Session, r *store.Request, now time.Time) {

@@ -53,14 +53,14 @@ type Approver struct {
 func SnapshotOf(r store.Request) Snapshot {
 	s := Snapshot{
 		ID: r.ID, Key: r.Key, RelayKey: r.RelayKey, Gateway: r.Gateway, Action: r.Action,
-		Tier: config.Tier(r.Tier), Rule: orProse(r.RuleCause, r.Rule), Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
-		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Poll, r.Gateway), Ignored: r.Ignored,
+		Tier: config.Tier(r.Tier), Rule: r.Rule, Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
+		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Voting, r.Gateway), Ignored: r.Ignored,
 		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
 		EventID: r.EventID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, DecidedAt: r.DecidedAt,
 	}
 	s.Kind, _ = KindNamed(wire.Kind(r.Kind))
-	if cause := orProse(r.Cause, r.Reason); cause != nil {
-		s.Cause = *cause
+	if r.Cause != nil {
+		s.Cause = *r.Cause
 	}
 	for _, v := range r.Voters {
 		s.Approvers = append(s.Approvers, Approver{

@@ -73,7 +73,7 @@ func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
 // approve is how a yes settles a request, whether it came by mail or from an admin.
 func (t *Transition) approve(outcome Outcome, always bool, grantors []store.Grantor) {
 	r := t.Request
-	outcome.Always = always && mayRemember(r.Poll, r.Gateway)
+	outcome.Always = always && mayRemember(r.Voting, r.Gateway)
 	t.Settle(outcome)
 	if outcome.Always && r.Offer != nil {
 		t.Grantors = grantors

@@ -45,7 +45,7 @@ func (s State) write(w io.Writer, started time.Time) {
 	gauge(w, "mayi_oldest_pending_age_seconds", "How long the oldest of them has waited.", s.oldestWait.Seconds())
 	gauge(w, "mayi_grants", "Live grants.", float64(s.grants))
 	gauge(w, "mayi_mail_queue_depth", "Mails that wait to be sent.", float64(h.Unsent))
-	gauge(w, "mayi_mail_send_failing", "1 if the last try to send failed.", oneIf(h.SendError != ""))
+	gauge(w, "mayi_mail_send_failing", "1 if the last try to send failed.", oneIf(h.SendCause != nil))
 	gauge(w, "mayi_inbox_login_refused", "1 while the mail server refuses the inbox login.", oneIf(h.LoginRefused))
 	gauge(w, "mayi_inbox_read_age_seconds", "Time since the inbox was last read or, if it never was, since the daemon started.",
 		max(h.Now.Sub(cmp.Or(h.InboxReadAt, started)), 0).Seconds())

@@ -35,7 +35,7 @@ func CauseOf(err error) store.Cause {
 	case errors.Is(err, errUnwanted):
 		return *lifecycle.NotAnApprover()
 	case finding.Code == "":
-		return *lifecycle.Prose(err.Error())
+		return *store.Prose(err.Error())
 	}
 	return store.Cause{Code: finding.Code, Text: finding.Text}
 }

@@ -109,7 +109,7 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 	session := old
 	lifecycle.Join(&session, r, tx.Now())
 	t := lifecycle.Begin(r, tx)
-	t.Open(unlessStopped(result, session, tx.Now()), timeout)
+	t.Open(unlessStopped(result, session), timeout)
 	if limit := tx.settings.Limits.PendingPerKey; r.Status == store.Pending && tx.PendingOf(r.Key) >= limit {
 		return errTooManyPending(limit)
 	}
@@ -127,8 +127,8 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 }
 
 // unlessStopped denies a call of a stopped session, whatever would have allowed it.
-func unlessStopped(result lifecycle.Judgement, session store.Session, now time.Time) lifecycle.Judgement {
-	if lifecycle.IsStopped(session, now) {
+func unlessStopped(result lifecycle.Judgement, session store.Session) lifecycle.Judgement {
+	if session.Stopped() {
 		result.Outcome = lifecycle.Stopped(session.StoppedBy)
 	}
 	return result

@@ -5,7 +5,9 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/token"
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
 
@@ -13,7 +15,7 @@ import (
 func (tx *transaction) auditRequest(r *store.Request, entry store.Entry) {
 	entry.RequestID, entry.Key, entry.SessionID, entry.ProjectID = r.ID, r.Key, r.SessionID, r.ProjectID
 	if entry.Event == store.EventAsked || entry.Event == store.EventOutcome {
-		entry.Rule, entry.Effects = r.Rule, store.Words(strings.Join(r.Effects, " "))
+		entry.Rule, entry.Effects = text.In(config.English).Cause(r.Rule), store.Words(strings.Join(r.Effects, " "))
 	}
 	// The calls that nobody is asked about come by the thousand, and stay out of the everyday log.
 	if len(r.Voters) == 0 && r.Status == store.Approved {

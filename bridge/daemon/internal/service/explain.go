@@ -37,7 +37,7 @@ func (s *Service) Explain(ctx context.Context, caller auth.Caller, asked wire.Re
 	var result lifecycle.Judgement
 	err = s.view(ctx, func(tx *transaction) error {
 		j = tx.withGrants(j)
-		result = unlessStopped(j.conclude(), session, tx.Now())
+		result = unlessStopped(j.conclude(), session)
 		return nil
 	})
 	return j.explain(result), err

@@ -20,5 +20,8 @@ func (s *Service) Backup(ctx context.Context, caller auth.Caller, w io.Writer) e
 	if err := caller.RequireAdmin(); err != nil {
 		return err
 	}
+	if err := s.disarmIfBackup(ctx); err != nil {
+		return s.public(ctx, err)
+	}
 	return s.public(ctx, s.store.Backup(ctx, w))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
@@ -75,10 +76,11 @@ func (tx *transaction) lostGrounds(grant store.Grant) string {
 	}
 	for _, grantor := range grant.Grantors {
 		admin, _ := tx.settings.keys.Holder(grantor.KeyHash) // the zero Caller is no admin
+		isAdmin := admin.IsAdmin() || tx.settings.keys.Key(grantor.KeyName).Role == config.RoleAdmin
 		switch {
 		case grantor.Approver != "" && !tx.HasApprover(grantor.Approver, grant.Key):
 			return "cause.approver_removed"
-		case grantor.Approver == "" && !admin.IsAdmin() && !tx.outdated():
+		case grantor.Approver == "" && !isAdmin && !tx.outdated():
 			return "cause.admin_removed"
 		}
 	}
@@ -87,29 +89,10 @@ func (tx *transaction) lostGrounds(grant store.Grant) string {
 
 func (tx *transaction) reconcileGrants() {
 	for _, grant := range tx.Grants("") {
-		if len(grant.Grantors) == 0 {
-			grant.Grantors = tx.grantorsInFormat1(grant)
-			tx.SaveGrant(&grant)
-		}
 		if code := tx.lostGrounds(grant); code != "" {
 			tx.revoke(grant, lifecycle.System, &store.Cause{Code: code})
 		}
 	}
-}
-
-// grantorsInFormat1 works out who made a grant that names only the last of them.
-func (tx *transaction) grantorsInFormat1(grant store.Grant) []store.Grantor {
-	if name, isAdmin := auth.AdminNamedBy(grant.GrantedBy); isAdmin {
-		return []store.Grantor{{KeyHash: strings.ToLower(tx.settings.keys.Key(name).SHA256)}}
-	}
-	grantors := []store.Grantor{{Approver: grant.GrantedBy}}
-	r, _ := tx.Request(grant.RequestID)
-	for _, address := range lifecycle.SnapshotOf(r).Agreed() {
-		if address != grant.GrantedBy {
-			grantors = append(grantors, store.Grantor{Approver: address})
-		}
-	}
-	return grantors
 }
 
 // revoke ends a grant. cause is nil when a person simply chose to.

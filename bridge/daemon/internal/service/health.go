@@ -51,7 +51,7 @@ func (h Health) NotReady() string {
 		return "the store cannot be written"
 	case h.LoginRefused:
 		return "the mail server refuses the inbox login"
-	case h.InboxError != "":
+	case h.InboxCause != nil:
 		return "the inbox cannot be read"
 	case h.InboxReadableSince.IsZero():
 		return "the inbox has not been read yet"
@@ -61,19 +61,12 @@ func (h Health) NotReady() string {
 	return ""
 }
 
-// editHealth words the causes, and writes only if something has changed.
+// editHealth writes only if something has changed.
 func (tx *transaction) editHealth(edit func(*store.MailHealth)) {
 	old := tx.MailHealth()
 	health := old
 	edit(&health)
-	if health.InboxCause != old.InboxCause {
-		health.InboxCause = withoutTokens(health.InboxCause)
-		health.InboxError = tx.word(health.InboxCause)
-	}
-	if health.SendCause != old.SendCause {
-		health.SendCause = withoutTokens(health.SendCause)
-		health.SendError = tx.word(health.SendCause)
-	}
+	health.InboxCause, health.SendCause = withoutTokens(health.InboxCause), withoutTokens(health.SendCause)
 	if !reflect.DeepEqual(health, old) {
 		tx.SaveMailHealth(health)
 	}

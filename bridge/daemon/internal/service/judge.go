@@ -41,9 +41,9 @@ func (tx *transaction) withGrants(j judgement) judgement {
 
 // conclude puts the judgement in the lifecycle's terms.
 func (j judgement) conclude() lifecycle.Judgement {
-	result := lifecycle.Judgement{Outcome: j.outcome(), Tier: j.call.Tier, Rule: j.RuleName, Effects: j.Effects.Names()}
-	if j.Match.Doubt != "" {
-		result.RuleCause = ruleCause(j.Match)
+	result := lifecycle.Judgement{Outcome: j.outcome(), Tier: j.call.Tier, Effects: j.Effects.Names()}
+	if j.Rule != nil {
+		result.Rule = ruleCause(j.Match)
 	}
 	result.Terms.JudgedUnder = j.settings.digest
 	if j.Ruling != grants.Ask {
@@ -94,7 +94,7 @@ func coveredBy(grant *store.Grant) lifecycle.Outcome {
 
 func ruleCause(match grants.RuleMatch) *store.Cause {
 	if match.Doubt == "" {
-		return lifecycle.Prose(match.String()) // only names
+		return store.Prose(match.String()) // only names
 	}
 	doubt := store.Cause{Code: "rule_doubt." + string(match.Doubt)}
 	return &store.Cause{Code: "cause.possibly", Who: match.Name, Text: match.Entry + string(match.Effect), Because: []store.Cause{doubt}}

@@ -49,9 +49,8 @@ func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
 	tx.LoadBody(&r)
 	outgoing := lifecycle.OutgoingOf(mail, r)
 	outgoing.Unwanted = !tx.HasApprover(mail.To, mail.Key)
-	if session, _ := tx.Session(r.Key, r.SessionID); lifecycle.IsStopped(session, tx.Now()) {
-		outgoing.StoppedUntil = session.StoppedUntil
-	}
+	session, _ := tx.Session(r.Key, r.SessionID)
+	outgoing.Stopped = session.Stopped()
 	if mail.Kind != store.MailRequest && mail.Kind != store.MailReminder {
 		return &outgoing
 	}

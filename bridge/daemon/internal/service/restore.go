@@ -17,25 +17,47 @@ import (
 func (s *Service) Disarm(ctx context.Context) (requests, grants int, err error) {
 	// The store's own error is returned: it is for the operator.
 	err = s.store.Update(ctx, func(raw *store.Tx) error {
-		raw.SkipBodies()
-		tx := s.begin(raw)
-		totals, held := tx.Totals(), tx.Grants("")
-		requests, grants = totals.Pending, len(held)
-		tx.audit(store.Entry{
-			Event: store.EventRestored, Actor: lifecycle.System, Cause: &store.Cause{Code: "cause.backup_of", Text: totals.LastEntryAt.Format(time.RFC3339)},
-		})
-		for r := range tx.Requests(store.Filter{Status: store.Pending}) {
-			tx.apply(lifecycle.Force(&r, tx.Now(), lifecycle.Cancelled(store.Cause{Code: "reason.restored"})))
-		}
-		for _, grant := range held {
-			tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.store_restored"})
-		}
-		// What was unsent then has most likely gone out since.
-		for mail := range tx.Outbox("") {
-			tx.DeleteMail(mail)
-		}
-		tx.DeleteLogins()
+		requests, grants = s.begin(raw).disarm()
 		return nil
 	})
 	return requests, grants, err
+}
+
+// disarmIfBackup comes before the service's first use of the store, however late the store can be reached.
+func (s *Service) disarmIfBackup(ctx context.Context) error {
+	if s.notBackup.Load() {
+		return nil
+	}
+	err := s.store.Update(ctx, func(raw *store.Tx) error {
+		// Once notBackup is set, the mark is that of a backup which this daemon is taking.
+		if !s.notBackup.Load() && raw.IsBackup() {
+			s.begin(raw).disarm()
+		}
+		return nil
+	})
+	if err == nil {
+		s.notBackup.Store(true)
+	}
+	return err
+}
+
+func (tx *transaction) disarm() (requests, grants int) {
+	tx.SkipBodies()
+	totals, held := tx.Totals(), tx.Grants("")
+	tx.audit(store.Entry{
+		Event: store.EventRestored, Actor: lifecycle.System, Cause: &store.Cause{Code: "cause.backup_of", Text: totals.LastEntryAt.Format(time.RFC3339)},
+	})
+	for r := range tx.Requests(store.Filter{Status: store.Pending}) {
+		tx.apply(lifecycle.Force(&r, tx.Now(), lifecycle.Cancelled(store.Cause{Code: "reason.restored"})))
+	}
+	for _, grant := range held {
+		tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.store_restored"})
+	}
+	// What was unsent then has most likely gone out since.
+	for mail := range tx.Outbox("") {
+		tx.DeleteMail(mail)
+	}
+	tx.DeleteLogins()
+	tx.MarkRestored()
+	return totals.Pending, len(held)
 }

@@ -42,6 +42,8 @@ type Service struct {
 	// writeFailed is set by a failed write, and cleared by a probe of the store.
 	writeFailed atomic.Bool
 	probing     sync.Mutex
+	// notBackup is set once the store is known to be no backup, or has been disarmed.
+	notBackup atomic.Bool
 	// uptime is nil unless this daemon leads.
 	uptime atomic.Pointer[uptime.Clock]
 }
@@ -64,10 +66,13 @@ func (s *Service) Words() text.Words { return text.In(s.Config().Language) }
 
 // update runs apply under the rules of [store.Store.Update]. Large requests are read without their bodies.
 func (s *Service) update(ctx context.Context, apply func(*transaction) error) error {
-	err := s.store.Update(ctx, func(tx *store.Tx) error {
-		tx.SkipBodies()
-		return apply(s.begin(tx))
-	})
+	err := s.disarmIfBackup(ctx)
+	if err == nil {
+		err = s.store.Update(ctx, func(tx *store.Tx) error {
+			tx.SkipBodies()
+			return apply(s.begin(tx))
+		})
+	}
 	if s.noteFailure(ctx, err) {
 		s.writeFailed.Store(true)
 	}
@@ -85,7 +90,10 @@ func (s *Service) updateAs(ctx context.Context, caller auth.Caller, apply func(*
 }
 
 func (s *Service) view(ctx context.Context, read func(*transaction) error) error {
-	err := s.store.View(ctx, func(tx *store.Tx) error { return read(s.begin(tx)) })
+	err := s.disarmIfBackup(ctx)
+	if err == nil {
+		err = s.store.View(ctx, func(tx *store.Tx) error { return read(s.begin(tx)) })
+	}
 	s.noteFailure(ctx, err)
 	return s.public(ctx, err)
 }

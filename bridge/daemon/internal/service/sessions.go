@@ -1,12 +1,12 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -14,27 +14,29 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// editSession changes a session's record, which it makes if the session's requests are from format 1.
+// editSession changes a session's record. A request without a session has none.
 func (tx *transaction) editSession(key, id string, edit func(*store.Session)) {
-	if id == "" {
-		return // requests without a session have nothing to do with each other
+	if old, found := tx.Session(key, id); found {
+		session := old
+		edit(&session)
+		tx.SaveSession(old, session)
 	}
-	old, found := tx.Session(key, id)
-	session := old
-	if !found {
-		session = store.Session{Key: key, ID: id, StartedAt: tx.Now(), SeenAt: tx.Now()}
-	}
-	edit(&session)
-	tx.SaveSession(old, session)
 }
 
-func liftStop(session *store.Session) { session.StoppedBy, session.StoppedUntil = "", time.Time{} }
+// liftStop is for a person's word alone. Nothing else ends a stop: not time, not the agent, not retention.
+func liftStop(session *store.Session) { session.StoppedBy = "" }
 
+// stopSession leaves a stop that is in force under the name of whoever gave it.
 func (tx *transaction) stopSession(key, id string, outcome lifecycle.Outcome) {
 	tx.clearSession(key, id, outcome, outcome.DecidedBy, "cause.session_stopped")
-	tx.editSession(key, id, func(session *store.Session) {
-		session.StoppedBy, session.StoppedUntil, session.SeenAt = outcome.DecidedBy, tx.Now().Add(lifecycle.StopHolds), tx.Now()
-	})
+	if id == "" {
+		return
+	}
+	old, _ := tx.Session(key, id) // retention may have taken it before its last request
+	session := old
+	session.Key, session.ID, session.StartedAt, session.SeenAt = key, id, cmp.Or(old.StartedAt, tx.Now()), tx.Now()
+	session.StoppedBy = cmp.Or(old.StoppedBy, outcome.DecidedBy)
+	tx.SaveSession(old, session)
 }
 
 // clearSession gives outcome to all that a session waits for, and revokes its grants for the cause that code names.
@@ -52,19 +54,14 @@ func (tx *transaction) clearSession(key, id string, outcome lifecycle.Outcome, b
 	}
 }
 
-// EndSession revokes the grants of one of the caller's sessions, cancels what it has pending, and lifts its stop.
+// EndSession revokes the grants of one of the caller's sessions, and cancels what it has pending. A stop stays.
 func (s *Service) EndSession(ctx context.Context, caller auth.Caller, id string) error {
 	if err := caller.RequireAgent(); err != nil {
 		return err
 	}
 	return s.updateAs(ctx, caller, func(tx *transaction) error {
 		tx.clearSession(caller.Name(), id, lifecycle.Cancelled(store.Cause{Code: "reason.session_ended"}), caller.Actor(), "cause.session_ended")
-		if _, found := tx.Session(caller.Name(), id); found {
-			tx.editSession(caller.Name(), id, func(session *store.Session) {
-				liftStop(session)
-				session.Ended = true
-			})
-		}
+		tx.editSession(caller.Name(), id, func(session *store.Session) { session.Ended = true })
 		return nil
 	})
 }
@@ -146,8 +143,8 @@ func (tx *transaction) describeSession(s store.Session) wire.Session {
 		}
 	}
 	switch {
-	case lifecycle.IsStopped(s, tx.Now()):
-		session.State, session.StoppedBy, session.StoppedUntil = wire.SessionStopped, s.StoppedBy, &s.StoppedUntil
+	case s.Stopped():
+		session.State, session.StoppedBy = wire.SessionStopped, s.StoppedBy
 	case s.Ended:
 		session.State = wire.SessionEnded
 	}

@@ -106,21 +106,12 @@ func (tx *transaction) record(t *lifecycle.Transition) {
 	}
 }
 
-// save words a request's new causes, for those who read the store itself, and stores it.
+// save stores a request, with no token in what its causes quote.
 func (tx *transaction) save(r *store.Request) {
-	if r.Cause != nil && r.Reason == "" {
-		r.Cause = withoutTokens(r.Cause)
-		r.Reason = tx.word(r.Cause)
-	}
-	if r.IgnoredCause != nil {
-		r.IgnoredCause = withoutTokens(r.IgnoredCause)
-		r.IgnoredWhy = tx.word(r.IgnoredCause)
-	}
-	for i := range r.Voters {
-		voter := &r.Voters[i]
-		if voter.LostCause != nil && voter.Lost == "" {
-			voter.LostCause = withoutTokens(voter.LostCause)
-			voter.Lost = tx.word(voter.LostCause)
+	if r.EventID == 0 { // it is not yet stored as settled
+		r.Cause, r.IgnoredCause = withoutTokens(r.Cause), withoutTokens(r.IgnoredCause)
+		for i := range r.Voters {
+			r.Voters[i].LostCause = withoutTokens(r.Voters[i].LostCause)
 		}
 	}
 	r.UpdatedAt = tx.Now()
