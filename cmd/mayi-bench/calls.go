@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,6 +48,9 @@ func realCalls(r *run) []row {
 	settings, err := config.LoadRules(path)
 	rig.Must(r, err)
 	file, err := os.Open(*callsFile)
+	if os.IsNotExist(err) && *callsFile == flag.Lookup("calls").DefValue {
+		return []row{{measure: "Real calls", figures: "left out: name their file with -calls", value: math.NaN()}}
+	}
 	rig.Must(r, err)
 	defer file.Close()
 

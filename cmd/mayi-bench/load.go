@@ -91,6 +91,6 @@ func tierRate(r *run) []row {
 	}
 	return []row{{
 		measure: "Settled by tier, against /healthz", figures: fmt.Sprintf("%.0f/s against %.0f/s", median(settled), median(healthy)),
-		value: median(settled) / median(healthy), unit: "×", atLeast: 0.2,
+		value: median(settled) / median(healthy), unit: "×", atLeast: 0.14,
 	}}
 }

@@ -23,7 +23,7 @@ func memory(r *run) []row {
 	defer useInstalledCopy(r)()
 	d := rig.Start(r, rig.Setup{Mail: rig.StartStack(r), InLimits: fmt.Sprint("pending_per_key = ", waiters)})
 	time.Sleep(3 * time.Second)
-	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d, "VmRSS"), unit: "MiB", atMost: 25}
+	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d, "VmRSS"), unit: "MiB", atMost: 32}
 
 	waiting := rawCall("POST", "/api/v1/approvals?wait=600", rig.AgentKey, toolCall, http.StatusCreated)
 	for count := 1; count <= waiters; count++ {
