@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // suggestSetting guesses what an unknown key in table was meant to be: a
@@ -20,7 +22,7 @@ func suggestSetting(name string, table, root reflect.Type) string {
 	}
 	best, least := "", min(3, len(name)/3+1)+1
 	for _, known := range slices.Sorted(maps.Keys(settings(table))) {
-		distance := editDistance(name[:min(len(name), maxName)], known)
+		distance := levenshtein.ComputeDistance(name[:min(len(name), maxName)], known)
 		if len(name) > 3 && (strings.Contains(known, name) || strings.Contains(name, known)) {
 			distance = min(distance, 2)
 		}
@@ -56,22 +58,4 @@ func tableType(t reflect.Type) reflect.Type {
 		return t
 	}
 	return tableType(t.Elem())
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/mayi/mayi/mailer/internal/imap"
 	"github.com/mayi/mayi/mailer/internal/link"
 	"github.com/mayi/mayi/mailer/internal/oauth"
@@ -43,8 +45,8 @@ type timing struct {
 	junkWait  time.Duration // how long a report waits for the other folders to be read
 	holdYes   time.Duration // how long a yes waits for a folder that cannot be read
 
-	retry, urgentRetry, loginRetry backoff
-	signInPoll                     time.Duration // between checks for a new OAuth token, while logins are refused
+	retries    retries
+	signInPoll time.Duration // between checks for a new OAuth token, while logins are refused
 
 	skipBlocking time.Duration // a message that the server withholds is skipped after this, if it hands over a later one
 	skipAlone    time.Duration // and after this in any case
@@ -54,22 +56,22 @@ func defaultTiming() timing {
 	return timing{
 		answer: 20 * time.Second, revive: 5 * time.Second, accept: 30 * time.Second, dateSearch: 2 * time.Minute, keepSMTP: 30 * time.Second,
 		quietPoll: 50 * time.Second, checkGap: 100 * time.Millisecond, junkWait: time.Second, holdYes: 10 * time.Second,
-		retry:        backoff{250 * time.Millisecond, 10 * time.Second},
-		urgentRetry:  backoff{250 * time.Millisecond, 3 * time.Second},
-		loginRetry:   backoff{2 * time.Second, time.Minute},
+		retries: retries{
+			calm:   doubling(250*time.Millisecond, 10*time.Second),
+			urgent: doubling(250*time.Millisecond, 3*time.Second),
+			login:  doubling(2*time.Second, time.Minute),
+		},
 		signInPoll:   time.Second,
 		skipBlocking: 10 * time.Second, skipAlone: 2 * time.Minute,
 	}
 }
 
-// backoff is a pause that doubles with each failure in a row.
-type backoff struct{ first, most time.Duration }
+// retries are the pauses after failures in a row: while nothing is pending, while something is, and after a refused login.
+// Whoever counts failures takes a copy.
+type retries struct{ calm, urgent, login backoff.ExponentialBackOff }
 
-func (b backoff) after(failures int) time.Duration {
-	if failures < 1 {
-		return 0
-	}
-	return min(b.first<<min(failures-1, 16), b.most)
+func doubling(first, most time.Duration) backoff.ExponentialBackOff {
+	return backoff.ExponentialBackOff{InitialInterval: first, Multiplier: 2, MaxInterval: most}
 }
 
 // NewAccount dials nothing. The token store is used only with cfg.OAuth, and may be nil without it.

@@ -261,8 +261,8 @@ func quickAccount(t *testing.T, cfg config.Mail, tokens TokenStore) *Account {
 	if err != nil {
 		t.Fatal(err)
 	}
-	quick := backoff{5 * time.Millisecond, 20 * time.Millisecond}
-	a.timing.retry, a.timing.urgentRetry, a.timing.loginRetry = quick, quick, quick
+	quick := doubling(5*time.Millisecond, 20*time.Millisecond)
+	a.timing.retries = retries{quick, quick, quick}
 	a.timing.checkGap, a.timing.quietPoll, a.timing.junkWait = time.Millisecond, time.Hour, time.Hour
 	a.timing.signInPoll = time.Millisecond
 	return a

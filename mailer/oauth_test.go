@@ -242,7 +242,7 @@ func TestWatcherTakesUpANewSignIn(t *testing.T) {
 		store := TokenFile(t.TempDir())
 		storeToken(t, store, "access-old", "refresh-old", time.Hour)
 		a := quickAccount(t, startProvider(t).settings("microsoft", server.settings()), store)
-		a.timing.loginRetry = backoff{time.Hour, time.Hour}
+		a.timing.retries.login = doubling(time.Hour, time.Hour)
 		r := pending()
 		if err := watch(t, a, r).awaitFailure(); !errors.Is(err, ErrLoginRefused) {
 			t.Fatalf("got %v", err)

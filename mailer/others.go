@@ -28,6 +28,7 @@ type otherFolders struct {
 	listed   time.Time
 	folders  map[string]*folderReader
 	failures int
+	retries  retries
 	retryAt  time.Time
 }
 
@@ -135,11 +136,14 @@ func (o *otherFolders) read(ctx context.Context, session *imap.Session, began ti
 	o.failures++
 	if o.failures == 1 {
 		o.log.Warn("cannot read Junk or a folder of mail.folders; a reply filed there is not seen", "error", o.account.imapError(err))
+		o.retries = o.account.timing.retries
+	} else {
+		o.retryAt = time.Now().Add(o.retries.calm.NextBackOff())
 	}
 	if o.failures%refusalsPerSession == 0 {
 		o.hangUp()
 	}
-	o.names, o.retryAt = nil, time.Now().Add(o.account.timing.retry.after(o.failures-1))
+	o.names = nil
 	return nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/moby/sys/atomicwriter"
+
 	"github.com/mayi/mayi/mailer/internal/oauth"
 
 	"github.com/mayi/mayi/config"
@@ -36,20 +38,10 @@ func (path tokenFile) LoadToken(context.Context) ([]byte, error) {
 }
 
 func (path tokenFile) SaveToken(_ context.Context, token []byte) error {
-	dir := filepath.Dir(string(path))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(string(path)), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(dir, ".oauth-token-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(token)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), string(path))
+	return atomicwriter.WriteFile(string(path), token, 0o600)
 }
 
 // SignInStep is what a person must do to sign in: open URL and, unless it is empty, enter Code there.

@@ -28,8 +28,9 @@ type Watcher struct {
 	check     chan struct{}
 	inboxRead chan struct{}
 
-	failures   int // of the inbox, in a row
-	idleFaults int // connections in a row that died of the IDLE command
+	failures   int     // of the inbox, in a row
+	retries    retries // after those failures
+	idleFaults int     // connections in a row that died of the IDLE command
 
 	reporting    sync.Mutex
 	inboxFailing bool
@@ -38,7 +39,7 @@ type Watcher struct {
 // NewWatcher dials nothing until Run. Failures to read the inbox go to the receiver; the log gets the rest.
 func (a *Account) NewWatcher(r Receiver, log *slog.Logger) *Watcher {
 	return &Watcher{
-		account: a, timing: a.timing, receiver: &arrivalOrder{Receiver: r}, log: log,
+		account: a, timing: a.timing, retries: a.timing.retries, receiver: &arrivalOrder{Receiver: r}, log: log,
 		check: make(chan struct{}, 1), inboxRead: make(chan struct{}, 1),
 	}
 }
@@ -57,21 +58,21 @@ func (w *Watcher) Run(ctx context.Context) {
 	finishing.Go(func() { w.finishRounds(ctx) })
 
 	inbox := &folderReader{name: imap.Inbox, receiver: w.receiver, timing: w.timing}
-	drops := 0 // of working connections, in quick succession
+	var drops *retries // after working connections that are lost in quick succession; the first costs no pause
 	for ctx.Err() == nil {
 		began := time.Now()
 		worked, err := w.follow(ctx, inbox)
 		if !worked {
 			w.noteInbox(ctx, err)
-			w.backOff(ctx, w.failures, err)
+			w.backOff(ctx, &w.retries, err)
 			continue
 		}
-		if time.Since(began) >= w.timing.quietPoll {
-			drops = 0
-		}
 		w.log.Debug("reconnecting to the inbox", "cause", err)
-		w.backOff(ctx, drops, err)
-		drops++
+		if drops == nil || time.Since(began) >= w.timing.quietPoll {
+			drops = new(w.timing.retries)
+		} else {
+			w.backOff(ctx, drops, err)
+		}
 	}
 }
 
@@ -143,7 +144,7 @@ func (w *Watcher) lend(ctx context.Context, s *imap.Session, inbox *folderReader
 func (w *Watcher) await(ctx context.Context, s *imap.Session, opened time.Time) (announced bool, err error) {
 	arrived, due := s.Arrived, time.Until(opened.Add(w.interval()))
 	if w.failures > 0 {
-		arrived, due = nil, w.retry().after(w.failures)
+		arrived, due = nil, w.nextPause(&w.retries)
 	} else if err := w.idle(ctx, s); err != nil {
 		return false, err
 	}
@@ -182,17 +183,17 @@ func (w *Watcher) interval() time.Duration {
 	return w.timing.quietPoll
 }
 
-func (w *Watcher) retry() backoff {
+func (w *Watcher) nextPause(r *retries) time.Duration {
 	if w.receiver.Expecting() {
-		return w.timing.urgentRetry
+		return r.urgent.NextBackOff()
 	}
-	return w.timing.retry
+	return r.calm.NextBackOff()
 }
 
 // backOff pauses before a new connection.
-func (w *Watcher) backOff(ctx context.Context, failures int, cause error) {
+func (w *Watcher) backOff(ctx context.Context, r *retries, cause error) {
 	if errors.Is(cause, ErrLoginRefused) {
-		ctx, cancel := context.WithTimeout(ctx, w.timing.loginRetry.after(failures))
+		ctx, cancel := context.WithTimeout(ctx, r.login.NextBackOff())
 		defer cancel()
 		if w.account.tokens != nil {
 			w.account.tokens.AwaitSignIn(ctx, w.timing.signInPoll)
@@ -202,8 +203,8 @@ func (w *Watcher) backOff(ctx context.Context, failures int, cause error) {
 		return
 	}
 	// However often Check is called, the server is not dialled in a tight loop.
-	if failures > 0 && pause(ctx, w.timing.checkGap, nil) {
-		pause(ctx, w.retry().after(failures)-w.timing.checkGap, w.check)
+	if pause(ctx, w.timing.checkGap, nil) {
+		pause(ctx, w.nextPause(r)-w.timing.checkGap, w.check)
 	}
 }
 
@@ -213,7 +214,7 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 	defer w.reporting.Unlock()
 	w.inboxFailing = err != nil
 	if !w.inboxFailing {
-		w.failures = 0
+		w.failures, w.retries = 0, w.timing.retries
 		nudge(w.inboxRead)
 		return
 	}
@@ -236,7 +237,7 @@ func (w *Watcher) report(ctx context.Context, err error) {
 // finishRounds follows each reading of the inbox with one of the other folders, delivers what was held for that, and reports.
 func (w *Watcher) finishRounds(ctx context.Context) {
 	var again <-chan time.Time
-	for waits := 0; ; {
+	for wait, waits := time.Duration(0), w.timing.retries.urgent; ; {
 		var err error
 		select {
 		case <-w.inboxRead:
@@ -256,9 +257,9 @@ func (w *Watcher) finishRounds(ctx context.Context) {
 		err = cmp.Or(err, w.receiver.release(ctx))
 		holds := w.receiver.holds()
 		if holds {
-			again, waits = time.After(w.timing.urgentRetry.after(waits/2)), waits+1
+			again, wait = time.After(wait), waits.NextBackOff()
 		} else {
-			again, waits = nil, 0
+			again, wait, waits = nil, 0, w.timing.retries.urgent
 		}
 		w.reporting.Lock()
 		if !w.inboxFailing && (err != nil || !holds) {

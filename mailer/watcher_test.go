@@ -196,7 +196,7 @@ func TestOnlyBadCredentialsAreARefusal(t *testing.T) {
 func TestCheckCutsShortABackOff(t *testing.T) {
 	server := plainIMAP(atStep("greeting", 1, (*fakeConn).cut)).start(t)
 	a := quickAccount(t, server.settings(), nil)
-	a.timing.urgentRetry = backoff{time.Hour, time.Hour}
+	a.timing.retries.urgent = doubling(time.Hour, time.Hour)
 	r := watch(t, a, pending())
 	_ = r.awaitFailure()
 	r.awaitRead()

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -91,7 +93,7 @@ func (c *Client) submit(ctx context.Context, request wire.Request) (wire.Approva
 		if err == nil {
 			return approval, nil
 		}
-		if isTemporary(err) && time.Now().Before(deadline) && pause.wait(ctx) {
+		if isTemporary(err) && time.Now().Before(deadline) && sleep(ctx, pause.NextBackOff()) {
 			continue
 		}
 		if arrived {
@@ -126,9 +128,9 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 			cause = err
 		}
 		if time.Since(asked) > time.Second {
-			pause = newBackoff()
+			pause.Reset()
 		}
-		if !pause.wait(ctx) {
+		if !sleep(ctx, pause.NextBackOff()) {
 			return wire.Approval{}, cause
 		}
 	}
@@ -216,15 +218,14 @@ func newRelayKey() string {
 	return strconv.FormatInt(time.Now().UnixMicro(), 36) + "-" + rand.Text()
 }
 
-type backoff struct{ next time.Duration }
+func newBackoff() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, MaxInterval: 500 * time.Millisecond}
+}
 
-func newBackoff() *backoff { return &backoff{next: 20 * time.Millisecond} }
-
-// wait pauses, longer each time, and reports whether ctx still lives.
-func (b *backoff) wait(ctx context.Context) bool {
+// sleep reports whether ctx still lives.
+func sleep(ctx context.Context, pause time.Duration) bool {
 	select {
-	case <-time.After(b.next):
-		b.next = min(2*b.next, 500*time.Millisecond)
+	case <-time.After(pause):
 		return ctx.Err() == nil
 	case <-ctx.Done():
 		return false

@@ -63,14 +63,14 @@ type outbox struct {
 	// lastKey is the agent key whose mail went last.
 	lastKey string
 	// probe is set while the login is to be tried with no mail, so that the health follows a repair.
-	probe *backoff
+	probe *pause
 }
 
 // Run sends until ctx ends.
 func Run(ctx context.Context, options Options) {
 	o := &outbox{Options: options, retries: newRetries()}
 	if o.Recheck {
-		o.probe = &backoff{}
+		o.probe = &pause{}
 	}
 	queued, stop := o.Queue.WatchOutbox()
 	defer stop()
@@ -197,7 +197,7 @@ func (o *outbox) noteFailure(ctx context.Context, mail store.Mail, failure *mail
 	}
 	o.probe = nil
 	if failure.AtLogin {
-		o.probe = (*backoff)(nil).next(o.Uptime(), firstProbe, longestProbe)
+		o.probe = (*pause)(nil).next(o.Uptime(), firstProbe, longestProbe)
 	}
 	_ = o.Queue.SendingFails(ctx, failureOf(failure).Cause, to)
 }

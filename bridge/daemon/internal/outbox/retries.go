@@ -5,6 +5,8 @@ import (
 	"maps"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -15,40 +17,40 @@ const (
 	firstProbe, longestProbe = 5 * time.Second, 5 * time.Minute
 )
 
-// backoff is a pause that doubles with each failure in a row. nil is none. Its times are uptimes.
-type backoff struct {
-	until, pause time.Duration
-	failure      *mailer.SendError
+// pause is the wait after a failure, which doubles with each one in a row. nil is none. until is an uptime.
+type pause struct {
+	until   time.Duration
+	lengths backoff.ExponentialBackOff
+	failure *mailer.SendError
 }
 
-func (b *backoff) next(now, first, longest time.Duration) *backoff {
-	pause := first
-	if b != nil {
-		pause = max(first, min(2*b.pause, longest))
-	}
-	return &backoff{until: now + pause, pause: pause}
+func (p *pause) next(now, first, longest time.Duration) *pause {
+	p = cmp.Or(p, new(pause))
+	p.lengths.InitialInterval, p.lengths.Multiplier, p.lengths.MaxInterval = first, 2, max(first, longest)
+	p.until = now + p.lengths.NextBackOff()
+	return p
 }
 
-func (b *backoff) waiting(now time.Duration) bool { return b != nil && now < b.until }
+func (p *pause) waiting(now time.Duration) bool { return p != nil && now < p.until }
 
 // retries is what the outbox remembers of failures that may pass. Mail that merely waits its turn is not failing.
 type retries struct {
 	// outage is set while the server fails all mail, and refused holds the mail that it puts off singly.
-	outage  *backoff
-	refused map[uint64]*backoff
+	outage  *pause
+	refused map[uint64]*pause
 	// pace spaces the retries of all refused mail together, so that twenty cost the server no more than one.
-	pace *backoff
+	pace *pause
 	// heldSince is when each mail was first seen unable to go.
 	heldSince map[uint64]time.Duration
 }
 
 func newRetries() retries {
-	return retries{refused: map[uint64]*backoff{}, heldSince: map[uint64]time.Duration{}}
+	return retries{refused: map[uint64]*pause{}, heldSince: map[uint64]time.Duration{}}
 }
 
 // putOff keeps each pause well within retryFor, or mail queued during one would be given up untried.
 func (r *retries) putOff(mail store.Mail, failure *mailer.SendError, now, retryFor time.Duration) {
-	after := func(last *backoff) *backoff {
+	after := func(last *pause) *pause {
 		next := last.next(now, firstRetry, min(longestRetry, retryFor/4))
 		next.failure = failure
 		return next
@@ -99,7 +101,7 @@ func (r *retries) forgetMail() { r.keepOnly(map[uint64]time.Duration{}) }
 
 func (r *retries) keepOnly(heldSince map[uint64]time.Duration) {
 	r.heldSince = heldSince
-	maps.DeleteFunc(r.refused, func(id uint64, _ *backoff) bool { _, held := heldSince[id]; return !held })
+	maps.DeleteFunc(r.refused, func(id uint64, _ *pause) bool { _, held := heldSince[id]; return !held })
 	if len(r.refused) == 0 {
 		r.pace = nil
 	}
@@ -113,7 +115,7 @@ func (r *retries) sortOut(queued []store.Mail, allHeld bool, since, now, retryFo
 		switch {
 		case !allHeld && r.refused[mail.ID] == nil:
 		case known && now-from >= retryFor:
-			overdue[mail] = failureOf(cmp.Or(r.refused[mail.ID], r.outage, &backoff{failure: errSilent}).failure)
+			overdue[mail] = failureOf(cmp.Or(r.refused[mail.ID], r.outage, &pause{failure: errSilent}).failure)
 		case known:
 			held[mail.ID] = from
 		case len(r.heldSince) == 0:
