@@ -18,7 +18,7 @@ func IsOwnTool(name string) bool { return effects.IsOwnTool(name) }
 // NamedPaths returns the absolute paths that a command might touch, with its wildcards as * and ?.
 // An adapter looks for links along them, which the daemon cannot see.
 func NamedPaths(command, cwd, home string) []string {
-	found := survey.Names(shell.New(command))
+	found := survey.Of(shell.New(command))
 	dirs := []string{cwd}
 	var paths []string
 	add := func(word shell.Word) {

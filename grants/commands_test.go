@@ -34,6 +34,7 @@ var commandTable = map[string][]string{
 		"git status; rm x", "git status\nrm x", "ls && rm x", "ls | tee x", "ls & rm x", "git statusx", "lsblk", "git", "npm", "npm install", "git -C x status",
 		"./ls", "/tmp/ls", "/bin/ls", "LS", "sudo ls", "env ls", "./bash -c ls", "/tmp/sh -c ls", "bash -c ls x", "bash --rcfile x -ic ls", "bash script.sh", "sh -c 'ls; rm x'",
 		"git log --output=x", "git log --out x", "# nothing", " ", "sh -c ''", "bash -c 'ls > x'",
+		"nice sh -c ls", "X=1 sh -c ls", "sh <<< ls", "sh -o keyword -c ls", "command cd x", "time ls", "ls > /dev/stderr",
 		// Expansions.
 		"ls $(x)", "ls `x`", `ls "$(x)"`, "ls $X", "ls ${X:-y}", "ls $((1+1))", "ls $[1]", "ls *.go", "ls ?", "ls [ab]", "ls {a,b}", "ls {1..3}", "ls ~", "echo a=~",
 		`ls $'a'`, `ls $"a"`, "cat <(x)", "ls =ls", "ls $~x", "cat <<EOF\n$(x)\nEOF", "cat <<< $(x)", "ls @(a|b)", "test -v 'a[$(x)]'",
@@ -58,6 +59,8 @@ var commandTable = map[string][]string{
 		"sudo env A=b timeout 5 sh -c 'git push'", `sh -c "sh -c 'git push'"`, "bash -o pipefail -c 'git push'", "bash -c -- 'git push'", "su root -c 'git push'", "flock lock -c 'git push'", "busybox sh -c 'git push'",
 		"eval git push", "eval 'git push'", "trap 'git push' EXIT", "watch -n 1 git push", "ssh -p 22 host git push", "ssh host 'cd x && git push'", "ssh host <<EOF\ngit push\nEOF",
 		"ls | xargs git push", "xargs -n 1 -I {} git -C {} push", `find . -exec git push \;`, `find . -exec ls {} \; -execdir sh -c 'git push' \;`, "docker exec -it box git push", "kubectl exec pod -- git push", "uv run git push",
+		"strace -f git push", "run0 git push", "conda run -n x git push", "docker compose exec web git push", "mise -E prod exec -- git push", "fish -c 'git push'", "parallel git push ::: a",
+		"git difftool -x 'git push'", "git rebase --exe='git push' main", "git bisect run git push", "fd -x git push", "pnpm dlx git push",
 		"sh <<EOF\ngit push\nEOF", "bash <<'EOF'\ngit push\nEOF", "bash <<< 'git push'", "echo 'git push' | sh", "git submodule foreach 'git push'", "git rebase -x 'git push' main", "alias p='git push'",
 		"git push 'unclosed", "git push; )", "ls # \\\ngit push", "ls &>/dev/null git push", "eval -- git push", "env 'A=b;c' git push", "ssh host 'A=b git push'",
 	},

@@ -8,7 +8,6 @@ import (
 	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell"
-	"github.com/mayi/mayi/grants/internal/shell/plain"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
 )
 
@@ -83,18 +82,12 @@ func (e *examination) coversPart(found *finding, part effects.Part) config.Effec
 	if len(rule.Effects) > 0 {
 		covers = config.SetOf(rule.Effects...)
 	}
-	var words []string
-	if part.Typed {
-		for _, word := range part.Commands[0] {
-			words = append(words, string(word))
-		}
-	}
 	inPaths := func(file shell.Word) bool { return !file.Expands() && e.within(found, string(file)) }
 	switch {
 	case covers&part.Effects == 0 || runsAny(part, rule.Except):
 	case len(rule.Commands) > 0:
 		// An operand is seen from the request's folder, so with paths the command must stay there.
-		if part.Typed && (len(rule.Paths) == 0 || len(e.Dirs) == 0 && !e.LostDir) && e.coversWords(found, words) {
+		if part.Typed && (len(rule.Paths) == 0 || len(e.Dirs) == 0 && !e.LostDir) && e.coversWords(found, part.Commands[0]) {
 			return covers
 		}
 	case len(rule.Paths) == 0:
@@ -129,17 +122,14 @@ func (e *examination) writesDespite(rule *config.Rule) bool {
 }
 
 // pathsAreIn reports that the call's paths only repeat what its command says.
-func (c Call) pathsAreIn(script *plain.Plain) bool {
-	if len(c.Paths) == 0 {
-		return true
-	}
+func (e *examination) pathsAreInCommand() bool {
 	named := map[string]bool{}
-	for _, words := range script.Commands {
+	for _, words := range e.Plain.Commands {
 		for _, word := range words[1:] {
-			named[files.Clean(word, c.Cwd)] = true
+			named[files.Clean(string(word), e.Cwd)] = true
 		}
 	}
-	return !slices.ContainsFunc(c.Paths, func(name string) bool { return !named[files.Clean(name, c.Cwd)] })
+	return !slices.ContainsFunc(e.Paths, func(name string) bool { return !named[files.Clean(name, e.Cwd)] })
 }
 
 func (c *coverage) coversCommands(found *finding) bool {
@@ -147,20 +137,20 @@ func (c *coverage) coversCommands(found *finding) bool {
 	if !effects.IsOnlyCommand(e.Action) {
 		return false
 	}
-	script := e.plain()
-	if len(rule.Paths) == 0 && !e.pathsAreIn(script) {
+	script := e.Plain
+	if len(rule.Paths) == 0 && !e.pathsAreInCommand() {
 		return false
 	}
 	if len(rule.Paths) > 0 && (!e.allWithin(found, e.Paths) || !e.allWithin(found, script.Inputs) || slices.ContainsFunc(script.Commands, changesDir)) {
 		return false
 	}
-	return mark(&c.commands, script.Commands, func(words []string) bool { return e.coversWords(found, words) })
+	return mark(&c.commands, script.Commands, func(words []shell.Word) bool { return e.coversWords(found, words) })
 }
 
-func (e *examination) coversWords(found *finding, words []string) bool {
+func (e *examination) coversWords(found *finding, words []shell.Word) bool {
 	for _, entry := range found.rule.Commands {
 		leading := strings.Fields(entry)
-		if len(leading) > 0 && len(words) >= len(leading) && slices.Equal(words[:len(leading)], leading) &&
+		if len(leading) > 0 && len(words) >= len(leading) && slices.EqualFunc(words[:len(leading)], leading, func(word shell.Word, want string) bool { return word.Is(want) }) &&
 			!meetsAny(survey.NewCommand(words), found.rule.Except) && e.operandsWithin(found, words[len(leading):]) {
 			found.entry = entry
 			return true
@@ -180,29 +170,27 @@ func mark[T any](marks *[]bool, items []T, covers func(T) bool) bool {
 	return len(items) > 0 && !slices.Contains(*marks, false)
 }
 
-func changesDir(words []string) bool {
-	return words[0] == "cd" || words[0] == "pushd" || words[0] == "popd"
-}
+func changesDir(words []shell.Word) bool { return words[0].Is("cd", "pushd", "popd") }
 
 // operandsWithin takes every argument for a path, if the rule has paths. With none, the command works on its folder.
-func (e *examination) operandsWithin(found *finding, args []string) bool {
+func (e *examination) operandsWithin(found *finding, args []shell.Word) bool {
 	if len(found.rule.Paths) == 0 {
 		return true
 	}
 	var names []string
-	for i, arg := range args {
-		if arg == "--" {
-			names = append(names, args[i+1:]...)
-			break
-		}
-		option, value, hasValue := strings.Cut(arg, "=")
-		if hasValue {
+	optionsEnded := false
+	for _, arg := range args {
+		option, value, hasValue := strings.Cut(string(arg), "=")
+		if hasValue && !optionsEnded {
 			names = append(names, value)
 		}
-		if !strings.HasPrefix(arg, "-") {
-			names = append(names, arg)
-		} else if strings.ContainsAny(option, "/.") {
+		switch {
+		case optionsEnded || !arg.HasPrefix("-"):
+			names = append(names, string(arg))
+		case strings.ContainsAny(option, "/."):
 			return false // -f../x
+		default:
+			optionsEnded = arg == "--"
 		}
 	}
 	if len(names) == 0 && len(e.Paths) == 0 {

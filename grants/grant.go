@@ -65,7 +65,7 @@ func (j *Judgement) needOf(i int) store.Reach {
 			return store.Reach{}
 		}
 	case e.Command == "" || effects.IsForeignShell(e.Tool) || speaksOfEffects(e.settings):
-	case !part.Typed || len(e.plain().Commands) == 0 || !effects.IsOnlyCommand(e.Action) || !e.pathsAreIn(e.plain()):
+	case !part.Typed || len(e.Plain.Commands) == 0 || !effects.IsOnlyCommand(e.Action) || !e.pathsAreInCommand():
 		return store.Reach{}
 	case need.Kind == "" || need.Kind == store.ReachCommand && !isNamedByLeadingWords(part):
 		need = effects.SameText(shell.Quote(part.Commands[0]), "")

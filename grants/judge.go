@@ -7,7 +7,6 @@ import (
 
 	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/files"
-	"github.com/mayi/mayi/grants/internal/shell/plain"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
 
 	"github.com/mayi/mayi/config"
@@ -38,13 +37,12 @@ type Judgement struct {
 	open []config.EffectSet
 }
 
-// examination is one call before the rules. It reads the command in each way at most once, and only if a rule needs that.
+// examination is one call before the rules. The survey and its suspects are made once, and only if a deny or ask rule needs them.
 type examination struct {
 	Call
 	settings *config.Config
 	script   *shell.Script
 	effects.Reading
-	plain    func() *plain.Plain
 	survey   func() *survey.Survey
 	suspects func() *files.Suspects
 }
@@ -54,12 +52,6 @@ func examine(settings *config.Config, call Call) *examination {
 	if call.Kind != kindPlan {
 		e.Reading = effects.Read(call.Action, e.script)
 	}
-	e.plain = sync.OnceValue(func() *plain.Plain {
-		if e.Opaque || effects.IsForeignShell(e.Tool) {
-			return new(plain.Plain)
-		}
-		return plain.Read(e.script)
-	})
 	e.survey = sync.OnceValue(func() *survey.Survey {
 		if effects.IsForeignShell(e.Tool) {
 			return survey.OfForeign(e.Command)

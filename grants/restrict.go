@@ -96,7 +96,7 @@ func (e *examination) without(rule *config.Rule) *examination {
 	command := []byte(e.Command)
 	for _, part := range e.Parts {
 		// What a substitution does, and where a cd leads, must stay in view.
-		movable := part.Typed && e.Command[part.Start:part.End] == part.Text && !strings.ContainsAny(part.Text, "$`<>") && !part.Commands[0][0].Is("cd", "pushd", "popd")
+		movable := part.Typed && e.Command[part.Start:part.End] == part.Text && !strings.ContainsAny(part.Text, "$`<>") && !changesDir(part.Commands[0])
 		if movable && slices.ContainsFunc(rule.Except, func(entry string) bool { return isExactly(part, entry) }) {
 			copy(command[part.Start:part.End], ":"+strings.Repeat(" ", len(part.Text)-1))
 		}

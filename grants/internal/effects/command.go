@@ -67,14 +67,17 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 		}
 	}
 	if len(words) == 0 {
+		r.Plain.spoilt = true
 		r.record(c, Part{Effects: d.effects, Reach: exactly(settings, "")})
 		return always(inner)
 	}
+	before := r.Plain
 	end, isOwn := r.ownCommand(&d, words, c, s)
 	if !isOwn {
 		r.run(&d, words, c, inner)
 		end = always(r.assignRead(&d, words, s))
 	}
+	r.Plain.addCommand(before, c, words, d)
 	if d.handsOver && d.effects == 0 {
 		return end // the script's own parts say it all
 	}

@@ -92,6 +92,7 @@ func (r *reader) record(node syntax.Node, part Part) {
 
 // note records a piece of syntax that has an effect of its own.
 func (r *reader) note(node syntax.Node, effects config.EffectSet) {
+	r.Plain.spoilt = true
 	r.record(node, Part{Effects: effects})
 }
 
@@ -110,9 +111,10 @@ func (r *reader) nested(source string, within syntax.Node, s state) state {
 	r.source = source
 	tree, err := r.script.Parse(source)
 	if err != nil {
-		r.Unread = err
+		r.Unread, r.Plain.spoilt = err, true
 		return s
 	}
+	r.Plain.unless(len(tree.Stmts) > 0 && isPlainSource(source))
 	if joinsOddly(source) || strings.Contains(source, "\r") { // shells differ on what follows either
 		r.note(tree, run)
 	}
@@ -157,6 +159,12 @@ func (r *reader) statement(st *syntax.Stmt, s state) (end ending) {
 		r.redirect(redirect, st, s)
 	}
 	r.output = stream{}
+	switch st.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.IfClause:
+		r.Plain.unless(!st.Coprocess)
+	default:
+		r.Plain.spoilt = true
+	}
 	if st.Background || st.Coprocess {
 		r.subshell(func() { r.command(st.Cmd, s) })
 		return always(s)
@@ -308,6 +316,7 @@ func (r *reader) forLoop(c *syntax.ForClause, s state) state {
 
 func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 	target := r.value(redirect.Word, s)
+	r.Plain.addRedirection(redirect, target)
 	// {name}>file assigns, dash reads 10>file as an argument, and to dash "ls &>f rm x" is two commands.
 	odd := redirect.N != nil && len(redirect.N.Value) > 1
 	toInput := redirect.N == nil || redirect.N.Value == "0"
@@ -340,7 +349,7 @@ func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 	}
 	var d deed
 	if odd {
-		d.effects = run
+		d.effects, r.Plain.spoilt = run, true
 	}
 	for _, word := range append(r.words([]*syntax.Word{redirect.Word}, s), target) {
 		if target != "" {

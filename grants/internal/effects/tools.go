@@ -72,6 +72,9 @@ func Read(a store.Action, script *shell.Script) Reading {
 	if r.Unread != nil {
 		r.Parts = append(r.Parts, Part{Text: whole.Text, End: whole.End, Effects: run})
 	}
+	if r.Plain.spoilt || r.Unread != nil {
+		r.Plain = Plain{}
+	}
 	slices.SortStableFunc(r.Parts, func(a, b Part) int { return a.Start - b.Start })
 	return r.Reading
 }

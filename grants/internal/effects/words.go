@@ -43,6 +43,7 @@ func (r *reader) value(word *syntax.Word, s state) shell.Word {
 
 func (r *reader) values(s state) shell.Values {
 	return func(part syntax.WordPart) (shell.Word, bool) {
+		r.Plain.spoilt = true
 		if !r.spend(1) {
 			return "", false
 		}

@@ -1,14 +1,12 @@
 // Package shell parses a command line, and reads its words.
 //
-// Three readers build on it, and each errs towards asking a person. Package plain is certain: it lists the
-// commands only if the text can do nothing else. Package survey is suspicious: it lists whatever the text
-// might run or name. Package effects says what each part does.
+// Package effects follows the parsed script, and says what each part does; all that approves rests on that.
+// Package survey lists whatever the same script might run or name, for the rules that hold a call back.
 package shell
 
 import (
 	"errors"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -33,6 +31,7 @@ var (
 // Script is a command line. It is parsed on first use, and is not safe for concurrent use.
 type Script struct {
 	source string
+	// trees gives a loop's body the same nodes each time that it is read, and each text is counted in parsed once.
 	trees  map[string]*syntax.File
 	parsed int
 }
@@ -56,9 +55,7 @@ func (s *Script) Parse(source string) (*syntax.File, error) {
 		return nil, ErrControl
 	}
 	// The parser takes a carriage return for a space and shells do not, so it would see a comment in "ls\r#; rm x".
-	parser := parsers.Get().(*syntax.Parser)
-	defer parsers.Put(parser)
-	tree, err := parser.Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
+	tree, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
 	if err != nil {
 		return nil, ErrNotShell
 	}
@@ -68,8 +65,6 @@ func (s *Script) Parse(source string) (*syntax.File, error) {
 	s.trees[source] = tree
 	return tree, nil
 }
-
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // CarriageReturn stands for that character in a parsed script. It is as long, so offsets stay true.
 const CarriageReturn = "\x06"

@@ -14,9 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/shell"
-	"github.com/mayi/mayi/grants/internal/shell/plain"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
+	"github.com/mayi/mayi/store"
 )
 
 var (
@@ -44,7 +45,7 @@ func TestAgainstRealShells(t *testing.T) {
 					source += fragments[random.IntN(len(fragments))]
 				}
 				script := shell.New(source)
-				commands := plain.Read(script).Commands
+				commands := effects.Read(store.Action{Command: source}, script).Plain.Commands
 				if len(commands) == 0 && survey.Of(script).Runs(survey.NewPattern("a p")) != survey.No {
 					suspect++
 					continue
@@ -54,9 +55,9 @@ func TestAgainstRealShells(t *testing.T) {
 					plains++
 				}
 				// A rule that covers eval or sh has covered whatever they run.
-				delegates := slices.ContainsFunc(commands, func(c []string) bool { return c[0] == "eval" || c[0] == "sh" })
+				delegates := slices.ContainsFunc(commands, func(c []shell.Word) bool { return c[0] == "eval" || c[0] == "sh" })
 				for _, words := range ran {
-					if len(commands) > 0 && !delegates && !slices.ContainsFunc(commands, func(c []string) bool { return slices.Equal(c, words) }) {
+					if len(commands) > 0 && !delegates && !slices.ContainsFunc(commands, func(c []shell.Word) bool { return slices.EqualFunc(c, words, shell.Word.Could) }) {
 						t.Errorf("%q was read as %q, but ran %q", source, commands, words)
 					}
 					if words[0] == "a" && slices.Contains(words, "p") && survey.Of(script).Runs(survey.NewPattern("a p")) == survey.No {

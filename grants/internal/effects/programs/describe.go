@@ -52,14 +52,6 @@ func describe(words []Word, depth int) Call {
 	return p.Call
 }
 
-// lookUp takes python3.12 for python.
-func lookUp(name string) *command {
-	if stem := strings.TrimRight(name, "0123456789."); stem == "python" || stem == "pip" {
-		name = stem
-	}
-	return table().children[name]
-}
-
 // isProjectTool reports a program that the project's own dependencies or wrappers provide.
 func isProjectTool(dir, name string) bool {
 	return name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"},
@@ -189,7 +181,7 @@ func (p *parser) option(word Word) {
 		p.apply(found, Word(value), attached)
 		return
 	}
-	if word.HasPrefix("--") || table().children[p.Path[0]].Whole || p.command.tolerates(text) && !p.command.tolerates("-") {
+	if word.HasPrefix("--") || lookUp(p.Path[0]).Whole || p.command.tolerates(text) && !p.command.tolerates("-") {
 		p.unlisted(text, Word(value))
 		return
 	}
@@ -222,6 +214,9 @@ func (p *parser) unlisted(name string, value Word) {
 		if len(name) > 2 && strings.HasPrefix(full, name) && len(found.meanings) > 0 {
 			p.unknown()
 			p.Effects |= p.command.optionEffects(full)
+			if slices.Contains(found.meanings, "script") {
+				p.take("script", value)
+			}
 		}
 	}
 }

@@ -25,7 +25,10 @@ type entry struct {
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
 	Whole bool
 	// Exact means that its arguments matter so much that "always" covers only the same words.
-	Exact    bool
+	Exact bool
+	// Wraps is the Manner in which it runs other commands, where the role command does not say so.
+	// Each "operand " in front of that is one that comes before the command.
+	Wraps    string
 	When     []struct{ Has, Does, Operands string }
 	Examples []string
 }
@@ -49,37 +52,66 @@ type option struct {
 	meanings []string
 }
 
-func readEntries() map[string]entry {
-	entries := map[string]entry{}
-	names, _ := fs.Glob(tableFiles, "table/*.toml")
-	for _, name := range names {
-		file, _ := tableFiles.Open(name)
-		var more map[string]entry
-		if err := toml.NewDecoder(file).DisallowUnknownFields().Decode(&more); err != nil {
-			panic(fmt.Errorf("%s: %w", name, err)) // the files are part of the program, and a test loads them
+// index finds the blocks of the table that speak of a program, or of a shared list, without decoding them.
+// A hook meets a few programs, and to decode all of them would take a third of its time.
+var index = sync.OnceValue(func() map[string]*listing {
+	listings := map[string]*listing{}
+	files, _ := fs.Glob(tableFiles, "table/*.toml")
+	for _, file := range files {
+		text, _ := tableFiles.ReadFile(file)
+		for _, block := range strings.Split(string(text), "\n[")[1:] {
+			key := strings.TrimPrefix(block, `"`)
+			for name := range strings.SplitSeq(key[:strings.IndexAny(key, `" ]`)], "|") {
+				if listings[name] == nil {
+					listings[name] = new(listing)
+				}
+				listings[name].blocks = append(listings[name].blocks, block)
+			}
 		}
-		maps.Copy(entries, more)
+	}
+	return listings
+})
+
+// listing is all that the table says of one name.
+type listing struct {
+	blocks  []string
+	once    sync.Once
+	program *command
+}
+
+func (l *listing) entries() (entries map[string]entry) {
+	text := "[" + strings.Join(l.blocks, "\n[")
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&entries); err != nil {
+		panic(fmt.Errorf("%w, in the table at %.80s", err, text)) // the files are part of the program, and a test loads them
 	}
 	return entries
 }
 
-// table has the programs as its children. It is loaded on first use, so a hook does not pay for it.
-var table = sync.OnceValue(func() *command {
-	root, entries := new(command), readEntries()
-	for key, written := range entries {
-		if strings.HasPrefix(key, "@") {
-			continue
-		}
-		options, families := parseOptions(written.Options, entries)
-		for _, c := range root.descend(strings.Fields(key)) {
-			if c.options != nil {
-				panic("the table has " + c.name + " twice, once in " + key)
-			}
-			c.entry, c.options, c.families = written, options, families
-		}
+// lookUp returns a program of the table, or nil. It takes python3.12 for python.
+func lookUp(name string) *command {
+	if stem := withoutVersion(name); stem == "python" || stem == "pip" {
+		name = stem
 	}
-	return root
-})
+	l := index()[name]
+	if l == nil || name[0] == '@' {
+		return nil
+	}
+	l.once.Do(func() {
+		l.program = &command{name: name}
+		for key, written := range l.entries() {
+			options, families := parseOptions(written.Options)
+			for _, c := range l.program.descend(strings.Fields(key)[1:]) {
+				if c.options != nil {
+					panic("the table has " + c.name + " twice, once in " + key)
+				}
+				c.entry, c.options, c.families = written, options, families
+			}
+		}
+	})
+	return l.program
+}
+
+func withoutVersion(name string) string { return strings.TrimRight(name, "0123456789.") }
 
 // descend returns the commands that a key names, and makes those that are missing. Each word lists names between bars.
 func (c *command) descend(key []string) (found []*command) {
@@ -99,11 +131,11 @@ func (c *command) descend(key []string) (found []*command) {
 }
 
 // parseOptions reads a list such as "-f|--force:irreversible -o=:write --no-* @shared".
-func parseOptions(list string, entries map[string]entry) (options map[string]*option, families []string) {
+func parseOptions(list string) (options map[string]*option, families []string) {
 	options = map[string]*option{}
 	for item := range strings.FieldsSeq(list) {
 		if strings.HasPrefix(item, "@") {
-			shared, more := parseOptions(entries[item].Options, entries)
+			shared, more := parseOptions(index()[item].entries()[item].Options)
 			maps.Copy(options, shared)
 			families = append(families, more...)
 			continue
@@ -169,9 +201,12 @@ var uses = map[string]Use{
 
 // Examples returns those of every entry, each a command, " # " and its effects. Tests run them.
 func Examples() (examples []string) {
-	for _, written := range readEntries() {
-		examples = append(examples, written.Examples...)
+	for name, l := range index() {
+		lookUp(name) // so that a fault in any entry shows
+		for _, written := range l.entries() {
+			examples = append(examples, written.Examples...)
+		}
 	}
 	slices.Sort(examples)
-	return examples
+	return slices.Compact(examples)
 }

@@ -30,12 +30,8 @@ type Command struct {
 }
 
 // NewCommand makes a command of its words.
-func NewCommand[Text ~string](words []Text) Command {
-	args := make([]shell.Word, len(words)-1)
-	for i, word := range words[1:] {
-		args[i] = shell.Word(word)
-	}
-	return Command{program: shell.ProgramName(shell.Word(words[0])), args: args, certainty: Yes}
+func NewCommand(words []shell.Word) Command {
+	return Command{program: shell.ProgramName(words[0]), args: words[1:], certainty: Yes}
 }
 
 // Pattern is a command as a deny or ask rule gives it: a program by its base

@@ -29,13 +29,8 @@ type Survey struct {
 }
 
 // Of looks through substitutions, functions, wrappers and nested shells.
-func Of(script *shell.Script) *Survey { return of(script, false) }
-
-// Names is Of for a caller that reads only Named and Dirs. It seldom loads the table of programs, which would take a third of a hook's time.
-func Names(script *shell.Script) *Survey { return of(script, true) }
-
-func of(script *shell.Script, namesOnly bool) *Survey {
-	v := surveyor{script: script, skimmed: map[string]bool{}, namesOnly: namesOnly}
+func Of(script *shell.Script) *Survey {
+	v := surveyor{script: script, parsed: map[string]bool{}, skimmed: map[string]bool{}}
 	if !strings.Contains(script.Source(), "HOME=") {
 		v.home = func(part syntax.WordPart) (shell.Word, bool) { return "~", shell.VariableName(part) == "HOME" }
 	}
@@ -57,9 +52,8 @@ type surveyor struct {
 	script      *shell.Script
 	home        shell.Values
 	depth, work int
-	skimmed     map[string]bool
-	// namesOnly spares it the table of programs, where that could reveal no further name.
-	namesOnly bool
+	// Several ways may lead to one text. Each is surveyed once, or the work would double with every wrapper.
+	parsed, skimmed map[string]bool
 }
 
 // spend reports whether there is room for n more units of work.
@@ -77,9 +71,10 @@ func (v *surveyor) spend(n int) bool {
 }
 
 func (v *surveyor) source(source string) {
-	if !v.spend(1 + len(source)/64) {
+	if !v.spend(1+len(source)/64) || v.parsed[source] {
 		return
 	}
+	v.parsed[source] = true
 	tree, err := v.script.Parse(source)
 	if err != nil {
 		v.Unread = err
@@ -205,7 +200,7 @@ func (v *surveyor) run(words []shell.Word, in input) {
 	if len(words) == 0 || !v.spend(len(words)) {
 		return
 	}
-	command := Command{program: shell.ProgramName(words[0]), args: words[1:], certainty: Yes}
+	command := NewCommand(words)
 	v.Commands = append(v.Commands, command)
 	if command.program == "mayi-admin" { // the package's wrapper
 		v.run(slices.Concat([]shell.Word{"mayi"}, command.args), in)

@@ -8,65 +8,40 @@ import (
 	"strings"
 )
 
-// unwrap surveys what a program would run, if it is one that runs others.
-func (v *surveyor) unwrap(c Command, in input) {
-	switch name := strings.TrimRight(string(c.program), "0123456789."); name {
-	case "sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "rbash", "fish", "csh", "tcsh":
-		v.shell(c.args, in)
-	case "python", "node", "deno", "bun", "perl", "ruby", "php", "lua", "awk", "gawk", "osascript", "expect",
-		"pwsh", "powershell", "cmd", "sqlite", "tmux", "screen", "at", "batch", "crontab", "let":
-		v.skim(string(shell.Join(c.args)+"\n"+in.text), Maybe)
-	case "sudo", "doas", "pkexec", "run", "env", "exec", "builtin", "nohup", "nice", "ionice", "time", "stdbuf", "setsid", "setpriv",
-		"unshare", "nsenter", "busybox", "toybox", "strace", "ltrace", "valgrind", "caffeinate", "unbuffer", "fakeroot", "chronic",
-		"noglob", "nocorrect", "systemd-run", "xvfb-run", "firejail", "prlimit", "numactl", "torsocks", "proxychains", "sshpass",
-		"npx", "bunx", "uvx", "wsl", "trap", "script", "nix-shell":
-		v.wrapped(c.args, wrapping{}, in)
-	case "timeout", "gtimeout", "chroot", "flock", "taskset", "chrt", "gosu", "su-exec", "su", "runuser", "sg", "faketime", "repeat":
-		v.wrapped(c.args, wrapping{operands: 1}, in)
-	case "watch":
-		v.wrapped(c.args, wrapping{evaluates: true}, in)
-	case "ssh":
-		v.wrapped(c.args, wrapping{operands: 1, evaluates: true}, in)
-	case "command":
-		if len(c.args) > 0 && !c.args[0].Is("-v", "-V") {
-			v.wrapped(c.args, wrapping{}, in)
-		}
-	case "eval":
-		v.evaluate(shell.Word(strings.TrimPrefix(string(shell.Join(c.args)), "-- ")))
-	case "xargs", "parallel":
-		v.wrapped(withFedArguments(c.args), wrapping{evaluates: name == "parallel"}, input{})
-	case "find", "fd", "fdfind":
-		v.find(c.args)
-	case "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "direnv", "aws-vault":
-		v.wrapped(after(c.args, "exec", "run"), wrapping{operands: 1}, in)
-	case "uv", "poetry", "pipenv", "pipx", "pdm", "hatch", "rye", "pixi", "conda", "bundle", "mise":
-		v.wrapped(after(c.args, "exec", "run"), wrapping{}, in)
-	case "npm", "pnpm", "yarn":
-		v.wrapped(after(c.args, "exec", "dlx"), wrapping{}, in)
-	case "git":
-		v.git(c.args)
-	default:
-		v.builtin(c, in)
-		v.unlisted(c)
-	}
-}
-
-// unlisted asks the table of programs what a command runs. A program that is not there may be
+// unwrap surveys what a command would run. A program that the table lacks may be
 // a wrapper, so any of its words possibly begins a command.
-func (v *surveyor) unlisted(c Command) {
-	mayBeScript := func(word shell.Word) bool { return strings.ContainsAny(string(word), " \t\n;|&<>()$`'\"\\") }
-	if v.namesOnly && !slices.ContainsFunc(c.args, mayBeScript) {
+func (v *surveyor) unwrap(c Command, in input) {
+	if v.builtin(c, in) {
 		return
 	}
-	call := programs.Describe(slices.Concat([]shell.Word{c.program}, c.args))
-	for _, words := range call.Commands {
-		v.wrapped(words, wrapping{}, input{})
+	words := slices.Concat([]shell.Word{c.program}, c.args)
+	wrappings := programs.Wrappings(words)
+	for _, w := range wrappings {
+		switch w.Manner {
+		case programs.AsShell:
+			v.shell(w.Args, in)
+		case programs.AsCode:
+			v.skim(string(shell.Join(w.Args)+"\n"+in.text), Maybe)
+		case programs.AsExec:
+			v.find(w.Args)
+		case programs.AsFed, programs.AsFedText:
+			w.Args = withFedArguments(w.Args)
+			v.wrapped(w, input{})
+		default:
+			v.wrapped(w, in)
+		}
 	}
+	call := programs.Describe(words)
 	for _, script := range call.Scripts {
 		v.evaluate(script)
 	}
-	rest := after(c.args, "--")
-	if !call.Known {
+	if slices.ContainsFunc(wrappings, func(w programs.Wrapping) bool { return w.Manner != programs.AsCode }) {
+		return // those have led to its commands already
+	}
+	for _, words := range call.Commands {
+		v.wrapped(programs.Wrapping{Args: words}, input{})
+	}
+	if rest := after(c.args, "--"); !call.Known {
 		v.guess(c.args)
 	} else if len(rest) > 1 {
 		v.guess(rest[:1:1], rest[1:]...)
@@ -84,11 +59,19 @@ func (v *surveyor) guess(words []shell.Word, more ...shell.Word) {
 }
 
 // builtin handles the ways in which a shell runs something under another name, or from text.
-func (v *surveyor) builtin(c Command, in input) {
+// It reports whether there is no more to say of the command.
+func (v *surveyor) builtin(c Command, in input) (whole bool) {
 	if subcommand, dashed := strings.CutPrefix(string(c.program), "git-"); dashed {
 		v.run(slices.Concat([]shell.Word{"git", shell.Word(subcommand)}, c.args), in)
 	}
 	switch {
+	case c.program == "eval":
+		v.evaluate(shell.Word(strings.TrimPrefix(string(shell.Join(c.args)), "-- ")))
+		return true
+	case c.program == "command" && len(c.args) > 0 && c.args[0].Is("-v", "-V"):
+		return true
+	case c.program == "git":
+		v.gitSettings(c.args)
 	case c.program.Is("source", ".") && len(c.args) > 0 && !isScriptFile(c.args[0]):
 		v.readsScript(in)
 	case c.program.Is("alias") && strings.Contains(string(shell.Join(c.args)), "="), c.program.Is("hash") && slices.Contains(c.args, "-p"):
@@ -97,22 +80,16 @@ func (v *surveyor) builtin(c Command, in input) {
 	case c.program.Is("test", "[", "printf", "read", "unset", "declare", "local", "typeset") && strings.Contains(string(shell.Join(c.args)), "[$("):
 		v.skim(string(shell.Join(c.args)), Maybe)
 	}
-}
-
-// wrapping is how a program takes the command that it runs.
-type wrapping struct {
-	// operands stand between its options and the command, as timeout's duration does.
-	operands int
-	// evaluates is set if it joins the words and hands them to a shell.
-	evaluates bool
+	return false
 }
 
 // wrapped surveys every word at which the command could start. Which options take
 // a value is not known, so a word after an option is tried both ways.
-func (v *surveyor) wrapped(args []shell.Word, w wrapping, in input) {
+func (v *surveyor) wrapped(w programs.Wrapping, in input) {
+	args, evaluates := w.Args, w.Manner == programs.AsScript || w.Manner == programs.AsFedText
 	fewest, most := 0, 0 // operands that may have been passed
 	previous := shell.Word("")
-	for i := 0; i < len(args) && fewest <= w.operands && v.spend(1); i++ {
+	for i := 0; i < len(args) && fewest <= w.Operands && v.spend(1); i++ {
 		arg := args[i]
 		mayBeValue := previous.IsOption() && previous != "--" && !strings.Contains(string(previous), "=")
 		switch {
@@ -120,14 +97,14 @@ func (v *surveyor) wrapped(args []shell.Word, w wrapping, in input) {
 			v.attachedScript(arg)
 		case isAssignment(arg):
 			v.skim(string(arg[strings.IndexByte(string(arg), '=')+1:]), Maybe)
-			if isScript(arg) && (mayBeValue || w.evaluates) {
+			if isScript(arg) && (mayBeValue || evaluates) {
 				v.evaluate(shell.Join(args[i:]))
 			}
 		default:
-			if isScript(arg) || previous.Is("-c", "--command") || w.evaluates && most >= w.operands {
+			if isScript(arg) || previous.Is("-c", "--command") || evaluates && most >= w.Operands {
 				v.evaluate(shell.Join(args[i:]))
 			}
-			if most >= w.operands {
+			if most >= w.Operands {
 				v.run(args[i:], in)
 			}
 			most++
@@ -138,9 +115,9 @@ func (v *surveyor) wrapped(args []shell.Word, w wrapping, in input) {
 		previous = arg
 	}
 	// With no command, ssh, su and sudo -s start a shell.
-	if fewest <= w.operands && in.redirected {
+	if fewest <= w.Operands && in.redirected {
 		v.evaluate(in.text)
-	} else if fewest <= w.operands && len(args) > 0 && strings.Contains(v.text, "|") {
+	} else if fewest <= w.Operands && len(args) > 0 && strings.Contains(v.text, "|") {
 		v.skim(v.text, Maybe)
 	}
 }
@@ -243,23 +220,14 @@ func (v *surveyor) find(args []shell.Word) {
 	}
 }
 
-func (v *surveyor) git(args []shell.Word) {
+// gitSettings notes the settings with which Git runs other programs.
+func (v *surveyor) gitSettings(args []shell.Word) {
 	for i, arg := range args {
 		if i > 0 && args[i-1] == "-c" || arg.HasPrefix("--config-env") {
 			if strings.Contains(strings.ToLower(string(arg)), "alias.") {
 				v.runsAnything()
 			}
 			v.skim(strings.ReplaceAll(string(arg), "=", " "), Maybe)
-		}
-	}
-	v.wrapped(after(after(args, "submodule"), "foreach"), wrapping{evaluates: true}, input{})
-	v.wrapped(after(after(args, "bisect"), "run"), wrapping{}, input{})
-	rebase := after(args, "rebase", "difftool")
-	for i, arg := range rebase {
-		if i > 0 && rebase[i-1].Is("-x", "--exec", "--extcmd") {
-			v.evaluate(arg)
-		} else if arg.IsOption() {
-			v.attachedScript(arg)
 		}
 	}
 }
