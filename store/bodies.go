@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
@@ -16,19 +17,20 @@ type body struct {
 	Content   string          `json:"content,omitempty"`
 	Detail    json.RawMessage `json:"detail,omitempty"`
 	Paths     []string        `json:"paths,omitempty"`
-	Links     []Link          `json:"links,omitempty"`
+	Links     []wire.Link     `json:"links,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Facts     []wire.Fact     `json:"facts,omitempty"`
 }
 
 func (a *Action) body() body {
-	return body{a.Command, a.Content, a.Detail, a.Paths, a.Links, a.Arguments}
+	return body{a.Command, a.Content, a.Detail, a.Paths, a.Links, a.Arguments, a.Facts}
 }
 
 func (a *Action) setBody(b body) {
-	a.Command, a.Content, a.Detail, a.Paths, a.Links, a.Arguments = b.Command, b.Content, b.Detail, b.Paths, b.Links, b.Arguments
+	a.Command, a.Content, a.Detail, a.Paths, a.Links, a.Arguments, a.Facts = b.Command, b.Content, b.Detail, b.Paths, b.Links, b.Arguments, b.Facts
 }
 
-// Size is about how many bytes the action's command, content, detail, arguments and paths take.
+// Size is about how many bytes the action's body takes.
 func (a *Action) Size() int {
 	size := len(a.Command) + len(a.Content) + len(a.Detail) + len(a.Arguments)
 	for _, path := range a.Paths {
@@ -37,11 +39,22 @@ func (a *Action) Size() int {
 	for _, link := range a.Links {
 		size += len(link.Path) + len(link.Target)
 	}
+	for _, fact := range a.Facts {
+		size += phraseSize(fact.Phrase) + len(fact.Body)
+	}
+	return size
+}
+
+func phraseSize(phrase wire.Phrase) int {
+	size := len(phrase.Code) + len(phrase.Text)
+	for _, item := range phrase.Items {
+		size += phraseSize(item)
+	}
 	return size
 }
 
 // SkipBodies makes the rest of the transaction read a large request without its
-// command, content, detail, arguments, paths and links. Saving such a request loses nothing.
+// command, content, detail, arguments, facts, paths and links. Saving such a request loses nothing.
 func (t *Tx) SkipBodies() { t.skipBodies = true }
 
 // LoadBody completes a request that was read after SkipBodies.

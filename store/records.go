@@ -1,72 +1,9 @@
 package store
 
-import (
-	"encoding/json"
-	"time"
-)
+import "time"
 
 // The JSON names in this file are the stored format. Fields may be added; one
 // that is renamed or changes its meaning needs a new format version.
-
-// Action is what an agent asked to do. It never changes once stored.
-type Action struct {
-	Kind    string          `json:"kind"`
-	Summary string          `json:"summary"`
-	Detail  json.RawMessage `json:"detail,omitempty"`
-	Tool    string          `json:"tool,omitempty"`
-	Command string          `json:"command,omitempty"`
-	Paths   []string        `json:"paths,omitempty"`
-	Cwd     string          `json:"cwd,omitempty"`
-	Content string          `json:"content,omitempty"`
-	// Root is the project's folder, and Home the home folder on the agent's machine.
-	Root string `json:"root,omitempty"`
-	Home string `json:"home,omitempty"`
-	// ReadOnly marks a call that its host lets through by itself, as it only reads.
-	ReadOnly bool `json:"read_only,omitempty"`
-	// Links are the symbolic links that the call's paths lead through.
-	Links     []Link `json:"links,omitempty"`
-	SessionID string `json:"session_id,omitempty"`
-	TaskID    string `json:"task_id,omitempty"`
-	ProjectID string `json:"project_id,omitempty"`
-	// Arguments is the tool's input, as a JSON object.
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// Opaque marks a call whose command or changes could not be established.
-	Opaque bool `json:"opaque,omitempty"`
-	Context
-	// Options are the choices of a question, and Multiple allows more than one.
-	Options  []string `json:"options,omitempty"`
-	Multiple bool     `json:"multiple,omitempty"`
-	// DropsNote says that the note of a yes does not reach the model, and DropsReason that the words of a refusal do not.
-	DropsNote   bool `json:"drops_note,omitempty"`
-	DropsReason bool `json:"drops_reason,omitempty"`
-	// NoReply marks a report that waits for no answer.
-	NoReply bool `json:"no_reply,omitempty"`
-}
-
-// Context is what an agent says of its work. It is shown, and never judged.
-type Context struct {
-	// Goal is what the user asked of the agent, and Why the agent's reason for the call.
-	Goal   string `json:"goal,omitempty"`
-	Why    string `json:"why,omitempty"`
-	Branch string `json:"branch,omitempty"`
-	// Link is the address of a CI run, Actor who started it, and Commit what it runs on.
-	Link   string `json:"link,omitempty"`
-	Actor  string `json:"actor,omitempty"`
-	Commit string `json:"commit,omitempty"`
-}
-
-// Link is a symbolic link on the agent's machine. Both paths are absolute, and Target has no link left in it.
-type Link struct {
-	Path   string `json:"path"`
-	Target string `json:"target"`
-}
-
-// Values of Action.Kind. A question and a report ask for an answer, not for permission.
-const (
-	KindQuestion = "user_input"
-	KindReport   = "report"
-	KindPlan     = "plan"
-)
 
 // Status is where a request stands.
 type Status string

@@ -18,12 +18,12 @@ const module = "github.com/mayi/mayi/"
 // mayImport is the table in docs/architecture.md. The longest prefix of a file's folder applies.
 var mayImport = map[string][]string{
 	"config":          {"config"},
-	"store":           {"store"},
-	"grants":          {"grants", "store", "config"},
+	"store":           {"store", "bridge/wire"},
+	"grants":          {"grants", "store", "config", "bridge/wire"},
 	"mailer":          {"mailer", "config", "grants/retraction"},
 	"bridge/wire":     {},
 	"bridge/client":   {"bridge/client", "bridge/wire"},
-	"bridge/internal": {"bridge/internal", "bridge/client", "bridge/wire", "bridge/agent/origin", "grants"},
+	"bridge/internal": {"bridge/internal"},
 	"bridge/agent":    {"bridge/agent", "bridge/internal", "bridge/client", "bridge/wire", "grants"},
 	"bridge/daemon":   {"bridge/daemon", "bridge/internal", "bridge/client", "bridge/wire", "mailer", "grants", "store", "config"},
 	"bridge/doctor":   {"bridge", "mailer", "grants", "store", "config"},

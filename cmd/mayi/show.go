@@ -68,6 +68,14 @@ func printApproval(w io.Writer, a wire.Approval) error {
 	for _, path := range a.Paths {
 		field("Path", oneLine(path))
 	}
+	for _, fact := range a.Facts {
+		name := "Fact"
+		if fact.Warning {
+			name = "Warning"
+		}
+		field(name, oneLine(fact.Label)+"\n"+fact.Body)
+	}
+	field("Why", a.Why)
 	field("Detail", detail)
 	field("Content", a.Content)
 	if len(a.Approvers) > 0 {

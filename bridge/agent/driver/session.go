@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

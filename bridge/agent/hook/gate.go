@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

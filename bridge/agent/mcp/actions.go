@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -77,7 +77,7 @@ func (s *server) writeFile(ctx context.Context, _ *sdk.CallToolRequest, in fileA
 	}
 	// An answer may take hours, and it covers only the change that was shown.
 	now, err := s.writeRequest(path, in)
-	if err != nil || now.Summary != shown.Summary || now.Content != shown.Content || !slices.Equal(now.Paths, shown.Paths) {
+	if err != nil || now.Phrase.Code != shown.Phrase.Code || now.Content != shown.Content || !slices.Equal(now.Paths, shown.Paths) {
 		return nil, nil, fmt.Errorf("%s changed while the request waited, and was not written: read it, then ask again", path)
 	}
 	if err := ctx.Err(); err != nil {
@@ -96,7 +96,7 @@ func (s *server) writeRequest(path string, in fileArguments) (wire.Request, erro
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return wire.Request{}, fmt.Errorf("%s is not an ordinary file", path)
 	}
-	request := adapt.FileChanges(s.cwd, []adapt.Change{adapt.Write(path, in.Content)}, in.Reason)
+	request := adapt.Explain(adapt.FileChanges(s.cwd, []adapt.Change{adapt.Write(path, in.Content)}), in.Reason)
 	request.Tool = "write_file"
 	return request, nil
 }

@@ -6,7 +6,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -69,7 +69,7 @@ func (s *server) decidePrompt(ctx context.Context, arguments json.RawMessage) (w
 		return adapt.Refuse("Nobody was asked: " + err.Error()), nil
 	}
 	if request.Kind == wire.KindCommand { // the prompt tool is not told the folder
-		request = adapt.Explain(request, adapt.Say(adapt.CodeStartingFolder, ""))
+		request = adapt.Note(request, "fact.starting_folder", "")
 	}
 	return ask(request), nil
 }

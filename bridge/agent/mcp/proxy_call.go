@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -92,7 +92,7 @@ func (p *proxy) request(tool string, arguments adapt.Fields) wire.Request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.readOnly[tool] {
-		return adapt.Explain(request, adapt.Say(adapt.CodeReadOnlyHint, ""))
+		return adapt.Note(request, "fact.read_only_hint", "")
 	}
 	return request
 }

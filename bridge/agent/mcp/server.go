@@ -13,8 +13,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

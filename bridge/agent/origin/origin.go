@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/internal/links"
+	"github.com/mayi/mayi/bridge/agent/internal/links"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 )

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -13,10 +12,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -74,10 +73,9 @@ func (c Command) runInto(ctx context.Context, kept io.Writer) (*os.ProcessState,
 func (e Ending) Mail(ctx context.Context, daemon *client.Client, approved wire.Request) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportWithin)
 	defer cancel()
-	// The daemon recognises the summary and the detail, and words them in its language.
 	outcome, err := daemon.Create(ctx, origin.Describe(wire.Request{
-		Kind: wire.KindReport, NoReply: true, Summary: fmt.Sprintf("%s: %s", e.state, adapt.Headline(e.line)),
-		Detail: wire.Text(fmt.Sprintf("It ran for %s.", e.took.Round(time.Second))), Content: lastLines(e.output),
+		Kind: wire.KindReport, NoReply: true, Phrase: adapt.Exited("summary.command_exited", e.line, e.state),
+		Facts: []wire.Fact{{Phrase: *adapt.Say("fact.ran_for", e.took.Round(time.Second).String())}}, Content: lastLines(e.output),
 		SessionID: approved.SessionID, ProjectID: approved.ProjectID, TaskID: approved.TaskID, Goal: approved.Goal, Cwd: approved.Cwd,
 	}))
 	for err == nil && outcome.Status == wire.StatusPending {

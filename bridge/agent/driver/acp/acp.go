@@ -15,10 +15,10 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -175,6 +175,6 @@ func (s *session) ask(ctx context.Context, request wire.Request) wire.Approval {
 	request.Goal, request.Root = s.goal, origin.Root(s.Cwd)
 	s.mu.Unlock()
 	approval := adapt.Ask(ctx, s.Daemon, s.Base, request)
-	s.Report(fmt.Sprintf("%s: %s (%s). %s", request.Summary, approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason))
+	s.Report(fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, adapt.Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason))
 	return approval
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 )
 
 // SessionUpdate collects the agent's words, and what it tells of each call before it asks.
@@ -51,7 +53,7 @@ func (s *session) RequestPermission(ctx context.Context, asked sdk.RequestPermis
 	no, _ := choose(sdk.PermissionOptionKindRejectOnce)
 	request := call.request(agentName, s.Cwd)
 	if !canAllow {
-		s.Report(request.Summary + ": declined. The agent offers no way to allow it just once.")
+		s.Report(adapt.Name(request) + ": declined. The agent offers no way to allow it just once.")
 		return no, nil
 	}
 	request.DropsNote, request.DropsReason = true, true // an answer has no field for words

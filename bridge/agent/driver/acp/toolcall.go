@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -80,7 +80,7 @@ func (c toolCall) request(agentName, cwd string) wire.Request {
 	request = adapt.ForeignCall(string(cmp.Or(c.kind, sdk.ToolKindOther)), input, cwd)
 	request.Opaque, request.Why, request.Paths = true, c.title, c.paths(cwd)
 	if c.title != "" {
-		request.Summary += ": " + adapt.Headline(c.title)
+		request.Phrase = adapt.Say("summary.use", c.title)
 	}
 	return adapt.Explain(request, textOf(c.content))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -59,21 +59,21 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	}
 	command, _ := params.Take("command")
 	request := adapt.Command(command, g.folder(about, params))
-	request.Tool, request.Summary = "Bash", adapt.Say(adapt.CodeRun, adapt.Headline(adapt.WithoutShell(command)))
+	request.Tool = "Bash"
 	var network struct{ Host string }
 	switch {
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
-		request.Tool, request.Summary = adapt.NetworkTool, adapt.Say(adapt.CodeConnect, adapt.Headline(network.Host))
+		request.Tool, request.Phrase = adapt.NetworkTool, adapt.Say("summary.connect", network.Host)
 	case strings.TrimSpace(command) == "":
 		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
 		return decide(wire.Approval{})
 	case string(params["kind"]) == `"writeStdin"`:
-		request.Tool, request.Summary = "write_stdin", adapt.Say(adapt.CodeTypeInTerminal, adapt.Headline(command))
+		request.Tool, request.Phrase = "write_stdin", adapt.Say("summary.type_in_terminal", "")
 	}
 	if params.Has("networkApprovalContext") || params.Has("additionalPermissions") {
 		request.Kind = wire.KindPermissions // or a rule that allows the command would grant these with it
 	}
-	return decide(g.ask(ctx, about, adapt.Explain(request, params.String())))
+	return decide(g.ask(ctx, about, adapt.WithArguments(request, params)))
 }
 
 // complete gives a request what it has left for its item to say.
@@ -121,18 +121,15 @@ func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields)
 		changes = append(changes, each.change(cwd))
 	}
 	root, _ := params.Take("grantRoot")
-	var warning string
-	if root != "" {
-		warning = adapt.Say(adapt.CodeGrantRoot, root)
-	}
-	request := adapt.FileChanges(cwd, changes, warning, params.String())
+	request := adapt.WithArguments(adapt.FileChanges(cwd, changes), params)
 	request.Tool = "apply_patch"
 	if root != "" {
+		request = adapt.Warn(request, "fact.grant_root", root)
 		request.Paths = append(request.Paths, root)
 	}
 	approval := g.ask(ctx, about, request)
 	if approval.Allowed && !slices.Equal(patch, g.action(about).Changes) {
-		g.decline(ctx, about, request.Summary, "The patch changed after it was shown.")
+		g.decline(ctx, about, approval.Summary, "The patch changed after it was shown.")
 		return decide(wire.Approval{})
 	}
 	return decide(approval)

@@ -1,14 +1,15 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"sync"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/origin"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -192,9 +193,9 @@ func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.
 	request.Goal, request.Root = g.goal, origin.Root(g.folders[about.Thread])
 	g.mu.Unlock()
 	approval := adapt.Ask(ctx, g.Daemon, g.Base, request)
-	g.report(fmt.Sprintf("%s: %s (%s). %s", request.Summary, approval.Status, approval.Via, approval.Reason))
+	approval.Summary = cmp.Or(approval.Summary, adapt.Name(request))
+	g.report(fmt.Sprintf("%s: %s (%s). %s", approval.Summary, approval.Status, approval.Via, approval.Reason))
 	if !approval.Allowed && approval.Status != wire.StatusAnswered || approval.Remark != "" {
-		approval.Summary = request.Summary
 		g.passOn(ctx, about, approval)
 	}
 	return approval

@@ -3,9 +3,9 @@ package codex
 import (
 	"context"
 	"encoding/json"
-	"strings"
+	"slices"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -36,7 +36,7 @@ func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields
 	}
 	request := asked.request()
 	request.Cwd = g.folder(about, params)
-	if g.ask(ctx, about, adapt.Explain(request, params.String())).Allowed {
+	if g.ask(ctx, about, adapt.WithArguments(request, params)).Allowed {
 		answer.Permissions = params["permissions"]
 	}
 	return answer
@@ -44,37 +44,35 @@ func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields
 
 // request has paths for deny and ask rules. No rule allows a request of this kind by its paths.
 func (p profile) request() wire.Request {
-	var wants, paths []string
-	if p.Network.Enabled {
-		wants = append(wants, adapt.Say(adapt.CodeItemNetwork, ""))
+	request := wire.Request{Phrase: adapt.Say("summary.widen_sandbox", ""), Kind: wire.KindPermissions, Tool: adapt.PermissionsTool}
+	const maxListed = 20
+	want := func(code, path string) {
+		listed := slices.ContainsFunc(request.Phrase.Items, func(item wire.Phrase) bool { return item.Code == code && item.Text == path })
+		if !listed && len(request.Phrase.Items) < maxListed {
+			request.Phrase.Items = append(request.Phrase.Items, wire.Phrase{Code: code, Text: path})
+		}
+		if path != "" && len(request.Paths) <= wire.MaxPaths && !slices.Contains(request.Paths, path) {
+			request.Paths = append(request.Paths, path)
+		}
 	}
-	wanted, named := map[string]bool{}, map[string]bool{}
-	want := func(access, path string) {
-		if !wanted[access+" "+path] {
-			wants = append(wants, access+" "+path)
-		}
-		if !named[path] {
-			paths = append(paths, path)
-		}
-		wanted[access+" "+path], named[path] = true, true
+	if p.Network.Enabled {
+		want("summary.item_network", "")
 	}
 	for _, path := range p.FileSystem.Write {
-		want("write", path)
+		want("summary.item_write", path)
 	}
 	for _, path := range p.FileSystem.Read {
-		want("read", path)
+		want("summary.item_read", path)
 	}
 	for _, entry := range p.FileSystem.Entries {
-		if entry.Path.Type == "path" {
-			want(entry.Access, entry.Path.Path)
-		} else {
-			wants = append(wants, entry.Access+" other places")
+		if entry.Path.Type != "path" {
+			entry.Path.Path = ""
 		}
-	}
-	request := wire.Request{Summary: adapt.Say(adapt.CodeWidenSandbox, ""), Kind: wire.KindPermissions, Tool: adapt.PermissionsTool, Paths: paths}
-	if len(wants) > 0 {
-		list := adapt.Phrase{Text: adapt.Headline(strings.Join(wants, ", "))}
-		request.Summary = adapt.Phrase{Code: adapt.CodeWidenSandboxTo, Items: []adapt.Phrase{list}}.String()
+		if entry.Access == "read" {
+			want("summary.item_read", entry.Path.Path)
+		} else {
+			want("summary.item_write", entry.Path.Path) // an access that is not known is taken at its worst
+		}
 	}
 	return request
 }

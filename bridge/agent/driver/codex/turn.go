@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -188,7 +189,7 @@ func (r *runner) passOn(ctx context.Context, about scope, outcome wire.Approval)
 		_, _ = r.call(ctx, "turn/steer", turnParams{Thread: about.Thread, ExpectedTurn: about.Turn, Input: []input{{"text", adapt.Remark(outcome)}}})
 	case !outcome.Stop:
 		// The model takes this for the user's words, and a summary may be an MCP server's: so it is short, and quoted.
-		text := fmt.Sprintf("This was not approved: %q\n%s", adapt.Headline(outcome.Summary), adapt.Refusal(outcome))
+		text := fmt.Sprintf("This was not approved: %q\n%s", display.Headline(outcome.Summary), adapt.Refusal(outcome))
 		_, _ = r.call(ctx, "turn/steer", turnParams{Thread: about.Thread, ExpectedTurn: about.Turn, Input: []input{{"text", text}}})
 	case outcome.Kind != wire.KindCommand && outcome.Kind != wire.KindFileChange: // whose "cancel" ends the turn
 		_, _ = r.call(ctx, "turn/interrupt", turnParams{Thread: about.Thread, Turn: about.Turn})

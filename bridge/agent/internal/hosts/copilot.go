@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mayi/mayi/bridge/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -105,7 +105,7 @@ func copilotDiff(input adapt.Fields, cwd string) (wire.Request, error) {
 		diff = "@@" + hunks
 	}
 	change := adapt.Patched(adapt.Absolute(cwd, path), "", diff)
-	return adapt.WithClimbs(adapt.FileChanges(cwd, []adapt.Change{change}, input.String()), path), nil
+	return adapt.WithClimbs(adapt.WithArguments(adapt.FileChanges(cwd, []adapt.Change{change}), input), path), nil
 }
 
 func copilotPrompt(line []byte) string {

@@ -98,6 +98,11 @@ func (l *letter) action() {
 	if request.Kind.Permission && !request.Kind.Markdown {
 		l.excerpt(styleCode, l.Say("label.folder"), display.Line(request.Cwd), folderRoom)
 	}
+	var facts []string
+	for _, fact := range shown.Facts {
+		facts = append(facts, strings.TrimSpace(display.Line(fact.Label)+"\n"+display.Text(fact.Body)))
+	}
+	l.excerpt(styleQuote, "", strings.Join(facts, "\n"), factsRoom)
 	l.excerpt(styleQuote, l.Say("label.why"), display.Text(shown.Why), whyRoom)
 	l.excerpt(styleQuote, l.Say("label.goal"), display.Text(request.Goal), goalRoom)
 	switch {

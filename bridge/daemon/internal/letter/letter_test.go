@@ -123,7 +123,7 @@ func TestWording(t *testing.T) {
 		"no offer":     {store.MailRequest, func(r *store.Request) { r.Offer = nil }, []string{"“allow”", "“deny”"}, "always"},
 		"gateway":      {store.MailRequest, func(r *store.Request) { r.Offer, r.Gateway = nil, true }, []string{"asking client itself"}, "as once"},
 		"escalated":    {store.MailRequest, func(r *store.Request) { r.Quorum, r.Voters[1].Escalated = 2, true }, []string{"2 people", "others have not answered"}, "Reminder"},
-		"question":     {store.MailRequest, func(r *store.Request) { r.Kind = store.KindQuestion }, []string{"with your answer"}, "allow"},
+		"question":     {store.MailRequest, func(r *store.Request) { r.Kind = wire.KindUserInput }, []string{"with your answer"}, "allow"},
 		"reminder":     {store.MailReminder, func(*store.Request) {}, []string{"Reminder", "│ git push origin main", "“allow”"}, "others"},
 		"notice":       {store.MailNotice, byBob, []string{"approved by bob@example.com", "│ fine by me"}, "“allow”"},
 		"late":         {store.AckTooLate, func(r *store.Request) { r.Status, r.Via = store.Expired, "timeout" }, []string{"too late", "not decided in time"}, "pending."},

@@ -3,24 +3,25 @@ package lifecycle
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
 
-// ActionOf is what an agent sent, as it is stored.
+// ActionOf is what an agent sent, as it is stored. A summary of the caller's own stands in place of a phrase.
 func ActionOf(asked wire.Request) store.Action {
-	action := store.Action{
-		Kind: string(cmp.Or(asked.Kind, kinds[0].Name)), Summary: strings.TrimSpace(asked.Summary), Detail: unlessNull(asked.Detail),
-		Tool: asked.Tool, Command: asked.Command, Paths: asked.Paths, Cwd: asked.Cwd, Content: asked.Content,
-		SessionID: asked.SessionID, TaskID: asked.TaskID, ProjectID: asked.ProjectID, Root: asked.Root, Home: asked.Home,
-		ReadOnly: asked.ReadOnly, Arguments: unlessNull(asked.Arguments), Opaque: asked.Opaque,
-		Context: store.Context{Goal: asked.Goal, Why: asked.Why, Branch: asked.Branch, Link: asked.Link, Actor: asked.Actor, Commit: asked.Commit},
-		Options: asked.Options, Multiple: asked.Multiple, DropsNote: asked.DropsNote, DropsReason: asked.DropsReason, NoReply: asked.NoReply,
+	action := store.Action(asked)
+	action.Tier, action.TimeoutSeconds, action.RelayKey = "", 0, ""
+	action.Kind, action.Summary = cmp.Or(action.Kind, kinds[0].Name), strings.TrimSpace(action.Summary)
+	action.Detail, action.Arguments = unlessNull(action.Detail), unlessNull(action.Arguments)
+	if action.Summary != "" {
+		action.Phrase = nil
 	}
-	for _, link := range asked.Links {
-		action.Links = append(action.Links, store.Link(link))
+	action.Facts = slices.Clone(action.Facts)
+	for i := range action.Facts {
+		action.Facts[i].Label = ""
 	}
 	return action
 }
@@ -34,17 +35,8 @@ func unlessNull(value json.RawMessage) json.RawMessage {
 
 // Request undoes ActionOf, and fills in the defaults that applied.
 func (s Snapshot) Request() wire.Request {
-	asked := wire.Request{
-		Kind: wire.Kind(s.Action.Kind), Summary: s.Summary, Detail: s.Detail,
-		Tool: s.Tool, Command: s.Command, Paths: append([]string{}, s.Paths...), Cwd: s.Cwd, Content: s.Content,
-		SessionID: s.SessionID, TaskID: s.TaskID, ProjectID: s.ProjectID, Root: s.Root, Home: s.Home,
-		ReadOnly: s.ReadOnly, Arguments: s.Arguments, Opaque: s.Opaque,
-		Goal: s.Goal, Why: s.Why, Branch: s.Branch, Link: s.Link, Actor: s.Actor, Commit: s.Commit,
-		Options: s.Options, Multiple: s.Multiple, DropsNote: s.DropsNote, DropsReason: s.DropsReason, NoReply: s.NoReply,
-		Tier: string(s.Tier), RelayKey: s.RelayKey, TimeoutSeconds: int(s.ExpiresAt.Sub(s.CreatedAt).Seconds()),
-	}
-	for _, link := range s.Links {
-		asked.Links = append(asked.Links, wire.Link(link))
-	}
+	asked := wire.Request(s.Action)
+	asked.Paths = append([]string{}, s.Paths...)
+	asked.Tier, asked.RelayKey, asked.TimeoutSeconds = string(s.Tier), s.RelayKey, int(s.ExpiresAt.Sub(s.CreatedAt).Seconds())
 	return asked
 }

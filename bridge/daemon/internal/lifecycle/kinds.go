@@ -6,8 +6,8 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Kind is all that sets one sort of request apart from the others.
-type Kind struct {
+// Traits is all that sets one kind of request apart from the others.
+type Traits struct {
 	Name wire.Kind
 	// Permission is set if the request asks for leave to act. It may then carry content; rules and
 	// tiers judge it; and it needs the quorum. Any other is always asked, and needs one answer.
@@ -36,7 +36,7 @@ var (
 )
 
 // kinds has a row for each kind. The first is that of a request that names none.
-var kinds = []Kind{
+var kinds = []Traits{
 	{Name: wire.KindElicitation, Permission: true, Mail: approvalMail},
 	{Name: wire.KindCommand, Permission: true, Mail: approvalMail},
 	{Name: wire.KindFileChange, Permission: true, Mail: approvalMail},
@@ -54,14 +54,13 @@ func KindNames() (names []wire.Kind) {
 	return names
 }
 
-// KindNamed returns the kind of that name. For an unknown name it returns the first kind, and false.
-func KindNamed(name wire.Kind) (Kind, bool) {
-	i := slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name == name })
-	return kinds[max(i, 0)], i >= 0 || name == ""
+// TraitsOf returns the traits of a kind. Those of an unknown one are the first row's.
+func TraitsOf(name wire.Kind) Traits {
+	return kinds[max(slices.IndexFunc(kinds, func(kind Traits) bool { return kind.Name == name }), 0)]
 }
 
 // Adjust returns the terms on which a request of this kind is asked.
-func (k Kind) Adjust(terms Terms) Terms {
+func (k Traits) Adjust(terms Terms) Terms {
 	if !k.Permission {
 		terms.Quorum, terms.Confirm = 1, false
 	}

@@ -98,8 +98,8 @@ func TestWhatMayHappenToARequest(t *testing.T) {
 		{wire.KindReport, Terms{Panel: escalating}, "21m | b: go on", "pending ", ""},
 	} {
 		s := &story{now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), cfg: config.Default()}
-		s.cfg.Approvers, s.request.Action = []string{"a", "b", "c"}, store.Action{Kind: string(c.kind), Summary: "x", SessionID: "s"}
-		kind, _ := KindNamed(c.kind)
+		s.cfg.Approvers, s.request.Action = []string{"a", "b", "c"}, store.Action{Kind: c.kind, Summary: "x", SessionID: "s"}
+		kind := TraitsOf(c.kind)
 		s.step(func(t *Transition) {
 			t.Open(Judgement{Outcome: Outcome{Status: store.Pending}, Terms: kind.Adjust(c.terms)}, time.Hour)
 		})

@@ -29,7 +29,7 @@ func Join(s *store.Session, r *store.Request, now time.Time) {
 
 // CountOpened notes a request that has just been opened. A report that will be mailed takes over what there is to tell.
 func CountOpened(s *store.Session, r *store.Request) {
-	kind, _ := KindNamed(wire.Kind(r.Kind))
+	kind := TraitsOf(r.Kind)
 	switch {
 	case r.Status != store.Pending:
 	case kind.Report:
@@ -41,7 +41,7 @@ func CountOpened(s *store.Session, r *store.Request) {
 
 // CountSettled notes the outcome of a stored request.
 func CountSettled(s *store.Session, r *store.Request) {
-	kind, _ := KindNamed(wire.Kind(r.Kind))
+	kind := TraitsOf(r.Kind)
 	switch {
 	case kind.Report, r.Status == store.Answered, wire.Via(r.Via) == wire.ViaCancelled:
 		return

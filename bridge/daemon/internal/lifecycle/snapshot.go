@@ -12,7 +12,7 @@ import (
 type Snapshot struct {
 	ID, Key, RelayKey string
 	Gateway           bool
-	Kind              Kind
+	Kind              Traits
 	store.Action
 	Tier config.Tier
 	// Rule names the rule that settled or routed it, or is nil.
@@ -58,7 +58,7 @@ func SnapshotOf(r store.Request) Snapshot {
 		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
 		EventID: r.EventID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, DecidedAt: r.DecidedAt,
 	}
-	s.Kind, _ = KindNamed(wire.Kind(r.Kind))
+	s.Kind = TraitsOf(r.Kind)
 	if r.Cause != nil {
 		s.Cause = *r.Cause
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
@@ -12,10 +11,7 @@ import (
 // MaxNote is the most characters of a person's words that go to the agent.
 const MaxNote = 20_000
 
-func (t *Transition) kind() Kind {
-	kind, _ := KindNamed(wire.Kind(t.Request.Kind))
-	return kind
-}
+func (t *Transition) kind() Traits { return TraitsOf(t.Request.Kind) }
 
 // voter returns the approver at an address, or nil.
 func (t *Transition) voter(address string) *store.Voter {
@@ -85,8 +81,8 @@ func mayRemember(voting store.Voting, gateway bool) bool {
 	return !voting.OnceOnly && (voting.Offer != nil || gateway)
 }
 
-// Ruling is the decision of an admin.
-type Ruling struct {
+// AdminDecision is the decision of an admin.
+type AdminDecision struct {
 	Allow, Always bool
 	Note          string
 	// By is how the audit log names the admin, and KeyHash the hash of their key.
@@ -95,20 +91,20 @@ type Ruling struct {
 
 // Decide settles an open request on an admin's word, or returns why it cannot. An
 // admin may always deny, but is one person, and so approves only where one is enough.
-func (t *Transition) Decide(ruling Ruling) (refusal *store.Cause) {
+func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 	freeText := t.kind().FreeText
 	switch {
-	case !ruling.Allow:
-		t.Settle(byPerson(store.Denied, "reason.refused", ruling.By, ruling.Note, store.Receipt{}))
-	case freeText && ruling.Note == "":
+	case !decision.Allow:
+		t.Settle(byPerson(store.Denied, "reason.refused", decision.By, decision.Note, store.Receipt{}))
+	case freeText && decision.Note == "":
 		return &store.Cause{Code: NeedsAnswer}
 	case freeText:
-		t.answer(ruling.By, grants.Reply{Typed: ruling.Note}, store.Receipt{})
+		t.answer(decision.By, grants.Reply{Typed: decision.Note}, store.Receipt{})
 	case t.Request.Quorum > 1:
 		return &store.Cause{Code: NeedsQuorum, Total: t.Request.Quorum}
 	default:
-		outcome := byPerson(store.Approved, "reason.approved", ruling.By, ruling.Note, store.Receipt{})
-		t.approve(outcome, ruling.Always, []store.Grantor{{KeyHash: ruling.KeyHash}})
+		outcome := byPerson(store.Approved, "reason.approved", decision.By, decision.Note, store.Receipt{})
+		t.approve(outcome, decision.Always, []store.Grantor{{KeyHash: decision.KeyHash}})
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Reques
 		err = s.updateAs(ctx, caller, func(tx *transaction) (err error) {
 			r, created = fresh, false
 			if earlier, found := tx.RequestByRelay(r.Key, r.RelayKey); found {
-				return tx.repeat(&r, earlier)
+				return tx.repeat(&r, earlier, asked)
 			}
 			session, _ := tx.Session(r.Key, r.SessionID)
 			root = cmp.Or(session.Root, r.Root)
@@ -92,12 +92,12 @@ func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Reques
 }
 
 // repeat makes r the earlier request with its relay key, if it is a retry of that.
-func (tx *transaction) repeat(r *store.Request, earlier store.Request) error {
-	if earlier.Digest != r.Digest && !r.Gateway {
+func (tx *transaction) repeat(r *store.Request, earlier store.Request, asked wire.Request) error {
+	tx.LoadBody(&earlier)
+	if !r.Gateway && earlier.Digest != r.Digest && !repeats(earlier, *r, asked) {
 		return errDuplicateRelay(earlier.ID)
 	}
 	*r = earlier
-	tx.LoadBody(r)
 	return nil
 }
 

@@ -24,7 +24,7 @@ func (s *Service) Decide(ctx context.Context, caller auth.Caller, id string, rul
 		return lifecycle.Snapshot{}, s.refusal(store.Cause{Code: "refusal.long_note", Count: length, Total: lifecycle.MaxNote})
 	}
 	return s.end(ctx, caller, id, func(tx *transaction, t *lifecycle.Transition) *store.Cause {
-		return t.Decide(lifecycle.Ruling{
+		return t.Decide(lifecycle.AdminDecision{
 			Allow: ruling.Decision == wire.Approved, Always: ruling.Always, Note: tx.stripTokens(ruling.Note), By: caller.Actor(), KeyHash: caller.KeyHash(),
 		})
 	})

@@ -58,7 +58,7 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 	if outcome.Status != store.Pending {
 		return explanation
 	}
-	kind, _ := lifecycle.KindNamed(wire.Kind(j.call.Kind))
+	kind := lifecycle.TraitsOf(j.call.Kind)
 	terms := kind.Adjust(result.Terms)
 	explanation.Approvers, explanation.Quorum = append(explanation.Approvers, terms.Approvers...), terms.Quorum
 	if terms.Offer != nil {

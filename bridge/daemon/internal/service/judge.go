@@ -25,7 +25,7 @@ func (s *settings) judge(r *store.Request, askedTier string) (judgement, error) 
 	}
 	j := judgement{settings: s, call: grants.Call{Key: r.Key, Tier: tier, Action: r.Action}}
 	j.Verdict = grants.Verdict{Basis: grants.ByDefault, Line: grants.ByDefault.Line(), Ruling: grants.Ask}
-	if kind, _ := lifecycle.KindNamed(wire.Kind(r.Kind)); kind.Permission {
+	if kind := lifecycle.TraitsOf(r.Kind); kind.Permission {
 		j.Judgement = grants.Examine(s.Config, j.call)
 	}
 	return j, nil

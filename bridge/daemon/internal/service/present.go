@@ -16,6 +16,7 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 		Via: r.Via, Reason: s.Words().Cause(new(r.Cause)), Note: r.Note, DecidedBy: r.DecidedBy,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}
+	a.Facts = s.Words().Facts(r.Action)
 	if a.Allowed && !r.Plain {
 		a.Remark = r.Note
 	}

@@ -134,7 +134,7 @@ func (tx *transaction) describeSession(s store.Session) wire.Session {
 		Passed: s.Passed, Asked: s.Asked, Refused: s.Refused, Expired: s.Expired, StartedAt: s.StartedAt, SeenAt: s.SeenAt,
 	}
 	for r := range tx.Requests(store.Filter{Key: s.Key, SessionID: s.ID, Status: store.Pending}) {
-		kind, _ := lifecycle.KindNamed(wire.Kind(r.Kind))
+		kind := lifecycle.TraitsOf(r.Kind)
 		switch {
 		case !kind.Report:
 			session.Pending++

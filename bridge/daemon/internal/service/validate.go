@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -22,10 +24,12 @@ import (
 
 // draft checks what an agent sent, and returns it as a record that is not yet judged.
 func draft(key string, asked wire.Request) (store.Request, error) {
-	asked.Summary = strings.TrimSpace(asked.Summary)
 	r := store.Request{Key: key, RelayKey: asked.RelayKey, Action: lifecycle.ActionOf(asked)}
 	if faults := faultsOf(&r, asked); len(faults) > 0 {
 		return r, Invalid(strings.Join(faults, "; "))
+	}
+	if err := text.WordPhrases(&r.Action); err != nil {
+		return r, Invalid(err.Error())
 	}
 	if r.RelayKey == "" {
 		// The time leads, because ascending keys are the cheapest to index.
@@ -40,9 +44,22 @@ func draft(key string, asked wire.Request) (store.Request, error) {
 	return r, nil
 }
 
+// repeats reports whether a request with the relay key of an earlier one asks for the same. Their digests
+// may differ even so, if the daemon was upgraded between them. A tier or a timeout that is left out matches any.
+func repeats(earlier, r store.Request, asked wire.Request) bool {
+	if r.SessionID != "" {
+		r.Root = earlier.Root // the session's
+	}
+	before, _ := json.Marshal(earlier.Action) // both were encoded before
+	now, _ := json.Marshal(r.Action)
+	seconds := int(earlier.ExpiresAt.Sub(earlier.CreatedAt).Seconds())
+	return bytes.Equal(before, now) && cmp.Or(asked.Tier, earlier.Tier) == earlier.Tier && cmp.Or(asked.TimeoutSeconds, seconds) == seconds
+}
+
 func faultsOf(r *store.Request, asked wire.Request) []string {
+	asked.Summary = r.Summary
 	faults := excesses("", reflect.ValueOf(asked), "", 0)
-	if r.Summary == "" {
+	if r.Summary == "" && r.Phrase == nil {
 		faults = append(faults, "summary is required")
 	}
 	faults = append(faults, tooLong("detail", detailLength(r.Detail), wire.MaxDetail)...)
@@ -58,10 +75,10 @@ func faultsOf(r *store.Request, asked wire.Request) []string {
 }
 
 func faultsOfKind(r *store.Request) (faults []string) {
-	kind, known := lifecycle.KindNamed(wire.Kind(r.Kind))
+	kind := lifecycle.TraitsOf(r.Kind)
 	acts := r.Command != "" || len(r.Paths) > 0
 	switch {
-	case !known:
+	case kind.Name != r.Kind:
 		return []string{fmt.Sprintf("kind must be one of %s", lifecycle.KindNames())}
 	case kind.Markdown && acts:
 		faults = append(faults, fmt.Sprintf("a %s carries no command or paths", kind.Name))

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
-	"github.com/mayi/mayi/bridge/internal/adapt"
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
 
-// Shown is the text of a request with the adapters' English in the reader's language.
+// Shown is the text of a request in the reader's language.
 // It is still the agent's text, and must go through package display.
 type Shown struct {
 	Summary, Why, Detail string
@@ -21,59 +21,24 @@ type Shown struct {
 	Paths         []string
 	// Marked is the parts of the command that need a person.
 	Marked []string
-}
-
-// Summary is Show for a list.
-func (w Words) Summary(r lifecycle.Snapshot) string {
-	phrase, _ := adapt.Summary(r.Request())
-	return w.phrase(phrase)
+	Facts  []wire.Fact
 }
 
 // Show words a request.
 func (w Words) Show(r lifecycle.Snapshot) Shown {
-	shown := Shown{Summary: w.Summary(r), Why: r.Why, Detail: display.Detail(r.Detail), DetailIsProse: bytes.HasPrefix(r.Detail, []byte(`"`))}
+	shown := Shown{Summary: w.Summary(r), Why: r.Why, Facts: w.Facts(r.Action), Detail: display.Detail(r.Detail), DetailIsProse: bytes.HasPrefix(r.Detail, []byte(`"`))}
 	for _, path := range r.Paths {
-		shown.Paths = append(shown.Paths, w.phrase(adapt.Path(path)))
+		if rest, unanchored := strings.CutPrefix(path, wire.AnyFolder); unanchored {
+			path = w.With("label.in_any_folder", Args{Text: rest})
+		}
+		shown.Paths = append(shown.Paths, path)
 	}
 	for _, span := range r.Marked {
 		if span.End <= len(r.Command) {
 			shown.Marked = append(shown.Marked, r.Command[span.Start:span.End])
 		}
 	}
-	if lines := adapt.Detail(r.Request()); lines != nil {
-		w.showArguments(&shown, lines)
-	}
 	return shown
-}
-
-// showArguments says in words what the arguments of a host's own tool mean, and leaves out those that are switched off.
-func (w Words) showArguments(shown *Shown, lines []adapt.Line) {
-	var kept []string
-	for _, line := range lines {
-		isReason := line.Code == adapt.CodeFieldDescription || line.Code == adapt.CodeFieldReason || line.Code == adapt.CodeFieldInstruction
-		isSwitch := line.Code == adapt.CodeFieldBackground || line.Code == adapt.CodeFieldReplaceAll || line.Code == adapt.CodeFieldNoSandbox
-		switch {
-		case isReason && (shown.Why == "" || shown.Why == line.Value):
-			shown.Why = line.Value
-		case isSwitch && line.Value == "false":
-		case isSwitch && line.Value != "true":
-			kept = append(kept, line.String())
-		default:
-			kept = append(kept, w.phrase(line.Phrase))
-		}
-	}
-	shown.Detail = strings.Join(kept, "\n")
-}
-
-func (w Words) phrase(p adapt.Phrase) string {
-	if p.Code == "" {
-		return p.Text
-	}
-	items := make([]string, len(p.Items))
-	for i, item := range p.Items {
-		items[i] = w.phrase(item)
-	}
-	return w.With(string(p.Code), Args{Text: p.Text, Count: p.Count, Who: strings.Join(items, w.Say("language.comma"))})
 }
 
 // Effect says in plain words what an effect is.

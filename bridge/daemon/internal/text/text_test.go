@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
 )
 
 // codesOf returns each message of a catalogue, with its plural forms joined.
@@ -75,7 +78,7 @@ func TestNoMessageIsMissingOrUnused(t *testing.T) {
 
 func TestEveryLanguageHasTheSameMessagesAndGaps(t *testing.T) {
 	gaps := func(message string) []string {
-		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`\.(Text|Who|Because)\b`).FindAllString(message, -1))))
+		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`\.(Text|Who|Because|Items|Command|Tool|Path|Size)\b`).FindAllString(message, -1))))
 	}
 	english := codesOf(t, "en.toml")
 	files, _ := fs.Glob(catalogues, "*.toml")
@@ -87,7 +90,12 @@ func TestEveryLanguageHasTheSameMessagesAndGaps(t *testing.T) {
 			if english[code] == "" || other[code] == "" || !slices.Equal(gaps(english[code]), gaps(other[code])) {
 				t.Errorf("%s: %s is %q, and %q in English", file, code, other[code], english[code])
 			}
-			if said := words.With(code, Args{Text: "t", Who: "w", Count: 2, Because: []Args{{Code: "label.detail"}}}); said == code+" t" {
+			if section, _, _ := strings.Cut(code, "."); section == "summary" || section == "fact" {
+				action := &store.Action{Command: "c", Tool: "t", Paths: []string{"p"}}
+				if _, err := words.phrase(wire.Phrase{Code: code, Text: "p", Count: 2}, action, section+"."); err != nil {
+					t.Errorf("%s: %v", file, err)
+				}
+			} else if said := words.With(code, Args{Text: "t", Who: "w", Count: 2, Because: []Args{{Code: "label.detail"}}}); said == code+" t" {
 				t.Errorf("%s: %s cannot be worded", file, code)
 			}
 		}

@@ -9,15 +9,15 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Verb is what happens to a file, as a summary says it.
-type Verb Code
+// Verb is what happens to a file. It is the code of the summary that says so.
+type Verb string
 
 // The things that can happen to a file.
 const (
-	Create    = Verb(CodeCreate)
-	Overwrite = Verb(CodeOverwrite)
-	Edit      = Verb(CodeEdit)
-	Delete    = Verb(CodeDelete)
+	Create    Verb = "summary.create"
+	Overwrite Verb = "summary.overwrite"
+	Edit      Verb = "summary.edit"
+	Delete    Verb = "summary.delete"
 )
 
 // Change is what a tool would do to one file.
@@ -65,14 +65,14 @@ func Patched(path, moveTo, diff string) Change {
 	return Change{Verb: Edit, Path: path, MoveTo: moveTo, Hunks: diff, Text: newSide(diff)}
 }
 
-// FileChanges asks to make one or more changes. Notes go into the detail.
-func FileChanges(cwd string, changes []Change, notes ...string) wire.Request {
-	return showChanges(cwd, changes, unified(changes), notes)
+// FileChanges asks to make one or more changes.
+func FileChanges(cwd string, changes []Change) wire.Request {
+	return showChanges(cwd, changes, unified(changes))
 }
 
 // showChanges shows a diff if there is room. A diff can be several times the
 // size of its file, so failing that it shows only the new text, and says so.
-func showChanges(cwd string, changes []Change, diff string, notes []string) wire.Request {
+func showChanges(cwd string, changes []Change, diff string) wire.Request {
 	var paths []string
 	for _, change := range changes {
 		paths = append(paths, change.Path)
@@ -80,54 +80,51 @@ func showChanges(cwd string, changes []Change, diff string, notes []string) wire
 			paths = append(paths, change.MoveTo)
 		}
 	}
-	request := wire.Request{Summary: summarize(cwd, changes), Kind: wire.KindFileChange, Cwd: cwd, Paths: withLinkTargets(cwd, paths), Content: diff}
+	request := wire.Request{Phrase: summarize(changes), Kind: wire.KindFileChange, Cwd: cwd, Paths: withLinkTargets(cwd, paths), Content: diff}
 	only := changes[0]
 	uncompared := len(changes) == 1 && only.Places > 0 && only.Hunks == "" && only.Fragment != ""
 	if fits(request) && !uncompared {
-		return Explain(request, notes...)
+		return request
 	}
 	if len(changes) == 1 && only.Fragment != "" {
 		only.Hunks = only.Fragment
 		request.Content = unified([]Change{only})
 		if fits(request) {
-			return Explain(request, append(notes, Phrase{Code: CodeTwoTextsOnly, Count: only.Places}.String())...)
+			request.Facts = []wire.Fact{{Phrase: wire.Phrase{Code: "fact.two_texts_only", Count: only.Places}}}
+			return request
 		}
 	}
 	request.Content = newText(changes)
 	if len(changes) > 1 || changes[0].Verb != Create {
-		notes = append(notes, Say(CodeNewTextOnly, ""))
+		request = Warn(request, "fact.new_text_only", "")
 	} else if display.IsDiff(request.Content) {
-		notes = append(notes, Say(CodeNotADiff, ""))
+		request = Warn(request, "fact.not_a_diff", "")
 	}
 	if !fits(request) {
 		request.Content = pictured(request.Content)
-		notes = append(notes, Say(CodeControlSymbols, ""))
+		request = Note(request, "fact.control_symbols", "")
 	}
-	return Explain(request, notes...)
+	return request
 }
 
-func summarize(cwd string, changes []Change) string {
-	if len(changes) == 1 {
-		return changes[0].describe(cwd)
-	}
-	inList := map[Verb]Code{Create: CodeItemCreate, Overwrite: CodeItemOverwrite, Edit: CodeItemEdit, Delete: CodeItemDelete}
-	var each []string
-	for _, change := range changes[:min(len(changes), headlineLength)] {
-		each = append(each, Say(inList[change.Verb], relative(cwd, change.Path)))
-	}
-	return Phrase{Code: CodeChangeFiles, Count: len(changes), Items: []Phrase{{Text: Headline(strings.Join(each, ", "))}}}.String()
-}
+// maxListed is more files than a summary has room for.
+const maxListed = 20
 
-func (c Change) describe(cwd string) string {
-	phrase := Phrase{Code: Code(c.Verb), Text: shortPath(cwd, c.Path)}
-	if c.MoveTo != "" {
-		phrase = Phrase{Code: CodeChangeAndMove, Text: shortPath(cwd, c.MoveTo), Items: []Phrase{phrase}}
+func summarize(changes []Change) *wire.Phrase {
+	only := wire.Phrase{Code: string(changes[0].Verb), Text: changes[0].Path}
+	switch {
+	case len(changes) == 1 && changes[0].MoveTo != "":
+		return &wire.Phrase{Code: "summary.change_and_move", Text: changes[0].MoveTo, Items: []wire.Phrase{only}}
+	case len(changes) == 1:
+		return &only
 	}
-	return phrase.String()
+	inList := map[Verb]string{Create: "summary.item_create", Overwrite: "summary.item_overwrite", Edit: "summary.item_edit", Delete: "summary.item_delete"}
+	all := &wire.Phrase{Code: "summary.change_files", Count: len(changes)}
+	for _, change := range changes[:min(len(changes), maxListed)] {
+		all.Items = append(all.Items, wire.Phrase{Code: inList[change.Verb], Text: change.Path})
+	}
+	return all
 }
-
-// shortPath is a path as a summary names it.
-func shortPath(cwd, path string) string { return Headline(relative(cwd, path)) }
 
 // sides are the names of the file before and after the change, as a diff's header gives them.
 func (c Change) sides() (from, to string) {

@@ -43,44 +43,63 @@ func detail(request wire.Request) string {
 	return text
 }
 
+// spelt writes a phrase as its codes and arguments.
+func spelt(phrase wire.Phrase) string {
+	_, name, _ := strings.Cut(phrase.Code, ".")
+	words := []string{name, phrase.Text}
+	for _, item := range phrase.Items {
+		words = append(words, spelt(item))
+	}
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+}
+
+func facts(request wire.Request) string {
+	var all []string
+	for _, fact := range request.Facts {
+		all = append(all, spelt(fact.Phrase))
+	}
+	return strings.Join(all, ", ")
+}
+
 func TestToolCall(t *testing.T) {
 	dir := newProject(t, map[string]string{"a.txt": "one\ntwo\nthree\ntwo\n", "blob": "\xff\xfe"})
 	const patch = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: ../b.txt\n@@\n-one\n+1\n  *** Delete File: /etc/hosts\n*** End Patch"
-	type shown struct{ summary, command, cwd, paths, content, detail string }
+	type shown struct{ summary, command, cwd, paths, content, detail, facts, why string }
 	for _, c := range []struct {
 		tool, input string
 		want        shown
 	}{
-		{"Bash", `{"command":"make test","description":"a\nb: c","dangerouslyDisableSandbox":true}`,
-			shown{summary: "Run make test", command: "make test", detail: "dangerouslyDisableSandbox: true\ndescription: a\n  b: c"}},
-		{"Bash", `{"command":"rm -r x\nls","Command":"ls"}`, shown{summary: "Run rm -r x …", command: "rm -r x\nls", detail: "Command: ls"}},
-		{"Monitor", `{"command":"tail -f x"}`, shown{summary: "Run tail -f x", command: "tail -f x"}},
-		{"Monitor", `{"ws":{"url":"wss://x"}}`, shown{summary: "Use Monitor", detail: "ws: {\n    \"url\": \"wss://x\"\n  }"}},
-		{"run_shell_command", `{"command":"ls","dir_path":"sub"}`, shown{summary: "Run ls", command: "ls", cwd: "DIR/sub"}},
-		{"write_file", `{"file_path":"new.txt","content":"hi\n"}`, shown{summary: "Create new.txt", paths: "DIR/new.txt", content: "hi\n"}},
+		{"Bash", `{"command":"make test","description":"a\nb: c","dangerouslyDisableSandbox":true,"timeout":90000,"run_in_background":false}`,
+			shown{summary: "run", command: "make test", facts: "no_sandbox, timeout 1m30s", why: "a\nb: c"}},
+		{"Bash", `{"command":"ls","run_in_background":"a\nb: c"}`, shown{summary: "run", command: "ls", detail: "run_in_background: a\n  b: c"}},
+		{"Bash", `{"command":"rm -r x\nls","Command":"ls"}`, shown{summary: "run", command: "rm -r x\nls", detail: "Command: ls"}},
+		{"Monitor", `{"command":"tail -f x"}`, shown{summary: "run", command: "tail -f x"}},
+		{"Monitor", `{"ws":{"url":"wss://x"}}`, shown{summary: "use", detail: "ws: {\n    \"url\": \"wss://x\"\n  }"}},
+		{"run_shell_command", `{"command":"ls","dir_path":"sub"}`, shown{summary: "run", command: "ls", cwd: "DIR/sub"}},
+		{"write_file", `{"file_path":"new.txt","content":"hi\n"}`, shown{summary: "create DIR/new.txt", paths: "DIR/new.txt", content: "hi\n"}},
 		{"Write", `{"file_path":"a.txt","content":"one\n"}`,
-			shown{summary: "Overwrite a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1 @@\n one\n-two\n-three\n-two\n"}},
-		{"Write", `{"file_path":"blob","content":"x"}`, shown{summary: "Overwrite blob", paths: "DIR/blob", content: "x"}},
+			shown{summary: "overwrite DIR/a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1 @@\n one\n-two\n-three\n-two\n"}},
+		{"Write", `{"file_path":"blob","content":"x"}`, shown{summary: "overwrite DIR/blob", paths: "DIR/blob", content: "x"}},
 		{"Edit", `{"file_path":"a.txt","old_string":"two","new_string":"2","replace_all":true}`,
-			shown{summary: "Edit a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,4 @@\n one\n-two\n+2\n three\n-two\n+2\n", detail: "replace_all: true"}},
+			shown{summary: "edit DIR/a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,4 @@\n one\n-two\n+2\n three\n-two\n+2\n", facts: "replace_all"}},
 		{"Edit", `{"file_path":"a.txt","old_string":"ne","new_string":""}`,
-			shown{summary: "Edit a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,3 @@\n-one\n-two\n+otwo\n three\n two\n"}},
+			shown{summary: "edit DIR/a.txt", paths: "DIR/a.txt", content: "--- DIR/a.txt\n+++ DIR/a.txt\n@@ -1,4 +1,3 @@\n-one\n-two\n+otwo\n three\n two\n"}},
 		{"replace", `{"file_path":"/no/file","old_string":"a","new_string":"b"}`,
-			shown{summary: "Edit /no/file", paths: "/no/file", content: "--- /no/file\n+++ /no/file\n@@ -1 +1 @@\n-a\n+b\n"}},
+			shown{summary: "edit /no/file", paths: "/no/file", content: "--- /no/file\n+++ /no/file\n@@ -1 +1 @@\n-a\n+b\n"}},
 		{"NotebookEdit", `{"notebook_path":"n.ipynb","new_source":"x = 1","cell_id":"c"}`,
-			shown{summary: "Edit n.ipynb", paths: "DIR/n.ipynb", content: "x = 1", detail: "cell_id: c"}},
+			shown{summary: "edit DIR/n.ipynb", paths: "DIR/n.ipynb", content: "x = 1", detail: "cell_id: c"}},
 		{"apply_patch", fmt.Sprintf(`{"command":%q}`, patch),
-			shown{summary: "Change 2 files: edit a.txt, delete /etc/hosts", paths: "DIR/a.txt " + filepath.Dir(dir) + "/b.txt /etc/hosts", content: patch}},
-		{"apply_patch", `{"command":"*** Add File: a.txt\n+x"}`, shown{summary: "Overwrite a.txt", paths: "DIR/a.txt", content: "*** Add File: a.txt\n+x"}},
+			shown{summary: "change_files item_edit DIR/a.txt item_delete /etc/hosts", paths: "DIR/a.txt " + filepath.Dir(dir) + "/b.txt /etc/hosts", content: patch}},
+		{"apply_patch", `{"command":"*** Add File: a.txt\n+x"}`, shown{summary: "overwrite DIR/a.txt", paths: "DIR/a.txt", content: "*** Add File: a.txt\n+x"}},
 		{"Write", `{"file_path":"run.sh","content":"@@ -1 +0,0 @@\n-x; rm -r y\n"}`,
-			shown{summary: "Create run.sh", paths: "DIR/run.sh", content: "--- /dev/null\n+++ DIR/run.sh\n@@ -0,0 +1,2 @@\n+@@ -1 +0,0 @@\n+-x; rm -r y\n"}},
-		{"Read", `{"file_path":"/no/secret"}`, shown{summary: "Read /no/secret", paths: "/no/secret"}},
-		{"WebFetch", `{"url":"https://example.com","prompt":"p"}`, shown{summary: "Use WebFetch: https://example.com", detail: "prompt: p\nurl: https://example.com"}},
-		{"mcp__db__run", `{"command":"ls","path":"x","id":12345678901234567890}`, shown{summary: "Use mcp__db__run", detail: "command: ls\nid: 12345678901234567890\npath: x"}},
+			shown{summary: "create DIR/run.sh", paths: "DIR/run.sh", content: "--- /dev/null\n+++ DIR/run.sh\n@@ -0,0 +1,2 @@\n+@@ -1 +0,0 @@\n+-x; rm -r y\n"}},
+		{"Read", `{"file_path":"/no/secret"}`, shown{summary: "read /no/secret", paths: "/no/secret"}},
+		{"WebFetch", `{"url":"https://example.com","prompt":"p"}`, shown{summary: "use https://example.com", detail: "prompt: p\nurl: https://example.com"}},
+		{"mcp__db__run", `{"command":"ls","path":"x","id":12345678901234567890}`, shown{summary: "use", detail: "command: ls\nid: 12345678901234567890\npath: x"}},
 	} {
 		r := translate(t, c.tool, c.input, dir)
 		anon := strings.NewReplacer(dir, "DIR").Replace
-		got := shown{r.Summary, r.Command, anon(r.Cwd), anon(strings.Join(r.Paths, " ")), anon(r.Content), detail(r)}
+		got := shown{anon(spelt(*r.Phrase)), r.Command, anon(r.Cwd), anon(strings.Join(r.Paths, " ")), anon(r.Content), detail(r), facts(r), r.Why}
 		if c.want.cwd == "" {
 			c.want.cwd = "DIR"
 		}
@@ -133,7 +152,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 			if !strings.HasPrefix(pictured(text), pictured(request.Content)) || utf8.RuneCountInString(request.Content) < utf8.RuneCountInString(text)-1 {
 				t.Errorf("%s of %s shows neither a diff nor the new text", how, name)
 			}
-			if change.Verb != Create && !strings.Contains(detail(request), "left out") {
+			if change.Verb != Create && !strings.Contains(facts(request), "new_text_only") {
 				t.Errorf("%s of %s leaves the old text out without saying so", how, name)
 			}
 		}
@@ -146,12 +165,12 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 func TestLongArgumentsMoveToTheContent(t *testing.T) {
 	long := strings.Repeat("x", wire.MaxDetail) + "END"
 	request := translate(t, "mcp__db__run", `{"a":"`+long+`","b":"`+long+`"}`, "/")
-	if request.Detail != nil || request.Content != "a: (shown as the content)\nb: "+long+"\n\n"+long {
+	if request.Detail != nil || request.Content != "b: "+long+"\n\n"+long {
 		t.Errorf("%d bytes of detail and %d of content", len(request.Detail), len(request.Content))
 	}
 	file := strings.Repeat("abc\n", 1<<18)
 	request = translate(t, "mcp__fs__write", fmt.Sprintf(`{"path":"p","text":%q}`, file), "/")
-	if !fits(request) || request.Content != file || detail(request) != "path: p\ntext: (shown as the content)" {
+	if !fits(request) || request.Content != file || detail(request) != "path: p" || facts(request) != "shown_as_content text" {
 		t.Errorf("a file of 1 MiB gives %d bytes of content and the detail %.100q", len(request.Content), detail(request))
 	}
 }
@@ -173,12 +192,6 @@ func TestLinksAreFollowed(t *testing.T) {
 	}
 	if got := translate(t, "Write", `{"file_path":"loop","content":""}`, dir).Paths; got[0] != dir+"/loop" {
 		t.Errorf("a loop of links gives %q", got)
-	}
-}
-
-func TestHeadlineCutsBetweenWords(t *testing.T) {
-	if got := Headline("curl -H " + strings.Repeat("k", 200)); got != "curl -H …" {
-		t.Errorf("got %q", got)
 	}
 }
 
@@ -237,7 +250,7 @@ func TestAReplacementInALargeFileShowsItsTwoTexts(t *testing.T) {
 			t.Fatal(err)
 		}
 		request, err := ToolCall("Edit", Fields{"file_path": wire.Text(path), "old_string": wire.Text("oldName"), "new_string": wire.Text("newName")}, "/")
-		if err != nil || !strings.Contains(request.Content, "-oldName\n+newName") || !strings.Contains(string(request.Detail), fmt.Sprint(strings.Count(text, "oldName"))) {
+		if err != nil || !strings.Contains(request.Content, "-oldName\n+newName") || request.Facts[0].Count != strings.Count(text, "oldName") {
 			t.Errorf("%.200q, %s, %v", request.Content, request.Detail, err)
 		}
 	}

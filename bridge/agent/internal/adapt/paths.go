@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/internal/links"
+	"github.com/mayi/mayi/bridge/agent/internal/links"
 	"github.com/mayi/mayi/bridge/wire"
 )
 

@@ -2,9 +2,12 @@ package adapt
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -16,11 +19,11 @@ func Report(message, cwd string) wire.Request {
 	message = strings.TrimSpace(message)
 	if len(message) > 2*reportEnds {
 		_, end, _ := strings.Cut(message[len(message)-reportEnds:], "\n")
-		message = startOf(message, reportEnds/4) + "\n\n…\n\n" + end
+		message = display.Shorten(message, reportEnds/4) + "\n\n…\n\n" + end
 	}
 	request := wire.Request{Summary: title(message), Kind: wire.KindReport, Cwd: cwd, Content: message}
 	if request.Summary == "" {
-		request.Summary = Say(CodeEndedSilently, "")
+		request.Phrase = Say("summary.ended_silently", "")
 	}
 	return request
 }
@@ -28,14 +31,24 @@ func Report(message, cwd string) wire.Request {
 // Failure reports that an agent ended in an error, after it had said lastWords.
 func Failure(cause error, lastWords, cwd string) wire.Request {
 	request := Report(lastWords, cwd)
-	request.Summary = Say(CodeFailed, Headline(cause.Error()))
+	request.Summary, request.Phrase = "", Say("summary.failed", cause.Error())
 	if exit, exited := errors.AsType[*exec.ExitError](cause); exited { // the words around it only say again that it failed
-		request.Summary = Say(CodeFailed, exit.Error())
+		request.Phrase = Exited("summary.agent_exited", "", exit.ProcessState)
 	}
-	if Headline(cause.Error()) != cause.Error() {
+	if display.Headline(cause.Error()) != cause.Error() {
 		request.Detail = wire.Text(shortened(cause.Error()))
 	}
 	return request
+}
+
+// Exited is a phrase whose one item says how a process ended.
+func Exited(code, text string, state *os.ProcessState) *wire.Phrase {
+	phrase := Say(code, text)
+	phrase.Items = []wire.Phrase{{Code: "summary.item_exit_status", Count: state.ExitCode()}}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		phrase.Items[0] = wire.Phrase{Code: "summary.item_signal", Text: status.Signal().String()}
+	}
+	return phrase
 }
 
 // Instruction is the reply to a report. It is empty if the agent is to end.
@@ -51,7 +64,7 @@ func title(markdown string) string {
 	for line := range strings.Lines(markdown) {
 		words := strings.TrimSpace(strings.ReplaceAll(strings.TrimLeft(line, "#>-*= \t"), "**", ""))
 		if words != "" && !strings.HasPrefix(words, "```") {
-			return Headline(words)
+			return display.Headline(words)
 		}
 	}
 	return ""

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
-
-// headlineLength suits a mail's subject.
-const headlineLength = 100
 
 // contextLength bounds a goal or a reason. Every call of a session stores its own copy.
 const contextLength = 2_000
@@ -40,36 +37,7 @@ func encodesWithin(text string, room int) bool {
 	return encoder.Encode(text) == nil && encoded.Len() <= room
 }
 
-func shortened(text string) string {
-	text = strings.TrimSpace(text)
-	if utf8.RuneCountInString(text) > contextLength {
-		return startOf(text, contextLength) + " …"
-	}
-	return text
-}
-
-// startOf cuts between words if it can: half a credential would escape the mail's masking.
-func startOf(text string, length int) string {
-	if utf8.RuneCountInString(text) <= length {
-		return text
-	}
-	start := string([]rune(text[:min(len(text), length*utf8.UTFMax)])[:length])
-	if space := strings.LastIndexFunc(start, unicode.IsSpace); space > 0 {
-		return start[:space]
-	}
-	return start
-}
-
-// Headline is the start of text, on one line. An ellipsis marks a cut.
-func Headline(text string) string {
-	text = strings.TrimSpace(text)
-	line, _, _ := strings.Cut(text, "\n")
-	line = startOf(line, headlineLength)
-	if line == text {
-		return text
-	}
-	return strings.TrimSpace(line) + " …"
-}
+func shortened(text string) string { return display.Shorten(strings.TrimSpace(text), contextLength) }
 
 // Question makes a summary of a question. If it is too long for that, whole is the question, to be shown beside it.
 func Question(text string) (summary, whole string) {
@@ -77,7 +45,7 @@ func Question(text string) (summary, whole string) {
 	if utf8.RuneCountInString(text) <= wire.MaxSummary {
 		return text, ""
 	}
-	return Headline(text), text
+	return display.Headline(text), text
 }
 
 // Explain adds to the request's detail. Text that is too long for that goes in

@@ -27,6 +27,15 @@ func (f Fields) Take(name string) (string, bool) {
 	return text, ok
 }
 
+// takeSwitch removes and returns a boolean. Anything else stays, to be shown.
+func (f Fields) takeSwitch(name string) bool {
+	value := string(f[name])
+	if value == "true" || value == "false" {
+		delete(f, name)
+	}
+	return value == "true"
+}
+
 // Drop removes fields that would tell a person nothing.
 func (f Fields) Drop(names ...string) {
 	for _, name := range names {

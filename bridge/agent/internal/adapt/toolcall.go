@@ -44,7 +44,7 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 		return wire.Request{}, fmt.Errorf("the call to %s cannot be shown: %w", tool, err)
 	}
 	request.Tool, request.Arguments = tool, input.JSON()
-	request.Why, _ = input.text("description")
+	request = WithArguments(request, rest)
 	if request.Command == "" {
 		request = WithClimbs(request, spelledIn(input)...)
 	}
@@ -72,25 +72,21 @@ func ForeignCall(tool string, input Fields, cwd string) wire.Request {
 }
 
 func unknownCall(tool string, input Fields, cwd string) wire.Request {
-	summary := Say(CodeUse, tool)
-	for _, telling := range []string{"url", "query"} {
-		if text, ok := input.text(telling); ok {
-			summary += ": " + Headline(text)
-			break
-		}
-	}
-	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: tool, Cwd: cwd, Arguments: input.JSON()}
+	url, _ := input.text("url")
+	query, _ := input.text("query")
+	request := wire.Request{Phrase: Say("summary.use", cmp.Or(url, query)), Kind: wire.KindElicitation, Tool: tool, Cwd: cwd, Arguments: input.JSON()}
 	// A long text is usually a file's. By itself, with no name or indentation, it has the whole of the content's room.
 	if name, text := input.longest(); utf8.RuneCountInString(text) > wire.MaxDetail {
-		input = maps.Clone(input)
-		input[name], request.Content = wire.Text(shownAsContent), text
+		input, request.Content = maps.Clone(input), text
+		input.Drop(name)
+		request = Note(request, "fact.shown_as_content", name)
 	}
 	return Explain(request, input.String())
 }
 
 // Command asks to run a shell command in a folder.
 func Command(command, cwd string) wire.Request {
-	return wire.Request{Summary: Say(CodeRun, Headline(command)), Kind: wire.KindCommand, Command: command, Cwd: cwd}
+	return wire.Request{Phrase: Say("summary.run", ""), Kind: wire.KindCommand, Command: command, Cwd: cwd}
 }
 
 func shellCall(input Fields, cwd string) (wire.Request, error) {
@@ -101,7 +97,7 @@ func shellCall(input Fields, cwd string) (wire.Request, error) {
 	if dir, ok := input.Take("dir_path"); ok {
 		cwd = Absolute(cwd, dir)
 	}
-	return Explain(Command(command, cwd), input.String()), nil
+	return Command(command, cwd), nil
 }
 
 func writeCall(input Fields, cwd string) (wire.Request, error) {
@@ -110,7 +106,7 @@ func writeCall(input Fields, cwd string) (wire.Request, error) {
 	if path == "" || !ok {
 		return wire.Request{}, errors.New("it needs file_path and content")
 	}
-	return FileChanges(cwd, []Change{Write(Absolute(cwd, path), text)}, input.String()), nil
+	return FileChanges(cwd, []Change{Write(Absolute(cwd, path), text)}), nil
 }
 
 func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
@@ -120,7 +116,7 @@ func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	if path == "" || !hasBefore || !hasAfter {
 		return wire.Request{}, errors.New("it needs file_path, old_string and new_string")
 	}
-	return FileChanges(cwd, []Change{edit(tool, Absolute(cwd, path), before, after)}, input.String()), nil
+	return FileChanges(cwd, []Change{edit(tool, Absolute(cwd, path), before, after)}), nil
 }
 
 func notebookCall(input Fields, cwd string) (wire.Request, error) {
@@ -129,7 +125,7 @@ func notebookCall(input Fields, cwd string) (wire.Request, error) {
 		return wire.Request{}, errors.New("it has no notebook_path")
 	}
 	source, _ := input.Take("new_source")
-	return FileChanges(cwd, []Change{{Verb: Edit, Path: Absolute(cwd, path), Text: source}}, input.String()), nil
+	return FileChanges(cwd, []Change{{Verb: Edit, Path: Absolute(cwd, path), Text: source}}), nil
 }
 
 func readCall(input Fields, cwd string) wire.Request {
@@ -139,12 +135,12 @@ func readCall(input Fields, cwd string) wire.Request {
 			named = append(named, Absolute(cwd, path))
 		}
 	}
-	request := wire.Request{Summary: Say(CodeSearch, ""), Kind: wire.KindElicitation, Cwd: cwd}
+	request := wire.Request{Phrase: Say("summary.search", ""), Kind: wire.KindElicitation, Cwd: cwd}
 	if input.Has("pattern") {
 		request.Kind = wire.KindPermissions // a search reaches past its path, and no rule allows this kind by its paths
 	}
 	if len(named) > 0 {
-		request.Summary, request.Paths = Say(CodeRead, shortPath(cwd, named[0])), withLinkTargets(cwd, named)
+		request.Phrase, request.Paths = &wire.Phrase{Code: "summary.read", Text: named[0]}, withLinkTargets(cwd, named)
 	}
-	return Explain(request, input.String())
+	return request
 }

@@ -26,7 +26,7 @@ func patchCall(input Fields, cwd string) (wire.Request, error) {
 	if len(changes) == 0 {
 		return wire.Request{}, errors.New("its patch names no file")
 	}
-	return showChanges(cwd, changes, patch, []string{input.String()}), nil
+	return showChanges(cwd, changes, patch), nil
 }
 
 // Unanchored is for a patch whose relative paths need not start at the request's folder.
@@ -35,8 +35,8 @@ func Unanchored(request wire.Request, input Fields) wire.Request {
 	patch, _ := input.text("command")
 	for _, path := range spelled(patch) {
 		if !filepath.IsAbs(path) {
-			request.Paths = append(request.Paths, Say(CodeInAnyFolder, filepath.Clean("/"+path)))
-			return Explain(request, Say(CodeUnknownStart, ""))
+			request.Paths = append(request.Paths, wire.AnyFolder+filepath.Clean("/"+path))
+			return Warn(request, "fact.unknown_start", "")
 		}
 	}
 	return request

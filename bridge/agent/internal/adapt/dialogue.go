@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -40,7 +41,7 @@ func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, 
 
 // Plan asks for leave to carry out a plan, which is Markdown.
 func Plan(plan, cwd string) wire.Request {
-	return wire.Request{Summary: Say(CodePlan, title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
+	return wire.Request{Phrase: Say("summary.plan", title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
 }
 
 // Choice is one of the answers that a question offers.
@@ -65,7 +66,7 @@ func QuestionWith(text string, choices []Choice, cwd string) wire.Request {
 			lines = append(lines, strings.TrimSuffix(choice.Label+": "+choice.Description, ": "))
 		}
 	}
-	request.Detail = wire.Text(startOf(strings.TrimSpace(strings.Join(lines, "\n")), wire.MaxDetail/2)) // JSON's escapes count too
+	request.Detail = wire.Text(display.Shorten(strings.TrimSpace(strings.Join(lines, "\n")), wire.MaxDetail/2)) // JSON's escapes count too
 	return request
 }
 
