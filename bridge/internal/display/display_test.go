@@ -19,6 +19,10 @@ var shownAs = [][2]string{
 	{"a\u202eb\u200bc\u2066", `a⟦\u202e⟧b⟦\u200b⟧c⟦\u2066⟧`},
 	{"\x1b[2J\r\x00\x7f\u0085\u2028", `⟦\x1b⟧[2J⟦\r⟧⟦\x00⟧⟦\x7f⟧⟦\u0085⟧⟦\u2028⟧`},
 	{"rm\u00a0x\u3164\u2800\U000e0041a\ufe0f", `rm⟦\u00a0⟧x⟦\u3164⟧⟦\u2800⟧⟦\U000e0041⟧a⟦\ufe0f⟧`},
+	{"git push https://g\u0456thub.com/a", `git push https://g⟦\u0456⟧thub.com/a`},
+	{"curl \u043e\u0440.com x.\u0441\u043e", `curl ⟦\u043e⟧⟦\u0440⟧.com x.⟦\u0441⟧⟦\u043e⟧`},
+	{`echo "\nПривет, а где сор?" > отчёт.md; 5μs Δt 用ο和beta`, `echo "\nПривет, а где сор?" > отчёт.md; 5μs Δt 用ο和beta`},
+	{"echo 好\u3000#; rm x", `echo 好⟦\u3000⟧#; rm x`},
 	{"bad\xff", `bad⟦\xff⟧`},
 	{"e\u0301\u0301\u0301\u0301\u0301", "e\u0301\u0301\u0301\u0301" + `⟦\u0301⟧`},
 	{"⟦9·masked⟧ ↳", `⟦\u27e6⟧9·masked⟦\u27e7⟧ ⟦\u21b3⟧`},
@@ -135,6 +139,14 @@ func TestOnlyAPairOfLinesIsAFileHeader(t *testing.T) {
 	for i, want := range []Change{Heading, Heading, Heading, Removed, "", Added} {
 		if got := ChangeAt(lines, i); got != want {
 			t.Errorf("%q is %q, not %q", lines[i], got, want)
+		}
+	}
+}
+
+func TestChineseProseKeepsItsSpaces(t *testing.T) {
+	for text, want := range map[string]string{"\u3000\u3000已完成": "\u3000\u3000已完成", "rm\u3000x": `rm⟦\u3000⟧x`} {
+		if got := Prose(text); got != want {
+			t.Errorf("%q is shown as %q", text, got)
 		}
 	}
 }

@@ -24,7 +24,7 @@ const (
 )
 
 // Text masks credentials, defuses what looks like a reply token, and turns
-// characters that cannot be seen into escapes. Line breaks and tabs stay.
+// characters that cannot be seen, or that pass for others, into escapes. Line breaks and tabs stay.
 func Text(text string) string {
 	var out strings.Builder
 	shown := 0
@@ -35,6 +35,14 @@ func Text(text string) string {
 	}
 	out.WriteString(escape(text[shown:]))
 	return token.Defuse(out.String(), mark("-"))
+}
+
+// Prose is Text for what no program will run. Chinese is written with full-width spaces, so there they stay.
+func Prose(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		return Text(text)
+	}
+	return strings.ReplaceAll(Text(text), mark(`\u3000`), "\u3000")
 }
 
 // Line is Text for a value that must stay on one line.
@@ -70,7 +78,7 @@ func Pieces(shown string) iter.Seq2[string, bool] {
 func escape(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	previous, combining := rune(0), 0
+	whole, previous, combining, inDisguise := text, rune(0), 0, false
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		char, rest := text[:size], text[size:]
@@ -78,13 +86,16 @@ func escape(text string) string {
 		if !unicode.IsMark(r) {
 			combining = 0
 		}
+		if isAlphabetic(r) && !isAlphabetic(previous) {
+			inDisguise = disguised(whole, len(whole)-len(text))
+		}
 		switch {
 		case (r == ' ' || r == '\t') && previous == '\\' && blankToLineEnd(rest):
 			// Unseen, this blank would make the next line look like part of the same command.
 			out.WriteString(mark(`\x` + strconv.FormatInt(int64(r)+0x100, 16)[1:]))
 		case r == '\ufe0f' && unicode.Is(unicode.So, previous):
 			out.WriteString(char) // only chooses the coloured form of an emoji
-		case unseen(r) || combining > maxCombining || (r == utf8.RuneError && size == 1):
+		case unseen(r) || combining > maxCombining || (r == utf8.RuneError && size == 1) || inDisguise && strings.ContainsRune(lookAlikes, r):
 			out.WriteString(mark(strings.Trim(strconv.QuoteToASCII(char), `"`)))
 		default:
 			out.WriteString(char)
