@@ -1,6 +1,7 @@
 package leader
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -13,6 +14,9 @@ const (
 	lastReads   = 2 * time.Second
 	lastReadGap = 500 * time.Millisecond
 )
+
+// A clock that has leapt forward by more than doubtedLeap may be wrong, and what is pruned is gone. So pruning waits for doubtFor.
+const doubtedLeap, doubtFor = 7 * 24 * time.Hour, 24 * time.Hour
 
 // Schedule is the part of the service that Deadlines drives.
 type Schedule interface {
@@ -69,6 +73,9 @@ func (d *Deadlines) Tick(ctx context.Context) (more bool, err error) {
 	if outlook.Pending && !wasPending || outlook.Soon && now.Sub(d.readAt).Abs() >= lastReadGap {
 		d.readAt = now
 		d.Inbox.ReadNow()
+	}
+	if before := cmp.Or(d.lastSeen, outlook.LastEntryAt, now); now.Sub(before) > doubtedLeap {
+		d.pruneAt = now.Add(min(doubtFor, d.Schedule.Config().Store.Retention))
 	}
 	chores := service.Chores{LastSeen: d.lastSeen, InboxDown: d.Inbox.Down(), Prune: !now.Before(d.pruneAt) || service.SteppedBack(d.lastSeen, now)}
 	if outlook.Due || chores.Prune || chores.InboxDown && !outlook.InboxDown {

@@ -54,6 +54,9 @@ func TestATickWritesAndReadsOnlyWhenItMust(t *testing.T) {
 		{"the inbox fails", time.Second, service.Outlook{}, true, 0, 1},
 		{"which is known", time.Second, service.Outlook{InboxDown: true}, true, 0, 0},
 		{"the clock steps back", -time.Hour, service.Outlook{}, false, 0, 1},
+		{"it leaps a year, which may be wrong", 365 * 24 * time.Hour, service.Outlook{}, false, 0, 0},
+		{"still in doubt", 23 * time.Hour, service.Outlook{}, false, 0, 0},
+		{"it has held for a day", time.Hour, service.Outlook{}, false, 0, 1},
 	} {
 		now = now.Add(c.after)
 		s.outlook, s.down, s.reads, s.rounds = c.outlook, c.down, 0, 0
@@ -61,5 +64,12 @@ func TestATickWritesAndReadsOnlyWhenItMust(t *testing.T) {
 		if _, err := deadlines.Tick(t.Context()); err != nil || s.reads != c.reads || s.rounds != c.rounds {
 			t.Errorf("%s: %d reads, %d rounds, %v", c.name, s.reads, s.rounds, err)
 		}
+	}
+}
+
+func TestADaemonThatStartsFarInTheFuturePrunesNothing(t *testing.T) {
+	s := &stage{outlook: service.Outlook{Now: time.Now().AddDate(1, 0, 0), LastEntryAt: time.Now()}}
+	if _, err := (&Deadlines{Schedule: s, Inbox: s}).Tick(t.Context()); err != nil || s.rounds != 0 {
+		t.Errorf("%d rounds, %v", s.rounds, err)
 	}
 }

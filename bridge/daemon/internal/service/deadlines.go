@@ -39,8 +39,8 @@ func (s *Service) Lead(clock *uptime.Clock) { s.uptime.Store(clock) }
 
 // Outlook is what is about to fall due.
 type Outlook struct {
-	// Now is the store's time.
-	Now time.Time
+	// Now is the store's time, and LastEntryAt that of its newest audit entry.
+	Now, LastEntryAt time.Time
 	// Pending is set if any request waits, Soon if one falls due within the time asked about, and Due if anything has.
 	Pending, Soon, Due bool
 	InboxDown          bool
@@ -49,7 +49,7 @@ type Outlook struct {
 // Outlook only reads, so that an idle daemon takes no write lock.
 func (s *Service) Outlook(ctx context.Context, within time.Duration) (o Outlook, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		o = Outlook{Now: tx.Now(), Pending: tx.Totals().Pending > 0, InboxDown: tx.MailHealth().InboxDown}
+		o = Outlook{Now: tx.Now(), LastEntryAt: tx.Totals().LastEntryAt, Pending: tx.Totals().Pending > 0, InboxDown: tx.MailHealth().InboxDown}
 		o.Soon = o.Pending && len(tx.Due(o.Now.Add(within), 1)) > 0
 		o.Due = o.Soon && len(tx.Due(o.Now, 1)) > 0 || len(tx.GrantsExpired(o.Now, 1)) > 0
 		return nil
