@@ -30,6 +30,7 @@ const (
 	EventRevoked   Event = "revoked"
 	EventStopped   Event = "stopped"
 	EventResumed   Event = "resumed"
+	EventEnded     Event = "ended"
 	EventClock     Event = "clock"
 	EventPruned    Event = "pruned"
 )

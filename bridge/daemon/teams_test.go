@@ -156,7 +156,8 @@ func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
 	}
 	l.cfg.Approvers = []string{alice, bob}
 	l.restart()
-	l.want(a, wire.StatusDenied, wire.ViaPermanentFailure, "no longer an approver")
+	l.want(a, wire.StatusDenied, wire.ViaCancelled, "no longer an approver", "Ask again")
+	l.wantPending(l.ask(bash("s", "make")))
 }
 
 func TestRemovingAnApproverRevokesTheirGrantsAlone(t *testing.T) {
@@ -245,7 +246,7 @@ func TestWhoIsTakenOffAKeyNoLongerDecidesForIt(t *testing.T) {
 	l.cfg.Keys = slices.Clone(l.cfg.Keys)
 	l.cfg.Keys[len(l.cfg.Keys)-1].Approvers = &[]string{alice}
 	l.reload()
-	l.want(waiting, wire.StatusDenied, wire.ViaPermanentFailure)
+	l.want(waiting, wire.StatusDenied, wire.ViaCancelled)
 	l.wantPending(l.askAs("bobs", bash("s", "make")))
 }
 

@@ -104,6 +104,8 @@ func (s *Server) serve(x *exchange, r route) (err error) {
 	if err != nil {
 		return err
 	}
+	x.admit = func() error { return s.service.Admit(x.caller) }
+	defer func() { x.admit = nil }() // or the refusal itself could not be sent
 	x.budget = s.budgets.of(x.caller.Name())
 	if err := x.budget.enter(); err != nil {
 		return err

@@ -28,12 +28,24 @@ type exchange struct {
 	caller   auth.Caller
 	budget   *budget
 	reserved int64
+	// admit, if set, fails once the caller's key is removed. Nothing is sent after that, however long the call has been open.
+	admit func() error
 }
 
 func (x *exchange) ctx() context.Context { return x.r.Context() }
 
+func (x *exchange) admitted() error {
+	if x.admit == nil {
+		return nil
+	}
+	return x.admit()
+}
+
 // Write renews the write deadline, so a response may be long in coming, but a client may not stall it.
 func (x *exchange) Write(p []byte) (int, error) {
+	if err := x.admitted(); err != nil {
+		return 0, err
+	}
 	_ = x.control.SetWriteDeadline(time.Now().Add(writeWithin)) // fails only on a dead connection, as the write will
 	return x.w.Write(p)
 }
@@ -48,6 +60,9 @@ func (x *exchange) begin(status int, contentType string) {
 
 // reply sends a value as JSON. A client that has gone is no error.
 func reply[T any](x *exchange, status int, value T) error {
+	if err := x.admitted(); err != nil {
+		return err
+	}
 	x.begin(status, "application/json")
 	_ = json.NewEncoder(x).Encode(value)
 	return nil
@@ -167,10 +182,10 @@ func (x *exchange) body() ([]byte, error) {
 	return body, nil
 }
 
-// hold prepares for a long wait. Its context ends when the client leaves or the daemon drains.
+// hold prepares for a long wait. Its context ends when the client leaves, its key is removed, or the daemon drains.
 func (s *Server) hold(x *exchange, longest time.Duration) (context.Context, func()) {
 	x.release()
 	ctx, cancel := context.WithTimeout(x.ctx(), longest)
-	stop := context.AfterFunc(s.draining, cancel)
-	return ctx, func() { stop(); cancel() }
+	onDrain, onRemoval := context.AfterFunc(s.draining, cancel), context.AfterFunc(s.service.Admission(x.caller), cancel)
+	return ctx, func() { onDrain(); onRemoval(); cancel() }
 }

@@ -144,6 +144,11 @@ func (t *Transition) checkReach(receipt store.Receipt) {
 		t.Settle(outcome)
 	}
 	switch {
+	case able+reserves < r.Quorum && slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return v.Removed }):
+		// A new request goes to those whom the settings name now, so it may well fare better.
+		outcome := Cancelled(store.Cause{Code: "reason.approvers_changed", Because: causes})
+		outcome.Receipt = receipt
+		t.Settle(outcome)
 	case able+reserves+awayForNow < r.Quorum:
 		deny(wire.ViaPermanentFailure, "reason.unreachable", tooLarge, "reason.mail_too_large")
 	case able+reserves < r.Quorum:

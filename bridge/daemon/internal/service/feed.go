@@ -43,11 +43,8 @@ func (s *Service) Follow(ctx context.Context, caller auth.Caller, after *uint64)
 func (f *Feed) Position() uint64 { return f.last }
 
 // Next returns the next settled requests in commit order, without their actions;
-// none when it has caught up. It fails once the caller's key is removed.
+// none when it has caught up.
 func (f *Feed) Next(ctx context.Context) (settled []lifecycle.Snapshot, err error) {
-	if err := f.service.settings.Load().keys.Admit(f.caller); err != nil {
-		return nil, err
-	}
 	err = f.service.view(ctx, func(tx *transaction) error {
 		tx.SkipBodies()
 		for _, id := range tx.Outcomes(f.caller.Scope(), f.last, 64) {

@@ -33,10 +33,11 @@ type Options struct {
 
 // Service is safe for concurrent use. Its errors are *wire.Error, fit to show to the caller.
 type Service struct {
-	store     *store.Store
-	log       *slog.Logger
-	onOutcome func(lifecycle.Ending)
-	settings  atomic.Pointer[settings]
+	store      *store.Store
+	log        *slog.Logger
+	onOutcome  func(lifecycle.Ending)
+	settings   atomic.Pointer[settings]
+	admissions admissions
 	// readSlots holds a chan struct{} of maxReaders places under each key's name.
 	readSlots sync.Map
 	// writeFailed is set by a failed write, and cleared by a probe of the store.
@@ -52,6 +53,7 @@ type Service struct {
 func New(options Options) *Service {
 	s := &Service{store: options.Store, log: options.Log, onOutcome: options.OnOutcome}
 	s.settings.Store(newSettings(options.Config))
+	s.admissions.byCaller = map[auth.Caller]admission{}
 	return s
 }
 

@@ -61,7 +61,12 @@ func (s *Service) EndSession(ctx context.Context, caller auth.Caller, id string)
 	}
 	return s.updateAs(ctx, caller, func(tx *transaction) error {
 		tx.clearSession(caller.Name(), id, lifecycle.Cancelled(store.Cause{Code: "reason.session_ended"}), caller.Actor(), "cause.session_ended")
-		tx.editSession(caller.Name(), id, func(session *store.Session) { session.Ended = true })
+		tx.editSession(caller.Name(), id, func(session *store.Session) {
+			if !session.Ended {
+				tx.audit(store.Entry{Event: store.EventEnded, Actor: caller.Actor(), Key: session.Key, SessionID: id, ProjectID: session.ProjectID})
+			}
+			session.Ended = true
+		})
 		return nil
 	})
 }

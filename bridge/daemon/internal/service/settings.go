@@ -54,6 +54,7 @@ func (tx *transaction) outdated() bool {
 // hold: a request or a grant is held to them whenever it is next used.
 func (s *Service) Reload(ctx context.Context, cfg *config.Config) error {
 	s.settings.Store(newSettings(cfg))
+	s.endRemovedAdmissions()
 	return s.Reconcile(ctx)
 }
 

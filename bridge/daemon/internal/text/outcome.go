@@ -27,6 +27,7 @@ func (w Words) MailKind(kind store.MailKind) string { return w.Say("mail_kind." 
 // endings has, for a cause that an agent is told, what a person is told where the via alone would mislead.
 var endings = map[string]string{
 	"reason.no_approver":         "ended.no_approver",
+	"reason.approvers_changed":   "ended.approvers_changed",
 	"reason.login_refused":       "ended.login_refused",
 	"reason.unreachable":         "ended.unreachable",
 	"reason.mail_too_large":      "ended.too_large",
