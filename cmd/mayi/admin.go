@@ -1,11 +1,34 @@
 package main
 
 import (
+	"context"
 	"github.com/spf13/cobra"
+	"io"
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
+
+// adminCommand makes cmd call the daemon as an admin, and print the result as text or, with --json, as JSON.
+func adminCommand[T any](cmd *cobra.Command, call func(context.Context, *client.Client, []string) (T, error), text func(io.Writer, T) error) *cobra.Command {
+	var flags daemonFlags
+	flags.register(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		daemon, err := flags.admin(cmd)
+		if err != nil {
+			return err
+		}
+		result, err := call(cmd.Context(), daemon, args)
+		if err != nil {
+			return err
+		} else if *asJSON {
+			return printJSON(cmd.OutOrStdout(), result)
+		}
+		return text(cmd.OutOrStdout(), result)
+	}
+	return cmd
+}
 
 // admin returns a client for the commands that look at or decide the queue. With
 // no key given it takes the admin key beside the daemon's settings and, failing
@@ -29,7 +52,8 @@ func (f *daemonFlags) admin(cmd *cobra.Command) (*client.Client, error) {
 }
 
 // completePending offers the IDs of pending requests.
-func (f *daemonFlags) completePending(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+func completePending(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	f := daemonFlags{cmd.Flag("url").Value.String(), cmd.Flag("key-file").Value.String(), cmd.Flag("ca-file").Value.String()}
 	if daemon, err := f.admin(cmd); err == nil && len(args) == 0 {
 		page, _ := daemon.List(cmd.Context(), wire.Query{Status: wire.StatusPending}) // no daemon, no offers
 		for _, a := range page.Approvals {

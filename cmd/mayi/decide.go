@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"github.com/spf13/cobra"
+	"io"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -14,7 +17,7 @@ func approveCommand() *cobra.Command {
 		Example: `  mayi approve 0000000ck3v1m8qa
   mayi approve 0000000ck3v1m8qa --always --note "fine for this session"`,
 	})
-	cmd.Flags().BoolVar(&ruling.Always, "always", false, "also grant the tool for the rest of the session")
+	cmd.Flags().BoolVar(&ruling.Always, "always", false, "also allow the same for the rest of the session")
 	return cmd
 }
 
@@ -27,25 +30,13 @@ func denyCommand() *cobra.Command {
 }
 
 func decideCommand(ruling *wire.Ruling, cmd *cobra.Command) *cobra.Command {
-	var daemon daemonFlags
-	var asJSON bool
-	daemon.register(cmd)
 	cmd.Flags().StringVar(&ruling.Note, "note", "", "`text` for the agent")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), daemon.completePending
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		connection, err := daemon.admin(cmd)
-		if err != nil {
-			return err
-		}
-		approval, err := connection.Decide(cmd.Context(), args[0], *ruling)
-		if err != nil {
-			return err
-		}
-		if ruling.Always && !approval.Always {
+	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), completePending
+	return adminCommand(cmd, func(ctx context.Context, daemon *client.Client, args []string) (wire.Approval, error) {
+		approval, err := daemon.Decide(ctx, args[0], *ruling)
+		if err == nil && ruling.Always && !approval.Always {
 			cmd.PrintErrln("No grant was made: this request can be allowed only once.")
 		}
-		return printOutcome(cmd.OutOrStdout(), approval, asJSON)
-	}
-	return cmd
+		return approval, err
+	}, func(w io.Writer, approval wire.Approval) error { return printOutcome(w, approval, false) })
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -18,41 +20,25 @@ func grantsCommand() *cobra.Command {
 }
 
 func grantsListCommand() *cobra.Command {
-	var daemon daemonFlags
-	var asJSON bool
-	cmd := &cobra.Command{
+	return adminCommand(&cobra.Command{
 		Use:     "list",
 		Short:   "List the live grants",
 		Example: "  mayi grants list",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			grants, err := connection.Grants(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), wire.GrantList{Grants: grants})
-			}
-			return printGrants(cmd.OutOrStdout(), grants)
-		},
-	}
-	daemon.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.GrantList, error) {
+		grants, err := daemon.Grants(ctx)
+		return wire.GrantList{Grants: grants}, err
+	}, printGrants)
 }
 
-func printGrants(w io.Writer, grants []wire.Grant) error {
-	if len(grants) == 0 {
+func printGrants(w io.Writer, list wire.GrantList) error {
+	if len(list.Grants) == 0 {
 		_, err := fmt.Fprintln(w, "No grants.")
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tKEY\tSESSION\tCOVERS\tGRANTED BY\tTIME")
-	for _, g := range grants {
+	for _, g := range list.Grants {
 		covers := describeReach(g.Tool, g.Reach)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(cmp.Or(strings.Join(g.Grantors, ", "), g.GrantedBy)), timeLeft(g.ExpiresAt))
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,55 +11,41 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
 func listCommand() *cobra.Command {
-	var (
-		daemon      daemonFlags
-		query       wire.Query
-		status      string
-		all, asJSON bool
-	)
-	cmd := &cobra.Command{
+	query := wire.Query{NewestFirst: true}
+	var all bool
+	cmd := adminCommand(&cobra.Command{
 		Use:   "list",
 		Short: "List requests, newest first",
 		Example: `  mayi list --status pending
   mayi list --project shop --limit 200 --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if query.Limit < 1 {
-				return usageError(errors.New("--limit must be above zero"))
-			}
-			connection, err := daemon.admin(cmd)
+	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.Page, error) {
+		list := wire.Page{Approvals: []wire.Approval{}}
+		if query.Limit < 1 {
+			return list, usageError(errors.New("--limit must be above zero"))
+		}
+		for more := true; more; more = list.Next != "" && (all || query.Limit > 0) {
+			page, err := daemon.List(ctx, query)
 			if err != nil {
-				return err
+				return list, err
 			}
-			query.Status, query.NewestFirst = wire.Status(status), true
-			list := wire.Page{Approvals: []wire.Approval{}}
-			for more := true; more; more = list.Next != "" && (all || query.Limit > 0) {
-				page, err := connection.List(cmd.Context(), query)
-				if err != nil {
-					return err
-				}
-				list.Approvals, list.Next, query.Cursor = append(list.Approvals, page.Approvals...), page.Next, page.Next
-				query.Limit = max(query.Limit-len(page.Approvals), 0)
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), list)
-			}
-			return printList(cmd.OutOrStdout(), list)
-		},
-	}
-	daemon.register(cmd)
+			list.Approvals, list.Next, query.Cursor = append(list.Approvals, page.Approvals...), page.Next, page.Next
+			query.Limit = max(query.Limit-len(page.Approvals), 0)
+		}
+		return list, nil
+	}, printList)
 	flags := cmd.Flags()
-	flags.StringVar(&status, "status", "", "only pending, approved, denied, expired or answered ones")
+	flags.StringVar((*string)(&query.Status), "status", "", "only pending, approved, denied, expired or answered ones")
 	flags.StringVar(&query.ProjectID, "project", "", "only this project's")
 	flags.StringVar(&query.TaskID, "task", "", "only this task's")
 	flags.StringVar(&query.SessionID, "session", "", "only this session's")
 	flags.IntVar(&query.Limit, "limit", 50, "the most to list")
 	flags.BoolVar(&all, "all", false, "list them all")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	statuses := []string{"pending", "approved", "denied", "expired", "answered"}
 	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions(statuses, cobra.ShellCompDirectiveNoFileComp))
 	return cmd

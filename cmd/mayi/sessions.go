@@ -20,33 +20,17 @@ func sessionsCommand() *cobra.Command {
 }
 
 func sessionsListCommand() *cobra.Command {
-	var daemon daemonFlags
 	var query wire.SessionQuery
-	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := adminCommand(&cobra.Command{
 		Use:     "list",
 		Short:   "List sessions, the most recently seen first",
 		Example: "  mayi sessions list",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			page, err := connection.Sessions(cmd.Context(), query)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), page)
-			}
-			return printSessions(cmd.OutOrStdout(), page)
-		},
-	}
-	daemon.register(cmd)
+	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.SessionPage, error) {
+		return daemon.Sessions(ctx, query)
+	}, printSessions)
 	cmd.Flags().IntVar(&query.Limit, "limit", 0, "the most to list (default 100)")
 	cmd.Flags().StringVar(&query.Cursor, "cursor", "", "go on where an earlier list ended")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
@@ -68,32 +52,18 @@ func printSessions(w io.Writer, page wire.SessionPage) error {
 }
 
 func sessionActionCommand(name, short, done string, act func(*client.Client, context.Context, string, string) (wire.Session, error)) *cobra.Command {
-	var daemon daemonFlags
 	var key string
-	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := adminCommand(&cobra.Command{
 		Use:     name + " SESSION",
 		Short:   short,
 		Example: "  mayi sessions " + name + " 3f2b8c1e-5d47-4a90-b6e2-0c9a7d41f583",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			session, err := act(connection, cmd.Context(), key, args[0])
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), session)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), done)
-			return err
-		},
-	}
-	daemon.register(cmd)
+	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Session, error) {
+		return act(daemon, ctx, key, args[0])
+	}, func(w io.Writer, _ wire.Session) error {
+		_, err := fmt.Fprintln(w, done)
+		return err
+	})
 	cmd.Flags().StringVar(&key, "key", "", "the `name` of the session's key, if several keys have a session with that id")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

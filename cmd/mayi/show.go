@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,36 +10,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
 func showCommand() *cobra.Command {
-	var daemon daemonFlags
-	var asJSON bool
-	cmd := &cobra.Command{
+	return adminCommand(&cobra.Command{
 		Use:               "show ID",
 		Short:             "Show one request whole",
 		Example:           "  mayi show 0000000ck3v1m8qa",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: daemon.completePending,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			approval, err := connection.Get(cmd.Context(), args[0], 0)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), approval)
-			}
-			return printApproval(cmd.OutOrStdout(), approval)
-		},
-	}
-	daemon.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+		ValidArgsFunction: completePending,
+	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Approval, error) {
+		return daemon.Get(ctx, args[0], 0)
+	}, printApproval)
 }
 
 func printApproval(w io.Writer, a wire.Approval) error {

@@ -3,7 +3,6 @@ package history
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	"github.com/mayi/mayi/bridge/client"
@@ -13,26 +12,38 @@ import (
 	"github.com/mayi/mayi/grants"
 )
 
-// Calls yields the stored requests that rules judge, the oldest first. An error is the last thing that it yields.
-func Calls(ctx context.Context, daemon *client.Client) iter.Seq2[wire.Approval, error] {
-	return func(yield func(wire.Approval, error) bool) {
-		for query := (wire.Query{Limit: 500}); ; {
-			page, err := daemon.List(ctx, query)
-			if err != nil {
-				yield(wire.Approval{}, err)
-				return
+// eachCall visits the stored requests that rules judge, the oldest first.
+func eachCall(ctx context.Context, daemon *client.Client, visit func(wire.Approval)) error {
+	for query := (wire.Query{Limit: 500}); ; {
+		page, err := daemon.List(ctx, query)
+		for _, stored := range page.Approvals {
+			if stored.Kind != wire.KindUserInput && stored.Kind != wire.KindReport {
+				visit(stored)
 			}
-			for _, stored := range page.Approvals {
-				if stored.Kind != wire.KindUserInput && stored.Kind != wire.KindReport && !yield(stored, nil) {
-					return
-				}
-			}
-			if page.Next == "" {
-				return
-			}
-			query.Cursor = page.Next
 		}
+		if err != nil || page.Next == "" {
+			return err
+		}
+		query.Cursor = page.Next
 	}
+}
+
+// Trial is what other settings would have changed.
+type Trial struct {
+	Judged  int      `json:"judged"`
+	Changes []Change `json:"changes"`
+}
+
+// Try judges every stored request by other settings.
+func Try(ctx context.Context, daemon *client.Client, settings *config.Config) (Trial, error) {
+	trial := Trial{Changes: []Change{}}
+	err := eachCall(ctx, daemon, func(stored wire.Approval) {
+		trial.Judged++
+		if change, differs := compare(settings, stored); differs {
+			trial.Changes = append(trial.Changes, change)
+		}
+	})
+	return trial, err
 }
 
 // Fate is what rules and tiers make of a call. One that a grant covered counts as Asked: only a person's answer let it through.
@@ -57,8 +68,8 @@ type Change struct {
 	PersonRefused bool `json:"person_refused"`
 }
 
-// Compare judges a stored request by other settings, and reports whether its fate would change.
-func Compare(settings *config.Config, stored wire.Approval) (Change, bool) {
+// compare judges a stored request by other settings, and reports whether its fate would change.
+func compare(settings *config.Config, stored wire.Approval) (Change, bool) {
 	judged := judge(settings, stored)
 	change := Change{ID: stored.ID, Summary: stored.Summary, Was: Asked, Now: Asked, Rule: judged.RuleName, PersonRefused: personRefused(stored)}
 	switch {

@@ -2,12 +2,14 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -45,24 +47,24 @@ func (s Suggestion) rule() config.Rule {
 	return rule
 }
 
-// Adviser learns from requests which rules to suggest.
-type Adviser struct {
+// adviser learns from requests which rules to suggest.
+type adviser struct {
 	settings config.Config
 	found    map[[2]string]*Suggestion
 	refused  []wire.Approval
 }
 
-// NewAdviser suggests what the settings do not allow already.
-func NewAdviser(settings *config.Config) *Adviser {
-	a := &Adviser{settings: *settings, found: map[[2]string]*Suggestion{}}
+// Suggest returns rules for what people allowed at least so many times and the settings do not, the commonest first.
+func Suggest(ctx context.Context, daemon *client.Client, settings *config.Config, atLeast int) ([]Suggestion, error) {
+	a := &adviser{settings: *settings, found: map[[2]string]*Suggestion{}}
 	a.settings.Grants.Covers = config.CoversCommand // a suggestion reaches as far as a narrow "always" would
-	return a
+	err := eachCall(ctx, daemon, a.learn)
+	return a.suggestions(atLeast), err
 }
 
 var neverSuggested = config.SetOf(config.EffectIrreversible, config.EffectSecret, config.EffectControl)
 
-// Learn takes one stored request.
-func (a *Adviser) Learn(stored wire.Approval) {
+func (a *adviser) learn(stored wire.Approval) {
 	if stored.Status == wire.StatusDenied && (stored.Via == wire.ViaHuman || stored.Via == wire.ViaRule) {
 		a.refused = append(a.refused, stored)
 	}
@@ -93,7 +95,7 @@ func isPlain(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`*?[]{}|\"'$`, r) })
 }
 
-func (a *Adviser) count(name [2]string, reach store.Reach, judged grants.Judgement) {
+func (a *adviser) count(name [2]string, reach store.Reach, judged grants.Judgement) {
 	if a.found[name] == nil {
 		a.found[name] = &Suggestion{Command: name[0], Tool: name[1]}
 	}
@@ -109,8 +111,7 @@ func (a *Adviser) count(name [2]string, reach store.Reach, judged grants.Judgeme
 	}
 }
 
-// Suggestions returns the rules for what was allowed at least so many times, the commonest first.
-func (a *Adviser) Suggestions(atLeast int) []Suggestion {
+func (a *adviser) suggestions(atLeast int) []Suggestion {
 	list := []Suggestion{}
 	for suggestion := range maps.Values(a.found) {
 		if suggestion.Allowed >= atLeast && !a.touchesRefused(suggestion.rule()) {
@@ -124,7 +125,7 @@ func (a *Adviser) Suggestions(atLeast int) []Suggestion {
 }
 
 // touchesRefused tries the rule as a deny rule, which matches in any spelling and in any part of a call.
-func (a *Adviser) touchesRefused(rule config.Rule) bool {
+func (a *adviser) touchesRefused(rule config.Rule) bool {
 	rule.Action, rule.Effects = config.ActionDeny, nil
 	alone := &config.Config{Rules: []config.Rule{rule}}
 	return slices.ContainsFunc(a.refused, func(stored wire.Approval) bool {
