@@ -33,7 +33,7 @@ agent. Whatever goes wrong there lets the agent end.`,
 				return rejectHook(cmd, errors.New("it takes one argument: "+hostList()))
 			}
 			options.Host, options.Base, options.Connect, options.NoGoal = args[0], flags.base(), flags.agent, flags.withoutGoal()
-			return printReply(cmd, hook.Answer(cmd.Context(), hookInput(), options))
+			return printResponse(cmd, hook.Answer(cmd.Context(), hookInput(), options))
 		},
 	}
 	flags.register(cmd, install.DefaultTimeout)
@@ -51,7 +51,7 @@ func hostList() string {
 
 // rejectHook turns a mistake on the command line into a denial.
 func rejectHook(cmd *cobra.Command, mistake error) error {
-	return printReply(cmd, hook.Reject(cmd.Context(), hookInput(), cmd.Flags().Arg(0), mistake))
+	return printResponse(cmd, hook.Reject(cmd.Context(), hookInput(), cmd.Flags().Arg(0), mistake))
 }
 
 // hookInput does not wait for someone who has typed the command by hand.
@@ -62,15 +62,15 @@ func hookInput() io.Reader {
 	return os.Stdin
 }
 
-func printReply(cmd *cobra.Command, reply hook.Reply) error {
-	if reply.Stderr != "" {
-		cmd.PrintErrln(printable(reply.Stderr))
+func printResponse(cmd *cobra.Command, response hook.Response) error {
+	if response.Stderr != "" {
+		cmd.PrintErrln(printable(response.Stderr))
 	}
-	if _, err := cmd.OutOrStdout().Write(reply.Stdout); err != nil {
+	if _, err := cmd.OutOrStdout().Write(response.Stdout); err != nil {
 		return usageError(err) // its code, unlike 1, blocks the call
 	}
-	if reply.ExitCode != 0 {
-		return exitError{code: reply.ExitCode}
+	if response.ExitCode != 0 {
+		return exitError{code: response.ExitCode}
 	}
 	return nil
 }

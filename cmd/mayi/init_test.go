@@ -33,7 +33,7 @@ func asNewUser(t *testing.T) newUser {
 
 func (u newUser) run(stdin string, args ...string) (string, error) {
 	var out strings.Builder
-	root := rootCommand(nil)
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&out)

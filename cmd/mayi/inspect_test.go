@@ -20,7 +20,7 @@ func runInspect(t *testing.T, stdin io.Reader, args ...string) (string, error) {
 	}
 	t.Setenv("MAYI_CONFIG", "")
 	var out strings.Builder
-	root := rootCommand(nil)
+	root := rootCommand()
 	root.SetArgs(append([]string{"inspect"}, args...))
 	root.SetIn(stdin)
 	root.SetOut(&out)

@@ -37,7 +37,7 @@ func usageError(cause error) error { return exitError{exitUsage, cause} }
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	root := rootCommand(os.Args[1:])
+	root := rootCommand()
 	// The process ends with the command. Letting go of the signals first would only delay each hook.
 	ctx, _ := signal.NotifyContext(context.Background(), endingSignals(root)...)
 

@@ -2,8 +2,7 @@ package main
 
 import "github.com/spf13/cobra"
 
-// rootCommand returns the commands that args could name.
-func rootCommand(args []string) *cobra.Command {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mayi",
 		Short: "Let an unattended agent ask a person for approval, by mail",
@@ -14,10 +13,6 @@ func rootCommand(args []string) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().String("config", "", "the daemon's settings `file` (default $MAYI_CONFIG, else mayi/mayi.toml in your config folder)")
-	if len(args) > 0 && args[0] == "hook" {
-		root.AddCommand(hookCommand()) // it runs before every tool call, and need not pay for the others
-		return root
-	}
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {

@@ -12,9 +12,9 @@ import (
 )
 
 // report mails the agent's last message, and continues the agent with the reply.
-func (in invocation) report(ctx context.Context) Reply {
+func (in invocation) report(ctx context.Context) Response {
 	if in.call.Paused {
-		return Reply{} // waiting here would hold up the work that is still to come
+		return Response{} // waiting here would hold up the work that is still to come
 	}
 	daemon, err := in.Connect()
 	if err != nil {
@@ -27,7 +27,7 @@ func (in invocation) report(ctx context.Context) Reply {
 	}
 	approval := in.asker(ctx, daemon)(adapt.Report(message, in.call.Cwd))
 	if instruction := adapt.Instruction(approval); instruction != "" {
-		return Reply{Stdout: hosts.Continue(instruction).Bytes()}
+		return Response{Stdout: hosts.Continue(instruction).Bytes()}
 	}
 	return in.refuse(approval)
 }
@@ -47,9 +47,9 @@ func withoutReported(ctx context.Context, daemon *client.Client, session, messag
 }
 
 // endSession ends the grants with the host's session. A session that the user named may span several runs, and stays.
-func (in invocation) endSession(ctx context.Context) Reply {
+func (in invocation) endSession(ctx context.Context) Response {
 	if in.Base.SessionID != "" || in.call.Session == "" {
-		return Reply{}
+		return Response{}
 	}
 	daemon, err := in.Connect()
 	if err != nil {
@@ -57,5 +57,5 @@ func (in invocation) endSession(ctx context.Context) Reply {
 	}
 	defer daemon.Close()
 	adapt.EndSession(ctx, daemon, in.call.Session)
-	return Reply{}
+	return Response{}
 }

@@ -10,10 +10,10 @@ import (
 )
 
 // gate decides on a tool call.
-func (in invocation) gate(ctx context.Context) Reply {
+func (in invocation) gate(ctx context.Context) Response {
 	readOnly := in.event.Role == hosts.BeforeTool && in.host.ReadOnly(in.call)
 	if readOnly && !in.JudgeReads {
-		return Reply{}
+		return Response{}
 	}
 	request, err := in.host.Request(in.call)
 	if err != nil { // a fault of the model's call, and none of the hook's set-up
@@ -37,15 +37,15 @@ func (in invocation) gate(ctx context.Context) Reply {
 	case !approval.Allowed:
 		return in.deny(approval)
 	case readOnly && approval.Via == wire.ViaTier:
-		return Reply{} // no rule speaks of it, so the host's own limits on reading stand
+		return Response{} // no rule speaks of it, so the host's own limits on reading stand
 	}
-	return Reply{Stdout: in.event.Answer(hosts.Verdict{Allow: true, Remark: adapt.Remark(approval), Input: input}).Bytes()}
+	return Response{Stdout: in.event.Answer(hosts.Verdict{Allow: true, Remark: adapt.Remark(approval), Input: input}).Bytes()}
 }
 
-func (in invocation) deny(approval wire.Approval) Reply {
+func (in invocation) deny(approval wire.Approval) Response {
 	if in.event.Role == hosts.WhenAsked && approval.Via == wire.ViaTransport && in.Base.SessionID == "" {
 		// The host then asks whoever is at its own prompt, and refuses if it has none.
-		return Reply{Stderr: "mayi has no opinion. " + approval.Reason}
+		return Response{Stderr: "mayi has no opinion. " + approval.Reason}
 	}
 	return in.refuse(approval)
 }

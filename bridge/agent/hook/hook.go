@@ -2,7 +2,7 @@
 // before a tool, at the end of a turn, and at the end of a session.
 //
 // Most hosts run the tool when a hook crashes, times out or prints a stray
-// line. So every way through this package ends in a whole Reply, in time.
+// line. So every way through this package ends in a whole Response, in time.
 package hook
 
 import (
@@ -51,8 +51,8 @@ type Options struct {
 	NoGoal bool
 }
 
-// Reply is what the process must print, and nothing else, and how it must exit.
-type Reply struct {
+// Response is what the process must print, and nothing else, and how it must exit.
+type Response struct {
 	Stdout   []byte
 	Stderr   string
 	ExitCode int
@@ -67,7 +67,7 @@ type invocation struct {
 }
 
 // Answer reads one call from stdin and decides it. When ctx ends, the request is withdrawn and the call denied.
-func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
+func Answer(ctx context.Context, stdin io.Reader, options Options) Response {
 	host, unknown := hosts.Named(options.Host)
 	call, err := readCall(ctx, stdin, host)
 	call.Event = cmp.Or(call.Event, options.Event)
@@ -79,7 +79,7 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
 	if err != nil {
 		return in.fail(err)
 	}
-	return in.inTime(ctx, func(ctx context.Context) Reply {
+	return in.inTime(ctx, func(ctx context.Context) Response {
 		switch in.event.Role {
 		case hosts.TurnEnd:
 			return in.report(ctx)
@@ -92,7 +92,7 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Reply {
 }
 
 // Reject denies the call on stdin because the hook itself was started wrongly.
-func Reject(ctx context.Context, stdin io.Reader, host string, cause error) Reply {
+func Reject(ctx context.Context, stdin io.Reader, host string, cause error) Response {
 	known, _ := hosts.Named(host)
 	call, _ := readCall(ctx, stdin, known)
 	return invocation{event: hosts.Guess(host, call.Event)}.fail(cause)
@@ -110,25 +110,25 @@ func (in *invocation) check() (err error) {
 	return err
 }
 
-func (in invocation) fail(cause error) Reply {
+func (in invocation) fail(cause error) Response {
 	return in.refuse(adapt.Refuse(fmt.Sprintf("Nobody was asked, because the hook failed: %v. Tell the user; `mayi doctor` checks the set-up.", cause)))
 }
 
 // refuse says no in three ways at once, because each of them alone is ignored by some host.
 // At the end of a turn it lets the agent end: there, a no would start another turn, and so on for ever.
-func (in invocation) refuse(approval wire.Approval) Reply {
+func (in invocation) refuse(approval wire.Approval) Response {
 	if !in.event.Role.Gates() {
-		return Reply{Stderr: "mayi has no instruction. " + approval.Reason}
+		return Response{Stderr: "mayi has no instruction. " + approval.Reason}
 	}
 	reason := "mayi denied this call. " + adapt.Refusal(approval)
-	return Reply{Stdout: in.event.Answer(hosts.Verdict{Reason: reason, Stop: approval.Stop}).Bytes(), Stderr: reason, ExitCode: exitDeny}
+	return Response{Stdout: in.event.Answer(hosts.Verdict{Reason: reason, Stop: approval.Stop}).Bytes(), Stderr: reason, ExitCode: exitDeny}
 }
 
 // inTime returns by the deadline whatever work does: it may panic, or hang on a dead file system.
-func (in invocation) inTime(ctx context.Context, work func(context.Context) Reply) Reply {
+func (in invocation) inTime(ctx context.Context, work func(context.Context) Response) Response {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.Base.TimeoutSeconds)*time.Second+overtime)
 	defer cancel()
-	done := make(chan Reply, 1)
+	done := make(chan Response, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -138,9 +138,9 @@ func (in invocation) inTime(ctx context.Context, work func(context.Context) Repl
 		done <- work(ctx)
 	}()
 	select {
-	case reply := <-done:
+	case response := <-done:
 		if ctx.Err() == nil {
-			return reply
+			return response
 		}
 	case <-ctx.Done():
 		select {

@@ -17,10 +17,10 @@ import (
 
 const aCall = `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`
 
-func wantDenial(t *testing.T, reply Reply, reason string) {
+func wantDenial(t *testing.T, response Response, reason string) {
 	t.Helper()
-	if reply.ExitCode != 2 || !strings.Contains(reply.Stderr, reason) || !strings.Contains(string(reply.Stdout), `"permissionDecision":"deny"`) {
-		t.Errorf("exit %d, stdout %s, stderr %s", reply.ExitCode, reply.Stdout, reply.Stderr)
+	if response.ExitCode != 2 || !strings.Contains(response.Stderr, reason) || !strings.Contains(string(response.Stdout), `"permissionDecision":"deny"`) {
+		t.Errorf("exit %d, stdout %s, stderr %s", response.ExitCode, response.Stdout, response.Stderr)
 	}
 }
 
@@ -57,9 +57,9 @@ func TestInputPastTheLimitDenies(t *testing.T) {
 
 func TestAnUnclearPathIsNotBlamedOnTheSetUp(t *testing.T) {
 	const write = `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"~/a","content":""}}`
-	reply := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude"})
-	if wantDenial(t, reply, "give the plain, absolute path"); strings.Contains(reply.Stderr, "doctor") {
-		t.Errorf("stderr %s", reply.Stderr)
+	response := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude"})
+	if wantDenial(t, response, "give the plain, absolute path"); strings.Contains(response.Stderr, "doctor") {
+		t.Errorf("stderr %s", response.Stderr)
 	}
 }
 
