@@ -6,6 +6,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -20,11 +21,14 @@ func (in invocation) gate(ctx context.Context) Response {
 		return in.deny(adapt.Refuse("Nobody was asked: " + err.Error()))
 	}
 	request.ReadOnly = readOnly
-	daemon, err := in.Connect()
-	if err != nil {
-		return in.fail(err)
+	var daemon *client.Client
+	if in.Ask == nil {
+		daemon, err = in.Connect()
+		if err != nil {
+			return in.fail(err)
+		}
+		defer daemon.Close()
 	}
-	defer daemon.Close()
 
 	var approval wire.Approval
 	var input json.RawMessage

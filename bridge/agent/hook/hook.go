@@ -6,6 +6,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -43,6 +44,8 @@ type Options struct {
 	Base wire.Request
 	// Connect is called only if the daemon has to be asked.
 	Connect func() (*client.Client, error)
+	// Ask is for a caller that holds the agent, and answers only its gates. It replaces Base, Connect and the hook's deadline.
+	Ask func(context.Context, wire.Request) wire.Approval
 	// Event is taken for the event if stdin names none, as when it cannot be read.
 	Event string
 	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
@@ -79,6 +82,9 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Response {
 	if err != nil {
 		return in.fail(err)
 	}
+	if in.Ask == nil && isHeld(call.Session) {
+		return Response{}
+	}
 	return in.inTime(ctx, func(ctx context.Context) Response {
 		switch in.event.Role {
 		case hosts.TurnEnd:
@@ -89,6 +95,13 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Response {
 			return in.gate(ctx)
 		}
 	})
+}
+
+// isHeld reports whether mayi itself drives this conversation, and so gates it without an installed hook.
+// An agent that it starts in turn inherits the variable, but has another id.
+func isHeld(session string) bool {
+	held, err := os.ReadFile(os.Getenv("MAYI_HELD"))
+	return err == nil && session != "" && string(bytes.TrimSpace(held)) == session
 }
 
 // Reject denies the call on stdin because the hook itself was started wrongly.
@@ -126,8 +139,11 @@ func (in invocation) refuse(approval wire.Approval) Response {
 
 // inTime returns by the deadline whatever work does: it may panic, or hang on a dead file system.
 func (in invocation) inTime(ctx context.Context, work func(context.Context) Response) Response {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.Base.TimeoutSeconds)*time.Second+overtime)
-	defer cancel()
+	if in.Ask == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(in.Base.TimeoutSeconds)*time.Second+overtime)
+		defer cancel()
+	}
 	done := make(chan Response, 1)
 	go func() {
 		defer func() {
@@ -174,6 +190,9 @@ func (in invocation) asker(ctx context.Context, daemon *client.Client) adapt.Ask
 		request.SessionID, request.Goal = in.call.Session, goal
 		request.Root = cmp.Or(os.Getenv(in.host.RootVariable), origin.Root(in.call.Cwd))
 		request.DropsNote = in.event.Role.Gates() && !in.event.CarriesRemark
+		if in.Ask != nil {
+			return in.Ask(ctx, request)
+		}
 		return adapt.Ask(ctx, daemon, in.Base, request)
 	}
 }

@@ -1,8 +1,12 @@
 package hook
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -69,4 +73,22 @@ func TestAServersToolNamedAsAPatchGetsNoPath(t *testing.T) {
 	if request, err := codex.Request(c); err != nil || len(request.Paths) > 0 {
 		t.Errorf("paths %q, error %v", request.Paths, err)
 	}
+}
+
+func TestAnInstalledHookStandsBackOnlyFromTheHeldConversation(t *testing.T) {
+	held := filepath.Join(t.TempDir(), "held")
+	if err := os.WriteFile(held, []byte("ours\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("MAYI_HELD", held)
+	answer := func(session string, options Options) Response {
+		return Answer(t.Context(), strings.NewReader(`{"session_id":"`+session+`",`+aCall[1:]), options)
+	}
+	installed := Options{Host: "claude", Connect: func() (*client.Client, error) { return nil, errors.New("it got this far") }}
+	if response := answer("ours", installed); response.Stdout != nil || response.ExitCode != 0 {
+		t.Errorf("the hook had an opinion: %+v", response)
+	}
+	wantDenial(t, answer("nested", installed), "it got this far")
+	holder := Options{Host: "claude", Ask: func(context.Context, wire.Request) wire.Approval { return wire.Approval{Reason: "the holder's no"} }}
+	wantDenial(t, answer("ours", holder), "the holder's no")
 }
