@@ -22,6 +22,7 @@ type Copied struct {
 // Copy fills an empty store with all that another holds, then reads the copy
 // back: every row must equal the source's, and the audit chain must verify.
 // It refuses a store on which a daemon runs, whose later changes would be left behind.
+// The source is then marked as a backup, since it will not know what is decided on the copy.
 func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 	err = from.alone(ctx, "source", func(ctx context.Context) error {
 		return to.alone(ctx, "target", func(ctx context.Context) error {
@@ -34,6 +35,10 @@ func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 	copied.Audit, err = to.verifyAudit(ctx)
 	if err != nil {
 		return Copied{}, fmt.Errorf("the copy equals the source, but its audit log does not verify: %w", err)
+	}
+	err = from.Update(ctx, func(t *Tx) error { t.put(kv.Values, kv.IsBackup, nil); return nil })
+	if err != nil {
+		return Copied{}, fmt.Errorf("the copy is whole, but the source could not be marked as a backup, so remove it: %w", err)
 	}
 	return copied, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"testing"
 	"time"
 
@@ -27,6 +28,8 @@ func TestCopyBetweenAnyTwo(t *testing.T) {
 			equal(from, "the chain goes on", must(to.verifyAudit(to.Context())).Entries, 257)
 			_, err = Copy(from.Context(), to.Store, from.Store)
 			wantError(from, err, "the target is not empty")
+			from.view(func(tx *Tx) { equal(from, "the source is a backup", tx.IsBackup(), true) })
+			from.update((*Tx).MarkRestored)
 		}
 		equal(from, "the source", rows(from.T, from.Store), all)
 	})
@@ -103,4 +106,25 @@ func TestABackupRestoresAsOfItsStart(t *testing.T) {
 		check(restored.Update(s.Context(), asking("next", nil)))
 		equal(s, "entries", must(restored.verifyAudit(s.Context())).Entries, 101)
 	})
+}
+
+func TestAnOlderFileThatIsPutBackIsABackup(t *testing.T) {
+	dir := t.TempDir()
+	run := func(name string) (wasBackup bool) {
+		s := must(OpenFile(dir, time.Now))
+		defer s.Close()
+		check(s.Update(t.Context(), func(tx *Tx) error {
+			wasBackup = tx.IsBackup()
+			tx.MarkRestored()
+			return asking(name, nil)(tx)
+		}))
+		return wasBackup
+	}
+	run("first")
+	old := must(os.ReadFile(dir + "/" + FileName))
+	equal(t, "at a restart", run("second"), false)
+	check(os.WriteFile(dir+"/"+FileName, old, 0o600))
+	equal(t, "put back, and at the restart after", []bool{run("third"), run("fourth")}, []bool{true, false})
+	check(os.Remove(dir + "/" + FileName))
+	equal(t, "a new file", run("fifth"), false)
 }

@@ -299,6 +299,7 @@ func TestCommitsAndListsCostFewRoundTrips(t *testing.T) {
 	link := newLink(t, newDatabase(t))
 	s := &Store{backend: must(postgres.Open(t.Context(), link.url))} // no listener shares the link
 	defer s.backend.Close()
+	s.migrated.Store(true)
 	together(s, asking("prepares the statements", nil))
 	before := link.exchanges.Load()
 	equal(t, "answers", together(s, asking("a", nil), asking("b", nil), asking("c", nil)), make([]error, 3))

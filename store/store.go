@@ -20,6 +20,9 @@ import (
 // FileName is the name of the bbolt file in the data folder.
 const FileName = "mayi.db"
 
+// LastCommitName is that of a note beside it, by which an older file that is put in its place is known for a backup.
+const LastCommitName = FileName + bolt.LastCommitSuffix
+
 var errClosed = errors.New("the store is closed")
 
 // Store is safe for concurrent use.

@@ -51,11 +51,15 @@ func TestMovingToPostgresAndBack(t *testing.T) {
 	}
 
 	rig.Answer(t, onFile.Mail, rig.Alice, "outlives two moves", "yes")
-	for _, d := range []*rig.Daemon{third, restored} {
-		d.Up()
-		wantSettledOn(t, d, id, wire.StatusApproved)
-		wantOutcome(t, ask(t, d, "on a file again", scope...), 0, wire.ViaGrant)
-		wantResult(t, d.Admin("audit", "verify"), 0, "whole")
+	third.Up()
+	wantSettledOn(t, third, id, wire.StatusApproved)
+	wantOutcome(t, ask(t, third, "on a file again", scope...), 0, wire.ViaGrant)
+	wantResult(t, third.Admin("audit", "verify"), 0, "whole")
+
+	for _, leftBehind := range []*rig.Daemon{first, second, restored} {
+		leftBehind.Up()
+		wantSettledOn(t, leftBehind, id, wire.StatusDenied)
+		wantResult(t, leftBehind.Admin("audit", "export"), 0, `"event":"restored"`, `"event":"revoked"`)
 	}
 }
 

@@ -49,7 +49,8 @@ func storeCopyCommand() *cobra.Command {
 		Short: "Copy all records into an empty store, and verify the copy",
 		Long: `Copy all records, and the mailbox's OAuth token, into an empty store. The copy is
 then compared with the source row by row, and its audit chain is verified. The
-source is not changed. Stop the daemons of both first.
+source then counts as a backup: a daemon that starts on it first ends its pending
+requests and grants. Stop the daemons of both first.
 
 FROM and TO are each one of:
   file          data_dir of the settings

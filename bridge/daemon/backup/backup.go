@@ -54,6 +54,8 @@ func Restore(ctx context.Context, backup io.Reader, dataDir string, language con
 	})
 	if errors.Is(err, fs.ErrExist) {
 		err = fmt.Errorf("%s already exists, and a restore never replaces it: stop the daemon, move that file aside, and restore again", contents.Path)
+	} else if err == nil {
+		_ = os.Remove(filepath.Join(dataDir, store.LastCommitName)) // with it, the daemon would only disarm the store again
 	}
 	return contents, err
 }

@@ -120,6 +120,9 @@ func (d *DB) Backup(ctx context.Context, w io.Writer) error {
 // Close waits for open transactions.
 func (d *DB) Close() error {
 	path := d.db.Path()
+	if path != "" {
+		d.noteLastCommit(path)
+	}
 	err := d.db.Close()
 	if err == nil && path != "" && !d.damaged.Load() {
 		markClean(path)

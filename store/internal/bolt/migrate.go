@@ -8,22 +8,12 @@ import (
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
-// migrate gives a file of an older format the tables of this one, and sets kv.Migrating.
-func migrate(db *bbolt.DB) error {
-	var format int
-	err := db.View(func(t *bbolt.Tx) (err error) {
-		format, err = storedFormat(t)
-		return err
-	})
-	if err != nil || format == kv.Format {
+// startMigration gives a file of an older format the tables of this one, and leaves the records to package store.
+func startMigration(t *bbolt.Tx) error {
+	if err := layOut(t); err != nil {
 		return err
 	}
-	return db.Update(func(t *bbolt.Tx) error {
-		if err := layOut(t); err != nil {
-			return err
-		}
-		return tx{bolt: t}.Put(kv.Values, kv.Migrating, []byte("{}"))
-	})
+	return tx{bolt: t}.Put(kv.Values, kv.Migrating, []byte("{}"))
 }
 
 // layOut adds the tables that are missing, and sets the format.

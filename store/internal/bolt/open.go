@@ -12,6 +12,8 @@ import (
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/mayi/mayi/store/internal/kv"
 )
 
 const (
@@ -46,14 +48,30 @@ func Open(path string, now func() time.Time) (*DB, error) {
 	if err := unmark(path); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if err := migrate(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("migrating the database %s: %w", path, err), db.Close())
-	}
 	d := &DB{db: db, now: now}
-	return d, db.View(func(t *bbolt.Tx) error {
+	if err := d.prepare(path); err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the database %s: %w", path, err), db.Close())
+	}
+	return d, nil
+}
+
+func (d *DB) prepare(path string) error {
+	var format int
+	err := d.db.View(func(t *bbolt.Tx) (err error) {
 		d.flushed.Store(int64(t.ID()))
-		return nil
+		format, err = storedFormat(t)
+		return err
 	})
+	if err == nil {
+		err = d.markIfPutBack(path)
+	}
+	if err == nil && format < kv.Format {
+		err = d.update(startMigration)
+	}
+	if err == nil {
+		d.noteLastCommit(path)
+	}
+	return err
 }
 
 func explain(path string, err error) error {
@@ -81,6 +99,7 @@ func create(path string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	_ = os.Remove(path + LastCommitSuffix) // it is of a file that has gone
 	scratch, err := os.CreateTemp(dir, ".new-*")
 	if err != nil {
 		return err

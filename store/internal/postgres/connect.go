@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +31,14 @@ func parseURL(url string) (*pgxpool.Config, error) {
 		return nil, errors.New("the PostgreSQL URL is ambiguous: " + advice)
 	}
 	config, err := pgxpool.ParseConfig(url)
+	if err == nil && isRemote(config.ConnConfig) && !strings.Contains(url, "sslmode=") && os.Getenv("PGSSLMODE") == "" {
+		// PostgreSQL's own default takes any server's word, and whoever can pose as the server can approve anything.
+		separator := "?"
+		if strings.Contains(url, "?") {
+			separator = "&"
+		}
+		config, err = pgxpool.ParseConfig(url + separator + "sslmode=verify-full")
+	}
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the PostgreSQL URL names a file that cannot be read: %w", file)
 	} else if err != nil {
@@ -44,6 +54,14 @@ func parseURL(url string) (*pgxpool.Config, error) {
 		conn.RuntimeParams["application_name"] = "mayi"
 	}
 	return config, nil
+}
+
+func isRemote(config *pgx.ConnConfig) bool {
+	remote := func(host string) bool {
+		network, _ := pgconn.NetworkAddress(host, 0)
+		return network != "unix" && host != "localhost" && !net.ParseIP(host).IsLoopback()
+	}
+	return remote(config.Host) || slices.ContainsFunc(config.Fallbacks, func(other *pgconn.FallbackConfig) bool { return remote(other.Host) })
 }
 
 // Every query walks a primary key. A plan made while a table was small must not outlive that.

@@ -16,3 +16,24 @@ func TestAPasswordIsNeverTakenForAnotherPartOfTheURL(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerOnAnotherHostIsAuthenticatedUnlessTheURLSaysOtherwise(t *testing.T) {
+	t.Setenv("PGSSLMODE", "")
+	for url, want := range map[string]bool{
+		"postgres://mayi@db.example.com/mayi":                     true,
+		"postgres://mayi@db.example.com/mayi?pool_max_conns=2":    true,
+		"postgres://mayi@127.0.0.1:5432,db.example.com:5432/mayi": true,
+		"postgres://mayi@db.example.com/mayi?sslmode=prefer":      false,
+		"postgres://mayi@localhost/mayi":                          false,
+		"postgres://mayi@[::1]:5432/mayi":                         false,
+		"postgres:///mayi?host=/run/postgresql":                   false,
+	} {
+		config, err := parseURL(url)
+		if err != nil {
+			t.Fatal(url, err)
+		}
+		if tls := config.ConnConfig.TLSConfig; (tls != nil && !tls.InsecureSkipVerify) != want {
+			t.Errorf("%s: the server is authenticated: %v", url, !want)
+		}
+	}
+}
