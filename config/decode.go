@@ -10,12 +10,13 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mayi/mayi/config/duration"
 )
 
 // decodeFile fills target from a TOML file. Unlike go-toml's own decoding into
@@ -211,17 +212,14 @@ func setCount(target *int, raw any) error {
 }
 
 func setDuration(target *time.Duration, text string, mayBeZero bool) error {
-	duration, err := time.ParseDuration(text)
+	length, err := duration.Parse(text)
 	if err != nil {
-		if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && strings.HasSuffix(text, "d") {
-			return fmt.Errorf(`the largest unit is the hour: for %q write "%dh"`, text, 24*days)
-		}
-		return errors.New(`must be a duration in quotes, such as "30s", "15m" or "1h30m"`)
+		return errors.New(`must be a duration in quotes, such as "30s", "1h30m" or "7d"`)
 	}
-	if duration < 0 || duration == 0 && !mayBeZero {
+	if length < 0 || length == 0 && !mayBeZero {
 		return errors.New("must be longer than zero; leave it out for the default")
 	}
-	*target = duration
+	*target = length
 	return nil
 }
 

@@ -66,7 +66,7 @@ var faultCases = []struct{ text, want string }{
 	{mailbox + "[replies]\nallow = ['N']", "7: replies.allow[0]: \"N\" is how a refusal begins"},
 	{mailbox + "[replies]\nbanners = ['(']", "7: replies.banners[0]: error parsing regexp"},
 	{mailbox + "[replies]\nbanners = ['.*']", "7: replies.banners[0]: matches an empty line"},
-	{"grants = { ttl = '7d' }\n" + mailbox, `1: grants.ttl: the largest unit is the hour: for "7d" write "168h"`},
+	{"grants = { ttl = '1 week' }\n" + mailbox, `1: grants.ttl: must be a duration in quotes, such as "30s", "1h30m" or "7d"`},
 	{mailbox + "[limits]\nmin_timeout = '2h'\nmax_timeout = '1h'", "7: limits.min_timeout: is longer than max_timeout"},
 	{mailbox + "[limits]\nmax_timeout = '1m'\ndefault_timeout = '1h'", "8: limits.default_timeout: is longer"},
 	{mailbox + "[store]\nurl = 'mysql://u:hunter2@db'", "7: store.url: must begin with postgres://"},

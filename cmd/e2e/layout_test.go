@@ -24,7 +24,7 @@ var mayImport = map[string][]string{
 	"bridge/wire":     {},
 	"bridge/client":   {"bridge/client", "bridge/wire"},
 	"bridge/internal": {"bridge/internal"},
-	"bridge/agent":    {"bridge/agent", "bridge/internal", "bridge/client", "bridge/wire", "grants"},
+	"bridge/agent":    {"bridge/agent", "bridge/internal", "bridge/client", "bridge/wire", "grants", "config/duration"},
 	"bridge/daemon":   {"bridge/daemon", "bridge/internal", "bridge/client", "bridge/wire", "mailer", "grants", "store", "config"},
 	"bridge/doctor":   {"bridge", "mailer", "grants", "store", "config"},
 	"cmd":             {"cmd", "bridge", "mailer", "grants", "store", "config"},

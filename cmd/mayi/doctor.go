@@ -19,7 +19,7 @@ type doctorFlags struct {
 	daemon        daemonFlags
 	reply, asJSON bool
 	approver      string
-	timeout       time.Duration
+	timeout       seconds
 }
 
 func doctorCommand() *cobra.Command {
@@ -36,20 +36,17 @@ It is safe beside a running daemon, and needs none. The exit status is 1 if a ch
 	flags.daemon.register(cmd)
 	cmd.Flags().BoolVar(&flags.reply, "reply", false, "also mail an approver, and show how the reply is read and verified")
 	cmd.Flags().StringVar(&flags.approver, "approver", "", "the `address` that --reply mails (default the first approver)")
-	cmd.Flags().DurationVar(&flags.timeout, "timeout", 0, "how long to wait for each mail (default 1m for its own, 10m for a reply)")
+	cmd.Flags().Var(&flags.timeout, "timeout", "how long to wait for each mail (default 1m for its own, 10m for a reply)")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the findings as JSON")
 	return cmd
 }
 
 func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err error) {
-	if f.timeout < 0 {
-		return options, usageError(errors.New("--timeout must not be negative"))
-	}
 	options = doctor.Options{
 		ConfigNamed: cmd.Flag("config").Changed || os.Getenv("MAYI_CONFIG") != "",
 		Reply:       f.reply || f.approver != "",
-		SelfWait:    cmp.Or(f.timeout, time.Minute),
-		ReplyWait:   cmp.Or(f.timeout, 10*time.Minute),
+		SelfWait:    cmp.Or(f.timeout.duration(), time.Minute),
+		ReplyWait:   cmp.Or(f.timeout.duration(), 10*time.Minute),
 		Waiting:     func(why string) { fmt.Fprintln(cmd.ErrOrStderr(), "…", oneLine(why)) },
 	}
 	if f.approver != "" {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/mayi/mayi/config/duration"
 )
 
 // seconds is a flag that takes a duration, or a bare number of seconds.
@@ -18,13 +20,15 @@ func (s *seconds) Set(text string) error {
 	if _, err := strconv.Atoi(text); err == nil {
 		text += "s"
 	}
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration <= 0 {
-		return errors.New("it must be a time above zero, such as 90s, 10m or 12h")
+	length, err := duration.Parse(text)
+	if err != nil || length <= 0 {
+		return errors.New("it must be a time above zero, such as 90s, 12h or 7d")
 	}
-	*s = seconds(math.Ceil(duration.Seconds()))
+	*s = seconds(math.Ceil(length.Seconds()))
 	return nil
 }
+
+func (s seconds) duration() time.Duration { return time.Duration(s) * time.Second }
 
 func (s *seconds) String() string { return strconv.Itoa(int(*s)) }
 func (s *seconds) Type() string   { return "time" }
