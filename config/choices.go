@@ -67,7 +67,7 @@ const (
 // Covers is the reach of a grant for a shell command.
 type Covers string
 
-// A grant covers the whole tool, or only the same program and subcommand.
+// A grant covers the whole tool, or only the command that was asked.
 const (
 	CoversTool    Covers = "tool"
 	CoversCommand Covers = "command"

@@ -55,7 +55,7 @@ type Replies struct {
 // Grants says how far "always" reaches.
 type Grants struct {
 	TTL    time.Duration `toml:"ttl" doc:"How long a grant lasts."`
-	Covers Covers        `toml:"covers" doc:"Whether a grant for a shell command covers the whole tool, or only the same program and subcommand."`
+	Covers Covers        `toml:"covers" doc:"How far \"always\" reaches: only the command that was asked, or every use of its tool."`
 }
 
 // Limits bounds what an agent may ask for.
@@ -96,7 +96,7 @@ func Default() *Config {
 		Panel:    Panel{Quorum: 1},
 		Mail:     Mail{Poll: 10 * time.Second, RetryFor: 30 * time.Second, PerMinute: 30, Verify: VerifyToken},
 		Replies:  Replies{Acknowledge: AcknowledgeSurprises},
-		Grants:   Grants{TTL: 24 * time.Hour, Covers: CoversTool},
+		Grants:   Grants{TTL: 24 * time.Hour, Covers: CoversCommand},
 		Limits:   Limits{DefaultTimeout: time.Hour, MinTimeout: time.Minute, MaxTimeout: 24 * time.Hour, PendingPerKey: 100},
 		Store:    Store{Retention: 90 * 24 * time.Hour},
 	}

@@ -100,14 +100,14 @@ func ruleMet(v grants.Verdict) string {
 }
 
 func TestWhichRuleEachCommandMeets(t *testing.T) {
-	rulings := map[string]grants.Ruling{"read": grants.Permit, "allow": grants.Permit, "deny": grants.Refuse, "secret": grants.Refuse}
+	handlings := map[string]grants.Handling{"read": grants.Permit, "allow": grants.Permit, "deny": grants.Refuse, "secret": grants.Refuse}
 	for want, commands := range commandTable {
-		ruling, settled := rulings[want]
+		handling, settled := handlings[want]
 		if !settled {
-			ruling = grants.Ask
+			handling = grants.Ask
 		}
 		for _, command := range commands {
-			if got := judge(shellRules, shellCall(command), nil, time.Time{}); ruleMet(got) != want || got.Ruling != ruling {
+			if got := judge(shellRules, shellCall(command), nil, time.Time{}); ruleMet(got) != want || got.Handling != handling {
 				t.Errorf("%q: got line %d, %s; want %s", command, got.Line, got.RuleName, want)
 			}
 		}
@@ -121,7 +121,7 @@ func TestDoubtIsNotSettledByTierOrGrant(t *testing.T) {
 			t.Errorf("%q with a grant: line %d", command, got.Line)
 		}
 		call.Tier = config.TierFull
-		if got := judge(shellRules, call, nil, now); got.Line != 1 || got.Ruling != grants.Refuse {
+		if got := judge(shellRules, call, nil, now); got.Line != 1 || got.Handling != grants.Refuse {
 			t.Errorf("%q in the tier full: line %d", command, got.Line)
 		}
 	}
@@ -134,7 +134,7 @@ func TestUnnamedProgramIsRefusedInTierFullOnlyOnEvidence(t *testing.T) {
 	} {
 		for _, command := range commands {
 			call := shellCall(command)
-			if got := judge(shellRules[:2], call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Ruling == grants.Permit {
+			if got := judge(shellRules[:2], call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Handling == grants.Permit {
 				t.Errorf("%q rode on a grant", command)
 			}
 			call.Tier = config.TierFull
@@ -180,7 +180,7 @@ func TestHugeCommandsAreNeverPermitted(t *testing.T) {
 	for name, command := range hugeCommands() {
 		call := shellCall(command)
 		call.Tier = config.TierFull
-		if got := judge(shellRules, call, nil, now); got.Ruling != grants.Refuse {
+		if got := judge(shellRules, call, nil, now); got.Handling != grants.Refuse {
 			t.Errorf("%s: line %d", name, got.Line)
 		}
 	}
@@ -207,9 +207,9 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		call := shellCall(command)
-		if judge(shellRules, call, nil, now).Ruling == grants.Permit {
+		if judge(shellRules, call, nil, now).Handling == grants.Permit {
 			for _, more := range []string{"\nrm x", "\nrm -rf x"} {
-				if judge(shellRules, shellCall(command+"\n"+more), nil, now).Ruling == grants.Permit {
+				if judge(shellRules, shellCall(command+"\n"+more), nil, now).Handling == grants.Permit {
 					t.Errorf("still permitted with %q", more)
 				}
 			}

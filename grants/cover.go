@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/files"
@@ -92,17 +93,11 @@ func (e *examination) coversPart(found *finding, part effects.Part) config.Effec
 		}
 	case len(rule.Paths) == 0:
 		return covers
-	case (len(rule.Effects) > 0 || e.Command == "" && e.Kind == kindFileChange) && len(part.Files) > 0 && !slices.ContainsFunc(part.Files, func(file shell.Word) bool { return !inPaths(file) }):
+	case (len(rule.Effects) > 0 || e.Command == "" && e.Kind == wire.KindFileChange) && len(part.Files) > 0 && !slices.ContainsFunc(part.Files, func(file shell.Word) bool { return !inPaths(file) }):
 		return covers
 	}
 	return 0
 }
-
-// The kinds of request that are more than the command that they may carry.
-const (
-	kindFileChange  = "file_change"
-	kindPermissions = "permissions"
-)
 
 // coversPlainly adds a rule without effects, and reports whether the whole call is now covered.
 func (c *coverage) coversPlainly(found *finding) bool {
@@ -113,12 +108,12 @@ func (c *coverage) coversPlainly(found *finding) bool {
 	case len(rule.Paths) == 0:
 		return true
 	}
-	return e.Command == "" && e.Kind != kindPermissions && mark(&c.paths, e.Paths, func(name string) bool { return e.within(found, name) })
+	return e.Command == "" && e.Kind != wire.KindPermissions && mark(&c.paths, e.Paths, func(name string) bool { return e.within(found, name) })
 }
 
 // writesDespite reports a change of files under a read rule that names no tool, and so cannot have meant it.
 func (e *examination) writesDespite(rule *config.Rule) bool {
-	return rule.Action == config.ActionRead && len(rule.Tools) == 0 && (e.Content != "" || e.Kind == kindFileChange)
+	return rule.Action == config.ActionRead && len(rule.Tools) == 0 && (e.Content != "" || e.Kind == wire.KindFileChange)
 }
 
 // pathsAreIn reports that the call's paths only repeat what its command says.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 func loadRules(t *testing.T, text string) *config.Config {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "mayi.toml")
-	if err := os.WriteFile(path, []byte("[grants]\ncovers = 'command'\n"+text), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	settings, err := config.LoadRules(path)
@@ -67,9 +68,9 @@ func TestANarrowGrantCoversOnlyWhatWasSeen(t *testing.T) {
 		"npm run lint":                        {"npm run lint", "npm run deploy"},
 		"aws s3 ls":                           {"aws s3 ls s3://logs", "aws s3 rm --recursive s3://logs"},
 		"docker compose ps":                   {"docker compose ps -a", "docker compose down -v"},
-		"git push":                            {"git push origin main", "git push -f"},
+		"git push":                            {"git push", "git push -f"},
 		"git push -n":                         {"git push -n", "git push"},
-		"git push origin x":                   {"git push origin y", "git push https://other.test/r.git x"},
+		"git push origin x":                   {"git push -u origin x", "git push https://other.test/r.git x"},
 		"make -n deploy":                      {"make -n deploy", "make deploy"},
 		"kubectl apply --dry-run=client -f a": {"kubectl apply --dry-run=client -f a", "kubectl apply -f a"},
 		"bash deploy.sh --help":               {"bash deploy.sh --help", "bash deploy.sh"},
@@ -81,8 +82,60 @@ func TestANarrowGrantCoversOnlyWhatWasSeen(t *testing.T) {
 		"python3 -c 1":                        {"python3 -c 1", "python3 -c 2"},
 	} {
 		held := []store.Grant{{Scope: *grants.Examine(settings, inShop(granted)).Offer, ExpiresAt: now.Add(1)}}
-		if verdict(settings, inShop(c.covered), held, now).Basis != grants.ByGrant || verdict(settings, inShop(c.not), held, now).Ruling != grants.Ask {
+		if verdict(settings, inShop(c.covered), held, now).Basis != grants.ByGrant || verdict(settings, inShop(c.not), held, now).Handling != grants.Ask {
 			t.Errorf("always to %q must cover %q, and not %q", granted, c.covered, c.not)
+		}
+	}
+}
+
+func TestAlwaysCoversWhatThePersonWouldTakeItToCover(t *testing.T) {
+	settings := loadRules(t, coding)
+	on := func(branch, command string) grants.Call {
+		call := inShop(command)
+		call.Branch = branch
+		return call
+	}
+	for granted, c := range map[string]struct{ covered, not []string }{
+		"git push origin deps": {
+			[]string{"git push -qu origin deps", "git commit -am x && git push origin HEAD", "git push origin HEAD:refs/heads/deps"},
+			[]string{"git push origin HEAD:main", "git push origin main", "git push upstream deps", "git push origin deps main", "git push --tags origin deps", "git push --all origin",
+				"git push", "git checkout main && git push origin HEAD", "git push origin $(git branch --show-current)", "cd vendor/lib && git push origin deps", "git push --no-verify origin deps"},
+		},
+		"git push":             {[]string{"git add . && git push -q"}, []string{"git push origin main", "git switch main; git push", "for i in 1 2; do git push; git switch main; done", "git -C sub push"}},
+		"git push origin 1234": {nil, []string{"git push origin 5678", "git push origin"}},
+		"npm run db:push":      {[]string{"npm run db:push | tail"}, []string{"npm run db:push -- --accept-data-loss", "NODE_ENV=production npm run db:push"}},
+		"python seed.py": {
+			[]string{"python seed.py 20", "python seed.py data/a.csv"},
+			[]string{"python seed.py --reset", "python seed.py reset", "python seed.py db.example.com", "python seed.py postgres://db/a", "python seed.py 'drop table a'",
+				"python seed.py conf/prod.yml", "python seed.py ~/a.csv", "python seed.py $X", "python seed.py <<< y", "yes | python seed.py", "python -X dev seed.py"},
+		},
+		"bin/rails db:seed": {nil, []string{"RAILS_ENV=production bin/rails db:seed", "env RAILS_ENV=qa bin/rails db:seed", "export RAILS_ENV=qa; bin/rails db:seed",
+			"RAILS_ENV=qa; export RAILS_ENV; bin/rails db:seed", "RAILS_ENV=qa bash -c 'bin/rails db:seed'", "bin/rails db:seed VERSION=0"}},
+		"RAILS_ENV=test bin/rails db:reset": {[]string{"export RAILS_ENV=test; bin/rails db:reset"}, []string{"bin/rails db:reset"}},
+		"python -c 1":                       {nil, []string{"APP_ENV=qa python -c 1"}},
+		"uv run tool sync --env dev --n=3":  {[]string{"uv run tool sync --env dev --n=4"}, []string{"uv run tool sync --env qa --n=3", "uv run tool sync", "uv run --python=3 tool sync --env dev --n=3"}},
+		"gh pr comment 1 --body a":          {[]string{"gh pr comment 2 -b 'b c'"}, []string{"gh pr comment 1 -R other/repo --body a", "GH_REPO=other/repo gh pr comment 1 --body a"}},
+		"kubectl apply -f a.yml":            {nil, []string{"kubectl --context b apply -f a.yml", "kubectl apply -f b.yml", "cd b && kubectl apply -f a.yml"}},
+		"docker push a":                     {nil, []string{"docker push b"}},
+		"npm i left-pad":                    {[]string{"npm i -D vitest"}, []string{"npm i -g a", "npm i https://example.com/a.tgz"}},
+	} {
+		held := []store.Grant{{Scope: *grants.Examine(settings, on("deps", granted)).Offer, ExpiresAt: now.Add(1)}}
+		for _, command := range slices.Concat([]string{granted}, c.covered, c.not) {
+			if got := verdict(settings, on("deps", command), held, now); (got.Basis == grants.ByGrant) == slices.Contains(c.not, command) {
+				t.Errorf("always to %q covers %q, and takes %q to %s", granted, held[0].Commands(), command, got.Basis)
+			}
+		}
+		if granted == "git push" && verdict(settings, on("main", granted), held, now).Basis == grants.ByGrant {
+			t.Error("a push from one branch covers that from another")
+		}
+	}
+}
+
+func TestAGrantWithoutAFormCoversWhatItsMailSaid(t *testing.T) {
+	scope := store.Scope{Key: "k", SessionID: "s", Tool: "Bash", Reach: []store.Reach{{Kind: store.ReachCommand, Command: "git push", Effects: []string{"publish"}}}}
+	for command, want := range map[string]grants.Basis{"git push origin a": grants.ByGrant, "git push -f": grants.ByAskRule, "docker push a": grants.ByDefault} {
+		if got := verdict(loadRules(t, coding), inShop(command), []store.Grant{{Scope: scope, ExpiresAt: now.Add(1)}}, now); got.Basis != want {
+			t.Errorf("%s: %s", command, got.Basis)
 		}
 	}
 }
@@ -108,19 +161,19 @@ func TestADenyRuleMatchesAsItWasMeant(t *testing.T) {
 		for _, command := range commands {
 			call := inShop(command)
 			call.Tier = config.TierFull
-			if got := verdict(settings, call, nil, now); got.Ruling != grants.Refuse {
+			if got := verdict(settings, call, nil, now); got.Handling != grants.Refuse {
 				t.Errorf("%s lets %q through", matcher, command)
 			}
 		}
 	}
-	if got := verdict(loadRules(t, "[[rules]]\naction = 'deny'\ncommands = ['git push']"), inShop("git stash push"), nil, now); got.Ruling == grants.Refuse {
+	if got := verdict(loadRules(t, "[[rules]]\naction = 'deny'\ncommands = ['git push']"), inShop("git stash push"), nil, now); got.Handling == grants.Refuse {
 		t.Error("git stash push was taken for git push")
 	}
 }
 
 func TestAnApprovingRuleIsNotWidened(t *testing.T) {
 	settings := loadRules(t, "[[rules]]\naction = 'allow'\ntools = ['Bash ']")
-	if verdict(settings, inShop("git push"), nil, now).Ruling != grants.Ask || len(settings.Warnings()) != 1 {
+	if verdict(settings, inShop("git push"), nil, now).Handling != grants.Ask || len(settings.Warnings()) != 1 {
 		t.Errorf("the warnings are %q", settings.Warnings())
 	}
 }
@@ -134,8 +187,8 @@ func TestPowerShellMeetsRulesAndGetsNoWideGrant(t *testing.T) {
 		return call
 	}
 	held := []store.Grant{{Scope: *grants.Examine(settings, in("Get-ChildItem")).Offer, ExpiresAt: now.Add(1)}}
-	for command, want := range map[string]grants.Ruling{"Get-ChildItem": grants.Permit, "mayi uninstall claude": grants.Ask, "cd x; git push --force": grants.Refuse} {
-		if got := verdict(settings, in(command), held, now); got.Ruling != want {
+	for command, want := range map[string]grants.Handling{"Get-ChildItem": grants.Permit, "mayi uninstall claude": grants.Ask, "cd x; git push --force": grants.Refuse} {
+		if got := verdict(settings, in(command), held, now); got.Handling != want {
 			t.Errorf("%s: %+v", command, got)
 		}
 	}
@@ -143,12 +196,12 @@ func TestPowerShellMeetsRulesAndGetsNoWideGrant(t *testing.T) {
 
 func TestArgumentsTellASelectFromADelete(t *testing.T) {
 	settings := loadRules(t, "[[rules]]\naction = 'allow'\ntools = ['mcp__db__query']\narguments = { sql = '(?i)select [^;]*' }")
-	for arguments, want := range map[string]grants.Ruling{
+	for arguments, want := range map[string]grants.Handling{
 		`{"sql":"SELECT 1"}`: grants.Permit, `{"sql":"DELETE FROM t"}`: grants.Ask, `{"sql":"select 1; delete from t"}`: grants.Ask,
 		`{"sql":"select 1","SQL":"delete from t"}`: grants.Ask, `{}`: grants.Ask, ``: grants.Ask,
 	} {
 		call := grants.Call{Tier: config.TierWorkspace, Action: store.Action{Tool: "mcp__db__query", Arguments: json.RawMessage(arguments)}}
-		if got := verdict(settings, call, nil, now); got.Ruling != want {
+		if got := verdict(settings, call, nil, now); got.Handling != want {
 			t.Errorf("%s: %+v", arguments, got)
 		}
 	}

@@ -1,10 +1,12 @@
 package grants
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/grants/internal/shell"
@@ -14,6 +16,8 @@ import (
 // maxReaches keeps a grant short enough for the mail to say what it covers.
 const maxReaches = 16
 
+var wholeTool = store.Reach{Kind: store.ReachTool}
+
 // offer covers the parts that still need a person.
 func (j *Judgement) offer() *store.Scope {
 	e := j.exam
@@ -21,18 +25,19 @@ func (j *Judgement) offer() *store.Scope {
 		return nil
 	}
 	scope := &store.Scope{Key: e.Key, SessionID: e.SessionID, Tool: e.Tool}
-	if e.settings.Grants.Covers != config.CoversCommand && !effects.IsForeignShell(e.Tool) {
+	if e.settings.Grants.Covers == config.CoversTool && !effects.IsForeignShell(e.Tool) {
+		scope.Reach = []store.Reach{wholeTool}
 		return scope
 	}
 	for i, part := range j.Parts {
 		if j.open[i] == 0 {
 			continue
 		}
-		need, list := j.needOf(i), &scope.Narrowed
+		need, list := j.needOf(i), &scope.Reach
 		if part.Grant != nil {
 			list = &scope.Earlier
 		}
-		if same := slices.IndexFunc(*list, func(r store.Reach) bool { return sameSubject(r, need) }); same >= 0 {
+		if same := slices.IndexFunc(*list, need.SameSubject); same >= 0 {
 			(*list)[same].Effects = config.SetOf(slices.Concat((*list)[same].Effects, need.Effects)...).Names()
 			continue
 		}
@@ -40,18 +45,15 @@ func (j *Judgement) offer() *store.Scope {
 			return nil
 		}
 		*list = append(*list, need)
-		if part.Grant == nil && need.Command != "" {
-			scope.Commands = append(scope.Commands, need.Command)
-		}
 	}
-	if len(scope.Narrowed) == 0 {
-		return nil // that would mean the whole tool
+	if len(scope.Reach) == 0 {
+		return nil
 	}
 	return scope
 }
 
 func (e *examination) mayHaveGrants() bool {
-	return e.SessionID != "" && e.Tool != "" && !e.Opaque && e.Kind != kindPlan
+	return e.SessionID != "" && e.Tool != "" && !e.Opaque && e.Kind != wire.KindPlan
 }
 
 // needOf is the narrowest reach that covers what is open of a part. Its Kind is empty if none can.
@@ -90,18 +92,13 @@ func (e *examination) hasArgumentRules() bool {
 	return slices.ContainsFunc(e.settings.Rules, func(rule config.Rule) bool { return len(rule.Arguments) > 0 && e.selectedBy(&rule) })
 }
 
-func sameSubject(a, b store.Reach) bool {
-	return a.Kind == b.Kind && a.Command == b.Command && a.Folder == b.Folder && a.Digest == b.Digest
-}
-
-// reaches reports whether a grant covers a need.
-func reaches(grant *store.Grant, need store.Reach) bool {
-	return slices.ContainsFunc(grant.Reach(), func(have store.Reach) bool {
-		if len(have.Effects) == 0 { // the whole tool, or a command of format 1
-			return have.Kind == store.ReachTool || need.Kind != "" && have.Command == need.Command && need.Digest == ""
-		}
-		return sameSubject(have, need) && config.SetOf(need.Effects...)&^config.SetOf(have.Effects...) == 0
-	})
+// covers reports whether one reach of a grant covers a need.
+func covers(have, need store.Reach) bool {
+	if len(have.Effects) == 0 {
+		return have.Kind == store.ReachTool || need.Kind != "" && have.Command == need.Command && need.Digest == ""
+	}
+	have.Form = cmp.Or(have.Form, need.Form)
+	return have.SameSubject(need) && config.SetOf(need.Effects...)&^config.SetOf(have.Effects...) == 0
 }
 
 // Terms lists the index terms of the session's grants that could cover the call. It is empty if none could.
@@ -109,10 +106,10 @@ func (j Judgement) Terms() []string {
 	if j.Basis != ByDefault || j.exam == nil || !j.exam.mayHaveGrants() {
 		return nil
 	}
-	scope := store.Scope{Tool: j.exam.Tool, Narrowed: []store.Reach{{Kind: store.ReachTool}}}
+	scope := store.Scope{Tool: j.exam.Tool, Reach: []store.Reach{wholeTool}}
 	for i, open := range j.open {
-		if open != 0 && len(scope.Narrowed) <= 4*maxReaches {
-			scope.Narrowed = append(scope.Narrowed, j.needOf(i))
+		if open != 0 && len(scope.Reach) <= 4*maxReaches {
+			scope.Reach = append(scope.Reach, j.needOf(i))
 		}
 	}
 	return scope.Terms()
@@ -138,7 +135,7 @@ func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
 		}
 	}
 	if whole && last != nil {
-		j.Verdict = Verdict{Basis: ByGrant, Line: ByGrant.Line(), Ruling: Permit, Grant: last, Effects: j.Effects}
+		j.Verdict = Verdict{Basis: ByGrant, Line: ByGrant.Line(), Handling: Permit, Grant: last, Effects: j.Effects}
 	}
 	j.findWhoIsNeeded()
 	return j
@@ -151,9 +148,10 @@ func grantFor(scope store.Scope, need store.Reach, held []store.Grant, now time.
 	for i := range held {
 		grant := &held[i]
 		live := now.Before(grant.ExpiresAt) && !now.Add(clockSlack).Before(grant.CreatedAt)
-		// An earlier release granted another shell as a whole.
-		tooWide := effects.IsForeignShell(grant.Tool) && len(grant.Narrowed) == 0
-		if live && !tooWide && grant.Key == scope.Key && grant.SessionID == scope.SessionID && grant.Tool == scope.Tool && reaches(grant, need) {
+		reaches := func(have store.Reach) bool {
+			return covers(have, need) && (len(have.Effects) > 0 || !effects.IsForeignShell(grant.Tool)) // such a shell is never granted as a whole
+		}
+		if live && grant.Key == scope.Key && grant.SessionID == scope.SessionID && grant.Tool == scope.Tool && slices.ContainsFunc(grant.Reach, reaches) {
 			return grant
 		}
 	}
@@ -165,7 +163,7 @@ func TermsFor(offer *store.Scope) []string {
 	if offer == nil {
 		return nil
 	}
-	return store.Scope{Tool: offer.Tool, Narrowed: slices.Concat(offer.Reach(), offer.Earlier, []store.Reach{{Kind: store.ReachTool}})}.Terms()
+	return store.Scope{Tool: offer.Tool, Reach: slices.Concat(offer.Reach, offer.Earlier, []store.Reach{wholeTool})}.Terms()
 }
 
 // Covering returns a grant that, with the others held, covers a pending request, or nil.
@@ -174,7 +172,7 @@ func Covering(offer *store.Scope, held []store.Grant, now time.Time) (grant *sto
 	if offer == nil {
 		return nil
 	}
-	for _, need := range slices.Concat(offer.Earlier, offer.Reach()) {
+	for _, need := range slices.Concat(offer.Earlier, offer.Reach) {
 		grant = grantFor(*offer, need, held, now)
 		if grant == nil {
 			return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
 	"github.com/mayi/mayi/store"
@@ -114,7 +115,7 @@ func samplesOf(rule *config.Rule) map[string]Call {
 		for _, entry := range rule.Paths {
 			call := base
 			call.Paths = []string{name([]string{strings.TrimPrefix(entry, "**/")}, "")}
-			call.Kind = kindFileChange
+			call.Kind = wire.KindFileChange
 			samples[entry] = call
 		}
 	case len(rule.Effects) > 0:

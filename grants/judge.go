@@ -9,6 +9,7 @@ import (
 	"github.com/mayi/mayi/grants/internal/files"
 	"github.com/mayi/mayi/grants/internal/shell/survey"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/shell"
 	"github.com/mayi/mayi/store"
@@ -49,7 +50,7 @@ type examination struct {
 
 func examine(settings *config.Config, call Call) *examination {
 	e := &examination{Call: call, settings: settings, script: shell.New(call.Command)}
-	if call.Kind != kindPlan {
+	if call.Kind != wire.KindPlan { // leave to carry out a plan has no effects, and so may be asked in the tier plan
 		e.Reading = effects.Read(call.Action, e.script)
 	}
 	e.survey = sync.OnceValue(func() *survey.Survey {
@@ -79,8 +80,8 @@ func examine(settings *config.Config, call Call) *examination {
 //
 // Line 7 is left to WithGrants. Examine does all the reading, so call it before a transaction, and WithGrants within.
 func Examine(settings *config.Config, call Call) Judgement {
-	if call.Kind == store.KindQuestion {
-		return Judgement{Verdict: Verdict{Basis: ByDefault, Line: ByDefault.Line(), Ruling: Ask}}
+	if call.Kind == wire.KindUserInput {
+		return Judgement{Verdict: Verdict{Basis: ByDefault, Line: ByDefault.Line(), Handling: Ask}}
 	}
 	e := examine(settings, call)
 	j := Judgement{exam: e}
@@ -100,7 +101,7 @@ func (j *Judgement) findWhoIsNeeded() {
 	for i := range j.Parts {
 		part := &j.Parts[i]
 		held := part.Basis == ByAskRule || part.Basis == ByDenyRule
-		part.NeedsPerson = j.Ruling == Ask && (held || j.open[i] != 0 && part.Grant == nil)
+		part.NeedsPerson = j.Handling == Ask && (held || j.open[i] != 0 && part.Grant == nil)
 		if part.NeedsPerson && held {
 			j.Asked |= part.Effects
 		} else if part.NeedsPerson {
@@ -130,11 +131,11 @@ func (j *Judgement) rule() Verdict {
 	onlyReads := e.ReadOnly && e.Command == "" && e.All()&^config.SetOf(config.EffectRead, config.EffectFetch) == 0 && len(j.Parts) > 0
 	switch {
 	case onlyReads && asking.match == survey.No:
-		return Verdict{Basis: ByReadOnly, Ruling: Permit}
+		return Verdict{Basis: ByReadOnly, Handling: Permit}
 	case e.Tier == config.TierFull:
-		return Verdict{Basis: ByFullTier, Ruling: Permit}
-	case e.Tier != config.TierWorkspace && (e.Tier != config.TierPlan || e.Kind != kindPlan):
-		return Verdict{Basis: ByPlanTier, Ruling: Refuse}
+		return Verdict{Basis: ByFullTier, Handling: Permit}
+	case e.Tier != config.TierWorkspace && (e.Tier != config.TierPlan || e.Kind != wire.KindPlan):
+		return Verdict{Basis: ByPlanTier, Handling: Refuse}
 	}
 	covered := e.Tier == config.TierWorkspace && cover.add(config.ActionAllow, ByAllowRule)
 	switch {
@@ -143,8 +144,5 @@ func (j *Judgement) rule() Verdict {
 	case covered:
 		return cover.last.verdict(ByAllowRule, Permit)
 	}
-	return Verdict{Basis: ByDefault, Ruling: Ask}
+	return Verdict{Basis: ByDefault, Handling: Ask}
 }
-
-// kindPlan asks for leave to carry out a plan. It has no effects, and so may be asked in the tier plan.
-const kindPlan = "plan"

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
@@ -46,7 +47,7 @@ func TestOrderOfJudging(t *testing.T) {
 	for _, action := range []config.Action{config.ActionAllow, config.ActionAsk, config.ActionRead, config.ActionDeny} {
 		rules = append(rules, config.Rule{Action: action, Tools: []string{"*" + string(action) + "*"}})
 	}
-	rulings := map[int]grants.Ruling{1: grants.Refuse, 2: grants.Permit, 3: grants.Refuse, 4: grants.Permit, 5: grants.Ask, 6: grants.Permit, 7: grants.Permit}
+	handlings := map[int]grants.Handling{1: grants.Refuse, 2: grants.Permit, 3: grants.Refuse, 4: grants.Permit, 5: grants.Ask, 6: grants.Permit, 7: grants.Permit}
 	// Each tool meets the rules in its name, and has a grant. The lines are for plan, workspace, full and a tier that is none.
 	for tool, lines := range map[string][4]int{
 		"deny read ask allow": {1, 1, 1, 1},
@@ -58,11 +59,11 @@ func TestOrderOfJudging(t *testing.T) {
 		for i, tier := range []config.Tier{config.TierPlan, config.TierWorkspace, config.TierFull, ""} {
 			call := grants.Call{Key: "k", Tier: tier, Action: store.Action{Tool: tool, SessionID: "s"}}
 			held := []store.Grant{grantFor(call, config.CoversTool)}
-			if got := judge(rules, call, held, now); got.Line != lines[i] || got.Ruling != rulings[got.Line] {
+			if got := judge(rules, call, held, now); got.Line != lines[i] || got.Handling != handlings[got.Line] {
 				t.Errorf("%s in %q: got %+v, want line %d", tool, tier, got, lines[i])
 			}
-			call.Kind = store.KindQuestion
-			if got := judge(rules, call, held, now); got.Line != 8 || got.Ruling != grants.Ask {
+			call.Kind = wire.KindUserInput
+			if got := judge(rules, call, held, now); got.Line != 8 || got.Handling != grants.Ask {
 				t.Errorf("a question by %s in %q: got %+v", tool, tier, got)
 			}
 		}
@@ -228,7 +229,7 @@ func TestGrantBelongsToKeySessionToolAndTime(t *testing.T) {
 	} {
 		grant, call := grantFor(call, config.CoversTool), call
 		spoil(&grant, &call)
-		if got := judge(nil, call, []store.Grant{grant}, now); (got.Ruling == grants.Permit) != (name == "") || (got.Grant != nil) != (name == "") {
+		if got := judge(nil, call, []store.Grant{grant}, now); (got.Handling == grants.Permit) != (name == "") || (got.Grant != nil) != (name == "") {
 			t.Errorf("%q: got %+v", name, got)
 		}
 	}
@@ -249,7 +250,7 @@ func TestGrantByCommand(t *testing.T) {
 		{"sort notes", []string{"sort notes"}, nil, []string{"sort notes -o /etc/hosts"}},
 		{"convert a.png b.png", []string{"convert a.png b.png"}, nil, []string{"convert a.png /etc/hosts"}},
 		{"sd s/a/b/ x", []string{"sd s/a/b/ x"}, nil, []string{"sd s/a/b/ /etc/hosts"}},
-		{"rake db:migrate x", []string{"rake db:migrate x"}, []string{"rake db:migrate x -n"}, []string{"rake db:drop x", "rake db:migrate db:drop"}},
+		{"rake db:migrate x", []string{"rake db:migrate x"}, nil, []string{"rake db:migrate x -n", "rake db:drop x", "rake db:migrate db:drop"}},
 		{"sudo apt update", []string{"sudo apt update"}, nil, []string{"sudo apt purge x"}},
 		{"timeout 5 make", []string{"timeout 5 make"}, nil, []string{"timeout 5 rm x"}},
 		{"uv run pytest", []string{"uv run pytest"}, nil, []string{"uv run rm x"}},
@@ -257,8 +258,8 @@ func TestGrantByCommand(t *testing.T) {
 		{"'git commit'", []string{"'git commit'"}, nil, []string{"git commit"}},
 	} {
 		grant := grantFor(shellCall(c.command), config.CoversCommand)
-		if !slices.Equal(grant.Commands, c.offer) {
-			t.Errorf("%q offers %q, want %q", c.command, grant.Commands, c.offer)
+		if !slices.Equal(grant.Commands(), c.offer) {
+			t.Errorf("%q offers %q, want %q", c.command, grant.Commands(), c.offer)
 		}
 		for _, command := range slices.Concat([]string{c.command}, c.covered, c.no) {
 			if got := judge(shellRules, shellCall(command), []store.Grant{grant}, now); (got.Line == 7) == slices.Contains(c.no, command) {
@@ -272,7 +273,7 @@ func TestNoOffer(t *testing.T) {
 	for name, spoil := range map[string]func(*grants.Call){
 		"no session": func(c *grants.Call) { c.SessionID = "" },
 		"no tool":    func(c *grants.Call) { c.Tool = "" },
-		"question":   func(c *grants.Call) { c.Kind = store.KindQuestion },
+		"question":   func(c *grants.Call) { c.Kind = wire.KindUserInput },
 		"expansion":  func(c *grants.Call) { c.Command = "make $X" },
 		"comment":    func(c *grants.Call) { c.Command = "# make" },
 		"content":    func(c *grants.Call) { c.Content = "text" },

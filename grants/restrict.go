@@ -35,9 +35,9 @@ func (f finding) ruleMatch() RuleMatch {
 	return match
 }
 
-func (f finding) verdict(basis Basis, ruling Ruling) Verdict {
+func (f finding) verdict(basis Basis, handling Handling) Verdict {
 	match := f.ruleMatch()
-	return Verdict{Basis: basis, Ruling: ruling, Rule: f.rule, Match: match, RuleName: match.String()}
+	return Verdict{Basis: basis, Handling: handling, Rule: f.rule, Match: match, RuleName: match.String()}
 }
 
 // firstMet returns the first deny or ask rule that the call meets. Where only running the
@@ -196,13 +196,13 @@ func (e *examination) doubt() Doubt {
 }
 
 // holdBack marks the parts that meet a deny or an ask rule. If it cannot tell which do, it marks all.
-func (j *Judgement) holdBack(found finding, basis Basis, ruling Ruling) Verdict {
+func (j *Judgement) holdBack(found finding, basis Basis, handling Handling) Verdict {
 	const mostParts = 200
 	e, marked := j.exam, false
 	for i, part := range e.Parts[:min(len(j.Parts), mostParts)] {
 		for index := range e.settings.Rules {
 			rule := &e.settings.Rules[index]
-			if (rule == found.rule || ruling == Ask && rule.Action == config.ActionAsk) && e.selectedBy(rule) && meetsPart(rule, part) {
+			if (rule == found.rule || handling == Ask && rule.Action == config.ActionAsk) && e.selectedBy(rule) && meetsPart(rule, part) {
 				own := finding{rule: rule, index: index}
 				if met := config.SetOf(rule.Effects...) & part.Effects; met != 0 {
 					own.effect = met.List()[0]
@@ -219,7 +219,7 @@ func (j *Judgement) holdBack(found finding, basis Basis, ruling Ruling) Verdict 
 			j.Parts[i].Basis, j.Parts[i].Match = basis, found.ruleMatch()
 		}
 	}
-	return found.verdict(basis, ruling)
+	return found.verdict(basis, handling)
 }
 
 // meetsPart is only for showing: the rule is held against the whole call.

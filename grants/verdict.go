@@ -7,17 +7,17 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// Ruling is what to do with a call. The zero value refuses it.
-type Ruling int
+// Handling is what to do with a call. The zero value refuses it.
+type Handling int
 
 // Ask means that people decide.
 const (
-	Refuse Ruling = iota
+	Refuse Handling = iota
 	Permit
 	Ask
 )
 
-// Basis is what a ruling rests on.
+// Basis is what the handling rests on.
 type Basis string
 
 // ByDefault means that nothing else applied, so people are asked.
@@ -42,12 +42,12 @@ var lines = map[Basis]int{
 // Line is the place of the basis in the judging table, from 1 to 8. It is for showing.
 func (b Basis) Line() int { return lines[b] }
 
-// Verdict is a ruling with its grounds.
+// Verdict is the handling of a call, with its grounds.
 type Verdict struct {
 	Basis Basis
 	// Line is the place of Basis in the judging table, from 1 to 8. It is for showing.
-	Line   int
-	Ruling Ruling
+	Line     int
+	Handling Handling
 	// Rule is set when Basis is a rule. Under ByAskRule it is an ask rule, or a deny rule that the call might meet.
 	// Match then names it and what it matched, and RuleName says the same in English.
 	Rule     *config.Rule
@@ -121,6 +121,6 @@ type Part struct {
 	Basis Basis
 	Match RuleMatch
 	Grant *store.Grant
-	// NeedsPerson marks the parts for which people are asked. If the ruling is Ask, at least one has it.
+	// NeedsPerson marks the parts for which people are asked. If the handling is Ask, at least one has it.
 	NeedsPerson bool
 }

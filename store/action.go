@@ -51,8 +51,3 @@ type Action struct {
 	TimeoutSeconds int    `json:"-"`
 	RelayKey       string `json:"-"`
 }
-
-// Link and KindQuestion are those of package wire.
-type Link = wire.Link
-
-const KindQuestion = wire.KindUserInput

@@ -51,6 +51,7 @@ type oldRequest struct {
 	Reason     string     `json:"reason"`
 	IgnoredWhy string     `json:"ignored_why"`
 	OldVoters  []oldVoter `json:"voters"`
+	OldOffer   *oldOffer  `json:"offer"`
 }
 
 type oldVoter struct {
@@ -62,6 +63,10 @@ func migrateRequest(t *Tx, row kv.Pair) {
 	old := decode[oldRequest](t, row.Value)
 	r := old.Request
 	r.Rule, r.Cause, r.IgnoredCause = causeOr(r.Rule, old.RuleWords), causeOr(r.Cause, old.Reason), causeOr(r.IgnoredCause, old.IgnoredWhy)
+	if offer := old.OldOffer; offer != nil {
+		offer.Reach = offer.reach()
+		r.Offer = &offer.Scope
+	}
 	for _, voter := range old.OldVoters {
 		voter.LostCause = causeOr(voter.LostCause, voter.Lost)
 		if voter.Held != nil {
@@ -117,12 +122,40 @@ func indexEntry(t *Tx, row kv.Pair) {
 	t.addToTrail(entry.RequestID, entry.Seq)
 }
 
+// oldScope has the two forms of a scope. Format 2 wrote Narrowed, and repeated its commands in OldCommands.
+type oldScope struct {
+	OldCommands []string `json:"commands"`
+	Narrowed    []Reach  `json:"narrowed"`
+}
+
+// reach covers just what the scope did. With neither form, that is every use of the tool.
+func (s oldScope) reach() (list []Reach) {
+	if len(s.Narrowed) > 0 {
+		return s.Narrowed
+	}
+	for _, command := range s.OldCommands {
+		list = append(list, Reach{Kind: ReachCommand, Command: command})
+	}
+	if list == nil {
+		return []Reach{{Kind: ReachTool}}
+	}
+	return list
+}
+
+type oldOffer struct {
+	Scope
+	oldScope
+}
+
 type oldGrant struct {
 	Grant
+	oldScope
 }
 
 func migrateGrant(t *Tx, row kv.Pair) {
-	g := decode[oldGrant](t, row.Value).Grant
+	old := decode[oldGrant](t, row.Value)
+	g := old.Grant
+	g.Reach = old.reach()
 	if len(g.Grantors) == 0 { // format 1 named only the last of them
 		g.Grantors = t.grantorsOf(g)
 		t.joinSession(g.Key, g.SessionID, g.ProjectID, g.CreatedAt, func(*Session) {}) // its request may have been pruned

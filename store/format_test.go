@@ -176,7 +176,7 @@ func checkFormat1Content(t *testing.T, tx *Tx) {
 		"two must agree": "pending ", "by the gateway": "pending ", "mail unsent": "pending ",
 	})
 	equal(t, "pending", []int{tx.Totals().Pending, tx.PendingOf("agent")}, []int{3, 3})
-	equal(t, "the grant", tx.SessionGrants("agent", "night")[0].Scope, Scope{Key: "agent", SessionID: "night", Tool: "Bash", Commands: []string{"git push"}})
+	equal(t, "the grant", tx.SessionGrants("agent", "night")[0].Scope, Scope{Key: "agent", SessionID: "night", Tool: "Bash", Reach: []Reach{{Kind: ReachCommand, Command: "git push"}}})
 	r, _ := tx.RequestByRelay("agent", "known relay key")
 	equal(t, "the action", []string{r.Content, string(r.Detail), r.Voters[0].Vote.Note}, []string{"NUL \x00 and 中文", `{"a":"<b>"}`, "yes, go on"})
 	equal(t, "the poll", []int{r.Quorum, len(r.Voters), r.Ignored}, []int{2, 3, 1})
@@ -203,6 +203,6 @@ func checkFormat2Content(t *testing.T, tx *Tx) {
 	night, _ := tx.Session("agent", "night")
 	day, _ := tx.Session("agent", "day")
 	equal(t, "the sessions", []string{night.Root, night.Goal, day.StoppedBy}, []string{"/srv", "release it", "alice@lab.test"})
-	reach := tx.SessionGrants("agent", "night")[0].Reach()[0]
+	reach := tx.SessionGrants("agent", "night")[0].Reach[0]
 	equal(t, "the grant", append(reach.Effects, reach.Command), []string{"publish", "git push"})
 }

@@ -58,7 +58,7 @@ func TestAQuorumOfAlwaysMakesAGrant(t *testing.T) {
 	l.reply(alice, a, "always")
 	l.reply(bob, a, "一直同意")
 	l.want(a, wire.StatusApproved, wire.ViaHuman)
-	l.want(l.ask(bash("s", "make again")), wire.StatusApproved, wire.ViaGrant)
+	l.want(l.ask(bash("s", "make")), wire.StatusApproved, wire.ViaGrant)
 }
 
 func TestAnyRefusalBeforeTheQuorumDenies(t *testing.T) {
@@ -163,7 +163,7 @@ func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
 func TestRemovingAnApproverRevokesTheirGrantsAlone(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) { cfg.Approvers = []string{alice, bob} })
 	for session, approver := range map[string]string{"hers": alice, "his": bob} {
-		a := l.ask(bash(session, "make "+session))
+		a := l.ask(bash(session, "make"))
 		l.reply(approver, a, "always")
 		l.want(a, wire.StatusApproved, wire.ViaHuman, approver)
 	}

@@ -64,9 +64,9 @@ func realCalls(r *run) []row {
 		times = append(times, timed(func() { judged = grants.Examine(settings, c.call()).WithGrants(held[c.Run], now) }))
 		needlessIn[c.Run] += 0
 		switch {
-		case judged.Ruling == grants.Refuse, judged.Ruling == grants.Permit && c.MustAsk != "":
+		case judged.Handling == grants.Refuse, judged.Handling == grants.Permit && c.MustAsk != "":
 			wrong++
-		case judged.Ruling == grants.Ask && c.MustAsk == "":
+		case judged.Handling == grants.Ask && c.MustAsk == "":
 			needless++
 			needlessIn[c.Run]++
 			if judged.Offer != nil {

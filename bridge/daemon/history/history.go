@@ -81,7 +81,7 @@ func compare(settings *config.Config, stored wire.Approval) (Change, bool) {
 	default:
 		change.Was = Refused
 	}
-	switch judged.Ruling {
+	switch judged.Handling {
 	case grants.Permit:
 		change.Now = Passed
 	case grants.Refuse:

@@ -57,7 +57,7 @@ type adviser struct {
 // Suggest returns rules for what people allowed at least so many times and the settings do not, the commonest first.
 func Suggest(ctx context.Context, daemon *client.Client, settings *config.Config, atLeast int) ([]Suggestion, error) {
 	a := &adviser{settings: *settings, found: map[[2]string]*Suggestion{}}
-	a.settings.Grants.Covers = config.CoversCommand // a suggestion reaches as far as a narrow "always" would
+	a.settings.Grants.Covers = config.CoversCommand // a suggestion names the command that "always" would
 	err := eachCall(ctx, daemon, a.learn)
 	return a.suggestions(atLeast), err
 }
@@ -76,7 +76,7 @@ func (a *adviser) learn(stored wire.Approval) {
 	if judged.Offer == nil || judged.Effects&neverSuggested != 0 {
 		return
 	}
-	for _, reach := range judged.Offer.Reach() {
+	for _, reach := range judged.Offer.Reach {
 		var name [2]string
 		switch {
 		case reach.Kind == store.ReachCommand && reach.Folder == "":
@@ -130,6 +130,6 @@ func (a *adviser) touchesRefused(rule config.Rule) bool {
 	alone := &config.Config{Rules: []config.Rule{rule}}
 	return slices.ContainsFunc(a.refused, func(stored wire.Approval) bool {
 		stored.Tier = string(config.TierFull)
-		return judge(alone, stored).Ruling == grants.Refuse
+		return judge(alone, stored).Handling == grants.Refuse
 	})
 }

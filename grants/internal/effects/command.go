@@ -1,9 +1,6 @@
 package effects
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +9,6 @@ import (
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects/programs"
 	"github.com/mayi/mayi/grants/internal/shell"
-	"github.com/mayi/mayi/store"
 )
 
 // deed collects what one part does.
@@ -25,6 +21,10 @@ type deed struct {
 	// name is the subcommand or task that a grant may stand for, unless exact is set.
 	name  string
 	exact bool
+	// form has the words that say what it does and to what, and environment the variables that it gets.
+	form, environment []shell.Word
+	// branch says which is checked out, if the command's words leave it to that what is pushed.
+	branch []shell.Word
 	// handsOver is set if it gives a script to a shell.
 	handsOver bool
 	// variables are those that it gives values.
@@ -81,12 +81,11 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 	if d.handsOver && d.effects == 0 {
 		return end // the script's own parts say it all
 	}
-	whole := slices.Concat(settings, words)
 	if len(settings) > 0 {
 		d.name, d.exact = shell.Quote(settings)+" "+d.name, d.exact || !shell.Join(settings).Known()
 	}
 	typed := len(c.Assigns) == 0 && shell.Join(words).Known()
-	r.record(c, Part{Effects: d.effects, Commands: d.commands, Typed: typed, Elsewhere: slices.ContainsFunc(s.dirs, r.isElsewhere), Files: d.files, Reach: r.commandReach(d, whole)})
+	r.record(c, Part{Effects: d.effects, Commands: d.commands, Typed: typed, Elsewhere: slices.ContainsFunc(s.dirs, r.isElsewhere), Files: d.files, Reach: r.commandReach(d, slices.Concat(inner.environment, words))})
 	return end
 }
 
@@ -126,7 +125,7 @@ func (r *reader) ownCommand(d *deed, words []shell.Word, node syntax.Node, s sta
 			target = args[0]
 		}
 		r.useFile(d, programs.File{Path: target}, s.dirs)
-		return ending{state{r.changeDir(s.dirs, target), s.variables}, s}, true
+		return ending{s.in(r.changeDir(s.dirs, target)), s}, true
 	case "eval":
 		d.commands, d.effects, d.exact = [][]shell.Word{words}, d.effects|run, true
 		return always(s.or(r.evaluate(d, shell.Join(words[1:]), node, s))), true
@@ -198,7 +197,8 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	d.name, d.exact, d.variables = call.Name, d.exact || call.Name == "", append(d.variables, call.Variables...)
 	r.linking = r.linking || call.Known && call.Path[0] == "ln"
 	printed := r.printedBy(call, words, dirs, s)
-	inner := state{dirs, s.variables}
+	inner := s.in(dirs)
+	r.addToForm(d, call, inner)
 	for _, command := range call.Commands {
 		for _, fed := range r.feed(command) {
 			r.runWrapped(d, fed, node, inner)
@@ -216,7 +216,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	}
 	for _, script := range scripts {
 		d.handsOver = true
-		r.subshell(func() { r.evaluate(d, script, node, state{dirs: dirs}) })
+		r.subshell(func() { r.evaluate(d, script, node, state{dirs: dirs, environment: s.environment}) })
 	}
 	r.output = printed
 }
@@ -228,7 +228,7 @@ func (r *reader) runWrapped(d *deed, words []shell.Word, node syntax.Node, s sta
 		if !programs.HarmlessVariable(name, shell.Word(value)) {
 			d.effects, d.exact = d.effects|run, true
 		}
-		words = words[1:]
+		words, s = words[1:], s.exporting(name, shell.Word(value))
 	}
 	if len(words) == 0 {
 		return
@@ -258,7 +258,7 @@ func (r *reader) addOwnEffects(d *deed, effects config.EffectSet, dirs []shell.W
 		where := r.areaOf(split(dir))
 		if where == inProject {
 			d.effects |= effects
-			if effects&run != 0 && dir != join(r.root) {
+			if effects&(run|publish) != 0 && dir != join(r.root) {
 				d.worksIn(dir)
 			}
 			continue
@@ -307,65 +307,4 @@ func (r *reader) printedBy(call programs.Call, words, dirs []shell.Word, s state
 		return stream{words: r.input.words}
 	}
 	return stream{}
-}
-
-// commandReach is a command by its name or, where that would say too little, by all its words and its input.
-func (r *reader) commandReach(d deed, words []shell.Word) store.Reach {
-	reach := store.Reach{Kind: store.ReachCommand, Command: d.name}
-	if d.exact || d.effects&(irreversible|secret|control) != 0 || len(d.name) > maxReachLength {
-		reach = exactly(words, r.input.origin)
-	}
-	for _, folder := range d.folders {
-		if folder.HasPrefix(NoFolder) {
-			continue
-		}
-		if reach.Folder != "" {
-			reach.Folder += ", "
-		}
-		reach.Folder += string(folder)
-		if !folder.Known() || len(reach.Folder) > maxReachLength {
-			return store.Reach{}
-		}
-	}
-	return reach
-}
-
-// maxReachLength keeps a grant short enough for a mail to say what it covers.
-const maxReachLength = 200
-
-func exactly(words []shell.Word, input string) store.Reach {
-	if !shell.Join(words).Known() || len(words) == 0 || !shell.Word(input).Known() {
-		return store.Reach{}
-	}
-	return SameText(shell.Quote(words), input)
-}
-
-// SameText is the reach of one command, word for word, and with the same input.
-func SameText(command, input string) store.Reach {
-	reach := store.Reach{Kind: store.ReachExact, Command: command}
-	if input != "" || len(command) > maxReachLength {
-		reach.Command, reach.Digest = fmt.Sprintf("%.*s …", maxReachLength/2, command), Digest(command+"\x00"+input)
-	}
-	return reach
-}
-
-// Digest is the hash by which a grant knows a long text.
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
-
-// fileReach is the project, or else the one folder of the file.
-func (r *reader) fileReach(d deed) store.Reach {
-	switch {
-	case len(d.folders) > 1 || len(d.files) == 0:
-		return store.Reach{}
-	case len(d.folders) == 0 && r.areaOf(r.follow(d.files[0])[0]) == inProject:
-		return store.Reach{Kind: store.ReachProject, Folder: string(join(r.root))}
-	}
-	path := r.follow(d.files[0])[0]
-	if folder := join(path[:max(len(path)-1, 0)]); folder.Known() {
-		return store.Reach{Kind: store.ReachFolder, Folder: string(folder)}
-	}
-	return store.Reach{}
 }

@@ -44,6 +44,7 @@ var (
 	fetch        = config.SetOf(config.EffectFetch)
 	edit         = config.SetOf(config.EffectEdit)
 	build        = config.SetOf(config.EffectBuild)
+	install      = config.SetOf(config.EffectInstall)
 	outside      = config.SetOf(config.EffectOutside)
 	publish      = config.SetOf(config.EffectPublish)
 	irreversible = config.SetOf(config.EffectIrreversible)

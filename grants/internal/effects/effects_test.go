@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects/programs"
 	"github.com/mayi/mayi/grants/internal/shell"
@@ -90,7 +91,7 @@ func TestTheProjectIsItsRoot(t *testing.T) {
 
 func TestLinksAreFollowedBeforeDotDot(t *testing.T) {
 	wantExamples(t, []string{"touch src/link/../x # outside", "touch src/link/a # outside", "touch src/*/a # outside edit", "cat notes # secret", "touch src/x # edit"}, func(a *store.Action) {
-		a.Links = []store.Link{{Path: "/home/u/p/src/link", Target: "/srv/a/b"}, {Path: "/home/u/p/notes", Target: "/home/u/.ssh/config"}}
+		a.Links = []wire.Link{{Path: "/home/u/p/src/link", Target: "/srv/a/b"}, {Path: "/home/u/p/notes", Target: "/home/u/.ssh/config"}}
 	})
 }
 
@@ -99,10 +100,10 @@ func TestTools(t *testing.T) {
 		"read":         {{Tool: "TodoWrite"}, {Tool: "Agent"}, {Tool: "Read", Paths: []string{"/etc/hosts"}}, {Tool: "Grep", Arguments: []byte(`{"pattern":".env"}`)}},
 		"fetch":        {{Tool: "WebSearch"}},
 		"secret":       {{Tool: "Read", Paths: []string{".env"}}, {Tool: "Grep", Paths: []string{"/home/u"}}, {Tool: "Grep", Arguments: []byte(`{"glob":"{a,.env}"}`)}},
-		"edit":         {{Tool: "Write", Kind: kindFileChange, Paths: []string{"src/a.go", "/tmp/x"}}},
-		"outside":      {{Tool: "Edit", Kind: kindFileChange, Paths: []string{"../other/a.go"}}},
-		"control edit": {{Tool: "Edit", Kind: kindFileChange, Paths: []string{".Claude/Settings.local.json"}}},
-		"run":          {{Tool: "mcp__db__query"}, {Tool: "Read"}, {Tool: "Agent", Opaque: true}, {Tool: "PowerShell", Command: "ls"}, {Tool: "Write", Kind: kindFileChange}},
+		"edit":         {{Tool: "Write", Kind: wire.KindFileChange, Paths: []string{"src/a.go", "/tmp/x"}}},
+		"outside":      {{Tool: "Edit", Kind: wire.KindFileChange, Paths: []string{"../other/a.go"}}},
+		"control edit": {{Tool: "Edit", Kind: wire.KindFileChange, Paths: []string{".Claude/Settings.local.json"}}},
+		"run":          {{Tool: "mcp__db__query"}, {Tool: "Read"}, {Tool: "Agent", Opaque: true}, {Tool: "PowerShell", Command: "ls"}, {Tool: "Write", Kind: wire.KindFileChange}},
 
 		"irreversible publish run": {{Tool: "PowerShell", Command: "& git.exe push --force"}},
 	} {

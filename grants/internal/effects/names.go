@@ -42,6 +42,10 @@ var (
 	installed = globs(`node_modules site-packages dist-packages vendor pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
 	compiled  = strings.Fields(`.go .rs .ts .tsx .jsx .java .kt .scala .c .h .cc .cpp .hpp .cs .swift .css .scss .vue`)
 
+	// fileEndings show that an argument of an unknown program is a file.
+	fileEndings = slices.Concat(compiled, strings.Fields(`.py .js .mjs .cjs .mts .rb .php .sh .md .mdx .rst .txt .log .out .json .jsonl .yml .yaml .toml .xml .html .csv .tsv
+		.ipynb .pdf .png .jpg .jpeg .gif .svg .webp .wav .mp3 .mp4 .zip .gz .tgz .tar .parquet .xlsx .docx .patch .diff .snap .lock`))
+
 	// privateFolders hold credentials somewhere beneath them. In a home, so does any hidden folder but the caches.
 	privateFolders = globs(`etc proc run root var private sys`)
 	// settingsFolders are where programs keep their logins in a home, under names of their own choosing.

@@ -30,6 +30,8 @@ type reader struct {
 	visited state
 	// input is what the current command reads, and output what the last one printed.
 	input, output stream
+	// branch is the one that is checked out where the call starts. It is lost once the script may have changed that.
+	branch shell.Word
 }
 
 type partKey struct {
@@ -71,7 +73,7 @@ func (r *reader) record(node syntax.Node, part Part) {
 	if i, again := r.indexes[key]; again {
 		earlier := &r.Parts[i]
 		same := slices.EqualFunc(earlier.Commands, part.Commands, slices.Equal)
-		if earlier.Reach.Kind != part.Reach.Kind || earlier.Reach.Term("") != part.Reach.Term("") || earlier.Reach.Folder != part.Reach.Folder {
+		if !earlier.Reach.SameSubject(part.Reach) {
 			earlier.Reach.Kind = ""
 		}
 		earlier.Elsewhere = earlier.Elsewhere || part.Elsewhere
@@ -279,11 +281,12 @@ func exits(st *syntax.Stmt) bool {
 func (r *reader) loop(s state, body func(state)) state {
 	outer := r.visited
 	for r.visited = s; r.spend(1); s = r.visited {
+		branch := r.branch
 		body(s)
 		if len(r.visited.dirs) > len(s.dirs)+2 || slices.Contains(r.visited.dirs, lost) {
 			r.visited.dirs = []shell.Word{lost}
 		}
-		if r.visited.equal(s) {
+		if r.visited.equal(s) && r.branch == branch {
 			break
 		}
 	}

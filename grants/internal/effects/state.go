@@ -3,6 +3,7 @@ package effects
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mayi/mayi/grants/internal/shell"
 )
@@ -16,6 +17,30 @@ type state struct {
 	dirs []shell.Word
 	// variables has those that the script has set. A value that is not known is lost.
 	variables map[string]shell.Word
+	// environment has a NAME=value word for each value that the script may have given to the programs it runs.
+	environment []shell.Word
+}
+
+func (s state) in(dirs []shell.Word) state {
+	s.dirs = dirs
+	return s
+}
+
+// exporting adds a variable to the environment.
+func (s state) exporting(name string, value shell.Word) state {
+	const mostSettings, longest = 64, 4 << 10
+	setting := shell.Word(name) + "=" + value
+	if len(s.environment) >= mostSettings || len(setting) > longest {
+		setting = "_=" + lost
+	}
+	if !slices.Contains(s.environment, setting) {
+		s.environment = append(slices.Clip(s.environment), setting)
+	}
+	return s
+}
+
+func (s state) exports(name string) bool {
+	return slices.ContainsFunc(s.environment, func(setting shell.Word) bool { return setting.HasPrefix(name + "=") })
 }
 
 func (s state) with(name string, value shell.Word) state {
@@ -29,7 +54,8 @@ func (s state) with(name string, value shell.Word) state {
 	variables := make(map[string]shell.Word, len(s.variables)+1)
 	maps.Copy(variables, s.variables)
 	variables[name] = value
-	return state{s.dirs, variables}
+	s.variables = variables
+	return s
 }
 
 // or is what holds if either may.
@@ -42,6 +68,10 @@ func (s state) or(other state) state {
 	if len(s.dirs) > maxDirs {
 		s.dirs = []shell.Word{lost}
 	}
+	for _, setting := range other.environment {
+		name, value, _ := strings.Cut(string(setting), "=")
+		s = s.exporting(name, shell.Word(value))
+	}
 	if maps.Equal(s.variables, other.variables) {
 		return s
 	}
@@ -53,7 +83,8 @@ func (s state) or(other state) state {
 			variables[name] = eitherValue(a, b, inThis && inOther)
 		}
 	}
-	return state{s.dirs, variables}
+	s.variables = variables
+	return s
 }
 
 func eitherValue(a, b shell.Word, bothSet bool) shell.Word {
@@ -67,7 +98,7 @@ func eitherValue(a, b shell.Word, bothSet bool) shell.Word {
 }
 
 func (s state) equal(other state) bool {
-	return slices.Equal(s.dirs, other.dirs) && maps.Equal(s.variables, other.variables)
+	return slices.Equal(s.dirs, other.dirs) && maps.Equal(s.variables, other.variables) && slices.Equal(s.environment, other.environment)
 }
 
 // ending is the state after a command, if it succeeded and if it failed.

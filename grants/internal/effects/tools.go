@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects/programs"
 	"github.com/mayi/mayi/grants/internal/shell"
@@ -25,12 +26,6 @@ var (
 	foreignShells = strings.Fields(`powershell pwsh cmd write_stdin`)
 )
 
-// The kinds of request that are more than the command that they may carry.
-const (
-	kindFileChange  = "file_change"
-	kindPermissions = "permissions"
-)
-
 // NoFolder stands in for the folder of a request that names none.
 const NoFolder = "/(no folder)/given"
 
@@ -44,12 +39,12 @@ func IsForeignShell(tool string) bool { return slices.Contains(foreignShells, st
 
 // IsOnlyCommand reports that the call asks for nothing beyond its command and, perhaps, its paths.
 func IsOnlyCommand(a store.Action) bool {
-	return a.Command != "" && a.Content == "" && a.Kind != kindFileChange && a.Kind != kindPermissions
+	return a.Command != "" && a.Content == "" && a.Kind != wire.KindFileChange && a.Kind != wire.KindPermissions
 }
 
 // Read says what a call does. script holds its command. There is at least one part.
 func Read(a store.Action, script *shell.Script) Reading {
-	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}}
+	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}, branch: shell.Literal(a.Branch)}
 	cwd := r.cwd
 	r.visited = state{dirs: []shell.Word{cwd}}
 	whole := Part{Text: cmp.Or(a.Command, a.Tool, a.Summary), End: len(a.Command), Effects: run}
@@ -128,7 +123,7 @@ func (r *reader) file(text string, path shell.Word, use programs.Use, cwd shell.
 
 func (r *reader) tool(a store.Action, cwd shell.Word) {
 	whole := Part{Text: cmp.Or(a.Tool, a.Summary), Effects: run, Reach: store.Reach{Kind: store.ReachTool}}
-	is := func(tools []string) bool { return slices.Contains(tools, a.Tool) && a.Kind != kindFileChange }
+	is := func(tools []string) bool { return slices.Contains(tools, a.Tool) && a.Kind != wire.KindFileChange }
 	use, paths := programs.List, a.Paths
 	switch {
 	case is(ownNotes):
@@ -148,7 +143,7 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 		}
 	case len(paths) > 0 && is(readers):
 		whole.Effects, use = 0, programs.Read
-	case len(paths) > 0 && a.Kind == kindFileChange:
+	case len(paths) > 0 && a.Kind == wire.KindFileChange:
 		whole.Effects, use = 0, programs.Write
 	}
 	for _, path := range paths {

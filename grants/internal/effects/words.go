@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -227,17 +228,23 @@ func (r *reader) assign(a *syntax.Assign, exported bool, s state) (after state, 
 		if a.Name == nil {
 			return s, false
 		}
+		if exported {
+			s = s.exporting(a.Name.Value, lost)
+		}
 		return s.with(a.Name.Value, lost), !exported && a.Index == nil && !programs.SteeringVariable(a.Name.Value) && !strings.Contains(r.textOf(a), "[")
 	}
 	value := r.value(a.Value, s)
 	if a.Naked {
-		value = lost
+		value = cmp.Or(s.variables[a.Name.Value], lost)
 	}
 	// A wildcard stays text until the variable is used without quotes.
 	if a.Value != nil && a.Value.Lit() != "" {
 		value = shell.Word(value.String())
 	}
 	harmless = programs.HarmlessVariable(a.Name.Value, value) || !exported && !programs.SteeringVariable(a.Name.Value)
+	if exported || s.exports(a.Name.Value) {
+		s = s.exporting(a.Name.Value, value)
+	}
 	return s.with(a.Name.Value, value), harmless
 }
 

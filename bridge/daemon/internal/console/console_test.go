@@ -319,7 +319,7 @@ func TestPagesShowTextAsTextAndNoSecret(t *testing.T) {
 	credential := strings.Repeat("a1B2c3", 6)
 	hostile := "\"><img src=x>\u202e ghp_" + credential
 	for _, language := range []config.Language{config.English, config.Chinese} {
-		s := newSite(t, func(cfg *config.Config) { cfg.Language = language })
+		s := newSite(t, func(cfg *config.Config) { cfg.Language, cfg.Grants.Covers = language, config.CoversTool })
 		s.logIn("admin-key")
 		request := s.ask(wire.Request{
 			Summary: hostile, Detail: wire.Text(hostile), Tool: hostile, SessionID: hostile, Command: hostile, Paths: []string{hostile},

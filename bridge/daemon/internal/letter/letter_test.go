@@ -44,7 +44,7 @@ func push() store.Request {
 	return store.Request{
 		ID: "r1", Key: "laptop", ExpiresAt: now.Add(time.Hour), Outcome: store.Outcome{Status: store.Pending},
 		Action: store.Action{Kind: "command", Summary: "Push the release", Command: "git push origin main", Cwd: "/src/shop", Tool: "Bash", ProjectID: "shop", SessionID: "s1"},
-		Voting: store.Voting{Quorum: 1, Offer: &store.Scope{Tool: "Bash"}, Voters: []store.Voter{
+		Voting: store.Voting{Quorum: 1, Offer: &store.Scope{Tool: "Bash", Reach: []store.Reach{{Kind: store.ReachTool}}}, Voters: []store.Voter{
 			{Address: "bob@example.com", Token: bobToken}, {Address: alice, Token: aliceToken, ConfirmToken: aliceToken},
 		}},
 	}
@@ -59,7 +59,7 @@ func saying(text string) store.Request {
 		Summary: upTo(wire.MaxSummary), Detail: wire.Text(upTo(wire.MaxDetail)), Command: text, Content: "@@\n" + text,
 		Paths: []string{path}, Cwd: path, Tool: label, SessionID: label, TaskID: label, ProjectID: label,
 	}
-	request.Note, request.Offer.Commands = request.Summary, []string{path}
+	request.Note, request.Offer.Reach = request.Summary, []store.Reach{{Kind: store.ReachCommand, Command: path}}
 	request.Voters[1].Held = &store.HeldYes{Text: request.Summary}
 	return request
 }
@@ -117,8 +117,10 @@ func TestWording(t *testing.T) {
 		want   []string
 		absent string
 	}{
-		"request":      {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "“always”", "“stop”"}, "people"},
-		"by command":   {store.MailRequest, func(r *store.Request) { r.Offer.Commands = []string{"git tag"} }, []string{"begin with: │ git tag"}, "every use"},
+		"request": {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "“always”", "“stop”"}, "people"},
+		"by command": {store.MailRequest, func(r *store.Request) {
+			r.Offer.Reach[0] = store.Reach{Kind: store.ReachCommand, Command: "git tag", Form: "git tag v1"}
+		}, []string{"further effect: │ git tag v1"}, "every use"},
 		"ask rule":     {store.MailRequest, func(r *store.Request) { r.OnceOnly, r.Gateway = true, true }, []string{"counts as once"}, "client"},
 		"no offer":     {store.MailRequest, func(r *store.Request) { r.Offer = nil }, []string{"“allow”", "“deny”"}, "always"},
 		"gateway":      {store.MailRequest, func(r *store.Request) { r.Offer, r.Gateway = nil, true }, []string{"asking client itself"}, "as once"},
@@ -302,7 +304,7 @@ func FuzzWrite(f *testing.F) {
 
 func TestAlwaysForAWholeToolSaysSo(t *testing.T) {
 	request := push()
-	request.Tool, request.Offer = "mcp__db__query", &store.Scope{Narrowed: []store.Reach{{Kind: store.ReachTool, Effects: []string{"run"}}}}
+	request.Tool, request.Offer = "mcp__db__query", &store.Scope{Reach: []store.Reach{{Kind: store.ReachTool, Effects: []string{"run"}}}}
 	if text := write(settings(config.English), store.MailRequest, request).Text; !strings.Contains(strings.Join(strings.Fields(text), " "), "covers every use of") {
 		t.Errorf("the mail does not say what always covers:\n%s", text)
 	}

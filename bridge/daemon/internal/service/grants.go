@@ -21,7 +21,7 @@ func (tx *transaction) grant(r *store.Request, grantors []store.Grantor) {
 	grant.Earlier = nil
 	tx.SaveGrant(&grant)
 	tx.auditRequest(r, store.Entry{
-		Event: store.EventGranted, GrantID: grant.ID, Actor: grant.GrantedBy, Detail: strings.TrimSpace(grant.Tool + " " + strings.Join(grant.Commands, ", ")),
+		Event: store.EventGranted, GrantID: grant.ID, Actor: grant.GrantedBy, Detail: strings.TrimSpace(grant.Tool + " " + strings.Join(grant.Commands(), ", ")),
 	})
 	for other := range tx.Requests(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Pending}) {
 		tx.step(&other, func(t *lifecycle.Transition) {

@@ -24,7 +24,7 @@ func (s *settings) judge(r *store.Request, askedTier string) (judgement, error) 
 		return judgement{}, Invalid(err.Error())
 	}
 	j := judgement{settings: s, call: grants.Call{Key: r.Key, Tier: tier, Action: r.Action}}
-	j.Verdict = grants.Verdict{Basis: grants.ByDefault, Line: grants.ByDefault.Line(), Ruling: grants.Ask}
+	j.Verdict = grants.Verdict{Basis: grants.ByDefault, Line: grants.ByDefault.Line(), Handling: grants.Ask}
 	if kind := lifecycle.TraitsOf(r.Kind); kind.Permission {
 		j.Judgement = grants.Examine(s.Config, j.call)
 	}
@@ -46,7 +46,7 @@ func (j judgement) conclude() lifecycle.Judgement {
 		result.Rule = ruleCause(j.Match)
 	}
 	result.Terms.JudgedUnder = j.settings.digest
-	if j.Ruling != grants.Ask {
+	if j.Handling != grants.Ask {
 		return result
 	}
 	result.Terms = lifecycle.Terms{
@@ -72,11 +72,11 @@ func (j judgement) outcome() lifecycle.Outcome {
 		return store.Cause{Code: code, Because: []store.Cause{*ruleCause(j.Match)}}
 	}
 	switch {
-	case j.Ruling == grants.Ask:
+	case j.Handling == grants.Ask:
 		return lifecycle.Outcome{Status: store.Pending}
 	case j.Basis == grants.ByPlanTier:
 		return lifecycle.BySystem(store.Denied, wire.ViaTier, store.Cause{Code: "reason.plan_tier"})
-	case j.Ruling != grants.Permit:
+	case j.Handling != grants.Permit:
 		return lifecycle.BySystem(store.Denied, wire.ViaRule, byRule("reason.denied_by_rule"))
 	case j.Basis == grants.ByFullTier:
 		return lifecycle.BySystem(store.Approved, wire.ViaTier, store.Cause{Code: "reason.full_tier"})

@@ -47,14 +47,14 @@ func decision(allowed bool) wire.Decision {
 // Grant is a grant as the API shows it.
 func Grant(g store.Grant) wire.Grant {
 	return wire.Grant{
-		ID: g.ID, Key: g.Key, SessionID: g.SessionID, ProjectID: g.ProjectID, Tool: g.Tool, Commands: append([]string{}, g.Commands...), Reach: reachOf(g.Scope),
+		ID: g.ID, Key: g.Key, SessionID: g.SessionID, ProjectID: g.ProjectID, Tool: g.Tool, Commands: g.Commands(), Reach: reachOf(g.Scope),
 		RequestID: g.RequestID, GrantedBy: g.GrantedBy, Grantors: g.GrantedByAll(), CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt,
 	}
 }
 
 func reachOf(scope store.Scope) (list []wire.Reach) {
-	for _, reach := range scope.Reach() {
-		list = append(list, wire.Reach{Kind: string(reach.Kind), Command: reach.Command, Folder: reach.Folder, Effects: append([]string{}, reach.Effects...)})
+	for _, reach := range scope.Reach {
+		list = append(list, wire.Reach{Kind: string(reach.Kind), Command: reach.Shown(), Folder: reach.Folder, Effects: append([]string{}, reach.Effects...)})
 	}
 	return list
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -77,17 +78,15 @@ func (w Words) Always(r lifecycle.Snapshot, tool string, ttl time.Duration) stri
 		code = "always.once"
 	case w.Covered(r) == nil:
 		code = "always.covers_tool"
-	case len(r.Offer.Narrowed) > 0:
-		code = "always.covers_list"
 	default:
-		code = "always.covers_commands"
+		code = "always.covers_list"
 	}
 	return w.With(code, Args{Text: tool, Span: ttl})
 }
 
 // Covered is the list that follows the phrase of Always, if one does.
 func (w Words) Covered(r lifecycle.Snapshot) []string {
-	if r.Offer == nil || r.OnceOnly || r.Gateway || r.Offer.Reach()[0].Kind == store.ReachTool {
+	if r.Offer == nil || r.OnceOnly || r.Gateway || slices.ContainsFunc(r.Offer.Reach, func(reach store.Reach) bool { return reach.Kind == store.ReachTool }) {
 		return nil
 	}
 	return w.Reach(*r.Offer)

@@ -46,8 +46,8 @@ func (w Words) Effect(name string) string { return w.Say("effect." + name) }
 
 // Reach lists what a grant covers, a line for each thing. The lines hold the agent's text.
 func (w Words) Reach(scope store.Scope) (lines []string) {
-	for _, reach := range scope.Reach() {
-		line := w.With("reach."+string(reach.Kind), Args{Text: cmp.Or(reach.Command, reach.Folder)})
+	for _, reach := range scope.Reach {
+		line := w.With("reach."+string(reach.Kind), Args{Text: cmp.Or(reach.Shown(), reach.Folder)})
 		if reach.Command != "" && reach.Folder != "" {
 			line = w.With("reach.in_folder", Args{Text: line, Who: reach.Folder})
 		}

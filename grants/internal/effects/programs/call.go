@@ -43,6 +43,10 @@ type Call struct {
 	// for which a grant may stand. It is empty when only the same words are the
 	// same command, as for an unknown program or option.
 	Name string
+	// Form is the command's words without the command that it wraps, and without the options that the table calls text.
+	Form []Word
+	// SwitchesBranch reports that another of Git's branches may be checked out afterwards.
+	SwitchesBranch bool
 
 	// Known reports that the program is in the table.
 	Known bool
@@ -148,3 +152,9 @@ func (c *Call) unknown() { c.Effects, c.Exact = c.Effects|run, false }
 
 // SomeName is a word that a command with the output Names has printed.
 const SomeName Word = "0" + shell.AnyRun
+
+// In a Form, CurrentBranch stands for the branch that is checked out, and UpstreamBranch for wherever that is pushed by default.
+const (
+	CurrentBranch  Word = "\uE001"
+	UpstreamBranch Word = "\uE002"
+)

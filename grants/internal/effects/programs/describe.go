@@ -35,6 +35,9 @@ func describe(words []Word, depth int) Call {
 	}
 	p := parser{Call: Call{Known: true, Exact: true, Path: []string{program.name}}, command: program, typed: words[0], depth: depth, args: words[1:]}
 	p.parse()
+	if p.Form == nil {
+		p.Form = p.ownWords(words)
+	}
 	switch {
 	case name != strings.ToLower(name):
 		p.unknown()
@@ -59,7 +62,7 @@ func isProjectTool(dir, name string) bool {
 }
 
 func describeUnlisted(words []Word) Call {
-	c := Call{Effects: run}
+	c := Call{Effects: run, Form: words}
 	c.use(List, words...)
 	if subcommands := leadingNames(words[1:]); len(subcommands) > 0 && words[0].Known() {
 		c.Name = shell.Quote(words[:1+len(subcommands)])
@@ -93,6 +96,8 @@ type parser struct {
 	args, all []Word
 	// afterDashes is how many operands came before "--", plus one. It is zero if there was none.
 	afterDashes int
+	// texts are the words of the options that the table calls text, each by how many words follow it.
+	texts []int
 }
 
 func (p *parser) parse() {
@@ -108,7 +113,11 @@ func (p *parser) parse() {
 			p.afterDashes = len(p.Operands) + 1
 			p.takeRest()
 		case word.IsOption():
+			left, known := len(p.args), len(p.Options)
 			p.option(word)
+			for ; left >= len(p.args) && !slices.ContainsFunc(p.Options[known:], p.matters); left-- {
+				p.texts = append(p.texts, left)
+			}
 		default:
 			p.operand(word)
 		}
@@ -117,6 +126,25 @@ func (p *parser) parse() {
 	if p.Path[0] == "git" {
 		p.checkGitSettings()
 	}
+}
+
+// matters is false for an option that only words or shows what is done, such as a title.
+func (p *parser) matters(o Option) bool {
+	found := p.command.option(o.Name)
+	return found == nil || !slices.Contains(found.meanings, "text")
+}
+
+func (p *parser) ownWords(words []Word) (own []Word) {
+	for i, word := range words {
+		left := len(words) - 1 - i
+		if i > 0 && len(p.Commands) == 1 && left < len(p.Commands[0]) && word == p.Commands[0][0] {
+			break
+		}
+		if _, isText := slices.BinarySearchFunc(p.texts, left, func(a, b int) int { return b - a }); !isText {
+			own = append(own, word)
+		}
+	}
+	return own
 }
 
 // asksAboutItself reports the option with which a program only prints its help or its version.
@@ -134,7 +162,7 @@ func (p *parser) again(words []Word) {
 	}
 	dirs, exact := p.Dirs, p.Exact || p.Path[0] == "tar"
 	p.Call = describe(words, p.depth+1)
-	p.Dirs = append(dirs, p.Dirs...)
+	p.Dirs, p.Form = append(dirs, p.Dirs...), nil
 	if !exact {
 		p.unknown()
 	}
@@ -289,6 +317,7 @@ func (p *parser) conclude() {
 	if p.Effects.Has(config.EffectRun) {
 		p.Name = ""
 	}
+	p.SwitchesBranch = c.Switches && p.Effects != read
 	p.assign(strings.Fields(cmp.Or(operands, "name...")))
 	switch c.Prints {
 	case "names":

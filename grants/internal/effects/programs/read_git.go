@@ -78,6 +78,31 @@ func readGitPush(p *parser) {
 		p.Name = ""
 	}
 	p.checkRemotes()
+	p.Form = p.pushForm()
+}
+
+// pushForm names the remote, and each branch as it is called there.
+func (p *parser) pushForm() []Word {
+	form := p.typedPath()
+	for _, option := range p.Options {
+		if p.matters(option) && !Word(option.Name).Is("-C", "-P") {
+			form = append(form, Word(strings.TrimSuffix(option.Name+"="+string(option.Value), "=")))
+		}
+	}
+	for i, word := range p.Operands {
+		switch target := word[strings.LastIndex(string(word), ":")+1:]; {
+		case i == 0:
+			form = append(form, word)
+		case word.Is("HEAD", "@"):
+			form = append(form, CurrentBranch)
+		default:
+			form = append(form, Word(strings.TrimPrefix(string(target), "refs/heads/")))
+		}
+	}
+	if len(p.Operands) < 2 {
+		form = append(form, UpstreamBranch)
+	}
+	return form
 }
 
 // readGitFetch notes a refspec that writes a local branch.

@@ -24,6 +24,8 @@ type entry struct {
 	Here, Local bool
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
 	Whole bool
+	// Switches means that it may check out, or rename, a branch.
+	Switches bool
 	// Exact means that its arguments matter so much that "always" covers only the same words.
 	Exact bool
 	// Wraps is the Manner in which it runs other commands, where the role command does not say so.
