@@ -117,8 +117,10 @@ func TestAFileIsPrivateAndHasOneUser(t *testing.T) {
 	defer first.Close()
 	_, err := OpenFile(dir, time.Now)
 	wantError(t, err, "is a mayi daemon already running?")
-	files := must(os.ReadDir(dir))
-	if mode := must(files[0].Info()).Mode(); len(files) != 1 || (mode != 0o600 && runtime.GOOS != "windows") {
-		t.Errorf("the folder holds %v, with mode %v", files, mode)
+	for _, file := range must(os.ReadDir(dir)) {
+		known := file.Name() == FileName || file.Name() == LastCommitName
+		if mode := must(file.Info()).Mode(); !known || (mode != 0o600 && runtime.GOOS != "windows") {
+			t.Errorf("the folder holds %s, with mode %v", file.Name(), mode)
+		}
 	}
 }
