@@ -6,37 +6,70 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/internal/credential"
 )
 
 // headlineLength suits a mail's subject.
 const headlineLength = 100
 
-// Headline is the start of text, on one line. An ellipsis marks a cut.
+// Every cut of an agent's text is made here, after its credentials are out: a piece of one is not recognised later.
+
+// Headline is the start of text, on one line and without credentials. An ellipsis marks a cut.
 func Headline(text string) string {
-	text = strings.TrimSpace(text)
-	line, _, _ := strings.Cut(text, "\n")
-	line = startOf(line, headlineLength)
-	if line == text {
-		return text
+	text = Excerpt(strings.TrimSpace(text), headlineLength)
+	if line, _, several := strings.Cut(text, "\n"); several {
+		return strings.TrimSpace(line) + " …"
 	}
-	return strings.TrimSpace(line) + " …"
+	return text
 }
 
-// Shorten keeps the first length characters of text. An ellipsis marks a cut.
+// Excerpt is the first length characters of text, without credentials. An ellipsis marks a cut.
+func Excerpt(text string, length int) string {
+	// What lies far beyond the cut says nothing of what comes before it.
+	read := startOf(text, length+4<<10)
+	redacted := credential.Redact(read)
+	if start := startOf(redacted, length); len(start) < len(redacted) || len(read) < len(text) {
+		return start + " …"
+	}
+	return redacted
+}
+
+// Shorten is Excerpt for a text that is longer than length, and leaves any other as it is.
 func Shorten(text string, length int) string {
 	if utf8.RuneCountInString(text) <= length {
 		return text
 	}
-	return startOf(text, length) + " …"
+	return Excerpt(text, length)
 }
 
-// startOf cuts between words if it can.
-func startOf(text string, length int) string {
-	if utf8.RuneCountInString(text) <= length {
+// Ends is text with its middle left out, if it has more than twice length characters. It then has no credentials either.
+func Ends(text string, length int) string {
+	if utf8.RuneCountInString(text) <= 2*length {
 		return text
 	}
-	start := string([]rune(text[:min(len(text), length*utf8.UTFMax)])[:length])
-	if space := strings.LastIndexFunc(start, unicode.IsSpace); space > 0 {
+	runes := []rune(credential.Redact(text))
+	if len(runes) <= 2*length {
+		return string(runes)
+	}
+	end := string(runes[len(runes)-length:])
+	if _, lines, found := strings.Cut(end, "\n"); found && len(lines) > len(end)/2 {
+		end = lines
+	}
+	return startOf(string(runes), length) + "\n\n…\n\n" + end
+}
+
+// startOf cuts between words if that loses little.
+func startOf(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	runes := []rune(text[:min(len(text), (length+1)*utf8.UTFMax)])
+	if len(runes) <= length {
+		return text
+	}
+	start := string(runes[:length])
+	if space := strings.LastIndexFunc(start, unicode.IsSpace); space > len(start)/2 {
 		return start[:space]
 	}
 	return start

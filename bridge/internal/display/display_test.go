@@ -90,7 +90,7 @@ func FuzzText(f *testing.F) {
 	for _, text := range dressedUp {
 		f.Add(text)
 	}
-	harmless := regexp.MustCompile(`^\w[\w+-]*$`)
+	harmless := regexp.MustCompile(`^[\pL\p{Nd}_][\pL\p{Nd}_+-]*$`)
 	token := regexp.MustCompile(`(?i)mayi-[a-z2-7]{20}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		shown := Text(text)
@@ -147,6 +147,26 @@ func TestChineseProseKeepsItsSpaces(t *testing.T) {
 	for text, want := range map[string]string{"\u3000\u3000已完成": "\u3000\u3000已完成", "rm\u3000x": `rm⟦\u3000⟧x`} {
 		if got := Prose(text); got != want {
 			t.Errorf("%q is shown as %q", text, got)
+		}
+	}
+}
+
+func TestTextIsMaskedBeforeItIsCut(t *testing.T) {
+	for pad := range 120 {
+		command := "psql " + strings.Repeat("x", pad) + " postgres://app:Zq7Zq7Zq7Zq7Zq7@db/shop " + strings.Repeat("y", 200)
+		for _, cut := range []string{Headline(command), Shorten(command, 100), Ends(command, 100)} {
+			if strings.Contains(cut, "Zq") || !strings.Contains(cut, "…") {
+				t.Fatalf("%q is cut to %q", command, cut)
+			}
+		}
+	}
+}
+
+func TestTheEndOfALongLastLineIsKept(t *testing.T) {
+	for _, last := range []string{"", "\nbye"} {
+		got := Ends("Done.\n"+strings.Repeat("文", 5000)+" END"+last, 1000)
+		if !strings.HasPrefix(got, "Done.") || !strings.HasSuffix(got, "文 END"+last) || utf8.RuneCountInString(got) > 2010 {
+			t.Errorf("got %d bytes, which end in %q", len(got), got[max(len(got)-20, 0):])
 		}
 	}
 }

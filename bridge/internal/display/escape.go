@@ -11,12 +11,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mayi/mayi/bridge/internal/credential"
 	"github.com/mayi/mayi/bridge/internal/token"
 )
 
 const (
 	markOpen  = "⟦"
 	markClose = "⟧"
+	// maskedSuffix follows the number of bytes that a mask hides.
+	maskedSuffix = "·masked"
 	// Continued begins the rest of a line that was wrapped. It is escaped in an agent's text.
 	Continued = "↳"
 	// maxCombining is more accents than any script stacks; further ones would overprint other lines.
@@ -28,10 +31,10 @@ const (
 func Text(text string) string {
 	var out strings.Builder
 	shown := 0
-	for _, secret := range secrets(text) {
-		out.WriteString(escape(text[shown:secret.start]))
-		out.WriteString(mark(strconv.Itoa(secret.end-secret.start) + maskedSuffix))
-		shown = secret.end
+	for _, secret := range credential.Find(text) {
+		out.WriteString(escape(text[shown:secret.Start]))
+		out.WriteString(mark(strconv.Itoa(secret.End-secret.Start) + maskedSuffix))
+		shown = secret.End
 	}
 	out.WriteString(escape(text[shown:]))
 	return token.Defuse(out.String(), mark("-"))

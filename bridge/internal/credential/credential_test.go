@@ -1,0 +1,172 @@
+package credential
+
+import (
+	"encoding/base64"
+	"encoding/pem"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// places has § where a credential stands.
+var places = []string{
+	"DB_PASS=§ ./migrate", "export SECRET_KEY_BASE=§", "PGPASSWORD=§ psql", "MYSQL_PWD='§' mysql", "sudo env API_KEY=\"§\" make", "PASS=§", "+AUTH_TOKEN=§",
+	"docker run -e POSTGRES_PASSWORD=§ postgres", "kubectl create secret generic db --from-literal=password=§", "helm install --set db.password=§,db.user=app x",
+	"deploy --password §", "deploy --password=§", "deploy --api-key '§'", "npm run x -- --token §", "sudo -u app deploy --client-secret §", "keytool -storepass §",
+	"bash -lc 'deploy --password §'", "ssh db 'mysql -uroot -p§ shop'", "docker exec db mysql -p'§'", "mysqldump -p§ shop",
+	"curl -u admin:§ https://x", "curl --user 'admin:§' x", "curl -su admin:§ x", "curl -uadmin:§ x", "sshpass -p § ssh -p 22 h", "docker login -u me -p §",
+	"redis-cli -a § ping", "gh secret set X --body §", "openssl rsa -passin pass:§", "aws configure set aws_secret_access_key §",
+	"git clone https://§@host/a.git", "psql postgres://app:§@db/shop", "URL='redis://:§@cache:6379/0'", "curl 'https://x/?a=1&access_token=§&b=2'",
+	`password   = "§"`, "password = §", "    client-key-data: §", "+  password: §", `{"user":"a","apiKey":"§"}`, `{ "password": "§" }`, `curl -d '{"password": "§"}'`,
+	`curl -d "{\"password\":\"§\"}"`, "'secret' => '§',", `os.environ["API_KEY"] = "§"`, `const token = "§";`, `token: str = "§"`, "<password>§</password>",
+	"- name: DB_PASSWORD\n  value: §", "Server=db;User Id=sa;Password=§;", "//registry.npmjs.org/:_authToken=§", "ENV DB_PASSWORD §",
+	"ALTER USER app WITH PASSWORD '§';", "CREATE USER a IDENTIFIED BY '§';",
+	"curl -H 'Authorization: Bearer §'", "Authorization: Basic §", `{"Authorization": "token §"}`, `curl -H "X-Api-Key: §"`,
+	"TOKEN=§; curl -H \"Authorization: Bearer $TOKEN\" x", "it's done; password='§'",
+}
+
+func random(rng *rand.Rand, alphabet string, length int) string {
+	text := make([]byte, length)
+	for i := range text {
+		text[i] = alphabet[rng.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
+const alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+func wantMasked(t *testing.T, place, secret string) {
+	t.Helper()
+	text := strings.ReplaceAll(place, "§", secret)
+	got := Redact(text)
+	for _, run := range runs(secret, Span{0, len(secret)}) {
+		if part := run.of(secret); len(part) > 3 && strings.Contains(got, part) {
+			t.Errorf("%q is shown as %q", text, got)
+			return
+		}
+	}
+}
+
+func TestAValueIsMaskedByItsPlace(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, place := range places {
+		secrets := []string{"hunter2", "Wint3r!Snow=fall", "3f2504e0-4f89-11d3-9a0c-0305e82c3301"}
+		if !strings.HasPrefix(place, "aws") {
+			secrets = append(secrets, "swordfish")
+		}
+		for range 20 {
+			secrets = append(secrets, random(rng, alphanumeric, 20))
+		}
+		for _, secret := range secrets {
+			wantMasked(t, place, secret)
+		}
+		if once := Redact(strings.ReplaceAll(place, "§", "hunter2")); Redact(once) != once {
+			t.Errorf("%q changes again, to %q", once, Redact(once))
+		}
+	}
+	for _, place := range []string{"use Bearer §", "STRIPE_KEY=§", "DB_PASSWORD_PROD=§", "machine h login a password §", "connecting with password: §", "数据库密码：§", "P_TOKEN=§; echo $P_TOKEN | docker login"} {
+		wantMasked(t, place, "hunter2")
+		wantMasked(t, place, "3f2504e0-4f89-11d3-9a0c-0305e82c3301")
+	}
+	for _, place := range []string{"PASSWORD='§'", `password: "§"`, "deploy --password '§'", "curl -u 'a:§'"} {
+		wantMasked(t, place, "correct horse; battery & (staple)")
+		wantMasked(t, place, "芝麻开门")
+	}
+	wantMasked(t, "psql 'postgres://app:§@db/shop'", "left&over;more/some@what")
+}
+
+func TestOnlyTheCredentialIsMasked(t *testing.T) {
+	for text, want := range map[string]string{
+		"curl -u admin:hunter2 https://x/y":       "curl -u admin:••• https://x/y",
+		"mysql -uroot -phunter2 shop":             "mysql -uroot -p••• shop",
+		"sshpass -p a1 ssh -p 2222 h":             "sshpass -p ••• ssh -p 2222 h",
+		"PASSWORD=abc;reboot":                     "PASSWORD=•••;reboot",
+		"PASSWORD=\"a$(reboot)\" x":               "PASSWORD=\"•••$(reboot)\" x",
+		"curl x?token=abc&user=me":                "curl x?token=•••&user=me",
+		"https://app:p!w=d@db.example:5432/a@b":   "https://app:•••!•••=•••@db.example:5432/a@b",
+		"https://good.example@evil.example/x":     "https://•••.•••@evil.example/x",
+		"sh -c 'TOKEN=abc;reboot'":                "sh -c 'TOKEN=•••;reboot'",
+		"su -c 'TOKEN=abc;reboot'":                "su -c 'TOKEN=•••;reboot'",
+		"docker exec c sh -c 'TOKEN=abc;reboot'":  "docker exec c sh -c 'TOKEN=•••;reboot'",
+		"Authorization: Bearer abc && rm -r data": "Authorization: Bearer ••• && rm -r data",
+	} {
+		if got := Redact(text); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestAMaskHidesNothingThatWouldRun(t *testing.T) {
+	for _, text := range []string{
+		"PASSWORD=python3; $PASSWORD", "TOKEN=reboot; sudo \"${TOKEN}\"", "TOKEN='rm -r data'; eval $TOKEN", "TOKEN=reboot; bash -c \"$TOKEN\"", "TOKEN=reboot; printenv TOKEN | sh",
+		"TOKEN=data2; rm -r /srv/$TOKEN", "TOKEN=production; dropdb $TOKEN", "TOKEN=python3; A_TOKEN=$TOKEN; $A_TOKEN", "TOKEN=python3; X=$TOKEN; $X", "TOKEN=reboot\n$TOKEN",
+		"alias token='rm -r data'", "rm -r -- --password data2", "rm token=data2", "sudo -p --password reboot", "env -u token: python3", "TOKEN= python3 x",
+		`echo "password="; reboot; echo "x"`, "echo \"\npassword=\"; reboot; echo \"x\"", "curl http://a:;reboot;@x", "su -c 'curl http://a:;reboot;@x'", "kubectl delete ns password: production",
+		"GIT_ASKPASS=./steal2 git pull", "PASSWORD_COMMAND=python3 x", "deploy --password-file secrets2", "deploy --password --force", "docker run -p 80:80 -u 1000:1000 x",
+		"mysql -p shop2", "kubectl delete secret db2", "gcloud secrets delete --secret=prod-db", "ssh://git@host/a", "https://host:8443/a@b", "PWD=/srv/a2 make",
+		"API_KEY=$OTHER_KEY x", "deploy --token \"${CI_TOKEN}\"", "token: ${{ secrets.TOKEN }}", "PRIVATE_KEY=~/.ssh/id_ed25519",
+		"--- PASS: TestLogin2 (0.01s)", "password = getpass()", "token = new_token", "password: string;", "if password == other2 {", "max_tokens=4096", "Reset the password for alice",
+	} {
+		if got := Redact(text); got != text {
+			t.Errorf("%q is shown as %q", text, got)
+		}
+	}
+}
+
+// The keys are put together here, so that no scanner takes them for real.
+func TestKnownKeysAreMaskedAnywhere(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	const hex = "0123456789abcdef"
+	for _, key := range [][2]string{
+		{"ghp_", random(rng, alphanumeric, 30)}, {"shpat_", random(rng, hex, 32)}, {"lin_api_", random(rng, alphanumeric, 40)}, {"dp.pt.", random(rng, alphanumeric, 43)},
+		{"pul-", random(rng, hex, 40)}, {"SK", random(rng, hex, 32)}, {"sq0atp-", random(rng, alphanumeric, 22)}, {"AKIA", random(rng, alphanumeric[:26], 16)},
+		{"https://hooks.slack.com/services/T01/B02/", random(rng, alphanumeric, 24)},
+	} {
+		for _, place := range []string{"§", "+§", "deploy § now", `["§"]`, "x=§;"} {
+			wantMasked(t, strings.ReplaceAll(place, "§", key[0]+"§"), key[1])
+		}
+	}
+	for _, r := range rules() {
+		r.compiled()
+	}
+}
+
+func TestEveryLineOfAPrivateKeyIsMasked(t *testing.T) {
+	der := make([]byte, 2350)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(der)
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE " + "KEY", Bytes: der, Headers: map[string]string{"Proc-Type": "4,ENCRYPTED"}}))
+	body := base64.StdEncoding.EncodeToString(der)
+	for name, text := range map[string]string{
+		"whole": key, "its start": key[:1000], "its end": key[len(key)-1000:], "JSON": strings.ReplaceAll(key, "\n", `\n`),
+		"a log": strings.ReplaceAll(key, "\n", "\r\nweb-1 | "), "a diff": strings.ReplaceAll(key, "\n", "\n+"),
+	} {
+		got := Redact(text)
+		for i := 0; i+16 <= len(body); i++ {
+			if strings.Contains(got, body[i:i+16]) {
+				t.Errorf("%s: %s is shown", name, body[i:i+16])
+				break
+			}
+		}
+	}
+}
+
+func TestOnlyALikelyCredentialRaisesAnAlarm(t *testing.T) {
+	if !Holds(`DB_PASSWORD = "hunter2"`) || Holds(`password = "example"`) || Holds(`password = os.environ["DB_PASSWORD"]`) {
+		t.Error("want an alarm for the first alone")
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for name, text := range map[string]string{
+		"command": "cd /home/dev/project && git commit -am 'Fix the cart' && go test ./...",
+		"names":   strings.Repeat("token_id=", 1<<17), "settings": strings.Repeat("key:", 1<<18), "addresses": strings.Repeat("a://", 1<<18),
+		"base64": random(rng, alphanumeric+"+/", 1<<20), "options": "curl " + strings.Repeat("-u '", 1<<18), "keys": strings.Repeat("-END PRIVATE KEY", 1<<16),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Find(text)
+			}
+		})
+	}
+}

@@ -1,0 +1,188 @@
+package credential
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// scanner goes through a text once. The text may be a command, a file, a log or prose, so it is not parsed:
+// the scanner only keeps what a shell would make of the place that it has come to.
+type scanner struct {
+	text   string
+	values []value
+	// prefixes has, at the start of each known key, the length of its issuer's prefix.
+	prefixes map[int]int
+	uses     []use
+	// read is the end of the last value that was sure to be masked. Names within it are part of it.
+	read int
+
+	// quote is the quotation mark that is open on this line, and unclosed those that an earlier line left open.
+	quote    byte
+	unclosed string
+	command
+}
+
+// command is what has been seen of one simple command.
+type command struct {
+	// program is empty until a word has come that is no assignment, wrapper or option of one.
+	program string
+	// wrapper is the last one before the program. takesValue is set after an option of it.
+	wrapper    string
+	takesValue bool
+	// client is the row of the last program that takes a password in a way of its own.
+	client *client
+}
+
+// A use is an expansion of a variable, and how far it leaves that variable's value to be masked.
+type use struct {
+	variable string
+	trust    trust
+	// assigned is the variable that gets the value in turn, if one does.
+	assigned string
+}
+
+var (
+	wrappers = strings.Fields("sudo doas env exec command builtin nohup nice time timeout xargs watch stdbuf setsid")
+	keywords = strings.Fields("if then else elif do while until ! {")
+	shells   = strings.Fields("sh bash zsh dash eval source .")
+	// operandTools act on whatever they are given. None takes a password, so what passes for one is an operand.
+	operandTools = strings.Fields("rm rmdir unlink shred mv cp ln dd tee truncate chmod chown kill pkill killall find alias trap printenv")
+)
+
+func (s *scanner) scan() {
+	for i := 0; i < len(s.text); {
+		c := s.text[i]
+		switch {
+		case c == '\\':
+			i += 2
+		case c == '\n':
+			if s.quote != 0 && !strings.Contains(s.unclosed, string(s.quote)) {
+				s.unclosed += string(s.quote)
+			}
+			s.quote, s.command = 0, command{}
+			i++
+		case c == '"' || c == '\'':
+			s.passQuote(c)
+			i++
+		case strings.IndexByte(";&|(`", c) >= 0:
+			s.command = command{}
+			i++
+		case isBlank(c):
+			i++
+		default:
+			i = s.word(i)
+		}
+	}
+	s.weighUses()
+}
+
+func (s *scanner) passQuote(c byte) {
+	if s.quote == 0 {
+		s.quote = c
+	} else if s.quote == c {
+		s.quote = 0
+	}
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
+
+func isNameByte(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '-' || c == '.'
+}
+
+// word reads up to the next blank, quote or separator, and returns where that is.
+func (s *scanner) word(start int) int {
+	end := s.until(start, " \t\r\n\"'\\;&|(`")
+	word := Span{start, end}
+	s.knownKeys(word)
+	s.clientOption(word)
+	if known := clientsByName()[path.Base(word.of(s.text))]; known != nil {
+		s.client = known
+	}
+	for i := start; i < end; {
+		name := Span{i, i}
+		for name.End < end && isNameByte(s.text[name.End]) {
+			name.End++
+		}
+		if name.End > i {
+			s.name(name)
+		} else if after, found := cutChineseName(s.text[i:end]); found {
+			s.after(end-len(after), ifUnusual, "")
+		}
+		i = max(name.End, i+1)
+	}
+	if start == 0 || strings.IndexByte(" \t\n;&|(`", s.text[start-1]) >= 0 || s.wrapper != "" {
+		s.advance(word.of(s.text))
+	}
+	return end
+}
+
+// until is the place of the first of stops from start on, or the end of the text.
+func (s *scanner) until(start int, stops string) int {
+	for i := start; i < len(s.text); i++ {
+		if c := s.text[i]; !isNameByte(c) && strings.IndexByte(stops, c) >= 0 {
+			return i
+		}
+	}
+	return len(s.text)
+}
+
+// advance takes a word as the next of the command.
+func (s *scanner) advance(word string) {
+	name := path.Base(word)
+	switch {
+	case s.program != "" || slices.Contains(keywords, word):
+	case s.takesValue:
+		s.takesValue = false
+	case slices.Contains(wrappers, name) || slices.Contains(shells, name):
+		s.wrapper = name
+	case s.wrapper != "" && word[0] == '-':
+		s.takesValue = !slices.Contains(shells, s.wrapper) && !strings.Contains(word, "=")
+	case !strings.Contains(word, "=") && (s.wrapper == "" || word[0] > '9' || word[0] < '0'):
+		s.program = name
+	}
+}
+
+// nextIsActedOn reports whether the next word may be a program to run, or the operand of one that takes no password.
+func (s *scanner) nextIsActedOn() bool {
+	return s.program == "" && s.wrapper != "" || slices.Contains(operandTools, s.program)
+}
+
+// noteUse is for a variable that is expanded at a place.
+func (s *scanner) noteUse(variable string, at int) {
+	next := use{variable: variable, trust: ifUnusual}
+	last := len(s.values) - 1
+	before := strings.TrimRight(s.text[max(at-64, 0):at], `${"`)
+	switch {
+	case last >= 0 && s.values[last].Start <= at && at < s.values[last].End && s.values[last].trust == always:
+		next.trust, next.assigned = always, s.values[last].variable
+	case s.program == "" && strings.HasSuffix(before, "="):
+		next.trust = ifRandom // under another name, it cannot be followed
+	case s.program == "" || s.program == "printenv":
+		next.trust = never
+	case s.nextIsActedOn():
+		next.trust = ifRandom
+	}
+	s.uses = append(s.uses, next)
+}
+
+// weighUses shows the value of a variable that the text goes on to run, or to act on.
+func (s *scanner) weighUses() {
+	if len(s.uses) == 0 {
+		return
+	}
+	least := map[string]trust{}
+	lowered := func(level trust, variable string) trust {
+		if most, used := least[variable]; used {
+			return min(level, most)
+		}
+		return level
+	}
+	for _, use := range slices.Backward(s.uses) {
+		least[use.variable] = lowered(lowered(use.trust, use.assigned), use.variable)
+	}
+	for i, value := range s.values {
+		s.values[i].trust = lowered(value.trust, value.variable)
+	}
+}

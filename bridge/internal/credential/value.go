@@ -1,0 +1,103 @@
+package credential
+
+import (
+	"slices"
+	"strings"
+)
+
+// shellSigns end a value, unless it is sure to be in quotation marks.
+const shellSigns = ";&|<>()`"
+
+const wordEnds = " \t\r\n\"'\\" + shellSigns
+
+func (s *scanner) at(i int) byte {
+	if i >= len(s.text) {
+		return 0
+	}
+	return s.text[i]
+}
+
+// after is value for one that may begin with blanks.
+func (s *scanner) after(start int, level trust, variable string) {
+	for isBlank(s.at(start)) {
+		start++
+	}
+	s.value(start, level, variable)
+}
+
+// value takes the word or the string at start for a credential.
+func (s *scanner) value(start int, level trust, variable string) {
+	v := value{trust: level, variable: variable, literal: s.quote == '\''}
+	escaped := s.at(start) == '\\'
+	if escaped {
+		start++
+	}
+	if quote := s.at(start); quote == '"' || quote == '\'' {
+		start++
+		v.literal = quote == '\''
+		if end, closed := s.closing(start, quote); closed && !escaped {
+			v.Span = Span{start, end}
+			s.add(v)
+			return
+		}
+	}
+	v.Span = Span{start, s.until(start, wordEnds)}
+	if word := v.of(s.text); variable != "" && strings.Contains(word[strings.IndexByte(word, ',')+1:], "=") && strings.Contains(word, ",") {
+		v.End = start + strings.IndexByte(word, ',') // the next of a list of settings
+	}
+	if !slices.Contains(literals, strings.ToLower(strings.TrimRight(v.of(s.text), ",}"))) && !strings.EqualFold(v.of(s.text), variable+",") {
+		s.add(v)
+	}
+}
+
+// closing finds the end of the string that a quotation mark before start opens. It fails if that mark
+// may close a string instead, or if a shell would run part of this one: what follows could then be a command.
+func (s *scanner) closing(start int, quote byte) (end int, closed bool) {
+	end = s.until(start, string(quote)+"\n")
+	inside := s.text[start:end]
+	mayClose := s.quote == quote && !s.followsQuotedName(start-1, quote) || strings.IndexByte(s.unclosed, quote) >= 0 && strings.ContainsAny(inside, " \t"+shellSigns)
+	runsPart := (quote == '"' || s.quote == '"') && (strings.Contains(inside, "$(") || strings.Contains(inside, "`"))
+	return end, s.at(end) == quote && !mayClose && !runsPart
+}
+
+// followsQuotedName reports whether the string that the scanner is in ends just before a place, as the name does in "token": "…".
+func (s *scanner) followsQuotedName(at int, quote byte) bool {
+	before := strings.TrimRight(s.text[max(at-40, 0):at], " \t:=>]")
+	return strings.HasSuffix(before, string(quote)) && len(before) > 1 && isNameByte(before[len(before)-2])
+}
+
+func (s *scanner) add(v value) {
+	word := v.of(s.text)
+	isPath := strings.HasPrefix(word, "/") && (couldBeName(word) || !flickers(word)) || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
+	isReference := strings.HasPrefix(word, "{") || strings.HasPrefix(word, "%") && len(word) <= 3 || strings.HasPrefix(word, "${{") || strings.Contains(word, "://")
+	if isPath || isReference {
+		v.trust = min(v.trust, ifRandom)
+	}
+	if v.trust == always || len(word) > 500 { // so that a text of nothing but names is not read once for each
+		s.read = v.End
+	}
+	s.values = append(s.values, v)
+}
+
+// address finds the password in a URL, or the token that stands there in place of a user.
+func (s *scanner) address(scheme string, start int) {
+	stops := wordEnds
+	if before := strings.TrimRight(s.text[max(start-40, 0):start], "abcdefghijklmnopqrstuvwxyz0123456789+:/"); s.quote != 0 && s.unclosed == "" && s.wrapper == "" && strings.HasSuffix(before, string(s.quote)) {
+		stops = " \t\r\n\"'\\`(" // a string that begins with an address is no script
+	}
+	url := s.text[start:min(start+1000, len(s.text))]
+	url = url[:strings.IndexAny(url+" ", stops)]
+	user, rest, hasPassword := strings.Cut(url, ":")
+	if strings.ContainsAny(user, "/?#") {
+		user, hasPassword = user[:strings.IndexAny(user, "/?#")], false
+	}
+	isPort := strings.IndexAny(strings.TrimLeft(rest, "0123456789"), "/?#") == 0
+	if at := strings.IndexByte(rest, '@'); hasPassword && at >= 0 && !isPort && !strings.HasPrefix(user, "[") {
+		authority, _, _ := strings.Cut(rest[at:], "/")
+		password := start + len(user) + 1
+		s.values = append(s.values, value{Span: Span{start, password - 1}, trust: ifRandom})
+		s.values = append(s.values, value{Span: Span{password, password + at + strings.LastIndexByte(authority, '@')}, trust: always, literal: s.quote == '\''})
+	} else if at := strings.LastIndexByte(user, '@'); at > 0 && strings.Contains(strings.ToLower(scheme), "http") {
+		s.values = append(s.values, value{Span: Span{start, start + at}, trust: always})
+	}
+}
