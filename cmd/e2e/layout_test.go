@@ -26,6 +26,7 @@ var mayImport = map[string][]string{
 	"bridge/internal": {"bridge/internal"},
 	"bridge/agent":    {"bridge/agent", "bridge/internal", "bridge/client", "bridge/wire", "grants", "config/duration"},
 	"bridge/daemon":   {"bridge/daemon", "bridge/internal", "bridge/client", "bridge/wire", "mailer", "grants", "store", "config"},
+	"bridge/terminal": {"bridge/internal", "bridge/wire"},
 	"bridge/doctor":   {"bridge", "mailer", "grants", "store", "config"},
 	"cmd":             {"cmd", "bridge", "mailer", "grants", "store", "config"},
 }

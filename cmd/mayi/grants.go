@@ -58,7 +58,7 @@ func describeReach(tool string, reach []wire.Reach) string {
 		case store.ReachArguments:
 			narrowed = append(narrowed, "the same arguments")
 		case store.ReachExact:
-			narrowed = append(narrowed, "exactly "+clip(each.Command, 80))
+			narrowed = append(narrowed, "exactly "+clip(oneLine(each.Command), 80))
 		default:
 			narrowed = append(narrowed, strings.TrimSuffix(each.Command+" in "+each.Folder, " in "))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/terminal"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -34,7 +35,10 @@ func listCommand() *cobra.Command {
 			if err != nil {
 				return list, err
 			}
-			list.Approvals, list.Next, query.Cursor = append(list.Approvals, page.Approvals...), page.Next, page.Next
+			for _, approval := range page.Approvals {
+				list.Approvals = append(list.Approvals, terminal.Redacted(approval))
+			}
+			list.Next, query.Cursor = page.Next, page.Next
 			query.Limit = max(query.Limit-len(page.Approvals), 0)
 		}
 		return list, nil

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/mayi/mayi/bridge/terminal"
 )
 
 // printable makes text from an agent or a mail safe for a terminal: control and
@@ -42,9 +44,9 @@ func visible(r rune) bool {
 	return unicode.IsPrint(r) && r != blankBraille && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
-// oneLine is printable for text that must not start a line or a column of its own.
+// oneLine is printable, without credentials, for text that must not start a line or a column of its own.
 func oneLine(text string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(printable(text))
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(printable(terminal.Redact(text)))
 }
 
 func printJSON[T any](w io.Writer, value T) error {
@@ -54,9 +56,9 @@ func printJSON[T any](w io.Writer, value T) error {
 	return encoder.Encode(value)
 }
 
-// indented is printable with a margin, so that no later line can pass for one of ours.
+// indented is the same with a margin, so that no later line can pass for one of ours.
 func indented(text, margin string) string {
-	return strings.ReplaceAll(printable(strings.TrimRight(text, "\n")), "\n", "\n"+margin)
+	return strings.ReplaceAll(printable(terminal.Redact(strings.TrimRight(text, "\n"))), "\n", "\n"+margin)
 }
 
 // clip shortens text to about limit characters, with a mark.

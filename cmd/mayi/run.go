@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"os"
 
@@ -54,10 +53,11 @@ func approveAndRun(cmd *cobra.Command, flags *requestFlags, summary string, argv
 		return 0, err
 	}
 	flags.fields.Command = command.Line
-	request, err := flags.request(cmp.Or(summary, "Run "+clip(command.Line, 200)))
+	request, err := flags.request(summary)
 	if err != nil {
 		return 0, err
 	}
+	request.Phrase = &wire.Phrase{Code: "summary.run"} // for want of a summary
 	approval, err := askAndWait(cmd.Context(), &flags.daemon, request)
 	if err != nil {
 		return 0, err

@@ -16,6 +16,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -90,14 +91,11 @@ func (e Ending) Mail(ctx context.Context, daemon *client.Client, approved wire.R
 // lastLines is the end of output as a Markdown block of code. Indenting makes one that no output can close.
 func lastLines(output string) string {
 	lines := strings.Split(strings.TrimRight(colours().ReplaceAllString(output, ""), "\r\n"), "\n")
-	if len(lines) > reportedLines {
-		lines = append([]string{"…"}, lines[len(lines)-reportedLines:]...)
-	}
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
-		lines[i] = "    " + line[strings.LastIndexByte(line, '\r')+1:] // a progress bar shows its last state
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar shows its last state
 	}
-	return strings.Join(lines, "\n")
+	return "    " + strings.ReplaceAll(display.LastLines(strings.Join(lines, "\n"), reportedLines), "\n", "\n    ")
 }
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })

@@ -59,6 +59,15 @@ func Ends(text string, length int) string {
 	return startOf(string(runes), length) + "\n\n…\n\n" + end
 }
 
+// LastLines is the last count lines of text. If that is not all, it has no credentials.
+func LastLines(text string, count int) string {
+	if strings.Count(text, "\n") < count {
+		return text
+	}
+	lines := strings.Split(credential.Redact(text), "\n")
+	return "…\n" + strings.Join(lines[len(lines)-count:], "\n")
+}
+
 // startOf cuts between words if that loses little.
 func startOf(text string, length int) string {
 	if len(text) <= length {

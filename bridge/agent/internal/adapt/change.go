@@ -3,6 +3,7 @@ package adapt
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/display"
@@ -32,6 +33,12 @@ type Change struct {
 	// Fragment compares the old and the new text of a replacement alone. The old one stands at Places places in the file.
 	Fragment string
 	Places   int
+	// inFile, if set, reads the file, and returns the change as it would be there. FileChanges calls it, but not for a secret file.
+	inFile func() Change
+	// replaces is the old text of a replacement, as the agent sent it.
+	replaces *string
+	// quotesFile marks hunks that a host made from the file, and which so hold more than the agent sent.
+	quotesFile bool
 }
 
 // Added is a file that a patch adds.
@@ -49,7 +56,7 @@ func adding(path string) Verb {
 
 // Deleted is the removal of a file that holds text.
 func Deleted(path, text string) Change {
-	return Change{Verb: Delete, Path: path, Hunks: hunks(text, "")}
+	return Change{Verb: Delete, Path: path, Hunks: hunks(text, ""), quotesFile: true}
 }
 
 // Compared is a change that a host has described by the text before and after. A nil before means a new file.
@@ -57,17 +64,32 @@ func Compared(path string, before *string, after string) Change {
 	if before == nil || *before == "" {
 		return Write(path, after)
 	}
-	return Change{Verb: Edit, Path: path, Hunks: hunks(*before, after), Text: after}
+	return Change{Verb: Edit, Path: path, Hunks: hunks(*before, after), Text: after, quotesFile: true}
 }
 
 // Patched is an edit that a host has already described by hunks.
 func Patched(path, moveTo, diff string) Change {
-	return Change{Verb: Edit, Path: path, MoveTo: moveTo, Hunks: diff, Text: newSide(diff)}
+	return Change{Verb: Edit, Path: path, MoveTo: moveTo, Hunks: diff, Text: newSide(diff), quotesFile: true}
 }
 
 // FileChanges asks to make one or more changes.
 func FileChanges(cwd string, changes []Change) wire.Request {
-	return showChanges(cwd, changes, unified(changes))
+	changes = slices.Clone(changes)
+	var withheld []string
+	for i, change := range changes {
+		switch {
+		case change.inFile == nil && !change.quotesFile:
+		case isSecret(cwd, change.Path):
+			changes[i], withheld = change.withoutFile(), append(withheld, relative(cwd, change.Path))
+		case change.inFile != nil:
+			changes[i] = change.inFile()
+		}
+	}
+	request := showChanges(cwd, changes, unified(changes))
+	if len(withheld) > 0 {
+		request = Note(request, "fact.secret_file", strings.Join(withheld, ", "))
+	}
+	return request
 }
 
 // showChanges shows a diff if there is room. A diff can be several times the

@@ -22,13 +22,15 @@ const (
 
 // Write is the change that gives a file this text, compared with what it holds now.
 func Write(path, text string) Change {
-	current, err := readText(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	change := Change{Verb: Overwrite, Path: path, Text: text}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return Change{Verb: Create, Path: path, Text: text}
 	}
-	change := Change{Verb: Overwrite, Path: path, Text: text}
-	if err == nil {
-		change.Hunks = hunks(current, text)
+	change.inFile = func() Change {
+		if current, err := readText(path); err == nil {
+			change.Hunks = hunks(current, text)
+		}
+		return change
 	}
 	return change
 }
@@ -36,17 +38,25 @@ func Write(path, text string) Change {
 // edit shows a replacement among the lines around it, at every place that it
 // could apply. Where the file does not have the old text, it compares the two texts alone.
 func edit(tool, path, before, after string) Change {
+	inFile := func() Change { return editInFile(tool, path, before, after) }
+	return Change{Verb: Edit, Path: path, Text: after, replaces: &before, inFile: inFile}
+}
+
+func fragment(before, after string) string {
+	if before != "" && after != "" {
+		return hunks(before+"\n", after+"\n") // the end of a fragment is not the end of the file
+	}
+	return hunks(before, after)
+}
+
+func editInFile(tool, path, before, after string) Change {
 	change := Change{Verb: Edit, Path: path, Text: after}
 	current, _ := readText(path)
 	// Claude Code takes the line's end along with deleted text, which can join two lines.
 	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") && strings.Contains(current, before+"\n") {
 		before += "\n"
 	}
-	if before != "" && after != "" {
-		change.Fragment = hunks(before+"\n", after+"\n") // the end of a fragment is not the end of the file
-	} else {
-		change.Fragment = hunks(before, after)
-	}
+	change.Fragment = fragment(before, after)
 	if before != "" {
 		change.Places = strings.Count(current, before)
 	}

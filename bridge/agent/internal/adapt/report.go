@@ -11,16 +11,12 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// reportEnds is how much is kept of each end of a very long report, in bytes.
-const reportEnds = 200 << 10
+// reportEnds is how much is kept of each end of a very long report, in characters.
+const reportEnds = 200_000
 
 // Report mails an agent's last message. Its answer is the next instruction.
 func Report(message, cwd string) wire.Request {
-	message = strings.TrimSpace(message)
-	if len(message) > 2*reportEnds {
-		_, end, _ := strings.Cut(message[len(message)-reportEnds:], "\n")
-		message = display.Shorten(message, reportEnds/4) + "\n\n…\n\n" + end
-	}
+	message = display.Ends(strings.TrimSpace(message), reportEnds)
 	request := wire.Request{Summary: title(message), Kind: wire.KindReport, Cwd: cwd, Content: message}
 	if request.Summary == "" {
 		request.Phrase = Say("summary.ended_silently", "")

@@ -1,12 +1,15 @@
 package child
 
 import (
-	"bytes"
 	"io"
 	"strings"
 	"sync"
-	"unicode"
+
+	"github.com/mayi/mayi/bridge/internal/credential"
 )
+
+// lookBack is how much more is kept, in bytes, only to recognise the credentials in the rest.
+const lookBack = 16 << 10
 
 // Tail keeps the end of what is written to it. It is safe for concurrent use.
 type Tail struct {
@@ -17,15 +20,14 @@ type Tail struct {
 
 	mu   sync.Mutex
 	text []byte
-	cut  bool
 }
 
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
-	if extra := len(t.text) - t.Keep; extra > 0 {
-		t.text, t.cut = t.text[extra:], true
+	if extra := len(t.text) - t.Keep - lookBack; extra > 0 {
+		t.text = t.text[extra:]
 	}
 	if t.Also != nil {
 		_, _ = t.Also.Write(p)
@@ -33,13 +35,14 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String leaves out a word whose start was dropped: half a credential would escape masking.
+// String is what was kept. If that is not all, it has no credentials: once its start is gone, one may not be recognised.
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := t.text
-	if t.cut {
-		text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
+	text := strings.ToValidUTF8(string(t.text), "\ufffd")
+	if len(t.text) <= t.Keep {
+		return text
 	}
-	return strings.ToValidUTF8(string(text), "\ufffd")
+	text = credential.Redact(text)
+	return "…" + strings.ToValidUTF8(text[max(len(text)-t.Keep, 0):], "")
 }

@@ -33,15 +33,12 @@ func mailed(fromMail string) template.HTML { return prose(token.Hide(fromMail)) 
 
 // brief is the start of a text, for a list that leads to the whole.
 func brief(fromAgent string) template.HTML {
-	// Masking comes before the cut, which would hide a credential's shape, and needs only so much.
-	const kept, read = 160, 1_000
-	fromAgent = strings.TrimSpace(fromAgent)
-	first, rest, _ := strings.Cut(fromAgent[:min(read, len(fromAgent))], "\n")
-	shown := []rune(display.Line(first))
-	if len(shown) > kept || rest != "" || len(fromAgent) > read {
-		return highlight(string(shown[:min(kept, len(shown))])) + " …"
+	const kept = 160
+	first, _, several := strings.Cut(display.Shorten(strings.TrimSpace(fromAgent), kept), "\n")
+	if several {
+		first = display.Headline(fromAgent)
 	}
-	return highlight(string(shown))
+	return line(first)
 }
 
 // label links a project, session or task to its history, unless the address would give away what a mask hides.

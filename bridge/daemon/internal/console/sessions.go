@@ -9,6 +9,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -36,7 +37,7 @@ func (s sessionView) StateCode() string { return "session." + string(s.State) }
 
 // ReportStart is as much of the waiting report as a card has room for.
 func (s sessionView) ReportStart() string {
-	return lifecycle.Shorten(cmp.Or(s.Report.Content, s.Report.Summary), 20_000)
+	return display.Shorten(cmp.Or(s.Report.Content, s.Report.Summary), 20_000)
 }
 
 func anchorOf(key, id string) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -39,9 +40,9 @@ func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 	r := t.Request
 	r.Tier, r.Rule, r.Effects = string(judgement.Tier), judgement.Rule, judgement.Effects
 	r.CreatedAt, r.ExpiresAt = t.now, t.now.Add(timeout)
-	asked := Shorten(r.Summary, 200)
+	asked := display.Shorten(r.Summary, 200)
 	if r.Command != "" && r.Command != r.Summary {
-		asked += "\n$ " + Shorten(r.Command, 500)
+		asked += "\n$ " + display.Shorten(r.Command, 500)
 	}
 	t.Audit = slices.Grow(t.Audit, 2) // most requests are settled at once
 	t.audit(store.Entry{Event: store.EventAsked, Actor: "agent:" + r.Key, Digest: r.Digest, Detail: asked})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -23,7 +24,7 @@ func Join(s *store.Session, r *store.Request, now time.Time) {
 	s.Key, s.ID, s.Ended, s.SeenAt, s.StartedAt = r.Key, r.SessionID, false, now, cmp.Or(s.StartedAt, now)
 	s.Root, s.ProjectID, s.Branch = cmp.Or(s.Root, r.Root), cmp.Or(r.ProjectID, s.ProjectID), cmp.Or(r.Branch, s.Branch)
 	// The session is written with every call, so it keeps only what a mail would show.
-	s.Goal = cmp.Or(Shorten(r.Goal, 2_000), s.Goal)
+	s.Goal = cmp.Or(display.Shorten(r.Goal, 2_000), s.Goal)
 	r.Goal = cmp.Or(r.Goal, s.Goal)
 }
 

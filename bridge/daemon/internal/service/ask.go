@@ -10,6 +10,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -43,7 +44,7 @@ func (s *Service) AskByGateway(ctx context.Context, caller auth.Caller, asked wi
 	}
 	var overflow []string
 	if utf8.RuneCountInString(question) > wire.MaxSummary {
-		asked.Summary, overflow = lifecycle.Shorten(question, 200), append(overflow, question)
+		asked.Summary, overflow = display.Shorten(question, 200), append(overflow, question)
 	}
 	if detailLength(asked.Detail) > wire.MaxDetail {
 		text := string(asked.Detail)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/credential"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -34,13 +35,13 @@ func (tx *transaction) audit(entry store.Entry) {
 	}
 }
 
-// auditAt appends an entry and, once that is on disk, logs it.
+// auditAt appends an entry and, once that is on disk, logs it. Credentials go out here, since the chain of hashes forbids it later.
 func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 	if entry.Cause != nil {
 		entry.Cause = withoutTokens(entry.Cause)
 		entry.Detail = tx.word(entry.Cause)
 	}
-	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), token.Hide(entry.Detail), token.Hide(entry.MessageID)
+	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), credential.Redact(token.Hide(entry.Detail)), token.Hide(entry.MessageID)
 	tx.Audit(entry)
 	if tx.service.log.Enabled(context.Background(), level) {
 		tx.logAfterCommit(level, entry)

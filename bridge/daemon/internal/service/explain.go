@@ -8,6 +8,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
@@ -51,7 +52,7 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 	}
 	for _, part := range j.Parts[:min(len(j.Parts), maxExplainedParts)] {
 		explanation.Parts = append(explanation.Parts, wire.Part{
-			Text: lifecycle.Shorten(part.Text, 500), Effects: part.Effects.Names(), Basis: string(part.Basis),
+			Text: display.Shorten(part.Text, 500), Effects: part.Effects.Names(), Basis: string(part.Basis),
 			Rule: j.ruleName(part.Match), GrantID: idOf(part.Grant), NeedsPerson: part.NeedsPerson,
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -124,7 +125,7 @@ func (tx *transaction) word(cause *store.Cause) string {
 
 // withoutTokens is for a cause that quotes a server or a mail. It also keeps each quotation short.
 func withoutTokens(cause *store.Cause) *store.Cause {
-	return cause.Rewrite(func(quoted string) string { return lifecycle.Shorten(token.Hide(quoted), 400) })
+	return cause.Rewrite(func(quoted string) string { return display.Excerpt(token.Hide(quoted), 400) })
 }
 
 func (tx *transaction) queue(r *store.Request, mail store.Mail) {
