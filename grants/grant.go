@@ -67,17 +67,33 @@ func (j *Judgement) needOf(i int) store.Reach {
 			return store.Reach{}
 		}
 	case e.Command == "" || effects.IsForeignShell(e.Tool) || speaksOfEffects(e.settings):
-	case !part.Typed || len(e.Plain.Commands) == 0 || !effects.IsOnlyCommand(e.Action) || !e.pathsAreInCommand():
+	case !effects.IsOnlyCommand(e.Action) || !e.pathsAreInCommand():
 		return store.Reach{}
+	case !part.Typed || len(e.Plain.Commands) == 0:
+		if need.Kind == "" {
+			return need
+		}
+		need = sameText(e.Command, part)
+	case need.Kind == "" && part.Effects.Has(config.EffectPublish):
 	case need.Kind == "" || need.Kind == store.ReachCommand && !isNamedByLeadingWords(part):
-		need = effects.SameText(shell.Quote(part.Commands[0]), "")
-		need.Folder = part.Reach.Folder
+		need = sameText(shell.Quote(part.Commands[0]), part)
 	}
 	need.Effects = j.open[i].Names()
 	return need
 }
 
-// isNamedByLeadingWords is the test for settings without effects, where "always" must not come to cover more than it did:
+// sameText narrows a part's reach to one text. Where it publishes may depend on more than that, such as the branch.
+func sameText(text string, part effects.Part) store.Reach {
+	target := ""
+	if part.Effects.Has(config.EffectPublish) {
+		target = part.Reach.Shown() + part.Reach.Digest
+	}
+	reach := effects.SameText(text, target)
+	reach.Folder = part.Reach.Folder
+	return reach
+}
+
+// isNamedByLeadingWords is the test for settings without effects, whose owner has not agreed to what those cover:
 // a program and its subcommand with nothing between them, or one of a few programs that destroy nothing.
 func isNamedByLeadingWords(part effects.Part) bool {
 	words, name := part.Commands[0], strings.Fields(part.Reach.Command)

@@ -255,10 +255,11 @@ func TestGrantByCommand(t *testing.T) {
 		{"timeout 5 make", []string{"timeout 5 make"}, nil, []string{"timeout 5 rm x"}},
 		{"uv run pytest", []string{"uv run pytest"}, nil, []string{"uv run rm x"}},
 		{"python3 a.py 1", []string{"python3 a.py"}, []string{"python3 a.py 2"}, []string{"python3 b.py", "python3 -c x"}},
+		{"CI=1 make > out", []string{"CI=1 make > out"}, nil, []string{"CI=1 make", "CI=1 make > other"}},
 		{"'git commit'", []string{"'git commit'"}, nil, []string{"git commit"}},
 	} {
 		grant := grantFor(shellCall(c.command), config.CoversCommand)
-		if !slices.Equal(grant.Commands(), c.offer) {
+		if !slices.Equal(slices.Compact(grant.Commands()), c.offer) {
 			t.Errorf("%q offers %q, want %q", c.command, grant.Commands(), c.offer)
 		}
 		for _, command := range slices.Concat([]string{c.command}, c.covered, c.no) {

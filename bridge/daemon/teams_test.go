@@ -163,7 +163,7 @@ func TestRemovingAnApproverVoidsTheirVoteAndToken(t *testing.T) {
 func TestRemovingAnApproverRevokesTheirGrantsAlone(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) { cfg.Approvers = []string{alice, bob} })
 	for session, approver := range map[string]string{"hers": alice, "his": bob} {
-		a := l.ask(bash(session, "make"))
+		a := l.ask(bash(session, "make "+session))
 		l.reply(approver, a, "always")
 		l.want(a, wire.StatusApproved, wire.ViaHuman, approver)
 	}
@@ -172,8 +172,8 @@ func TestRemovingAnApproverRevokesTheirGrantsAlone(t *testing.T) {
 	l.awaitQuiet()
 	l.cfg.Approvers = []string{alice}
 	l.reload()
-	l.wantPending(l.ask(bash("his", "make")))
-	l.want(l.ask(bash("hers", "make")), wire.StatusApproved, wire.ViaGrant, alice)
+	l.wantPending(l.ask(bash("his", "make his")))
+	l.want(l.ask(bash("hers", "make hers")), wire.StatusApproved, wire.ViaGrant, alice)
 	l.want(l.ask(bash("admin's", "make")), wire.StatusApproved, wire.ViaGrant, "admin")
 }
 

@@ -135,8 +135,8 @@ func TestResponsesMatchOpenAPI(t *testing.T) {
 		get            = "GET /api/v1/approvals/{id}"
 		decide, cancel = "POST /api/v1/approvals/{id}/decision", "POST /api/v1/approvals/{id}/cancel"
 		gateway        = "POST /api/v1/permission/request"
-		full           = `{"summary": "by mail", "detail": {"n": [1]}, "kind": "command", "tool": "Bash", "session_id": "s", "command": "ls", "paths": ["a"],
-			"cwd": "/", "content": "x", "task_id": "t", "project_id": "p", "tier": "workspace", "timeout_seconds": 600, "relay_key": "r"}`
+		full           = `{"summary": "by mail", "detail": {"n": [1]}, "kind": "command", "tool": "Bash", "session_id": "s", "command": "ls a", "paths": ["a"],
+			"cwd": "/", "task_id": "t", "project_id": "p", "tier": "workspace", "timeout_seconds": 600, "relay_key": "r"}`
 	)
 	asGoSends, err := json.Marshal(wire.Request{Summary: "from the Go client"})
 	rig.Must(t, err)

@@ -95,9 +95,9 @@ func TestHookAlwaysCoversTheSession(t *testing.T) {
 	first := o.hook(rig.AgentKey, claudeBefore.running("make a"), "claude")
 	o.answer("make a", "always")
 	claudeBefore.wantAllowed(t, first.Wait())
-	claudeBefore.wantAllowed(t, o.hook(rig.AgentKey, claudeBefore.running("make b"), "claude").Wait())
-	claudeBefore.wantDenied(t, o.hook(rig.AgentKey, claudeBefore.running("make c"), "claude", "--session", "other", "--timeout", "1").Wait(), "")
-	o.await("make c", wire.StatusExpired)
+	claudeBefore.wantAllowed(t, o.hook(rig.AgentKey, claudeBefore.running("make a"), "claude").Wait())
+	claudeBefore.wantDenied(t, o.hook(rig.AgentKey, claudeBefore.running("make a # c"), "claude", "--session", "other", "--timeout", "1").Wait(), "")
+	o.await("make a # c", wire.StatusExpired)
 }
 
 func TestHookLetsPlanRead(t *testing.T) {

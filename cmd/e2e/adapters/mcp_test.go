@@ -134,7 +134,7 @@ func TestMCPProcessIsOneSession(t *testing.T) {
 }
 
 func TestMCPRunCommand(t *testing.T) {
-	o := newOffice(t, "")
+	o := newOffice(t, "[grants]\ncovers = 'tool'\n")
 	host := o.mcp("--actions")
 	host.call("run_command", `{"command":"echo a > refused"}`)
 	o.answer("refused", "no way")

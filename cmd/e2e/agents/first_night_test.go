@@ -69,6 +69,7 @@ func TestAFirstNight(t *testing.T) {
 	rig.Answer(t, d.mail, rig.Alice, "[shop] Publishes: Run git push origin deps", "always")
 	want(rig.Await(t, d.mail, rig.Alice, "request", "The upgrade is pushed").Text, "upgrade the dependencies", ".env")
 	rig.Answer(t, d.mail, rig.Alice, "The upgrade is pushed", "Now tag it")
+	rig.Answer(t, d.mail, rig.Alice, "git push origin v2", "yes") // the grant was for the branch alone
 	rig.Answer(t, d.mail, rig.Alice, "Tagged as v2", "stop")
 	if result := claude.Wait(); result.Code != 0 {
 		t.Errorf("Claude exited with %d", result.Code)
@@ -79,8 +80,8 @@ func TestAFirstNight(t *testing.T) {
 	if strings.Contains(d.model.afterCall(), "hunter2") {
 		t.Error("the model read the secret")
 	}
-	if mails := rig.Received(t, d.mail, rig.Alice, "request", ""); len(mails) != 4 {
-		t.Errorf("%d requests were mailed; want two calls and two reports", len(mails))
+	if mails := rig.Received(t, d.mail, rig.Alice, "request", ""); len(mails) != 5 {
+		t.Errorf("%d requests were mailed; want three calls and two reports", len(mails))
 	}
 	want(run("", rig.Binary, "sessions", "list"), "upgrade the dependencies")
 	want(run("", rig.Binary, "console"), d.daemon.URL)
