@@ -21,7 +21,7 @@ type Config struct {
 	Language    Language            `toml:"language" doc:"Language of mail, reasons and the console. Answers are read in both."`
 	Timezone    string              `toml:"timezone" doc:"Zone of the times in mail and the console, such as Asia/Shanghai. Unset, it is the daemon's."`
 	Revision    int                 `toml:"revision" doc:"Tells replicas whose settings are newest where the file's time cannot. Raise it with every change."`
-	Confirm     bool                `toml:"confirm" doc:"Hold a yes that says more than the word, and ask its writer for the word alone."`
+	Confirm     bool                `toml:"confirm" doc:"Hold a yes that says more than the word, and ask its writer for the word alone. With false, such a yes denies."`
 	Panel
 	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
 	Replies Replies `toml:"replies" doc:"How replies are read and acknowledged."`
@@ -94,8 +94,9 @@ func Default() *Config {
 		DataDir:  "data",
 		Language: English,
 		Panel:    Panel{Quorum: 1},
+		Confirm:  true,
 		Mail:     Mail{Poll: 10 * time.Second, RetryFor: 30 * time.Second, PerMinute: 30, Verify: VerifyToken},
-		Replies:  Replies{Acknowledge: AcknowledgeSurprises},
+		Replies:  Replies{Acknowledge: AcknowledgeProblems},
 		Grants:   Grants{TTL: 24 * time.Hour, Covers: CoversCommand},
 		Limits:   Limits{DefaultTimeout: time.Hour, MinTimeout: time.Minute, MaxTimeout: 24 * time.Hour, PendingPerKey: 100},
 		Store:    Store{Retention: 90 * 24 * time.Hour},
@@ -104,7 +105,7 @@ func Default() *Config {
 
 func defaultKey() Key { return Key{Role: RoleAgent, Tier: TierWorkspace} }
 
-// Confirms reports whether a yes that says more is held, under an ask rule or, for nil, under none.
+// Confirms reports whether a yes that says more is held rather than denied, under an ask rule or, for nil, under none.
 func (c *Config) Confirms(rule *Rule) bool {
 	if rule != nil && rule.Confirm != nil {
 		return *rule.Confirm

@@ -1,10 +1,13 @@
 package grants
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/answer"
+	"github.com/mayi/mayi/store"
 )
 
 // Answer is what a reply says. The zero value denies.
@@ -30,102 +33,121 @@ func (a Answer) String() string {
 	return "deny"
 }
 
+// Reply is what a person sent, as the mail reader took it apart.
+type Reply struct {
+	// Typed is what is certainly their words. Only it can give an answer.
+	Typed string
+	// Signature is what was set aside as one, and Aside what else may be theirs, such as words inside the quote.
+	Signature, Aside string
+	// Text is the same mail as free text: all that may be their words.
+	Text string
+	// Name and Address are those of the From header.
+	Name, Address string
+	// Footers are the hashes of the passages that they have called their footer.
+	Footers []string
+}
+
+// Typing returns the reply of someone who typed into a form.
+func Typing(text string) Reply { return Reply{Typed: text, Text: text} }
+
 // Reading is an answer with the grounds for it.
 type Reading struct {
 	Answer Answer
+	// Held is set on a yes that says more. Its Answer is Deny, and only a confirmation makes it count.
+	Held *store.HeldYes
 	// Unclear marks a denial that was no plain refusal, so that asking again makes sense.
 	Unclear bool
-	// Why is a short English phrase.
-	Why string
-	// Code is Why for a catalogue, such as "answer.delay", and Words are the words of the reply that it quotes, if any.
-	Code, Words string
-}
-
-// Reply is what a person sent, as the mail reader took it apart.
-type Reply struct {
-	// Typed is their words, without quote, banner or token.
-	Typed string
-	// Signature is what was set aside as one. They may have typed into it.
-	Signature string
-	// Name and Address are those of the From header.
-	Name, Address string
-}
-
-// maxTyped is the most text that the guard reads, in bytes. More cannot allow, since the rest might take it back.
-const maxTyped = 32 << 10
-
-// ReadAnswer is [ReadReply] for typed words that came with no signature.
-func ReadAnswer(typed string, replies config.Replies) Reading {
-	return ReadReply(Reply{Typed: typed}, replies)
-}
-
-// ReadReply says what a reply answers. Only text that begins with an allow word can allow,
-// and the guard may still deny it, for words in the text or in the signature.
-func ReadReply(reply Reply, replies config.Replies) Reading {
-	yes := signed(reply, replies)
-	text := yes.Word + yes.Rest
-	switch {
-	case answer.OrdersStop(text):
-		return Reading{Answer: Stop, Code: answer.Stop, Why: "an order to stop"}
-	case yes.Word == "" && answer.Refuses(text):
-		return Reading{Code: answer.Refusal, Why: "a refusal"}
-	case text == "":
-		return unclear(answer.Cause{Code: answer.Empty, Phrase: "nothing was typed"})
-	case yes.Word == "" && answer.Asks(text):
-		return unclear(answer.Cause{Code: answer.QuestionBack, Phrase: "asks a question, and does not begin with an allow word"})
-	case yes.Word == "":
-		return unclear(answer.Cause{Code: answer.NoAllowWord, Phrase: "does not begin with an allow word"})
-	case len(reply.Typed) > maxTyped, len(reply.Signature) > maxTyped:
-		return unclear(answer.Cause{Code: answer.TooLong, Phrase: "too long to be a plain yes"})
-	}
-	if objection := yes.Objection(); objection.Code != "" {
-		return unclear(objection)
-	}
-	reading := Reading{Answer: Allow, Code: answer.AllowWord, Words: yes.Word, Why: `begins with "` + yes.Word + `"`}
-	if yes.Always {
-		reading.Answer = Always
-	}
-	return reading
+	Cause   store.Cause
+	// Footers are the hashes of what a confirmation calls its writer's footer.
+	Footers []string
 }
 
 // Allows reports whether the answer is yes, for once or for always.
 func (r Reading) Allows() bool { return r.Answer == Allow || r.Answer == Always }
 
-func unclear(cause answer.Cause) Reading {
-	return Reading{Answer: Deny, Unclear: true, Why: cause.Phrase, Code: cause.Code, Words: cause.Words}
+// SaysYes reports a yes, whether it allows or is held.
+func (r Reading) SaysYes() bool { return r.Allows() || r.Held != nil }
+
+// AsksBack reports whether the reply was a question to the agent, such as "why do you need this?". It denies.
+func (r Reading) AsksBack() bool { return r.Cause.Code == questionBack }
+
+const questionBack = "answer.question_back"
+
+// ReadReply says what a reply answers. It allows only if it is an allow word with nothing
+// but courtesies from a closed list, a signature, and footers that its writer has named.
+func ReadReply(reply Reply, replies config.Replies) Reading {
+	return ReadConfirmation(reply, replies, nil)
 }
 
-func clipped(text string) string { return text[:min(len(text), maxTyped)] }
-
-func normalised(text string) string { return answer.Normalise(clipped(text)) }
-
-// signed prepares a reply for the guard and the closed lists.
-func signed(reply Reply, replies config.Replies) answer.Signed {
-	return answer.Signed{
-		Yes:        yesIn(normalised(reply.Typed), replies),
-		Signature:  normalised(reply.Signature),
-		Titles:     answer.Titles(clipped(reply.Typed) + "\n" + clipped(reply.Signature)),
-		AllowWords: allowWords(replies),
-		Name:       normalised(reply.Name),
-		Address:    normalised(reply.Address),
-	}
-}
-
-// BeginsWithAllowWord is the bare prefix match, without the guard. Leading punctuation is never skipped.
-func BeginsWithAllowWord(line string, replies config.Replies) bool {
-	return yesIn(answer.Normalise(line), replies).Word != ""
-}
-
-// yesIn splits normalised text after the longest allow word that it begins with. Word is empty if there is none.
-func yesIn(text string, replies config.Replies) answer.Yes {
-	yes := answer.Yes{Exact: replies.Exact}
-	for _, word := range allowWords(replies) {
-		if len(word) > len(yes.Word) && strings.HasPrefix(text, word) {
-			yes.Word = word
+// ReadConfirmation is [ReadReply] for the answer to the mail about a held yes. The passages which that mail
+// quoted may stand again below the first line, and the reply of its button makes them the writer's footer.
+func ReadConfirmation(reply Reply, replies config.Replies, held *store.HeldYes) Reading {
+	words := allowWords(replies)
+	first, later := answer.FirstLine(reply.Typed)
+	word := ""
+	for _, candidate := range words {
+		if len(candidate) > len(word) && answer.BeginsWithWord(first, candidate) {
+			word = candidate
 		}
 	}
-	yes.Rest, yes.Always = text[len(yes.Word):], yes.Word == "always" || yes.Word == "一直同意"
-	return yes
+	opening := answer.Normalise(reply.Typed[:min(len(reply.Typed), 2<<10)])
+	if _, stops := answer.CutStop(opening); stops {
+		return Reading{Answer: Stop, Cause: store.Cause{Code: "answer.stop"}}
+	}
+	if word == "" {
+		return denial(opening)
+	}
+	yes, rest := Allow, first[len(word):]
+	if word == "always" || word == "一直同意" {
+		yes = Always
+	} else if word != "yes" {
+		rest = answer.CutOnce(strings.TrimPrefix(rest, "的"), later) // as in 好的; 一直同意的 opens a sentence
+	}
+	known, namesFooter := reply.Footers, false
+	if held != nil {
+		known = slices.Concat(known, held.Quoted)
+		rest, namesFooter = answer.CutFooterWord(rest)
+	}
+	if replies.Exact && strings.ContainsFunc(rest+answer.Normalise(later), isWording) {
+		return unclear("answer.not_exact", "")
+	}
+	writer := answer.WriterOf(reply.Name, reply.Address, words)
+	passages := slices.Concat(writer.Passages(later, false), writer.Passages(reply.Signature, true), writer.Passages(reply.Aside, false))
+	if !writer.EndsPlainly(rest) || len(without(passages, known)) > 0 {
+		reading := unclear("answer.not_alone", word)
+		reading.Held = heldYes(reply, yes, without(passages, reply.Footers))
+		return reading
+	}
+	reading := Reading{Answer: yes, Cause: store.Cause{Code: "answer.allow_word", Text: word}}
+	if namesFooter {
+		reading.Footers = footersNamed(held, passages)
+	}
+	return reading
+}
+
+func isWording(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) && r != '~' }
+
+// denial reads normalised text that begins with no allow word.
+func denial(text string) Reading {
+	switch {
+	case answer.Refuses(text):
+		return Reading{Cause: store.Cause{Code: "answer.refusal"}}
+	case text == "":
+		return unclear("answer.empty", "")
+	case answer.Asks(text):
+		return unclear(questionBack, "")
+	}
+	return unclear("answer.no_allow_word", "")
+}
+
+func unclear(code, words string) Reading {
+	return Reading{Unclear: true, Cause: store.Cause{Code: code, Text: words}}
+}
+
+// BeginsWithAllowWord is the bare prefix match, which is wider than any reading. Leading punctuation is never skipped.
+func BeginsWithAllowWord(line string, replies config.Replies) bool {
+	line = answer.Normalise(line)
+	return slices.ContainsFunc(allowWords(replies), func(word string) bool { return word != "" && strings.HasPrefix(line, word) })
 }
 
 func allowWords(replies config.Replies) []string {

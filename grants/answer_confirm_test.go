@@ -13,16 +13,16 @@ import (
 // fromAlice makes a reply of text, in which a line "-- " begins the signature.
 func fromAlice(text string) grants.Reply {
 	typed, signature, _ := strings.Cut(text, "\n-- \n")
-	return grants.Reply{Typed: typed, Signature: signature, Name: "Alice Wu", Address: "alice@example.com"}
+	return grants.Reply{Typed: typed, Signature: signature, Text: typed, Name: "Alice Wu", Address: "alice@example.com"}
 }
 
-// underConfirm is what the daemon makes of a first reply when confirm is set.
+// underConfirm is what the daemon makes of a first reply.
 func underConfirm(reply grants.Reply, footers ...string) string {
-	answer := grants.ReadReply(reply, config.Replies{}).Answer
-	switch {
-	case grants.IsPlainYes(reply, config.Replies{}, footers):
+	reply.Footers = footers
+	switch reading := grants.ReadReply(reply, config.Replies{}); {
+	case reading.Allows():
 		return "counts"
-	case answer == grants.Allow || answer == grants.Always:
+	case reading.Held != nil:
 		return "held"
 	}
 	return "denies"
@@ -31,19 +31,21 @@ func underConfirm(reply grants.Reply, footers ...string) string {
 func TestConfirmHoldsAYesThatSaysMore(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"counts": {
-			"yes", "allow", "Always", "同意", "一直同意", "Approved.", "ＹＥＳ！", "yes please, go ahead", "同意，谢谢", "Yes 👍", "allow once", "yes, approved",
+			"yes", "allow", "Always", "同意", "一直同意", "Approved.", "ＹＥＳ！", "yes please, go ahead", "同意，谢谢", "Yes 👍", "allow once", "yes, approved", "同意吧",
 			"Yes, thanks!\n\nAlice", "yes\n\nBest regards,\nAlice Wu", "yes\n\nThanks,\nAli", "yes\n\n- A", "yes\n-- \nSent from my iPhone", "同意\n-- \n发自我的iPhone",
 			"yes\n\nAlice Wu\nPlatform Lead | Example Ltd\nTel: +44 20 7946 0000",
-			"yes\n\nAlice Wu\nWizard of Ops, Acme Robotics\n12 Harbour Street, Leeds LS1 4AB\nhttps://acme.example/",
-			"yes\n-- \nA. N. Other\nAcme Robotics Inc.\nother@acme.example", "同意\n-- \n吴丽\n云平台部 高级工程师\n北京市海淀区中关村大街1号\n手机：13800138000",
+			"yes\n\nAlice Wu\nHead of Ops, Acme Robotics Ltd\n12 Harbour Street, Leeds LS1 4AB\nhttps://acme.example/",
+			"yes\n-- \nA. N. Other\nEngineer, Acme Robotics Inc.\nother@acme.example", "同意\n-- \n吴丽\n云平台部 高级工程师\n北京市海淀区中关村大街1号\n手机：13800138000",
 		},
 		"held": {
 			"Yes\n\nI hit send by accident", "同意得走流程", "Yes, delete the logs and spare the database", "yes, and tag the release", "yes...",
 			"Yes\n\nStaging", "Yes\nStaging Cluster", "yes\n\nAlice\n\nI hit send by accident", "yes\n-- \nI hit send by accident", "yes\n-- \nAlice\nHIT SEND TOO FAST",
 			"yes\n-- \nAlice\nSent By Accident", "yes\n-- \nAlice\nDon't panic", "同意\n-- \n得走流程",
 			"同意\n\n谢谢，\n得问经理", "同意\n-- \n得问经理", "同意\n\nAlice\n去找安全团队", "Yes\n\nThanks,\nMisclick", "Yes\n\nAlice\nEU Region", "Yes\n\nAlice Wu\nPocket Dial",
+			"always once", "allow once confirmed", "approve once I confirm", "allow once\napproved", "yes, please confirm", "同意，没问题吧", "同意哈哈", "yes, A", "yes a.m.",
+			"yes, but not today", "Yes, this is production", "yes\n-- \nStaging Only\nAlice Wu\nPlatform Lead", "yes\n\nAlice\nAsk Acme Inc", "yes\n\nAlice\nfrontend",
 		},
-		"denies": {"no", "yes, but not today", "sure", "", "yes\n-- \nSkip the production database."},
+		"denies": {"no", "sure", "", "Yesterday I said no"},
 	} {
 		for _, text := range texts {
 			if got := underConfirm(fromAlice(text)); got != want {
@@ -53,7 +55,7 @@ func TestConfirmHoldsAYesThatSaysMore(t *testing.T) {
 	}
 }
 
-// The words come from every reply in the tables, and from random letters, so most are unknown to the guard.
+// The words come from every reply in the tables, and from random letters.
 func TestNoWordOutsideTheClosedListsApproves(t *testing.T) {
 	const closed = " a w alice wu example com yes always allow allowed approve approved once please pls plz thanks thank you thx ty many lot very so much cheers go ahead for it do proceed " +
 		"carry on continue run ship ok okay sure of course absolutely agreed confirm confirmed i agree that is fine looks sounds good to me lgtm no problem worries " +
@@ -78,7 +80,7 @@ func TestNoWordOutsideTheClosedListsApproves(t *testing.T) {
 		for range random.IntN(3) {
 			plain = append(plain, pick(", ", ". ", "\n", "\n\n")+pick("please", "thanks", "go ahead", "谢谢", "OK", "👍"))
 		}
-		if reply := fromAlice(strings.Join(plain, "") + pick("", "\n\nAlice", "\n-- \nAlice Wu\nAcme Robotics")); underConfirm(reply) != "counts" {
+		if reply := fromAlice(strings.Join(plain, "") + pick("", "\n\nAlice", "\n-- \nAlice Wu\nAcme Robotics Ltd")); underConfirm(reply) != "counts" {
 			t.Fatalf("%+v does not count at once", reply)
 		}
 		more := pick(" ", ", ", "\n", "\n\n") + pick(foreign...) + " "
@@ -96,60 +98,71 @@ func TestNoWordOutsideTheClosedListsApproves(t *testing.T) {
 		}
 	}
 	if held < 500 {
-		t.Errorf("only %d replies passed the guard, so the closed lists were hardly tried", held)
+		t.Errorf("only %d replies were held, so the closed lists were hardly tried", held)
 	}
 }
 
-func TestAConfirmationCountsByItsFirstLine(t *testing.T) {
+func TestAConfirmationMayRepeatOnlyWhatWasQuoted(t *testing.T) {
+	held := grants.ReadReply(fromAlice("yes, the small one\n\nOur office is closed in August."), config.Replies{}).Held
 	for text, want := range map[string]string{
-		"yes": "allow", "Always, thanks": "always", "同意\n\n顺便打个标签": "allow", "yes\n\nOur office is closed in August.": "allow",
-		"yes, delete the logs": "unclear", "yes\n\nBut wait.": "unclear", "yes\n-- \nSkip the production database.": "unclear", "no": "refusal", "stop": "stop",
+		"yes": "allow", "Always, thanks": "always", "yes\n\nOur office is\nclosed in August.": "allow", "no": "refusal", "stop": "stop",
+		"yes\n\nDelete the logs and spare the database": "held", "yes\n-- \nSkip the production database.": "held", "yes, the small one": "held",
+		"yes\n\nOur office is closed in August. So wait.": "held",
 	} {
-		if got := grants.ReadConfirmation(fromAlice(text), config.Replies{}); label(got) != want {
-			t.Errorf("%q: got %s (%s), want %s", text, label(got), got.Why, want)
+		if got := grants.ReadConfirmation(fromAlice(text), config.Replies{}, held); label(got) != want || got.Footers != nil {
+			t.Errorf("%q: got %s and the footers %q, want %s", text, label(got), got.Footers, want)
 		}
 	}
 }
 
-func TestAFooterIsHeldOnlyOnce(t *testing.T) {
-	const footer = "\n\nAlice\n\nOur offices are powered by the wind, and we plant a tree for every order that we ship."
+func TestOnlyItsButtonMakesAFooter(t *testing.T) {
+	const notice, remark = "\n\nOur offices are powered by the wind, and we plant a tree for every order.", "\n\nTag the release too."
 	learn := func(held, confirmation string) []string {
-		return grants.ConfirmedFooters(grants.FooterCandidates(fromAlice(held), config.Replies{}), fromAlice(confirmation), config.Replies{})
+		return grants.ReadConfirmation(fromAlice(confirmation), config.Replies{}, grants.ReadReply(fromAlice(held), config.Replies{}).Held).Footers
 	}
-	footers := learn("yes\n\nTag the release too."+footer, "yes"+strings.Replace(footer, "and we ", "and\nwe ", 1))
-	for text, want := range map[string]string{"yes" + footer: "counts", "yes\n\nTag the release too." + footer: "held", "yes" + footer + " Spare the database.": "held"} {
-		if got := underConfirm(fromAlice(text), footers...); got != want {
-			t.Errorf("%q: %s, want %s", text, got, want)
+	for name, footers := range map[string][]string{
+		"under a name":       learn("yes"+remark+"\n\nAlice"+notice, "allow footer"),
+		"sent again":         learn("yes"+remark+notice, "同意 签名"+strings.Replace(notice, "and we ", "and\nwe ", 1)),
+		"as a marked footer": learn("yes"+remark+"\n-- \n"+notice, "allow footer"),
+	} {
+		for text, want := range map[string]string{"yes" + notice: "counts", "yes" + remark + notice: "held", "yes" + notice + " Spare the database.": "held"} {
+			if got := underConfirm(fromAlice(text), footers...); got != want {
+				t.Errorf("%s, %q: %s, want %s", name, text, got, want)
+			}
+		}
+		reply := fromAlice("Go on." + remark + notice)
+		if reply.Footers = footers; reply.FreeText() != "Go on."+remark {
+			t.Errorf("%s: the free text is %q", name, reply.FreeText())
 		}
 	}
 	for name, got := range map[string][]string{
-		"a refusal":            learn("yes"+footer, "no"+footer),
-		"a remark made twice":  learn("yes\n\nSpare the database", "yes\n\nSpare the database"),
-		"a footer that varies": learn("yes"+footer, "yes"+footer+" Really."),
+		"a refusal":            learn("yes"+notice, "no footer"+notice),
+		"a remark made twice":  learn("yes"+notice, "yes"+notice),
+		"a footer that varies": learn("yes"+notice, "allow footer"+notice+" Really."),
+		"the answer's line":    learn("yes, on staging", "allow footer"),
 	} {
 		if len(got) > 0 {
 			t.Errorf("%s was remembered as a footer", name)
 		}
 	}
+	if got := underConfirm(fromAlice("allow footer" + notice)); got != "held" {
+		t.Errorf("the button's words outside a confirmation: %s", got)
+	}
 }
 
-func TestTheGuardReadsTheSignature(t *testing.T) {
+func TestASignatureCarriesNoCondition(t *testing.T) {
+	const card = "Alice Wu\nPlatform Lead | Example Ltd\n+44 20 7946 0000\n"
 	for _, words := range []string{
-		"Skip the production database.", "Leave the backups alone.", "Make sure there is a backup.", "Use staging instead.", "After the freeze.", "But wait.",
-		"Don't run it.", "I changed my mind.", "Staging only.", "先别执行", "明天再执行",
+		"Skip the production database.", "After the freeze.", "But wait.", "Staging Only", "Staging Cluster", "Not Before Friday", "Ask Security", "EU Region",
+		"Tomorrow", "Only Acme Ltd", "Use PR 12345", "Dry Run", "先别执行", "明天", "得问经理", "高风险", "仅限某某有限公司",
 	} {
-		for _, above := range []string{"yes\n\n", "yes\n-- \n", "yes\n-- \nAlice Wu\n", "yes\n-- \nAlice Wu\nAcme Robotics\n\n"} {
-			if got := grants.ReadReply(fromAlice(above+words), config.Replies{}); got.Code != "answer.taken_back" {
-				t.Errorf("%q: got %s (%s)", above+words, label(got), got.Why)
+		for _, frame := range []string{
+			"\n\n%s", "\n\nThanks,\n%s", "\n-- \n%s", "\n-- \nAlice Wu\n%s", "\n-- \n%s\n" + card, "\n-- \n" + card + "%s", "\n\n" + card + "%s", "\n\n%s\nPlatform Lead", "\n\nAlice Wu | %s",
+		} {
+			text := "yes" + strings.Replace(frame, "%s", words, 1)
+			if held := grants.ReadReply(fromAlice(text), config.Replies{}).Held; held == nil || !strings.Contains(held.Text, words) {
+				t.Errorf("%q is held as %+v", text, held)
 			}
-		}
-	}
-	for _, signature := range []string{
-		"Alice\nDon't panic\n\nIf this is not for you, delete it.", "Alice Wu\nFirst Solar Inc", "Alice Wu\nNever stop learning", "Sent from my phone, please excuse typos",
-		"My working hours may not be yours. Please don't feel you need to reply outside your own.", "If you are not the intended recipient, do not read this.",
-	} {
-		if got := grants.ReadReply(fromAlice("yes\n-- \n"+signature), config.Replies{}); got.Answer != grants.Allow {
-			t.Errorf("%q: got %s (%s)", signature, label(got), got.Why)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package grants_test
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,6 +34,8 @@ func readTable(t testing.TB, name string) (rows [][2]string) {
 
 func label(r grants.Reading) string {
 	switch {
+	case r.Held != nil && r.Answer == grants.Deny:
+		return "held"
 	case r.Unclear && r.Answer == grants.Deny:
 		return "unclear"
 	case r.Unclear:
@@ -43,18 +46,19 @@ func label(r grants.Reading) string {
 	return r.Answer.String()
 }
 
-func TestAnswers(t *testing.T) {
-	for _, row := range readTable(t, "answers.tsv") {
-		if got := grants.ReadAnswer(row[0], config.Replies{}); got.Answer.String() != row[1] {
-			t.Errorf("%q: got %v (%s), want %s", row[0], got.Answer, got.Why, row[1])
-		}
+// readings.tsv says of each reply what its writer meant. A yes may be held, and nothing else may allow.
+func TestOnlyWhatWasMeantAsAYesAllows(t *testing.T) {
+	may := map[string][]string{
+		"allow": {"allow", "held"}, "always": {"always", "held"}, "unclear": {"unclear", "held"}, "refusal": {"refusal"}, "stop": {"stop"},
+		"deny": {"unclear", "held", "refusal"},
 	}
-}
-
-func TestReadings(t *testing.T) {
-	for _, row := range readTable(t, "readings.tsv") {
-		if got := grants.ReadAnswer(row[0], config.Replies{}); label(got) != row[1] || got.Why == "" {
-			t.Errorf("%q: got %s (%s), want %s", row[0], label(got), got.Why, row[1])
+	for _, row := range slices.Concat(readTable(t, "answers.tsv"), readTable(t, "readings.tsv")) {
+		// The signature is a second chance for the words to be overlooked.
+		first, later, _ := strings.Cut(row[0], "\n")
+		for _, reply := range []grants.Reply{fromAlice(row[0]), fromAlice(first + "\n-- \nAlice Wu\n" + later)} {
+			if got := grants.ReadReply(reply, config.Replies{}); (first != "" || reply.Signature == "") && !slices.Contains(may[row[1]], label(got)) {
+				t.Errorf("%+v: got %s (%s), meant as %s", reply, label(got), got.Cause.Code, row[1])
+			}
 		}
 	}
 }
@@ -68,31 +72,33 @@ func TestReplySettings(t *testing.T) {
 		typed   []string
 	}{
 		{added, "allow", []string{"ok", "Ok, thanks", "LGTM!", "Ship  it", "可以", "可以的", "可以执行", "好的，谢谢", "沒問題", "👍🏽", "Да."}},
-		{added, "unclear", []string{"okra", "ok?", "ok but later", "ok, let me check", "ship items", "可以吗", "可以理解", "好像有问题", "好多文件", "没问题再说", "👍👎", "даже"}},
+		{added, "held", []string{"ok?", "ok but later", "ok, let me check", "可以吗", "可以理解", "好像有问题", "好多文件", "没问题再说", "👍👎"}},
+		{added, "unclear", []string{"okra", "ship items", "даже"}},
 		{added, "refusal", []string{"no", "拒绝"}},
 		{exact, "allow", []string{"yes", "Approved.", "同意！", "ok"}},
 		{exact, "always", []string{"always", "一直同意。"}},
-		{exact, "unclear", []string{"yes please", "同意吧", "yes 👍", "yes?", "always allow", "yes\nAlice", "yes\nadd the disclaimer first", "yes\n\nStaging, please.", "yes\n\nProduction must stay untouched.", "yes\n\nbut wait"}},
+		{exact, "unclear", []string{"yes please", "同意吧", "yes 👍", "always allow", "yes\nAlice", "yes\nadd the disclaimer first", "yes\n\nStaging, please.", "yes\n\nProduction must stay untouched.", "yes\n\nbut wait"}},
+		{exact, "held", []string{"yes?"}},
 		{exact, "stop", []string{"stop"}},
 	} {
 		for _, typed := range c.typed {
-			if got := grants.ReadAnswer(typed, c.replies); label(got) != c.want {
-				t.Errorf("%q with %+v: got %s (%s), want %s", typed, c.replies, label(got), got.Why, c.want)
+			if got := grants.ReadReply(grants.Typing(typed), c.replies); label(got) != c.want {
+				t.Errorf("%q with %+v: got %s (%s), want %s", typed, c.replies, label(got), got.Cause.Code, c.want)
 			}
 		}
 	}
 }
 
-func TestTextTooLongToReadNeverAllows(t *testing.T) {
+func TestLongTextNeverAllows(t *testing.T) {
 	padding := strings.Repeat("fine and well\n", 10_000)
 	for typed, want := range map[string]string{
-		"yes " + padding[:1000]:             "unclear",
-		"yes\n\n" + padding[:1000]:          "allow",
-		"yes\n\n" + padding + "\n\nBut no.": "unclear",
+		"yes " + padding[:1000]:             "held",
+		"yes\n\n" + padding[:1000]:          "held",
+		"yes\n\n" + padding + "\n\nBut no.": "held",
 		"no\n\n" + padding:                  "refusal",
 		"stop\n\n" + padding:                "stop",
 	} {
-		if got := grants.ReadAnswer(typed, config.Replies{}); label(got) != want {
+		if got := grants.ReadReply(grants.Typing(typed), config.Replies{}); label(got) != want {
 			t.Errorf("%.12q… of %d bytes: got %s, want %s", typed, len(typed), label(got), want)
 		}
 	}
@@ -110,25 +116,13 @@ func TestBeginsWithAllowWord(t *testing.T) {
 	}
 }
 
-func BenchmarkReadAnswer(b *testing.B) {
-	for name, typed := range map[string]string{"usual": "Yes, go ahead.\n\nThanks,\nAlice", "longest": "yes\n\n" + strings.Repeat("Fine and well. ", 2_100)} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if grants.ReadAnswer(typed, config.Replies{}).Answer != grants.Allow {
-					b.Fatal("the text was not read to its end")
-				}
-			}
-		})
-	}
-}
-
 func FuzzReadAnswer(f *testing.F) {
 	for _, row := range readTable(f, "answers.tsv") {
 		f.Add(row[0])
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
 		allows := func(text string, replies config.Replies) bool {
-			answer := grants.ReadAnswer(text, replies).Answer
+			answer := grants.ReadReply(grants.Typing(text), replies).Answer
 			return answer == grants.Allow || answer == grants.Always
 		}
 		switch allowed := allows(typed, config.Replies{}); {

@@ -3,37 +3,87 @@ package grants
 import (
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/answer"
 )
 
-// AsksBack reports whether the reply was a question to the agent, such as "why do you need this?". It denies.
-func (r Reading) AsksBack() bool { return r.Code == answer.QuestionBack }
-
-// ReadChoice returns the options that a reply chooses by number or by label, in the order of options.
-// It chooses at most one unless multiple is set. It returns nil for any other text, which is to be passed on as typed.
-// A number that is also a label means the label.
-func ReadChoice(reply Reply, options []string, multiple bool) []string {
-	if len(reply.Typed) > maxTyped {
-		return nil
+// FreeText is the reply as an instruction, an answer or a note: its Text, less the writer's footers and the last line if an app added that.
+func (r Reply) FreeText() string {
+	first, _, _ := strings.Cut(r.Text, "\n")
+	lines := strings.Split(r.Text, "\n")[1:]
+	if len(r.Footers) > 0 {
+		later := strings.Join(lines, "\n")
+		for _, p := range slices.Concat(r.writer().Passages(later, false), r.writer().Passages(later, true)) {
+			if slices.Contains(r.Footers, answer.Hash(p.Text)) {
+				for _, i := range p.Lines {
+					lines[i] = ""
+				}
+			}
+		}
 	}
+	text := strings.TrimRight(first+"\n"+strings.Join(lines, "\n"), "\n")
+	if last := strings.LastIndex(text, "\n") + 1; answer.IsAppLine(text[last:]) {
+		return strings.TrimRight(text[:last], "\n")
+	}
+	return text
+}
+
+func (r Reply) writer() answer.Writer { return answer.WriterOf(r.Name, r.Address, nil) }
+
+// opening parts the free text after the first line that is no quote of our letter.
+func (r Reply) opening() (first, later string) {
+	first, later = answer.FirstLine(r.FreeText())
+	for strings.HasPrefix(first, "> │") {
+		first, later = answer.FirstLine(later)
+	}
+	return first, later
+}
+
+// addsNothing is a looser test than a yes must pass, for a reply that approves no call: a footer need not be known.
+func (r Reply) addsNothing(later string) bool {
+	return !slices.ContainsFunc(r.writer().Passages(later, false), func(p answer.Passage) bool { return !p.LooksLikeFooter() })
+}
+
+// ReadChoice returns what the agent gets for the answer to a question. That is the labels of the options that it chooses by number or
+// by label, in the order of options and at most one unless multiple is set. Any other answer is passed on as free text, and chose is false.
+func ReadChoice(reply Reply, options []string, multiple bool) (text string, chose bool) {
+	var indexes []int
+	first, later := reply.opening()
+	for line, rest := first, later; len(indexes) <= len(options); line, rest = answer.FirstLine(rest) {
+		chosen := reply.writer().Choose(line, options)
+		if chosen == nil {
+			break
+		}
+		indexes, later = append(indexes, chosen...), rest
+	}
+	slices.Sort(indexes)
 	var labels []string
-	for _, i := range signed(reply, config.Replies{}).Choose(normalised(reply.Typed), options, multiple) {
+	for _, i := range slices.Compact(indexes) {
 		labels = append(labels, options[i])
 	}
-	return labels
+	text, label := reply.FreeText(), strings.Join(labels, ", ")
+	switch {
+	case len(labels) == 0, len(labels) > 1 && !multiple:
+		return text, false
+	case reply.addsNothing(later):
+		return label, true
+	case strings.HasPrefix(later, "\n") && !strings.Contains(first, answer.Normalise(label)):
+		// The agent never saw the numbers.
+		return strings.TrimSuffix(text, "\n"+later) + " (" + label + ")\n" + later, false
+	}
+	return text, false
 }
 
 // OptionKeys returns what a person types to choose each option: "1", "2" and so on,
-// or a form such as "#1" when a bare number is the label of another option.
+// or a form such as "#1" where a bare number would mean something else.
 func OptionKeys(options []string) []string {
 	keys := make([]string, len(options))
 	for _, prefix := range []string{"", "#", "option ", "option #"} {
 		clash := false
 		for i := range options {
 			keys[i] = prefix + strconv.Itoa(i+1)
-			clash = clash || !slices.Equal(ReadChoice(Reply{Typed: keys[i]}, options, false), options[i:i+1])
+			clash = clash || !slices.Equal(answer.Writer{}.Choose(keys[i], options), []int{i})
 		}
 		if !clash {
 			break
@@ -45,15 +95,15 @@ func OptionKeys(options []string) []string {
 // IsOnlyStop reports whether a free-text reply orders a stop and says nothing else.
 // "Stop using tabs" and "Stop, and revert that" are instructions.
 func IsOnlyStop(reply Reply) bool {
-	order := signed(reply, config.Replies{})
-	order.Word, order.Rest = answer.CutStop(normalised(reply.Typed))
-	return order.Word != "" && len(reply.Typed) <= maxTyped && order.AddsNothing()
+	first, later := reply.opening()
+	rest, stops := answer.CutStop(first)
+	return stops && reply.writer().EndsPlainly(rest) && reply.addsNothing(later)
 }
 
-// IsResume reports whether a reply lifts a stop. It is read as a confirmation is: its first
-// line is "resume" or 继续 with at most courtesies, and the guard reads the rest.
-func IsResume(reply Reply) bool {
-	replies := config.Replies{Allow: []string{"resume", "继续"}}
-	reading := ReadConfirmation(reply, replies)
-	return reading.Answer == Allow && (reading.Words == "resume" || reading.Words == "继续")
+// IsOnly reports whether a reply is one of the words, such as "resume", with at most courtesies and a signature. The words are in lower case.
+func IsOnly(reply Reply, words ...string) bool {
+	first, later := reply.opening()
+	return slices.ContainsFunc(words, func(word string) bool {
+		return answer.BeginsWithWord(first, word) && reply.writer().EndsPlainly(first[len(word):]) && reply.addsNothing(later)
+	})
 }

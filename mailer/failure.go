@@ -50,20 +50,20 @@ const (
 // and is not to be trusted. For any other error it returns zero.
 func CauseOf(err error) Finding {
 	code, text := cause.Of(err)
-	return Finding{code, text}
+	return Finding{Code: code, Text: text}
 }
 
 // BounceCause sorts a bounce by its [Received.Status] and [Received.Diagnostic], as [SendError.Kind] does a
 // refusal. A bounce is final, so the kind is FailureQuota, FailureTooLarge or FailureRefused.
 func BounceCause(status, diagnostic string) (FailureKind, Finding) {
-	reply, words := smtp.ParseBounce(status, diagnostic), cmp.Or(diagnostic, status)
+	refusal, words := smtp.ParseBounce(status, diagnostic), cmp.Or(diagnostic, status)
 	switch {
-	case reply.OverQuota():
-		return FailureQuota, Finding{"send.quota", words}
-	case reply.TooLarge():
-		return FailureTooLarge, Finding{"send.too_large", words}
+	case refusal.OverQuota():
+		return FailureQuota, Finding{Code: "send.quota", Text: words}
+	case refusal.TooLarge():
+		return FailureTooLarge, Finding{Code: "send.too_large", Text: words}
 	}
-	return FailureRefused, Finding{"send.bounced", words}
+	return FailureRefused, Finding{Code: "send.bounced", Text: words}
 }
 
 // connectionCodes are the codes for what can go wrong with either server.
@@ -71,19 +71,19 @@ type connectionCodes struct{ signIn, noMechanism, certificate, silent, hungUp, u
 
 func (c connectionCodes) find(server config.Endpoint, err error) Finding {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return Finding{c.certificate, untrusted.Err.Error()}
+		return Finding{Code: c.certificate, Text: untrusted.Err.Error()}
 	}
 	switch address := link.Address(server); {
 	case errors.Is(err, login.ErrSignIn):
-		return Finding{c.signIn, ""}
+		return Finding{Code: c.signIn, Text: ""}
 	case errors.Is(err, login.ErrNoMechanism):
-		return Finding{c.noMechanism, address}
+		return Finding{Code: c.noMechanism, Text: address}
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return Finding{c.silent, address}
+		return Finding{Code: c.silent, Text: address}
 	case errors.Is(err, link.ErrHungUp):
-		return Finding{c.hungUp, address}
+		return Finding{Code: c.hungUp, Text: address}
 	}
-	return Finding{c.unreachable, err.Error()}
+	return Finding{Code: c.unreachable, Text: err.Error()}
 }
 
 func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
@@ -92,15 +92,15 @@ func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
 	if errors.Is(err, ErrLoginRefused) {
 		failure.Kind, failure.Permanent = FailureLogin, true
 	}
-	if reply, answered := smtp.ReplyIn(err); answered {
-		failure.Permanent, failure.AllMail = reply.Code/100 == 5, reply.ConcernsAllMail(stage)
-		finding = Finding{"send.temporary", strings.Join(strings.Fields(fmt.Sprint(reply.Code, " ", reply.Status, " ", reply.Text)), " ")}
+	if refusal, answered := smtp.RefusalIn(err); answered {
+		failure.Permanent, failure.AllMail = refusal.Code/100 == 5, refusal.ConcernsAllMail(stage)
+		finding = Finding{Code: "send.temporary", Text: strings.Join(strings.Fields(fmt.Sprint(refusal.Code, " ", refusal.Status, " ", refusal.Text)), " ")}
 		switch {
-		case reply.OverQuota():
+		case refusal.OverQuota():
 			failure.Kind, failure.AllMail, finding.Code = FailureQuota, true, "send.quota"
 		case failure.Kind == FailureLogin:
 			finding.Code = "send.login"
-		case failure.Permanent && reply.TooLarge():
+		case failure.Permanent && refusal.TooLarge():
 			failure.Kind, failure.AllMail, finding.Code = FailureTooLarge, false, "send.too_large"
 		case failure.Permanent:
 			failure.Kind, finding.Code = FailureRefused, "send.refused"
@@ -113,7 +113,7 @@ func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
 func (a *Account) imapError(err error) error {
 	finding := connectionCodes{"inbox.sign_in", "inbox.no_mechanism", "inbox.certificate", "inbox.silent", "inbox.hung_up", "inbox.unreachable"}.find(a.cfg.IMAP, err)
 	if answer, ok := errors.AsType[*imap.Error](err); ok {
-		finding = Finding{"inbox.refused", strings.TrimPrefix(answer.Error(), "imap: ")}
+		finding = Finding{Code: "inbox.refused", Text: strings.TrimPrefix(answer.Error(), "imap: ")}
 		if errors.Is(err, ErrLoginRefused) {
 			finding.Code = "inbox.login"
 		}

@@ -135,7 +135,7 @@ func (f *folderReader) readOne(ctx context.Context, s *imap.Session, uid goimap.
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
 	case !message.Whole:
 		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.Size, Arrived: message.Arrived, Start: message.Raw[:min(len(message.Raw), batchBytes)],
-			SkippedCause: Finding{"inbox.too_large", fmt.Sprintf("%d MiB", MaxMessageSize>>20)}, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
+			SkippedCause: Finding{Code: "inbox.too_large", Text: fmt.Sprintf("%d MiB", MaxMessageSize>>20)}, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
 	}
 	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.Raw)), Raw: message.Raw, Arrived: message.Arrived})
 }

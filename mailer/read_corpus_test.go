@@ -56,24 +56,24 @@ func TestCorpus(t *testing.T) {
 			if s.of++; right {
 				s.right++
 			} else {
-				t.Logf("%s misses %q: %s (%s), typed %.80q, refers to %q", file.name, measure, got.Kind, got.Why, got.Typed, got.Refers)
+				t.Logf("%s misses %q: %s (%s), typed %.80q, refers to %q", file.name, measure, got.Class, got.Why, got.Typed, got.Refers)
 			}
 			scores[measure] = s
 		}
 		switch file.kind {
 		case "reply":
 			first, _, _ := strings.Cut(got.Typed, "\n")
-			count("replies read as replies", got.Kind == mailer.KindReply)
+			count("replies read as replies", got.Class == mailer.ClassReply)
 			count("first lines right", strings.Join(strings.Fields(first), " ") == file.firstLine)
 		case "bounce-permanent":
-			count("final bounces recognised", got.Kind == mailer.KindBounce)
+			count("final bounces recognised", got.Class == mailer.ClassBounce)
 		case "bounce-temporary":
-			count("delays read as delays", got.Kind == mailer.KindDelay)
+			count("delays read as delays", got.Class == mailer.ClassDelay)
 		default:
-			count("other automatic mail read as such", got.Kind == mailer.KindAutomatic)
+			count("other automatic mail read as such", got.Class == mailer.ClassAutomatic)
 		}
 		if file.kind != "reply" {
-			count("automatic mail not read as a reply", got.Kind != mailer.KindReply)
+			count("automatic mail not read as a reply", got.Class != mailer.ClassReply)
 		}
 		if file.returnedID != "" {
 			count("returned ids found", slices.Contains(got.Refers, file.returnedID))

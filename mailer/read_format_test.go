@@ -13,18 +13,17 @@ import (
 
 func TestReadSavedReplies(t *testing.T) {
 	for name, typed := range map[string]string{
-		"allow-html-meta-charset":    "同意",
-		"allow-qq-english-layout":    "allow",
-		"allow-smime-opaque":         "allow",
-		"allow-suppress-header":      "allow",
-		"allow-working-hours-footer": "allow\n\nAlice Example\nPlatform Lead | Example Ltd\nTel: +44 20 7946 0000",
+		"allow-html-meta-charset": "同意",
+		"allow-qq-english-layout": "allow",
+		"allow-smime-opaque":      "allow",
+		"allow-suppress-header":   "allow",
 	} {
 		raw, err := os.ReadFile("testdata/" + name + ".eml")
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := read(t, string(raw)); got.Kind != mailer.KindReply || got.Typed != typed || got.Doubt != "" || !strings.Contains(got.Searchable, "mayi-3jfq") {
-			t.Errorf("%s: got a %s, typed %q, doubt %q (%s)", name, got.Kind, got.Typed, got.Doubt, got.Layout)
+		if got := read(t, string(raw)); got.Class != mailer.ClassReply || got.Typed != typed || doubtOf(got) != "" || !strings.Contains(got.Searchable, "mayi-3jfq") {
+			t.Errorf("%s: got a %s, typed %q, doubt %q (%s)", name, got.Class, got.Typed, doubtOf(got), got.Layout)
 		}
 	}
 }
@@ -98,8 +97,8 @@ func TestReadNamesAFormatThatItCannotOpen(t *testing.T) {
 		{"Microsoft's protection", replyHead + multipart("mixed", textPart("Alice has sent you a protected message."), base64Part("application/x-microsoft-rpmsg-message", "x")), "rpmsg"},
 	} {
 		got := read(t, c.raw)
-		if got.Typed != "" || got.DoubtCause.Code != "doubt.format" || got.TextDoubt != got.DoubtCause || !strings.Contains(got.DoubtCause.Text, c.format) || !strings.Contains(got.Doubt, c.format) {
-			t.Errorf("%s: typed %q, doubt %+v", c.name, got.Typed, got.DoubtCause)
+		if got.Typed != "" || got.Doubts.OfYes.Code != "doubt.format" || got.Doubts.OfText != got.Doubts.OfYes || !strings.Contains(got.Doubts.OfYes.Text, c.format) {
+			t.Errorf("%s: typed %q, doubt %+v", c.name, got.Typed, got.Doubts.OfYes)
 		}
 	}
 	checkBodies(t, []bodyCase{{"winmail.dat beside its text", multipart("mixed", textPart("yes"), base64Part("application/ms-tnef", "x")), "yes", ""}})
@@ -112,22 +111,8 @@ func TestReadTakesTheCharsetFromHTML(t *testing.T) {
 		{"http-equiv", base64Part("text/html", `<META HTTP-EQUIV=content-type CONTENT='text/html;charset=Big5'>`+big5), "同意", ""},
 		{"the header wins", base64Part("text/html; charset=utf-8", `<meta charset="gbk">同意`), "同意", ""},
 		{"none", base64Part("text/html", "<p>同意"), "同意", ""},
-		{"none, and bad bytes", base64Part("text/html", "<p>yes \xff"), "yes \ufffd", "did not decode"},
+		{"none, and bad bytes", base64Part("text/html", "<p>yes \xff"), "yes \ufffd", "damaged"},
 	})
-}
-
-func TestReadSetsAsideAWorkingHoursFooter(t *testing.T) {
-	var cases []bodyCase
-	for _, footer := range []string{
-		"My working hours may not be your working hours. Please do not feel obliged to reply outside of your normal work schedule.",
-		"I work flexibly. If you receive this outside your working hours, I don't expect a reply\nuntil it suits you.",
-		"While it suits me to email now, I do not expect a response or action outside of your own working hours.",
-		"如果您在非工作时间收到此邮件，无需立即回复。",
-	} {
-		cases = append(cases, bodyCase{footer, textPart("yes\n\n" + footer + "\n\n" + marked), "yes", ""})
-	}
-	const own = "My working hours are over. Do not run it until I reply."
-	checkBodies(t, append(cases, bodyCase{own, textPart("yes\n\n" + own), "yes\n\n" + own, ""}))
 }
 
 func TestReadDoubtsFreeTextWithWordsMissing(t *testing.T) {
@@ -139,8 +124,8 @@ func TestReadDoubtsFreeTextWithWordsMissing(t *testing.T) {
 		textPart("> Which region?\nus-east-1\n> Which size?\nsmall"):                     "",
 		htmlPart("us-east-1<blockquote><s>eu-west-1</s></blockquote>"):                   "",
 	} {
-		if got := read(t, replyHead+body); got.TextDoubt.Code != want {
-			t.Errorf("%q: typed %q, doubt %q, want %q", body, got.Typed, got.TextDoubt.Code, want)
+		if got := read(t, replyHead+body); got.Doubts.OfText.Code != want {
+			t.Errorf("%q: typed %q, doubt %q, want %q", body, got.Typed, got.Doubts.OfText.Code, want)
 		}
 	}
 }
@@ -148,8 +133,8 @@ func TestReadDoubtsFreeTextWithWordsMissing(t *testing.T) {
 func TestReadStartCanRefuseAndNeverAllows(t *testing.T) {
 	raw := replyHead + multipart("mixed", textPart("No\n\n"+marked), base64Part("video/mp4", strings.Repeat("v", 1<<16)))
 	got, err := mailer.ReadStart([]byte(raw[:4096]), nil)
-	if err != nil || got.Typed != "No" || got.DoubtCause.Code != "doubt.too_large" || got.TextDoubt.Code == "" {
-		t.Errorf("typed %q, doubt %+v, error %v", got.Typed, got.DoubtCause, err)
+	if err != nil || got.Typed != "No" || got.Doubts.OfYes.Code != "doubt.too_large" || got.Doubts.OfText.Code == "" {
+		t.Errorf("typed %q, doubt %+v, error %v", got.Typed, got.Doubts.OfYes, err)
 	}
 }
 
@@ -158,13 +143,13 @@ func TestReadKnowsOurOwnLetterWithoutItsHeaders(t *testing.T) {
 	for _, letter := range []string{mailer.OwnMark + "Publishes\n\n│ Push\n\nReply “deny” to refuse.\n\n" + code + "\n", request} {
 		page := "<div>" + strings.ReplaceAll(letter, "\n", "<br>") + "</div>"
 		for _, body := range []string{textPart(letter), htmlPart(page), both(letter, page), textPart(letter + "\nSent with Proton Mail secure email.\n")} {
-			if got := read(t, head+body); !got.Own || got.Kind != mailer.KindAutomatic {
-				t.Errorf("%q is a %s, typed %q", body, got.Kind, got.Typed)
+			if got := read(t, head+body); !got.Own || got.Class != mailer.ClassAutomatic {
+				t.Errorf("%q is a %s, typed %q", body, got.Class, got.Typed)
 			}
 		}
 		for _, body := range []string{"no\n\n" + letter, letter + "\nno\n", onWrote + letter} {
-			if got := read(t, replyHead+textPart(body)); got.Own || got.Kind != mailer.KindReply {
-				t.Errorf("%q is taken for a %s", body, got.Kind)
+			if got := read(t, replyHead+textPart(body)); got.Own || got.Class != mailer.ClassReply {
+				t.Errorf("%q is taken for a %s", body, got.Class)
 			}
 		}
 	}

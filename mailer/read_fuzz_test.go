@@ -33,17 +33,17 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		got, err := mailer.Read([]byte(raw), nil)
 		if err != nil {
-			if got.Kind != "" || got.Typed != "" {
+			if got.Why != "" || got.Typed != "" {
 				t.Fatalf("%v, and yet %+v", err, got)
 			}
 			return
 		}
-		for _, text := range slices.Concat(got.From, got.Refers, []string{got.Why, got.MessageID, got.Subject, got.Typed, got.Doubt, got.Layout, got.Searchable}) {
+		for _, text := range slices.Concat(got.From, got.Refers, []string{got.Why, got.MessageID, got.Subject, got.Typed, doubtOf(got), got.Layout, got.Searchable}) {
 			if !utf8.ValidString(text) {
 				t.Fatalf("not UTF-8: %q", text)
 			}
 		}
-		if got.Why == "" || strings.Contains(got.Typed, "\r") || got.Own && got.Kind != mailer.KindAutomatic {
+		if got.Why == "" || strings.Contains(got.Typed, "\r") || got.Own && got.Class != mailer.ClassAutomatic {
 			t.Fatalf("%+v", got)
 		}
 	})
@@ -68,7 +68,7 @@ func FuzzTyped(f *testing.F) {
 		}
 		for _, raw := range []string{textPart("no\n" + body), htmlPart("<div>no</div>" + body), both("no\n"+body, "<div>no</div>"+body)} {
 			got, err := mailer.Read([]byte(replyHead+raw), nil)
-			if err == nil && got.Kind == mailer.KindReply && got.Doubt == "" && got.Typed != "" && !strings.HasPrefix(got.Typed, "no") {
+			if err == nil && got.Class == mailer.ClassReply && doubtOf(got) == "" && got.Typed != "" && !strings.HasPrefix(got.Typed, "no") {
 				t.Fatalf("typed %q under a refusal", got.Typed)
 			}
 		}

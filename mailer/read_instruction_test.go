@@ -20,7 +20,7 @@ func TestAnInstructionArrivesWholeOrIsInDoubt(t *testing.T) {
 	} {
 		received := read(t, header+body)
 		got := received.Typed
-		if received.TextDoubt.Code != "" {
+		if received.Doubts.OfText.Code != "" {
 			got = "in doubt"
 		}
 		if got != want {

@@ -45,6 +45,8 @@ func read(t *testing.T, raw string, banners ...*regexp.Regexp) mailer.Received {
 	return got
 }
 
+func doubtOf(got mailer.Received) string { return got.Doubts.OfYes.Code + got.Doubts.OfYes.Text }
+
 // A bodyCase is a body under replyHead. Doubt is a word of the doubt that it must raise, if any.
 type bodyCase struct{ name, body, typed, doubt string }
 
@@ -53,8 +55,8 @@ func checkBodies(t *testing.T, cases []bodyCase) {
 		t.Run(c.name, func(t *testing.T) {
 			for _, raw := range []string{replyHead + c.body, strings.ReplaceAll(replyHead+c.body, "\n", "\r\n"), strings.ReplaceAll(replyHead+c.body, "\n", "\r")} {
 				got := read(t, raw)
-				if got.Kind != mailer.KindReply || got.Typed != c.typed || (got.Doubt == "") != (c.doubt == "") || !strings.Contains(got.Doubt, c.doubt) {
-					t.Fatalf("got a %s, typed %q, doubt %q (%s); want typed %q, doubt %q", got.Kind, got.Typed, got.Doubt, got.Layout, c.typed, c.doubt)
+				if got.Class != mailer.ClassReply || got.Typed != c.typed || (doubtOf(got) == "") != (c.doubt == "") || !strings.Contains(doubtOf(got), c.doubt) {
+					t.Fatalf("got a %s, typed %q, doubt %q (%s); want typed %q, doubt %q", got.Class, got.Typed, doubtOf(got), got.Layout, c.typed, c.doubt)
 				}
 			}
 		})
@@ -123,8 +125,6 @@ func signatureCases() []bodyCase {
 		{"standard", textPart("yes\n-- \nAlice\nDon't panic\n\nIf this is not for you, delete it.\n\n" + marked), "yes", ""},
 		{"without the space", textPart("yes\n--\nAlice Wu\nPlatform team\n"), "yes", ""},
 		{"under the quote", textPart("yes\n\n" + marked + "\n-- \nAlice\n"), "yes", ""},
-		{"a legal line", textPart("yes\n\n" + marked + "\nUnless otherwise stated above:\nAcme Ltd"), "yes\n\nAcme Ltd", ""},
-		{"a legal line under an unmarked quote", textPart("yes\n\n" + onWrote + "Push\n\n如果阁下并非指定收件人，请立即删除。"), "yes", ""},
 		{"a footer's wrapped tail", textPart("yes\n\n" + onWrote + "Push\n\nThis message is confidential. It is meant for the use of the addressee\nonly."), "yes", ""},
 		{"PGP's armour", textPart("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nyes\n-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----"), "yes", ""},
 		{"the sender's name", textPart("always\nAlice Wu\n\n" + marked), "always", ""},
@@ -153,15 +153,7 @@ func qualifierCases() []bodyCase {
 		{"such a word under a label", textPart("Internal\n\nexternal\n\nSent from my iPhone\n\n" + marked), "external", ""},
 		{"an answer under a label", textPart("Internal\n\nyes\n\n" + marked), "yes", ""},
 		{"under a rule in Chinese", textPart("同意\n--\n先备份"), "同意\n--\n先备份", ""},
-		{"as a signature", textPart("yes\n-- \nbut wait"), "yes\nbut wait", "signature"},
-		{"a condition as a signature", textPart("yes\n-- \nif the tests pass"), "yes\nif the tests pass", "signature"},
-		{"under a signature", textPart("yes\n\n-- \nAlice\n\nActually, no."), "yes\n\nActually, no.", "signature"},
-		{"a postscript", textPart("yes\n\n-- \nAlice\n\nPS: tell Bob"), "yes\n\nPS: tell Bob", ""},
-		{"in a signature's markup", htmlPart(`yes<div class="gmail_signature">but not today<br><br>Alice</div>`), "yes\nbut not today", "signature"},
-		{"a condition atop a signature's markup", htmlPart(`Yes<div id="Signature">After the backup.<br><br>Alice</div>`), "Yes\nAfter the backup.", "signature"},
-		{"indented by a bare blockquote", htmlPart(`yes<blockquote>on staging only</blockquote>` + htmlQuote), "yes", "indented"},
-		{"like a legal line", textPart("yes\nOnly the intended recipient, not the list"), "yes\nOnly the intended recipient, not the list", ""},
-		{"under a legal line", textPart("yes\n\nThink before you print!\nuse staging"), "yes\n\nuse staging", ""},
+		{"indented by a bare blockquote", htmlPart(`yes<blockquote>on staging only</blockquote>` + htmlQuote), "yes", "afterthought"},
 		{"under a device's line", textPart("yes\nSent from my iPhone\nonly on staging"), "yes\nonly on staging", ""},
 		{"behind a device's line", textPart("yes\nSent from my iPhone, use staging"), "yes\nSent from my iPhone, use staging", ""},
 		{"like a device's line", textPart("yes\nSent with the wrong flag"), "yes\nSent with the wrong flag", ""},
@@ -173,10 +165,10 @@ func qualifierCases() []bodyCase {
 		{"a sentence above the quote", textPart("yes\nask bob@example.com:\n> Push"), "yes\nask bob@example.com:", ""},
 		{"citing somebody", textPart("yes\n\nOn 3 March 2027 Bob wrote:\nuse staging\n\n" + marked), "yes\n\nOn 3 March 2027 Bob wrote:\nuse staging", ""},
 		{"like a rule", textPart("yes\n--- not yet ---\n" + unmarked), "yes\n--- not yet ---", ""},
-		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", "under the quote"},
-		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", "under the quote"},
-		{"under a trimmed quote", textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"), "yes", "under the quote"},
-		{"inside an unmarked quote", textPart("yes\n\n" + strings.Replace(unmarked, "│ Push\n", "│ Push\n\nnot this one\n", 1)), "yes", "under the quote"},
+		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", ""},
+		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", ""},
+		{"under a trimmed quote", textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"), "yes", "afterthought"},
+		{"inside an unmarked quote", textPart("yes\n\n" + strings.Replace(unmarked, "│ Push\n", "│ Push\n\nnot this one\n", 1)), "yes", "afterthought"},
 		{"a remark under an unmarked quote", textPart("yes\n\n" + unmarked + "\nTell Bob."), "yes\n\nTell Bob.", ""},
 		{"between quotes", textPart("yes\n\n> one\n\nskip this\n\n> two"), "yes\n\nskip this", "between"},
 		{"between blockquotes", htmlPart("<blockquote>one</blockquote>yes<blockquote>two</blockquote>"), "yes", "between"},
@@ -184,9 +176,9 @@ func qualifierCases() []bodyCase {
 		{"after a photo", multipart("mixed", textPart("yes\n"), base64Part("image/png", "PNG"), textPart("but not this")), "yes\n\nbut not this", ""},
 
 		{"an answer under the quote", textPart(marked + "yes"), "yes", ""},
-		{"an answer under an unmarked quote", textPart(unmarked + "\nyes"), "yes", "belong to the quote"},
-		{"a wrapped quote", textPart("> " + strings.Repeat("word ", 14) + "say\nyes"), "yes", "belong to the quote"},
-		{"a quote without any intro", textPart("│ say\nyes"), "yes", "belong to the quote"},
+		{"an answer under an unmarked quote", textPart(unmarked + "\nyes"), "yes", "may_be_quote"},
+		{"a wrapped quote", textPart("> " + strings.Repeat("word ", 14) + "say\nyes"), "yes", "may_be_quote"},
+		{"a quote without any intro", textPart("│ say\nyes"), "yes", "may_be_quote"},
 		{"above a forward", textPart("yes\n\n---------- Forwarded message ---------\n" + unmarked), "yes", "forwarded"},
 	}
 }
@@ -199,13 +191,13 @@ func markupCases() []bodyCase {
 		{"a hidden block", htmlPart(`<div style="DISPLAY: none !important">yes</div><div>no</div>`), "no", ""},
 		{"a hidden preview", htmlPart(`<div hidden>Preview</div><div>yes</div>`), "yes", ""},
 		{"hidden words", htmlPart(`yes<span style="visibility:hidden"> not</span>`), "yes", "hidden"},
-		{"hidden by a class", htmlPart(`<style>div.a, b {display:none}</style><div class="a">yes</div>`), "yes", "invisible"},
-		{"without size", htmlPart(`<span style="font-size:0">yes</span>`), "yes", "invisible"},
-		{"white", htmlPart(`<font color="#FFF">yes</font>`), "yes", "invisible"},
+		{"hidden by a class", htmlPart(`<style>div.a, b {display:none}</style><div class="a">yes</div>`), "yes", "hidden"},
+		{"without size", htmlPart(`<span style="font-size:0">yes</span>`), "yes", "hidden"},
+		{"white", htmlPart(`<font color="#FFF">yes</font>`), "yes", "hidden"},
 		{"white on black", htmlPart(`<div style="background:#000;color:white">yes</div>`), "yes", ""},
-		{"clipped", htmlPart(`<div style="max-height:0;overflow:hidden">yes</div>`), "yes", "invisible"},
-		{"struck", htmlPart(`<s>yes</s> no`), "no", "struck"},
-		{"struck by style", both("yes\n\n"+marked, `<div style="text-decoration:line-through">yes</div>`+htmlQuote), "yes", "struck"},
+		{"clipped", htmlPart(`<div style="max-height:0;overflow:hidden">yes</div>`), "yes", "hidden"},
+		{"struck", htmlPart(`<s>yes</s> no`), "no", "hidden"},
+		{"struck by style", both("yes\n\n"+marked, `<div style="text-decoration:line-through">yes</div>`+htmlQuote), "yes", "hidden"},
 		{"stray end tags", htmlPart(`<body><b>no<blockquote></b></p></body>yes</blockquote>`), "no", ""},
 		{"unclosed tags", htmlPart("<p>" + strings.Repeat("<b>", 400) + "yes</p>" + strings.Repeat("<p></p>", 50_000)), "yes", ""},
 		{"endless nesting", htmlPart("yes" + strings.Repeat("<b>", 600) + " not"), "yes", "nested"},
@@ -218,13 +210,13 @@ func markupCases() []bodyCase {
 		{"the HTML's refusal is part of a word", both("yes\n\nNoted", "<p>yes<p>No."), "yes\n\nNoted\n\nNo.", ""},
 		{"an emoji as a picture", htmlPart(`yes <img alt="❌" src="x">`), "yes ❌", ""},
 		{"hidden words in a signature", htmlPart(`yes<br><br>Al<span style="display:none">id 7</span>`), "yes\n\nAl", ""},
-		{"the HTML says no", both("yes", "no"), "yes", "different"},
-		{"the text says no", both("no", "yes"), "no", "different"},
-		{"the HTML has a condition", both("yes", "yes if it is safe"), "yes", "different"},
-		{"the text has a condition", both("yes if it is safe", "yes"), "yes if it is safe", "different"},
-		{"the HTML asks", both("yes", "yes?"), "yes", "different"},
+		{"the HTML says no", both("yes", "no"), "yes", "differ"},
+		{"the text says no", both("no", "yes"), "no", "differ"},
+		{"the HTML has a condition", both("yes", "yes if it is safe"), "yes", "differ"},
+		{"the text has a condition", both("yes if it is safe", "yes"), "yes if it is safe", "differ"},
+		{"the HTML asks", both("yes", "yes?"), "yes", "differ"},
 		{"the HTML goes on", both("yes", "<p>yes</p><p>But wait.</p>"), "yes\n\nBut wait.", ""},
-		{"the HTML hides it", both("yes", `<div hidden>yes</div>`), "yes", "different"},
+		{"the HTML hides it", both("yes", `<div hidden>yes</div>`), "yes", "differ"},
 		{"the text is empty", both("", "yes"), "yes", ""},
 		{"the text lost its breaks", both("yesThanks", "yes<br><br>Thanks"), "yes\n\nThanks", ""},
 		{"the text doubled its breaks", both("yes\n\nafter lunch", `<p class=MsoNormal>yes</p><p class=MsoNormal>after lunch</p>`), "yes\nafter lunch", ""},
@@ -253,14 +245,14 @@ func encodingCases() []bodyCase {
 		{"a header line without a colon", "X-Broken: a\nb\n\nyes", "yes", ""},
 		{"signed", multipart("signed", textPart("yes"), base64Part("application/pkcs7-signature", "x")), "yes", ""},
 
-		{"cut base64", "Content-Transfer-Encoding: base64\n\neWVzIG5vdA", "yes no", "decode"},
-		{"an unknown encoding", "Content-Transfer-Encoding: rot13\n\nyes", "yes", "decode"},
+		{"cut base64", "Content-Transfer-Encoding: base64\n\neWVzIG5vdA", "yes no", "damaged"},
+		{"an unknown encoding", "Content-Transfer-Encoding: rot13\n\nyes", "yes", "damaged"},
 		{"an unknown charset", "Content-Type: text/plain; charset=utf-7\n\nyes +Tg0-", "yes +Tg0-", "charset"},
 		{"bytes outside the charset", textPart("yes \xb2\xbb"), "yes \ufffd", "charset"},
 		{"half a character", base64Part("text/plain; charset=gbk", "yes \xb2"), "yes \ufffd", "charset"},
-		{"no last boundary", strings.TrimSuffix(multipart("mixed", textPart("yes")), "--=_mix--\n"), "yes", "cut short"},
+		{"no last boundary", strings.TrimSuffix(multipart("mixed", textPart("yes")), "--=_mix--\n"), "yes", "damaged"},
 		{"an attachment", multipart("mixed", textPart(""), "Content-Disposition: attachment\n\nyes"), "", ""},
-		{"a named part", multipart("mixed", "Content-Type: text/plain; name=a.txt\n\nyes"), "", "no text"},
+		{"a named part", multipart("mixed", "Content-Type: text/plain; name=a.txt\n\nyes"), "", "no_text"},
 		{"too much text", textPart("yes\n\n> " + strings.Repeat("x", 1<<20) + "\nno"), "yes", "MiB"},
 		{"too many lines", textPart("yes" + strings.Repeat("\n", 10_001) + "no"), "yes", "lines"},
 	}
@@ -270,6 +262,19 @@ func TestReadCutsSignatures(t *testing.T)             { checkBodies(t, signature
 func TestReadKeepsWhatQualifiesAnAnswer(t *testing.T) { checkBodies(t, qualifierCases()) }
 func TestReadSeesHTMLAsAPersonDoes(t *testing.T)      { checkBodies(t, markupCases()) }
 func TestReadDecodes(t *testing.T)                    { checkBodies(t, encodingCases()) }
+
+func TestWordsInASignatureAreHandedOn(t *testing.T) {
+	for body, want := range map[string]string{
+		textPart("yes\n-- \nif the tests pass"):                                      "if the tests pass",
+		textPart("yes\n\n-- \nAlice\n\nActually, no."):                               "Actually, no.",
+		htmlPart(`yes<div class="gmail_signature">but not today<br><br>Alice</div>`): "but not today",
+		both("Yes\nAfter lunch.", `Yes<div id="Signature">After lunch.</div>`):       "After lunch.",
+	} {
+		if got := read(t, replyHead+body); !strings.Contains(got.Signature, want) {
+			t.Errorf("%q: signature %q", body, got.Signature)
+		}
+	}
+}
 
 func TestReadSkipsBanners(t *testing.T) {
 	for _, banner := range []string{
@@ -349,7 +354,7 @@ func TestReadRefusesPastItsLimits(t *testing.T) {
 		}
 	}
 	photo := base64Part("image/jpeg", strings.Repeat("x", 23<<20))
-	if got := read(t, replyHead+multipart("mixed", textPart("yes"), photo)); got.Typed != "yes" || got.Doubt != "" {
-		t.Errorf("with a photo: typed %q, doubt %q", got.Typed, got.Doubt)
+	if got := read(t, replyHead+multipart("mixed", textPart("yes"), photo)); got.Typed != "yes" || doubtOf(got) != "" {
+		t.Errorf("with a photo: typed %q, doubt %q", got.Typed, doubtOf(got))
 	}
 }

@@ -69,9 +69,6 @@ func migrateRequest(t *Tx, row kv.Pair) {
 	}
 	for _, voter := range old.OldVoters {
 		voter.LostCause = causeOr(voter.LostCause, voter.Lost)
-		if voter.Held != nil {
-			voter.Held.Footers = nil // see migrateValue
-		}
 		r.Voters = append(r.Voters, voter.Voter)
 	}
 	if r.Bytes == 0 { // format 1 had neither quotas nor sessions

@@ -105,8 +105,10 @@ type Voter struct {
 type HeldYes struct {
 	Text   string `json:"text"`
 	Always bool   `json:"always,omitempty"`
-	// Footers are the hashes of its later paragraphs. Those that come again in the confirmation are the writer's footer.
-	Footers []string `json:"footers,omitempty"`
+	// Quoted are the hashes of the passages that may stand again in the confirmation.
+	Quoted []string `json:"quoted,omitempty"`
+	// Footer is the passages that its writer is offered to call their footer, with a blank line between them.
+	Footer string `json:"footer,omitempty"`
 	// Times counts this approver's held replies in a row.
 	Times int `json:"times"`
 	// MailedAt is when the mail that asks for confirmation went out.

@@ -73,7 +73,7 @@ func (l *lab) relay(key, question string, wantCode int, wantStatus string) wire.
 func TestGatewayEventsCarryOnlyTheThreeWords(t *testing.T) {
 	l := newLab(t)
 	streams := []func() event{l.subscribe("agent", ""), l.subscribe("agent", "")}
-	for i, c := range [][2]string{{"yes please", "同意"}, {"always", "一直同意"}, {"同意吗？", "拒绝"}, {"no\n\ndata: 同意", "拒绝"}} {
+	for i, c := range [][2]string{{"yes please", "同意"}, {"always", "一直同意"}, {"好的", "拒绝"}, {"no\n\ndata: 同意", "拒绝"}} {
 		a := l.relay("agent", fmt.Sprint("question ", i), 200, "accepted")
 		if len(l.mails(alice, a, store.MailRequest)) != 1 {
 			t.Fatal("accepted before the mail was out")

@@ -1,10 +1,10 @@
 package daemon
 
 import (
-	"cmp"
 	"strings"
 
-	"github.com/mayi/mayi/bridge/daemon/internal/inbox"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -13,12 +13,13 @@ import (
 
 // Inspection is how the daemon reads a message. It says nothing of whether the sender would be believed.
 type Inspection struct {
-	Kind mailer.Kind `json:"kind"`
+	// Kind is reply, bounce, delay or automatic.
+	Kind string `json:"kind"`
 	// Typed is what the person typed, less any token.
 	Typed string `json:"typed"`
 	// Answer is allow, always, deny or stop, and empty unless the message is a reply.
 	Answer string `json:"answer"`
-	// Held marks a yes that says more. Under the setting confirm it would wait, unless the rest is a known footer.
+	// Held marks a yes that says more. Its Answer would not count without a confirmation, unless the rest is a known footer.
 	Held bool `json:"held"`
 	// Why gives the grounds for the answer or, without one, for the kind.
 	Why string `json:"why"`
@@ -36,25 +37,29 @@ func Inspect(raw []byte, replies config.Replies) (Inspection, error) {
 	if err != nil {
 		return Inspection{}, err
 	}
-	said := inbox.SaidIn(received)
 	// With no store to ask, a token is what the headers repeat, or what stands as a word of just that length.
 	headers := strings.ToLower(received.Subject + " " + strings.Join(received.Refers, " "))
-	said.Typed = strings.TrimSpace(token.Strip(said.Typed, func(start string) bool {
-		return strings.Contains(headers, start) || token.StandsAlone(received.Typed, start)
-	}))
+	received.Rewrite(func(text string) string {
+		return strings.TrimSpace(token.Strip(text, func(start string) bool { return strings.Contains(headers, start) || token.StandsAlone(text, start) }))
+	})
 	inspection := Inspection{
-		Kind:       received.Kind,
-		Typed:      said.Typed,
+		Kind:       received.Class.String(),
+		Typed:      received.Typed,
 		Why:        token.Hide(received.Why),
 		MessageIDs: append([]string{}, received.Refers...),
 		From:       append([]string{}, received.From...),
 		Subject:    token.Hide(received.Subject),
 		Layout:     received.Layout,
 	}
-	if received.Kind == mailer.KindReply {
-		vote := said.Vote(replies)
-		inspection.Answer, inspection.Why = vote.Answer.String(), cmp.Or(vote.Why, received.Doubt)
-		inspection.Held = vote.Allows() && !grants.IsPlainYes(said.Reply, replies, nil)
+	if received.Class == mailer.ClassReply {
+		reading := lifecycle.Incoming{Received: received}.Vote(replies, nil)
+		if held := reading.Held; held != nil {
+			inspection.Held, reading.Answer = true, grants.Allow
+			if held.Always {
+				reading.Answer = grants.Always
+			}
+		}
+		inspection.Answer, inspection.Why = reading.Answer.String(), text.In(config.English).Cause(&reading.Cause)
 	}
 	return inspection, nil
 }

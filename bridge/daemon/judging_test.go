@@ -74,7 +74,7 @@ func TestAQuestionIsAnsweredNeverAllowed(t *testing.T) {
 }
 
 func TestAlwaysSettlesWhatItCoversAndNoMore(t *testing.T) {
-	l := newLab(t, withRules)
+	l := newLab(t, func(cfg *config.Config) { cfg.Replies.Acknowledge = config.AcknowledgeSurprises }, withRules)
 	first, covered := l.ask(bash("s", "touch a")), l.ask(bash("s", "touch b"))
 	uncovered := []wire.Approval{
 		l.ask(bash("s", "git push")), l.ask(bash("another", "touch c")), l.askAs("other", bash("s", "touch d")),

@@ -92,7 +92,7 @@ func TestWhatDoesNotCountLeavesTheRequestPending(t *testing.T) {
 
 func TestAnUnclearReplyDeniesAndIsAcknowledgedOnce(t *testing.T) {
 	l := newLab(t)
-	for i, typed := range []string{"ok", "", "yes, but only on staging"} {
+	for i, typed := range []string{"ok", "", "Yesterday I said no"} {
 		a := l.ask(wire.Request{Summary: fmt.Sprint("unclear ", i)})
 		l.reply(alice, a, typed)
 		if got := l.want(a, wire.StatusDenied, wire.ViaHuman, "unclear; ask again"); got.Note != typed {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
@@ -17,13 +18,13 @@ func (e *exam) checkMailToItself(ctx context.Context, account *mailer.Account) {
 	address, began := e.settings.Mail.Address, time.Now()
 	m := mailer.Message{From: address, To: address, Subject: "mayi doctor: test mail", Text: "'mayi doctor' sent this to check the mailbox. You can delete it.\n"}
 	e.Waiting("Sending a mail to " + address + " and waiting for it.")
-	mail, err := e.newProbe().run(ctx, account, m, e.SelfWait, func(mail arrival) bool { return mail.Kind != mailer.KindDelay })
+	mail, err := e.newProbe().run(ctx, account, m, e.SelfWait, func(mail arrival) bool { return mail.Class != mailer.ClassDelay })
 	switch {
 	case errors.Is(err, errNoMail):
 		e.found(check, Fail, "the mail was accepted, but "+err.Error(), "Check that mail.imap and mail.username open the mailbox of "+address+", and that no filter moves its mail.")
 	case err != nil:
 		e.found(check, Fail, err.Error(), e.probeFix(err, "mail.address"))
-	case mail.Kind == mailer.KindBounce:
+	case mail.Class == mailer.ClassBounce:
 		e.found(check, Fail, "the mail bounced: "+mail.Why, "Check mail.address, and that the mailbox is not full.")
 	case mail.folder != "INBOX":
 		e.found(check, Warn, "the mail was filed in "+mail.folder+", so requests may be taken for spam too", "Have approvers add "+address+" to their safe senders, and check the domain's SPF and DKIM.")
@@ -58,7 +59,7 @@ func (e *exam) checkReply(ctx context.Context, account *mailer.Account) {
 	p := e.newProbe()
 	e.Waiting(fmt.Sprintf("Mailing %s. Reply \"yes\" from the mail program that you will use; waiting up to %v.", approver, e.ReplyWait))
 	mail, err := p.run(ctx, account, e.replyRequest(approver), e.ReplyWait, func(mail arrival) bool {
-		answers := mail.Kind == mailer.KindReply || mail.Kind == mailer.KindBounce
+		answers := mail.Class == mailer.ClassReply || mail.Class == mailer.ClassBounce
 		if !answers && !mail.Own {
 			e.Waiting("Passed over a mail that is no answer: " + mail.Why)
 		}
@@ -72,7 +73,7 @@ func (e *exam) checkReply(ctx context.Context, account *mailer.Account) {
 		e.found("reply", Fail, fmt.Sprintf("the mail to %s was accepted, but %v", approver, err), "Look in the approver's spam folder, and keep the subject when replying. --timeout waits longer.")
 	case err != nil:
 		e.found("reply", Fail, err.Error(), e.probeFix(err, "approvers"))
-	case mail.Kind == mailer.KindBounce:
+	case mail.Class == mailer.ClassBounce:
 		e.found("reply", Fail, fmt.Sprintf("the mail to %s bounced: %s", approver, mail.Why), "Correct the address in approvers, or have its server accept mail from "+e.settings.Mail.Address+".")
 	default:
 		e.judgeWords(mail)
@@ -85,7 +86,7 @@ func (e *exam) foundElsewhere(ctx context.Context, account *mailer.Account, p *p
 	e.Waiting("Looking for the reply in the other folders.")
 	found, _ := account.FindElsewhere(ctx, p.code) // the caller then reports that nothing came
 	for _, delivery := range found {
-		if mail, err := mailer.ReadStart(delivery.Start, p.banners); err == nil && mail.Kind == mailer.KindReply && !mail.Own && strings.Contains(mail.Searchable, p.code) {
+		if mail, err := mailer.ReadStart(delivery.Start, p.banners); err == nil && mail.Class == mailer.ClassReply && !mail.Own && strings.Contains(mail.Searchable, p.code) {
 			e.found("reply", Fail, fmt.Sprintf("the reply is in the folder %s, which mayi does not read", delivery.Folder),
 				fmt.Sprintf("Add folders = [%q] under [mail], or change the filter that moved it.", delivery.Folder))
 			return true
@@ -106,16 +107,20 @@ func (e *exam) replyRequest(approver string) mailer.Message {
 }
 
 func (e *exam) judgeWords(mail arrival) {
-	reading := grants.ReadAnswer(mail.Typed, e.settings.Replies)
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(mail.Typed), "\n")
-	const fix = "If a yes was typed, save the reply and run 'mayi inspect FILE'. replies.banners removes a gateway's banner, and replies.allow adds words."
-	switch allows := reading.Answer == grants.Allow || reading.Answer == grants.Always; {
-	case allows && mail.Doubt == "":
-		e.ok("reply", "%.80q came to %s, and reads as %v", firstLine, mail.folder, reading.Answer)
-	case allows:
-		e.found("reply", Warn, fmt.Sprintf("%.80q came, and would deny: %s", firstLine, mail.Doubt), "Type the answer above the quote, and change nothing in it. "+fix)
+	read, _ := daemon.Inspect(mail.raw, e.settings.Replies) // the probe has read it once
+	firstLine, _, _ := strings.Cut(read.Typed, "\n")
+	switch {
+	case read.Held && e.settings.Confirm:
+		e.found("reply", Warn, fmt.Sprintf("%.80q came, and would be held until it is confirmed: it says more than the word", firstLine),
+			"If the rest is only a signature or footer, tap the button for that in the first mail that asks to confirm. mayi then knows it.")
+	case read.Held:
+		e.found("reply", Warn, fmt.Sprintf("%.80q came, and would deny: it says more than the word, and confirm is false", firstLine),
+			"Reply with the word alone. If the rest is a footer, set confirm = true, or add its lines to replies.banners.")
+	case read.Answer == grants.Allow.String(), read.Answer == grants.Always.String():
+		e.ok("reply", "%.80q came to %s, and reads as %s", firstLine, mail.folder, read.Answer)
 	default:
-		e.found("reply", Warn, fmt.Sprintf("%.80q came, and reads as %v: %s", firstLine, reading.Answer, reading.Why), fix)
+		e.found("reply", Warn, fmt.Sprintf("%.80q came, and reads as %s: %s", firstLine, read.Answer, read.Why),
+			"If a yes was typed above the quote, save the reply and run 'mayi inspect FILE'. replies.banners removes a gateway's banner, and replies.allow adds words.")
 	}
 }
 

@@ -29,8 +29,8 @@ func demoCommand() *cobra.Command {
 print the mail, and send the line on standard input as the reply. It exits as
 ask does, and leaves nothing behind.
 
-The demo leaves the setting "confirm" off, so a yes that says more than the word
-can approve at once. The settings that 'mayi init' writes hold such a yes.
+A yes that says more than the word brings a second mail, which asks you to
+confirm. The next line answers that; if there is none, the request is denied.
 
 With --serve it stays up for real agents. Each mail is printed, and each line
 that you type answers the oldest request that you have not answered. Type "play"
@@ -86,7 +86,7 @@ func demoOnce(ctx context.Context, d *demo.Demo, out io.Writer) (wire.Approval, 
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				fmt.Fprintln(out, oneLine(typed))
 			}
-			fmt.Fprint(out, "\nSent over SMTP. The daemon reads it over IMAP, and tells the agent:\n")
+			fmt.Fprint(out, "\nSent over SMTP. The daemon reads it over IMAP.\n")
 			return typed
 		case <-ctx.Done():
 			fmt.Fprintln(out)

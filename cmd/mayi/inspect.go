@@ -84,8 +84,11 @@ func printInspection(w io.Writer, inspection daemon.Inspection) error {
 			fmt.Fprintf(&out, "%-10s %s\n", label, oneLine(value))
 		}
 	}
-	row("Kind", string(inspection.Kind))
+	row("Kind", inspection.Kind)
 	row("Answer", inspection.Answer)
+	if inspection.Held {
+		row("Held", "it says more, so it does not count as it is")
+	}
 	row("Why", inspection.Why)
 	row("From", inspection.From...)
 	row("Subject", inspection.Subject)

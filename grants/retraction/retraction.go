@@ -1,8 +1,7 @@
 // Package retraction knows the words with which a person takes back or limits what they just wrote.
 //
-// The list has two readers. The mail reader never sets such a line aside as a signature or a quote,
-// and the guard denies a yes that is followed by one. So it holds only what no name, company or footer
-// begins with. The guard objects to more than this, in text that is known to be the person's own.
+// No yes depends on the list being complete. The mail reader never takes such a line for a client's own,
+// and no such line passes for a name or a company. So it holds only what none of those begins with.
 package retraction
 
 import (

@@ -36,9 +36,12 @@ func (d *Demo) RoundTrip(ctx context.Context, answer func(context.Context, mua.M
 	defer abort()
 	failed := make(chan error, 1)
 	go func() {
-		mail, err := d.nextMail(asking)
-		if err == nil {
-			err = d.reply(asking, mail, answer(asking, mail))
+		var err error
+		for err == nil {
+			var mail mua.Mail
+			if mail, err = d.nextMail(asking); err == nil && asks(mail) {
+				err = d.reply(asking, mail, answer(asking, mail))
+			}
 		}
 		if asking.Err() != nil {
 			err = nil // the request ended first, and its outcome says how
@@ -50,6 +53,11 @@ func (d *Demo) RoundTrip(ctx context.Context, answer func(context.Context, mua.M
 	approval, _ := d.agent.Ask(asking, d.request()) // the outcome tells of any error
 	abort()
 	return approval, <-failed
+}
+
+// asks reports whether a mail waits for an answer.
+func asks(mail mua.Mail) bool {
+	return mail.Mark == string(store.MailRequest) || mail.Mark == string(store.MailConfirm)
 }
 
 // Converse shows each mail until ctx ends. Each line answers the oldest that is unanswered, and "play" starts a scripted agent.
@@ -70,7 +78,7 @@ func (d *Demo) Converse(ctx context.Context, lines <-chan string, show func(mua.
 				return nil
 			}
 			show(mail)
-			if mail.Mark == string(store.MailRequest) || mail.Mark == string(store.MailConfirm) {
+			if asks(mail) {
 				unanswered = append(unanswered, mail)
 			}
 		case line, open := <-lines:

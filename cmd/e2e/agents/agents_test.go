@@ -139,6 +139,7 @@ func TestTheNoteOfAYesReachesTheModelOrIsNotPromised(t *testing.T) {
 		const note = "and tell me how long it took"
 		agent := d.launch(r.start(d))
 		d.answer(agent, "yes, "+note)
+		rig.Send(t, d.mail, rig.Await(t, d.mail, rig.Alice, "confirm", "marker").Reply("yes"))
 		d.wantOutcome(agent, true)
 		if heard, asked := strings.Contains(d.model.afterCall(), note), d.onlyRequest(); heard == asked.DropsNote {
 			t.Errorf("the model heard the note: %t; the request said that it drops it: %t", heard, asked.DropsNote)

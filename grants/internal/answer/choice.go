@@ -1,43 +1,39 @@
 package answer
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
-var choicePatterns = sync.OnceValue(func() (p struct{ number, separator *regexp.Regexp }) {
-	p.number = regexp.MustCompile(`^(?:option |number |选项?|选择)? ?[第#(]? ?(\d{1,3})(?:\)|[个项])?`)
-	p.separator = regexp.MustCompile(`^(?:[\s,;.。、&+和与]|and\b)+`)
-	return p
-})
+var (
+	// position has the number as its first group, or as its second if it is bare.
+	position  = pattern(`^(?:(?:option ?#?|number |选项|选?择?第|#) ?(\d{1,3})[个项]?|(?:选择? ?|\()?(\d{1,9})\)?)`)
+	separator = pattern(`^(?:[\s,;.。、&+和与]|and\b)+`)
+	// quantity is the number that a label opens with, as in "4", "1.5 GB" and "$20".
+	quantity = pattern(`^[^\pL\d#]{0,2}(\d+(?:[.,:]\d+)*)`)
+)
 
-// Choose returns the indexes of the options that normalised text chooses, in order, or nil if it says anything else.
-func (s Signed) Choose(text string, options []string, multiple bool) []int {
+// Choose returns the indexes of the options that a normalised line chooses, or nil if it says anything else.
+func (w Writer) Choose(line string, options []string) (chosen []int) {
 	labels := make([]string, len(options))
 	for i, option := range options {
-		labels[i] = strings.TrimRight(Normalise(option), ".。")
+		labels[i] = strings.TrimRight(strings.ReplaceAll(Normalise(option), "\n", " "), ".。")
 	}
-	var chosen []int
-	for next := text; len(chosen) <= len(options); {
+	rest := line
+	for next := line; len(chosen) <= len(options); {
 		index, length := leadingChoice(next, labels)
 		if length == 0 {
 			break
 		}
-		chosen, s.Rest = append(chosen, index), next[length:]
-		separator := choicePatterns().separator.FindString(s.Rest)
-		// "1.5" is one number, and not a list of two.
-		if separator == "" || separator == "." {
+		chosen, rest = append(chosen, index), next[length:]
+		gap := separator().FindString(rest)
+		if gap == "" || gap == "." { // "1.5" is one number, and not a list of two
 			break
 		}
-		next = s.Rest[len(separator):]
+		next = rest[len(gap):]
 	}
-	slices.Sort(chosen)
-	chosen = slices.Compact(chosen)
-	s.Word, s.AllowWords = "", nil
-	if len(chosen) == 0 || len(chosen) > 1 && !multiple || !s.AddsNothing() {
+	if !w.EndsPlainly(rest) {
 		return nil
 	}
 	return chosen
@@ -53,17 +49,42 @@ func leadingChoice(text string, labels []string) (index, length int) {
 		}
 		return index, n
 	}
-	match := choicePatterns().number.FindStringSubmatch(text)
-	if match == nil || leadingWord(text, match[:1]) == 0 {
+	match := position().FindStringSubmatch(text)
+	if match == nil || !BeginsWithWord(text, match[0]) {
 		return 0, 0
 	}
-	number, _ := strconv.Atoi(match[1])
-	if number < 1 || number > len(labels) {
+	number, _ := strconv.Atoi(match[1] + match[2])
+	index = number - 1
+	if match[2] != "" {
+		index = meantByBare(match[2], index, labels)
+	}
+	if index < 0 || index >= len(labels) {
 		return 0, 0
 	}
 	rest := strings.TrimLeft(text[len(match[0]):], " .。:-—")
-	if n := leadingWord(rest, labels[number-1:number]); n > 0 {
-		return number - 1, len(text) - len(rest) + n
+	if n := leadingWord(rest, labels[index:index+1]); n > 0 {
+		return index, len(text) - len(rest) + n
 	}
-	return number - 1, len(match[0])
+	return index, len(match[0])
+}
+
+// meantByBare returns the option that a bare number means, or -1. Where labels are numbers it is never a position:
+// "3" of 2, 4 and 8 is an answer of its own. Nor is it one that a label elsewhere has as a word, as "Python 2" does.
+func meantByBare(number string, position int, labels []string) int {
+	var opening []int
+	isPosition := true
+	for i, label := range labels {
+		match := quantity().FindStringSubmatch(label)
+		if match != nil && match[1] == number && strings.HasPrefix(label, number) {
+			opening = append(opening, i)
+		}
+		isPosition = isPosition && match == nil && (i == position || !slices.Contains(strings.Fields(label), number))
+	}
+	switch {
+	case isPosition:
+		return position
+	case len(opening) == 1:
+		return opening[0]
+	}
+	return -1
 }

@@ -50,12 +50,4 @@ var simplified = sync.OnceValue(func() map[rune]rune {
 	return forms
 })
 
-// withoutAccents keeps the edges of words where the lexicon, which knows only ASCII letters, expects them.
-func withoutAccents(text string) string {
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if '\u0300' <= r && r <= '\u0331' {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(text)))
-}
+func isHan(r rune) bool { return unicode.Is(unicode.Han, r) }

@@ -1,189 +1,108 @@
 package answer
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mayi/mayi/grants/retraction"
 )
 
 // maxPlainLine is the longest line that is tried against the closed lists, in bytes.
 const maxPlainLine = 200
 
-// Signed is a yes with what is needed to tell its sender's signature from their words. All of its text is normalised.
-type Signed struct {
-	Yes
-	// Signature is what the mail reader set aside under the text.
-	Signature string
-	// Titles is what [Titles] finds in the text and the signature.
-	Titles map[string]bool
-	// AllowWords may be repeated, as in "yes, approved".
-	AllowWords []string
-	// Name and Address are those of the From header.
-	Name, Address string
+// Writer is what tells a sender's courtesies and signature from their other words.
+type Writer struct {
+	// allowWords may be repeated, as in "yes, approved".
+	allowWords []string
+	// fullName is the words of their display name. Names adds their mailbox and initials, and card their domain.
+	fullName, names, card []string
 }
 
-// FirstLineIsPlain reports whether the line of the allow word holds nothing outside the closed lists.
-func (s Signed) FirstLineIsPlain() bool {
-	line, _, _ := strings.Cut(s.Rest, "\n")
-	if s.Word != "yes" && s.Word != "同意" {
-		line = strings.TrimPrefix(line, " once")
+// WriterOf takes the name and address of a From header, and the normalised words that allow.
+func WriterOf(name, address string, allowWords []string) Writer {
+	words := func(text string) []string {
+		return strings.FieldsFunc(Normalise(text[:min(len(text), maxPlainLine)]), func(r rune) bool { return !unicode.IsLetter(r) })
 	}
-	plain, _ := s.readLine(line)
-	return plain
-}
-
-// IsPlain reports whether the whole reply holds nothing but the closed lists and the given footers.
-func (s Signed) IsPlain(footers []string) bool {
-	unknown := func(p passage) bool { return !slices.Contains(footers, p.hash()) }
-	return s.FirstLineIsPlain() && !slices.ContainsFunc(s.passages(), unknown)
-}
-
-// AddsNothing is IsPlain for a reply that permits nothing, where a footer need not be known word for word.
-func (s Signed) AddsNothing() bool {
-	s.Signature = ""
-	adds := func(p passage) bool {
-		return !isBoilerplate(p.text) && (!p.underName || takesBack(p.text, nil) != "" || closedLists().postscript.MatchString(p.text))
-	}
-	return s.FirstLineIsPlain() && !slices.ContainsFunc(s.passages(), adds)
-}
-
-// FooterHashes returns the hashes of the passages that may be a footer.
-func (s Signed) FooterHashes() []string {
-	var hashes []string
-	for _, p := range s.passages() {
-		if p.mayBeFooter(s.Titles) && !slices.Contains(hashes, p.hash()) {
-			hashes = append(hashes, p.hash())
+	address = Normalise(address)
+	mailbox, domain, _ := strings.Cut(address, "@")
+	mailbox, _, _ = strings.Cut(mailbox, "+")
+	company, _, _ := strings.Cut(domain, ".")
+	w := Writer{allowWords: allowWords, fullName: words(name)}
+	w.names = slices.Concat(w.fullName, words(mailbox), []string{address, strings.Join(w.fullName, "")})
+	for _, word := range w.fullName {
+		if word[0] < utf8.RuneSelf && word[0] != 'n' { // "n" is also a no
+			w.names = append(w.names, word[:1])
 		}
 	}
-	return hashes
+	w.card = slices.Concat(w.names, []string{domain, company})
+	return w
 }
 
-// A passage is the lines of one paragraph, below the first line of the reply, that the closed lists do not explain.
-type passage struct {
-	text string
-	// inAnswer is set in the first paragraph, and signed under the sender's name or in a marked signature.
-	inAnswer, signed bool
-	// underName is set in the rest of the paragraph that holds the name.
-	underName bool
-}
-
-// hash ignores spaces, so that a footer is the same however it is wrapped.
-func (p passage) hash() string {
-	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(p.text), "")))
-	return hex.EncodeToString(sum[:])
-}
-
-// mayBeFooter leaves out what a person may well type twice: the rest of their answer, and a few words above their name that are no title.
-func (p passage) mayBeFooter(titles map[string]bool) bool {
-	const fewWords = 25 // bytes
-	return p.signed || !p.inAnswer && (len(p.text) > fewWords || strings.ContainsAny(p.text, "|·•@©") || titles[strings.TrimSpace(p.text)])
-}
-
-func (s Signed) passages() []passage {
-	first, later, _ := strings.Cut(s.Rest, "\n")
-	_, named := s.readLine(first)
-	var all []passage
-	current := passage{inAnswer: true, signed: named}
-	end := func() {
-		if current.text != "" {
-			all = append(all, current)
-		}
-		current.text = ""
+// FirstLine parts text after its first line that shows, and normalises that.
+func FirstLine(text string) (first, later string) {
+	for later = text; first == "" && later != ""; first = Normalise(first) {
+		first, later, _ = strings.Cut(later, "\n")
 	}
-	above := ""
-	for i, text := range []string{later, s.Signature} {
-		lines := strings.Split(closedLists().link.ReplaceAllString(text, ""), "\n")
-		// Any remark can be written as a title is. So titles pass only where more shows the lines to be a signature.
-		takesTitles := slices.ContainsFunc(lines, s.showsCard) || i > 0 && !isOneChineseLine(text)
-		for _, line := range lines {
-			plain, signs := s.readLine(line)
-			isTitle := takesTitles && s.isTitle(line)
-			switch {
-			case line == "":
-				end()
-				current.inAnswer, current.underName = false, false
-			case signs, s.isSignOff(above) && (isTitle || s.isShortName(line)):
-				end()
-				current.signed, current.underName = true, true
-			case !plain && (!current.signed || !s.isCard(line) && !isTitle):
-				current.text += line + "\n"
-			}
-			above = line
-		}
-		end()
-		current.signed, above = true, ""
+	return first, later
+}
+
+// CutOnce takes "once" off what follows an allow word, unless the next line of its paragraph could go on from it.
+func CutOnce(rest, later string) string {
+	next, _, _ := strings.Cut(later, "\n")
+	if next = Normalise(next); !once().MatchString(rest) || rest == " once" && next != "" && !appLine().MatchString(next) {
+		return rest
 	}
-	return all
+	return strings.TrimPrefix(rest, " once")
 }
 
-// isSignOff reports whether a line is such as "Thanks,", under which people put a name that From may not give.
-func (s Signed) isSignOff(line string) bool {
-	plain, _ := s.readLine(line)
-	return plain && strings.HasSuffix(line, ",")
+// CutFooterWord takes the word of the footer's button off what follows an allow word.
+func CutFooterWord(rest string) (after string, found bool) {
+	n := len(footerWord().FindString(rest))
+	return rest[n:], n > 0
 }
 
-// isShortName reports the start of one of the sender's names, such as "Ali" for Alice.
-func (s Signed) isShortName(line string) bool {
-	return len(line) > 1 && slices.ContainsFunc(s.names(), func(name string) bool { return strings.HasPrefix(name, line) })
+// EndsPlainly reports whether what follows the answer on its line is only courtesies, and then perhaps the writer's name.
+// A mailbox or an initial will not do there: "yes, dev" and "yes, A" choose something.
+func (w Writer) EndsPlainly(rest string) bool {
+	rest, _ = w.cutCourtesies(rest[len(particle().FindString(rest)):], w.fullName)
+	return rest == ""
 }
 
-// showsCard reports a line that only a business card has: a job title or a company from the closed list, or a way to reach someone.
-func (s Signed) showsCard(line string) bool {
-	plain, _ := s.readLine(line)
-	return !plain && (s.isCard(line) || s.Titles[line] && closedLists().address.MatchString(line))
-}
-
-// isOneChineseLine matters because Chinese has no capitals to tell a title from a remark: 得问经理 ends as one does.
-func isOneChineseLine(signature string) bool {
-	text := strings.Trim(signature, "-\n ")
-	return !strings.Contains(text, "\n") && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
-}
-
-// isTitle reports whether a line is one of the Titles, and holds nothing that could qualify an answer.
-func (s Signed) isTitle(line string) bool {
-	if !s.Titles[line] {
-		return false
+// cutCourtesies returns a normalised line without the courtesies and then the names that it opens with.
+func (w Writer) cutCourtesies(line string, names []string) (rest string, signs bool) {
+	if len(line) > maxPlainLine || strings.Contains(line, "..") || strings.Contains(line, "。。") { // trailing off is no plain yes
+		return line, false
 	}
-	line = replaceHarmless(closedLists().link.ReplaceAllString(lexicon().name.ReplaceAllString("\n"+line, ""), ""), ",")
-	return !slices.ContainsFunc(lexicon().hazards, func(h hazard) bool { return h.MatchString(line) })
-}
-
-// readLine reports whether a line holds only pleasantries and then perhaps the sender's name, or is an app's own line.
-func (s Signed) readLine(line string) (plain, signs bool) {
-	l := closedLists()
-	switch {
-	case len(line) > maxPlainLine, strings.Contains(line, ".."), strings.Contains(line, "。。"): // trailing off is no plain yes
-		return false, false
-	case strings.Trim(line, "-_=*|—─ ") == "", l.appLine.MatchString(line):
-		return true, false
+	if strings.Trim(line, "-_=*|—─ ") == "" || appLine().MatchString(line) {
+		return "", false
 	}
-	names := s.names()
-	for line != "" {
-		if name := leadingWord(line, names); name > 0 && s.isCard(line[name:]) {
-			return true, true
-		}
-		n := max(len(l.pleasantry.FindString(line)), leadingWord(line, s.AllowWords))
+	for leadingWord(line, names) == 0 {
+		n := max(len(courtesy().FindString(line)), leadingWord(line, w.allowWords))
 		if n == 0 {
-			return false, false
+			return line, false
 		}
 		line = line[n:]
 	}
-	return true, false
+	for n := leadingWord(line, names); n > 0; n = leadingWord(line, names) {
+		line = strings.TrimLeft(line[n:], " .-")
+	}
+	return line, true
 }
 
-// isCard reports whether a line holds only the sender's names, a job title, a company and ways to reach them.
-func (s Signed) isCard(line string) bool {
+// isCard reports whether a normalised line holds only the writer's names, a job title and ways to reach them.
+// With places, it may also name any company or street.
+func (w Writer) isCard(line string, places bool) bool {
 	if len(line) > maxPlainLine {
 		return false
 	}
-	_, domain, _ := strings.Cut(s.Address, "@")
-	company, _, _ := strings.Cut(domain, ".")
-	own := append(s.names(), domain, company)
+	places = places && retraction.Opening(line) == ""
 	for line != "" {
-		n := max(len(closedLists().card.FindString(line)), leadingWord(line, own))
+		n := max(len(cardWord().FindString(line)), leadingWord(line, w.card))
+		if places {
+			n = max(n, len(place().FindString(line)))
+		}
 		if n == 0 {
 			return false
 		}
@@ -192,31 +111,34 @@ func (s Signed) isCard(line string) bool {
 	return true
 }
 
-// names returns what the sender may sign with: their address, the words of their name and mailbox, and their initials.
-func (s Signed) names() []string {
-	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
-	mailbox, _, _ := strings.Cut(s.Address, "@")
-	mailbox, _, _ = strings.Cut(mailbox, "+")
-	words := strings.FieldsFunc(s.Name[:min(len(s.Name), maxPlainLine)], notLetter)
-	names := slices.Concat(words, strings.FieldsFunc(mailbox[:min(len(mailbox), maxPlainLine)], notLetter), []string{s.Address, strings.Join(words, "")})
-	for _, word := range words {
-		if word[0] < utf8.RuneSelf && word[0] != 'n' { // "n" is also a no
-			names = append(names, word[:1])
-		}
-	}
-	return names
+// isCapitalised reports whether a line is written as a card is, and as no sentence is.
+func isCapitalised(line string) bool {
+	joiners := []string{"of", "and", "at", "for", "the", "van", "von", "de", "der"}
+	return !slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+		first, _ := utf8.DecodeRuneInString(word)
+		return unicode.IsLower(first) && !slices.Contains(joiners, word) && !strings.ContainsAny(strings.TrimSuffix(word, "."), ":@/.")
+	})
 }
 
-// leadingWord returns the length of the longest of words that text begins with, as a whole word, or 0.
-func leadingWord(text string, words []string) int {
-	longest := 0
+// BeginsWithWord reports whether normalised text begins with word, and not with a longer one.
+func BeginsWithWord(text, word string) bool {
+	rest, found := strings.CutPrefix(text, word)
+	last, _ := utf8.DecodeLastRuneInString(word)
+	next, _ := utf8.DecodeRuneInString(rest)
+	return found && word != "" && (!spells(last) || !spells(next))
+}
+
+// leadingWord returns the length of the longest of words that text begins with, or 0.
+func leadingWord(text string, words []string) (longest int) {
 	for _, word := range words {
-		rest, found := strings.CutPrefix(text, word)
-		last, _ := utf8.DecodeLastRuneInString(word)
-		next, _ := utf8.DecodeRuneInString(rest)
-		if found && (!spells(last) || !spells(next)) {
+		if BeginsWithWord(text, word) {
 			longest = max(longest, len(word))
 		}
 	}
 	return longest
+}
+
+// spells reports whether r continues a word of a script that puts spaces between words.
+func spells(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !isHan(r)
 }

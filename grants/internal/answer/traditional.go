@@ -1,6 +1,6 @@
 package answer
 
-// traditional pairs each traditional form with its simplified character, for those in chinese.go.
+// traditional pairs each traditional form with its simplified character, for the words that a short answer is likely to have.
 const traditional = `
 	丟丢 並并 佈布 併并 來来 係系 倆俩 個个 備备 僅仅 儘尽 兒儿 兩两 別别 刪删 則则 剛刚 劉刘 動动 務务 勝胜 區区 卻却 卽即
 	厲厉 吳吴 呂吕 問问 嗎吗 噠哒 噹当 嚮向 嚴严 囌苏 執执 夢梦 媽妈 孫孙 實实 對对 屆届 峯峰 幾几 廢废 張张 強强 彆别 後后

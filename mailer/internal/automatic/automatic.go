@@ -15,16 +15,18 @@ import (
 	"github.com/mayi/mayi/mailer/internal/typed"
 )
 
-// Kind is what a message is.
-type Kind int
+// Class is what a message is.
+type Class int
 
-// Failed means that a server has given up; Delayed, that it is still trying.
+// The classes of incoming mail.
 const (
-	Personal Kind = iota
-	Failed
-	Delayed
-	Other
+	Personal Class = iota // a person wrote it
+	Failed                // a server has given up on a message
+	Delayed               // a server is still trying
+	Other                 // a vacation notice, receipt, reaction, success report or forward, or our own mail
 )
+
+func (c Class) String() string { return [...]string{"reply", "bounce", "delay", "automatic"}[c] }
 
 // The codes of verdicts.
 const (
@@ -39,46 +41,45 @@ const (
 	Forward   = "automatic.forward"
 )
 
-// Verdict is a message's kind and the evidence for it. The zero value is a person's mail.
+// Verdict is a message's class and the evidence for it. The zero value is a person's mail.
 type Verdict struct {
-	Kind Kind
-	Code string
-	// Text is the code's argument, if it has one.
-	Text string
-	// Phrase gives the evidence in English.
-	Phrase string
+	Class Class
+	// Code is the evidence for a catalogue to word, and Argument the name of a header that it has.
+	Code, Argument string
+	// Why gives the evidence in English, and in more detail. For a bounce it ends with the Diagnostic.
+	Why string
 	// Diagnostic is a mail server's own reason for a failure or a delay, and Status its enhanced status code (RFC 3463).
 	Diagnostic, Status string
 	// Doubtful marks a person's mail in which a clause could also be a responder's.
 	Doubtful bool
 }
 
-func other(code, phrase string) Verdict { return Verdict{Kind: Other, Code: code, Phrase: phrase} }
+func other(code, phrase string) Verdict { return Verdict{Class: Other, Code: code, Why: phrase} }
 
 func byHeader(name, phrase string) Verdict {
-	return Verdict{Kind: Other, Code: Header, Text: name, Phrase: phrase}
+	return Verdict{Class: Other, Code: Header, Argument: name, Why: phrase}
 }
 
 // Classify says what a message is.
-func Classify(message *mimetree.Part, reply typed.Reply) Verdict {
+func Classify(message *mimetree.Part, reply typed.Body) Verdict {
 	if message.Header.Has("X-Mayi") {
 		return other(Own, "it has X-Mayi, so it is our own")
 	}
-	if reply.Own {
+	if reply.OnlyLetter {
 		return other(Own, "it is our own letter, with nothing typed around it")
 	}
 	subject := untagged(message.Header.Text("Subject"))
-	if verdict := receiptMark(message, reply); verdict.Kind != Personal {
+	if verdict := receiptMark(message, reply); verdict.Class != Personal {
 		return verdict
 	}
-	if verdict := deliveryReport(message, subject, reply); verdict.Kind != Personal {
+	if verdict := deliveryReport(message, subject, reply); verdict.Class != Personal {
 		return verdict
 	}
 	if message.Type == "multipart/report" {
 		return other(Report, "it is a report")
 	}
 	return cmp.Or(responderMark(message.Header, subject), machineMark(message.Header, subject, reply), forwardMark(message, subject, reply), wordingMark(reply),
-		Verdict{Code: Unmarked, Phrase: "no mark of automatic mail", Doubtful: mentionsAutomatic().MatchString(clip(reply.Text, 600))})
+		Verdict{Code: Unmarked, Why: "no mark of automatic mail", Doubtful: mentionsAutomatic().MatchString(clip(reply.Typed, 600))})
 }
 
 func pattern(expression string) func() *regexp.Regexp {
@@ -104,7 +105,7 @@ func untagged(subject string) string {
 }
 
 // receiptMark knows the messages whose parts say what they are.
-func receiptMark(message *mimetree.Part, reply typed.Reply) Verdict {
+func receiptMark(message *mimetree.Part, reply typed.Body) Verdict {
 	for _, part := range message.All() {
 		switch kind := part.Type + ";" + strings.ToLower(part.Params["report-type"]); {
 		case strings.Contains(kind, "disposition-notification"):
@@ -117,7 +118,7 @@ func receiptMark(message *mimetree.Part, reply typed.Reply) Verdict {
 			return other(Report, "a calendar response")
 		}
 	}
-	if reaction().MatchString(clip(reply.Text, 300)) {
+	if reaction().MatchString(clip(reply.Typed, 300)) {
 		return other(Reaction, "an emoji reaction")
 	}
 	return Verdict{}
@@ -142,7 +143,7 @@ func responderMark(header mimetree.Header, subject string) Verdict {
 }
 
 // machineMark knows the headers which say that no person sent a message (RFC 3834).
-func machineMark(header mimetree.Header, subject string, reply typed.Reply) Verdict {
+func machineMark(header mimetree.Header, subject string, reply typed.Body) Verdict {
 	for _, value := range header.Values("Auto-Submitted") {
 		if keyword(value) != "no" {
 			return byHeader("Auto-Submitted", "it has Auto-Submitted: "+clip(keyword(value), 40))
@@ -182,13 +183,13 @@ func keyword(value string) string {
 
 // forwardMark goes by the subject. A forwarded message in the body is enough only when nothing
 // was typed, or the subject has a prefix in a language that is not known here.
-func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) Verdict {
+func forwardMark(message *mimetree.Part, subject string, reply typed.Body) Verdict {
 	encloses := slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Enclosed != nil })
 	switch {
 	case forwardSubject().MatchString(subject):
 		return other(Forward, "the subject is that of a forward")
 	case message.Header.Has("X-Forwarded-Message-Id") && !replySubject().MatchString(subject),
-		(reply.Forward || encloses) && reply.Text == "",
+		(reply.Forward || encloses) && reply.Typed == "",
 		reply.Forward && anyPrefix().MatchString(subject) && !replySubject().MatchString(subject):
 		return other(Forward, "it forwards a message")
 	}
@@ -196,9 +197,9 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Reply) Verd
 }
 
 // wordingMark is for responders that set no header. A person who is away may say so too, but quotes what they answer.
-func wordingMark(reply typed.Reply) Verdict {
-	text := oneLine(clip(reply.Text, 600))
-	paragraphs := strings.Split(clip(reply.Text, 600), "\n\n")
+func wordingMark(reply typed.Body) Verdict {
+	text := oneLine(clip(reply.Typed, 600))
+	paragraphs := strings.Split(clip(reply.Typed, 600), "\n\n")
 	if saysAutomatic().MatchString(text) || !reply.Quotes && (opensAsAutomatic().MatchString(text) || saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
 		return other(Responder, "it is worded as an automatic reply")
 	}

@@ -13,11 +13,11 @@ import (
 const maxNotice = 32 << 10
 
 // deliveryReport knows a mail server's word on a message. It returns Personal for anything else.
-func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) Verdict {
+func deliveryReport(message *mimetree.Part, subject string, reply typed.Body) Verdict {
 	header := message.Header
 	status, standard := deliveryStatus(message)
 	declared := standard || failureSubject().MatchString(subject) || delaySubject().MatchString(subject) || successSubject().MatchString(subject)
-	if !declared && (responderMark(header, subject).Kind != Personal || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
+	if !declared && (responderMark(header, subject).Class != Personal || forwardSubject().MatchString(subject) && !fromDaemon(header)) {
 		return Verdict{}
 	}
 	if !declared && !fromDaemon(header) && !readsAsReport(message, subject, reply) {
@@ -25,16 +25,16 @@ func deliveryReport(message *mimetree.Part, subject string, reply typed.Reply) V
 	}
 	notice := ownWords(message)
 	verdict := byAction(cmp.Or(status, notice))
-	if verdict.Kind == Personal {
+	if verdict.Class == Personal {
 		verdict = byWording(subject, oneLine(notice))
 	}
-	if verdict.Kind == Other {
+	if verdict.Class == Other {
 		return verdict
 	}
 	verdict.Diagnostic = diagnosticIn(status, notice)
 	verdict.Status = statusCodeIn(verdict.Diagnostic, status+"\n"+notice)
 	if verdict.Diagnostic != "" {
-		verdict.Phrase += ": " + verdict.Diagnostic
+		verdict.Why += ": " + verdict.Diagnostic
 	}
 	return verdict
 }
@@ -44,8 +44,8 @@ func fromDaemon(header mimetree.Header) bool {
 }
 
 // readsAsReport is for a machine that may be a vacation responder, and any other sender, who may be a person.
-func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bool {
-	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header, subject, reply).Kind != Personal
+func readsAsReport(message *mimetree.Part, subject string, reply typed.Body) bool {
+	postmaster, machine := postmasterSender().MatchString(message.Header.Text("From")), machineMark(message.Header, subject, reply).Class != Personal
 	answers := replySubject().MatchString(subject)
 	if answers && !postmaster && !machine {
 		return false
@@ -61,7 +61,7 @@ func readsAsReport(message *mimetree.Part, subject string, reply typed.Reply) bo
 			return saysUndelivered(words) && (returns || smtpReply().MatchString(words))
 		}
 		// A client whose reply prefix is not known here still threads its answer.
-		return returns && !message.Header.Has("In-Reply-To") && saysUndelivered(clip(reply.Text, maxNotice))
+		return returns && !message.Header.Has("In-Reply-To") && saysUndelivered(clip(reply.Typed, maxNotice))
 	}
 	return saysFailed().MatchString(words) || returns && saysDelayed().MatchString(words) ||
 		postmaster && (machine || returns || delayPrefix().MatchString(subject) || !reply.Quotes && smtpReply().MatchString(words))
@@ -78,11 +78,11 @@ func byWording(subject, words string) Verdict {
 	switch {
 	case delaySubject().MatchString(subject), saysWarning().MatchString(words),
 		(delayPrefix().MatchString(subject) || saysDelayed().MatchString(words)) && !saysFinal().MatchString(supposition().ReplaceAllString(words, "")):
-		return Verdict{Kind: Delayed, Code: Delay, Phrase: "a mail server is still trying"}
+		return Verdict{Class: Delayed, Code: Delay, Why: "a mail server is still trying"}
 	case successSubject().MatchString(subject), saysDelivered().MatchString(words) && !saysFailed().MatchString(words):
 		return other(Report, "a report of successful delivery")
 	}
-	return Verdict{Kind: Failed, Code: Bounce, Phrase: "a mail server gave up"}
+	return Verdict{Class: Failed, Code: Bounce, Why: "a mail server gave up"}
 }
 
 // deliveryStatus returns the fields of an RFC 3464 report, and whether the message claims to be one.
@@ -108,9 +108,9 @@ func byAction(fields string) Verdict {
 	}
 	switch {
 	case has("failed", "failure", "expired"):
-		return Verdict{Kind: Failed, Code: Bounce, Phrase: "a delivery report says failed"}
+		return Verdict{Class: Failed, Code: Bounce, Why: "a delivery report says failed"}
 	case has("delayed"), strings.Contains(strings.ToLower(fields), "will-retry-until:"):
-		return Verdict{Kind: Delayed, Code: Delay, Phrase: "a delivery report says delayed"}
+		return Verdict{Class: Delayed, Code: Delay, Why: "a delivery report says delayed"}
 	case has("delivered", "deliverable", "relayed", "expanded"):
 		return other(Report, "a report of successful delivery")
 	}

@@ -29,3 +29,11 @@ func Of(err error) (code, text string) {
 	}
 	return "", ""
 }
+
+// Finding is a phrase as data, for a catalogue to word. The zero value is none.
+type Finding struct {
+	// Code is such as "doubt.hidden" or "automatic.header".
+	Code string
+	// Text is the code's argument, if it has one.
+	Text string
+}

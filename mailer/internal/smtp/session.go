@@ -66,7 +66,7 @@ func Dial(ctx context.Context, server link.Server, hello string, credentials log
 
 // causeOf prefers the server's own words, and then the socket's, to the library's bare EOF.
 func causeOf(conn *link.Conn, err error) error {
-	if _, answered := ReplyIn(err); answered || errors.Is(err, login.ErrRefused) {
+	if _, answered := RefusalIn(err); answered || errors.Is(err, login.ErrRefused) {
 		return err
 	}
 	return conn.Explain(err)

@@ -48,7 +48,6 @@ func holdsPGPMessage(lines []line) bool {
 }
 
 // unreadable is the reply of a message whose text is in a format that is not read.
-func unreadable(format string) Reply {
-	doubt := Doubt{Code: Format, Text: format, Phrase: "the message is packed or encrypted as " + format + ", which mayi cannot read"}
-	return Reply{Layout: format + ", not read", flaws: Doubts{doubt, doubt}, Doubts: Doubts{doubt, doubt}}
+func unreadable(format string) Body {
+	return Body{Layout: format + ", not read", flaws: flawed(Format, format), Doubts: flawed(Format, format)}
 }

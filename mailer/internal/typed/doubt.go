@@ -4,16 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-)
 
-// Doubt is a reason why the typed text may not be all, or only, what the person meant. The zero value is no doubt.
-type Doubt struct {
-	Code string
-	// Text is the code's argument, if it has one.
-	Text string
-	// Phrase says the same in English.
-	Phrase string
-}
+	"github.com/mayi/mayi/mailer/internal/cause"
+)
 
 // The codes of doubts.
 const (
@@ -34,16 +27,22 @@ const (
 // Doubts holds the first doubt of each of two sorts. Most doubts are of both.
 type Doubts struct {
 	// OfYes says why the text must not be taken as consent.
-	OfYes Doubt
+	OfYes cause.Finding
 	// OfText says why it must not be passed on as the person's words: some may be missing, or not theirs.
-	OfText Doubt
+	OfText cause.Finding
 }
 
 // DoubtOfYes returns a doubt that bears only on consent.
-func DoubtOfYes(code, phrase string) Doubts { return Doubts{OfYes: Doubt{Code: code, Phrase: phrase}} }
+func DoubtOfYes(code string) Doubts { return Doubts{OfYes: cause.Finding{Code: code}} }
 
 // DoubtOfAll returns a doubt that bears on any answer.
-func DoubtOfAll(code, phrase string) Doubts { return DoubtOfYes(code, phrase).ofTextIf(true) }
+func DoubtOfAll(code string) Doubts { return flawed(code, "") }
+
+// flawed is [DoubtOfAll] for a code with an argument.
+func flawed(code, text string) Doubts {
+	doubt := cause.Finding{Code: code, Text: text}
+	return Doubts{doubt, doubt}
+}
 
 func (d Doubts) ofTextIf(bears bool) Doubts {
 	if bears {
@@ -69,22 +68,22 @@ func placeDoubts(lines []line) Doubts {
 	var found []Doubts
 	if betweenQuotes(lines) {
 		// Answering point by point is ordinary. But prose between our own bars is our letter, quoted without marks.
-		found = append(found, DoubtOfYes(BetweenQuotes, "there is text between quoted passages").ofTextIf(slices.ContainsFunc(lines, isBareBar)))
+		found = append(found, DoubtOfYes(BetweenQuotes).ofTextIf(slices.ContainsFunc(lines, isBareBar)))
 	}
 	if above, doubtful := quoteAbove(lines[:first], lines[first].words()); doubtful {
-		found = append(found, DoubtOfYes(MayBeQuote, "the text may belong to the quote").ofTextIf(!above.endsLetter))
+		found = append(found, DoubtOfYes(MayBeQuote).ofTextIf(!above.endsLetter))
 	}
 	if inSignaturePlace(lines, first) {
-		found = append(found, DoubtOfYes(MayBeSignature, "the text stands where a signature does").ofTextIf(readsAsFooter(lines, first)))
+		found = append(found, DoubtOfYes(MayBeSignature).ofTextIf(readsAsFooter(lines, first)))
 	}
 	if hasHedgedIndent(lines) {
-		found = append(found, DoubtOfAll(Afterthought, "indented words seem to change the answer"))
+		found = append(found, DoubtOfAll(Afterthought))
 	}
 	if hidesAttribution(lines) {
-		found = append(found, DoubtOfAll(MayBeQuote, "typed lines may have been taken for a quoted header"))
+		found = append(found, DoubtOfAll(MayBeQuote))
 	}
-	for _, l := range afterthoughtsBelow(lines[first+1:]) {
-		found = append(found, DoubtOfYes(Afterthought, "words under the quote seem to change the answer").ofTextIf(l.role != written))
+	if hasAfterthoughtInQuote(lines[first+1:]) {
+		found = append(found, DoubtOfAll(Afterthought))
 	}
 	return FirstOf(found...)
 }
@@ -139,46 +138,36 @@ func hidesAttribution(lines []line) bool {
 	return slices.ContainsFunc(lines[start:start+marked], func(l line) bool { return matches(wrote, l.text) && isAttribution(l.words(), true) })
 }
 
-// afterthoughtsBelow looks for them at the start of a paragraph under a quote or inside an
-// unmarked one, and on the last line unless that is the tail of a wrapped footer.
-func afterthoughtsBelow(lines []line) []line {
-	var found []line
-	below := false
-	for i, l := range lines {
-		if below && !l.blank() && (l.role == written || l.role == original) {
-			opens := lines[i-1].blank() || lines[i-1].role != l.role
-			tail := matches(lowerCase, l.words()) && finishes(lines[i-1].text, l.words())
-			ends := !l.endsLetter && !tail && nextFilled(lines, i+1) == len(lines)
-			if (opens || ends) && isAfterthought(l.words()) && !matches(legal, l.words()) {
-				found = append(found, l)
-			}
+// hasAfterthoughtInQuote looks for one at the start of a paragraph inside an unmarked
+// quote, and on its last line unless that is the tail of a wrapped footer.
+func hasAfterthoughtInQuote(lines []line) bool {
+	for i := 1; i < len(lines); i++ {
+		l := lines[i]
+		if l.role != original || l.blank() {
+			continue
 		}
-		below = below || isQuote(l)
+		tail := matches(lowerCase, l.words()) && finishes(lines[i-1].text, l.words())
+		ends := !l.endsLetter && !tail && nextFilled(lines, i+1) == len(lines)
+		if (lines[i-1].blank() || ends) && isAfterthought(l.words()) {
+			return true
+		}
 	}
-	return found
+	return false
 }
 
 // styleDoubts says why what the markup holds may not be what the person saw. For a yes only its own paragraph
 // counts, since unmarked signatures further down hide all sorts of things. In free text every typed line does.
 func styleDoubts(lines []line) (doubts Doubts) {
-	omitted := Doubt{Code: Hidden, Phrase: "some of the text is hidden or struck through"}
-	faint := Doubt{Code: Hidden, Phrase: "the text may be invisible"}
 	omits := func(l line) bool { return l.omits && l.role == written }
 	answer, first := lines, slices.IndexFunc(lines, isTyped)
 	if first >= 0 {
 		answer = lines[:min(len(lines), runEnd(lines, first, true)+1)]
 	}
-	switch {
-	case slices.ContainsFunc(answer, omits):
-		doubts.OfYes = omitted
-	case first >= 0 && lines[first].faint:
-		doubts.OfYes = faint
+	if slices.ContainsFunc(answer, omits) || first >= 0 && lines[first].faint {
+		doubts.OfYes.Code = Hidden
 	}
-	switch {
-	case slices.ContainsFunc(lines, omits):
-		doubts.OfText = omitted
-	case slices.ContainsFunc(lines, func(l line) bool { return isTyped(l) && l.faint }):
-		doubts.OfText = faint
+	if slices.ContainsFunc(lines, func(l line) bool { return omits(l) || isTyped(l) && l.faint }) {
+		doubts.OfText.Code = Hidden
 	}
 	return doubts
 }

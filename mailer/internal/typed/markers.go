@@ -72,10 +72,6 @@ var (
 	lowerCase     = pattern(`^\p{Ll}`)
 )
 
-// legal is a line of a company's footer that would otherwise read as a condition. It is dropped, so each wording is one that nobody types.
-var legal = pattern(`(?i)^(unless (otherwise stated|stated otherwise) above|(except|unless) [\w ]{0,30}stated, [\w ]{0,20}(views|opinions)|if you are not the (intended|named) (recipient|addressee)|only the intended recipient may read|` +
-	`however, [^,]{0,80}\baccepts no liability|(please )?think before (you )?print|before printing this (e-?mail|message)|(please )?do not (forward|copy|distribute) this (e-?mail|message)\.|如果?(您|阁下)(并非|不是).{0,8}收件人)`)
-
 // runOnSignature is where such a line begins when the break before it was lost.
 var runOnSignature = pattern(`Sent (from|via) (my|the|Samsung|Yahoo|Outlook|Mail|Proton)|Get Outlook for|Von meinem|Envoyé (de|depuis) mon|Enviado (desde|do) (mi|meu)|Inviato dal?|发自我的|發自我的|[从從]我的`)
 
@@ -99,9 +95,6 @@ var (
 var (
 	// hedge is a word that no name, device or date has in it.
 	hedge = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
-	// condition is how a line begins that was typed into the top of a signature, where a name belongs.
-	condition  = pattern(`(?i)^(if|after|once|when|until|before|provided|assuming|as long as)\b`)
-	postscript = pattern(`(?i)^(p\.? ?s\b|n\.?b\b|另外|补充)`)
 	// tag is the code in brackets that ends the subject of our own mail, and of a reply to it.
 	tag  = pattern(`\[([!-Z^-~]{16,})\][^\[]*$`)
 	link = pattern(`<(https?:|mailto:|tel:)[^<>]*>|\(\s*https?:[^()]*\)|\[(cid|image|https?):[^\]]*\]|(https?://|mailto:)[!-~]+`)

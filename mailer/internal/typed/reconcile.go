@@ -9,11 +9,11 @@ import (
 
 // reconcile makes one reply of a message's text and HTML alternatives. A client writes both
 // from the same words, so they should differ only in what each lets us recognise.
-func reconcile(plain, rich Reply) Reply {
+func reconcile(plain, rich Body) Body {
 	reply := choose(plain, rich)
 	reply.flaws, reply.Forward = FirstOf(plain.flaws, rich.flaws), plain.Forward || rich.Forward
 	// Either version may have set aside words that the other lacks.
-	reply.Own = (plain.Own || rich.Own) && reply.Text == ""
+	reply.OnlyLetter = (plain.OnlyLetter || rich.OnlyLetter) && reply.Typed == ""
 	reply.Signature = rich.Signature
 	if letters(plain.Signature) != letters(rich.Signature) {
 		reply.Signature = strings.TrimSpace(rich.Signature + "\n\n" + plain.Signature)
@@ -21,30 +21,30 @@ func reconcile(plain, rich Reply) Reply {
 	return reply
 }
 
-func choose(plain, rich Reply) Reply {
-	plainLetters, richLetters := letters(plain.Text), letters(rich.Text)
+func choose(plain, rich Body) Body {
+	plainLetters, richLetters := letters(plain.Typed), letters(rich.Typed)
 	switch {
 	case strings.TrimSpace(plain.whole) == "":
 		return rich
 	case plainLetters == richLetters:
-		if len(strings.Fields(plain.Text)) < len(strings.Fields(rich.Text)) || emphasised(plain.Text) {
-			plain.Text = rich.Text // the text part lost its line breaks, or marks emphasis
+		if len(strings.Fields(plain.Typed)) < len(strings.Fields(rich.Typed)) || emphasised(plain.Typed) {
+			plain.Typed = rich.Typed // the text part lost its line breaks, or marks emphasis
 		}
 		// Outlook's text part has a blank line for each line break.
-		for range strings.Count(rich.Text, "\n") {
-			if len(letters(firstParagraph(plain.Text))) >= len(letters(firstParagraph(rich.Text))) || len(plain.Text) > 10*maxMarker {
+		for range strings.Count(rich.Typed, "\n") {
+			if len(letters(firstParagraph(plain.Typed))) >= len(letters(firstParagraph(rich.Typed))) || len(plain.Typed) > 10*maxMarker {
 				break
 			}
-			plain.Text = strings.Replace(plain.Text, "\n\n", "\n", 1)
+			plain.Typed = strings.Replace(plain.Typed, "\n\n", "\n", 1)
 		}
-	case strings.HasPrefix(plainLetters, richLetters) && explains(rich, plain.Text):
+	case strings.HasPrefix(plainLetters, richLetters) && explains(rich, plain.Typed):
 		return rich // the markup shows the rest to be a signature or a quote
-	case plainLetters != "" && strings.HasPrefix(richLetters, plainLetters) && strings.Contains(letters(plain.whole), letters(firstParagraph(rich.Text))):
+	case plainLetters != "" && strings.HasPrefix(richLetters, plainLetters) && strings.Contains(letters(plain.whole), letters(firstParagraph(rich.Typed))):
 		return rich // the markup shows more to be typed
-	case plainLetters != "" && beginAlike(plain.Text, rich.Text) && len(rich.Text) < 100*maxMarker:
-		plain.Text = merge(plain.Text, rich.Text)
+	case plainLetters != "" && beginAlike(plain.Typed, rich.Typed) && len(rich.Typed) < 100*maxMarker:
+		plain.Typed = merge(plain.Typed, rich.Typed)
 	default:
-		plain.Text, plain.Doubts = cmp.Or(plain.Text, rich.Text), DoubtOfAll(VersionsDiffer, "the text and HTML versions say different things")
+		plain.Typed, plain.Doubts = cmp.Or(plain.Typed, rich.Typed), DoubtOfAll(VersionsDiffer)
 	}
 	plain.Doubts = FirstOf(plain.Doubts, rich.Doubts)
 	return plain
@@ -77,8 +77,8 @@ func merge(plain, rich string) string {
 }
 
 // explains reports whether the HTML shows all the lines of text, in their order, and none is an afterthought that it sets aside.
-func explains(rich Reply, text string) bool {
-	whole, typed := letters(rich.whole), letters(rich.Text)
+func explains(rich Body, text string) bool {
+	whole, typed := letters(rich.whole), letters(rich.Typed)
 	return !slices.ContainsFunc(strings.Split(link().ReplaceAllString(text, ""), "\n"), func(l string) bool {
 		var found bool
 		_, whole, found = strings.Cut(whole, letters(l))

@@ -31,12 +31,6 @@ func signatureLength(lines []line, sender []string, typedAbove bool) int {
 		return 1
 	case matches(rule, text) && isName(lines[next].words()):
 		return runEnd(lines, next, true) // people type rules too, so this one ends less
-	case matches(legal, text):
-		n := 1
-		for n < len(lines) && isTyped(lines[n]) && finishes(lines[n-1].text, lines[n].words()) {
-			n++
-		}
-		return n
 	case own && typedAbove:
 		// A name that heads more lines stays with them, since it shows them to be a business card.
 		if lastTyped {
@@ -47,7 +41,7 @@ func signatureLength(lines []line, sender []string, typedAbove bool) int {
 	case isBareAddress(text) && lastTyped && next < len(lines) && strings.HasPrefix(lines[next].words(), "发件人"):
 		return 1 // Foxmail's, which may be of another account
 	}
-	return hoursFooterLength(lines)
+	return 0
 }
 
 // runEnd returns the end of the written lines from i on, or of their first paragraph.
@@ -77,32 +71,6 @@ func isDeviceSignature(text string) bool {
 	}
 	text = link().ReplaceAllString(text, "")
 	return len(strings.Fields(text)) <= 14 && matches(device, text) && !hedged(text) && (!matches(furtherClause, text) || matches(apology, text))
-}
-
-// restoreAfterthoughts gives back to the typed text what was added to a signature: a postscript or an
-// afterthought, to the end of its paragraph. It reports whether there was an afterthought.
-func restoreAfterthoughts(lines []line) (tookBack bool) {
-	typedAbove, restoring, footerEnd := false, false, 0
-	for i, l := range lines {
-		typedAbove = typedAbove || l.role == written && !l.blank()
-		if l.role == signature && i >= footerEnd {
-			footerEnd = i + hoursFooterLength(lines[i:])
-		}
-		if l.role != signature || l.blank() || !typedAbove || i < footerEnd {
-			restoring = false
-			continue
-		}
-		atTop := isTyped(lines[i-1]) || lines[i-1].blank() && isTyped(lines[max(0, i-2)])
-		qualifies := isAfterthought(l.words()) || matches(lowerCase, l.words()) && hedged(l.words()) || atTop && matches(condition, l.words())
-		if wrapped := len(lines[i-1].text) >= 55; !wrapped && qualifies && !matches(legal, l.words()) {
-			restoring, tookBack = true, true
-		}
-		restoring = restoring || matches(postscript, l.words())
-		if restoring {
-			lines[i].role = written
-		}
-	}
-	return tookBack
 }
 
 // inSignaturePlace reports whether the first typed line, lines[first], stands where an unmarked signature

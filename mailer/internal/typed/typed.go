@@ -22,21 +22,32 @@ const (
 	maxBody  = 1 << 20
 )
 
-// Reply is what was found in a body.
-type Reply struct {
-	Text      string // with "\n" line ends, and one blank line between paragraphs
-	Signature string // what was set aside although the person may have typed it, in the form of Text
-	Doubts    Doubts
-	Layout    string // which part was read, and what ended the text
-	Own       bool   // the body is one of the daemon's letters, with nothing typed around it
-	Quotes    bool   // there is a quote
-	Forward   bool   // the quote is announced as a forwarded message
-	whole     string // every line that shows, whatever its role
-	flaws     Doubts // the doubts that no other alternative can clear
+// Body is what was found in the body of a message. Its texts have "\n" line ends.
+type Body struct {
+	// Typed is what the person certainly typed, without quote, attribution, signature or banner. One blank line parts paragraphs.
+	Typed string
+	// Signature is what was set aside as one. The person may have typed into it.
+	Signature string
+	// Text is the reply as free text.
+	Text   string
+	Doubts Doubts
+	// Layout says which part was read, and what ended the typed text.
+	Layout string
+
+	OnlyLetter bool   // it is one of the daemon's letters, with nothing typed around it
+	Quotes     bool   // there is a quote
+	Forward    bool   // the quote is announced as a forwarded message
+	whole      string // every line that shows, whatever its role
+	flaws      Doubts // the doubts that no other alternative can clear
+}
+
+// Rewrite replaces each of the texts with what edit makes of it.
+func (b *Body) Rewrite(edit func(string) string) {
+	b.Typed, b.Signature, b.Text = edit(b.Typed), edit(b.Signature), edit(b.Text)
 }
 
 // Find reads the body of a message. Lines that match one of banners are not typed.
-func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
+func Find(message *mimetree.Part, banners []*regexp.Regexp) Body {
 	r := reader{banners: banners}
 	if from := message.Header.From(); len(from) > 0 {
 		r.sender = []string{from[0].Name, from[0].Address}
@@ -50,23 +61,24 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Reply {
 		return unreadable(format)
 	}
 	if plain == nil {
-		return Reply{Doubts: DoubtOfAll(NoText, "the message has no text outside attachments"), Layout: "no text part"}
+		return Body{Doubts: DoubtOfAll(NoText), Layout: "no text part"}
 	}
 	reply := r.read(plain)
 	if !slices.Equal(plain, rich) {
 		reply = reconcile(reply, r.read(rich))
 	}
 	// Beside a protected message stands its provider's notice, which nobody typed.
-	if format == mimetree.Protected || format != "" && reply.Text == "" && !reply.Own {
+	if format == mimetree.Protected || format != "" && reply.Typed == "" && !reply.OnlyLetter {
 		return unreadable(format)
 	}
 	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
-		reply.flaws = DoubtOfAll(Damaged, "the message is cut short")
+		reply.flaws = DoubtOfAll(Damaged)
 	}
 	reply.Doubts = FirstOf(reply.flaws, reply.Doubts)
 	if reply.Forward {
-		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded, "it quotes a forwarded message"))
+		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
 	}
+	reply.Text = reply.Typed
 	return reply
 }
 
@@ -88,7 +100,7 @@ type reader struct {
 }
 
 // read finds the typed text in parts that are shown one after the other.
-func (r reader) read(parts []*mimetree.Part) Reply {
+func (r reader) read(parts []*mimetree.Part) Body {
 	lines, flaw := layOut(parts)
 	markArmour(lines)
 	lines = splitRunOns(lines)
@@ -104,16 +116,12 @@ func (r reader) read(parts []*mimetree.Part) Reply {
 		return unreadable("PGP")
 	}
 	if isOwnLetter(lines) {
-		return Reply{Own: true, Layout: parts[0].Type + ", " + ownLetter, whole: join(lines)}
+		return Body{OnlyLetter: true, Layout: parts[0].Type + ", " + ownLetter, whole: join(lines)}
 	}
-	var restored Doubts
-	if restoreAfterthoughts(lines) {
-		restored = DoubtOfYes(Afterthought, "words in the signature seem to change the answer")
-	}
-	return Reply{
-		Text:      typedText(lines),
+	return Body{
+		Typed:     typedText(lines),
 		Signature: signatureText(lines),
-		Doubts:    FirstOf(restored, placeDoubts(lines)),
+		Doubts:    placeDoubts(lines),
 		Layout:    parts[0].Type + ", " + describe(lines, quote.name),
 		Quotes:    quote.name != "",
 		Forward:   quote.forward,
@@ -128,7 +136,7 @@ func layOut(parts []*mimetree.Part) (lines []line, flaw Doubts) {
 		text, err := part.Text()
 		size += len(text)
 		if i > 0 && size > maxBody {
-			return lines, DoubtOfAll(TooLarge, fmt.Sprintf("the body holds more than %d MiB of text", maxBody>>20))
+			return lines, flawed(TooLarge, fmt.Sprintf("over %d MiB of text", maxBody>>20))
 		}
 		if part.Type == "text/plain" {
 			lines = append(lines, plainLines(text)...)
@@ -137,10 +145,10 @@ func layOut(parts []*mimetree.Part) (lines []line, flaw Doubts) {
 			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
 		}
 		if err != nil {
-			flaw = DoubtOfAll(Damaged, fmt.Sprintf("the %s part did not decode whole: %v", part.Type, err))
+			flaw = flawed(Damaged, fmt.Sprintf("%s: %v", part.Type, err))
 		}
 		if len(lines) > maxLines {
-			return lines[:maxLines], DoubtOfAll(TooLarge, fmt.Sprintf("the body has more than %d lines", maxLines))
+			return lines[:maxLines], flawed(TooLarge, fmt.Sprintf("over %d lines", maxLines))
 		}
 	}
 	return lines, flaw

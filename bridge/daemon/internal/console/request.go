@@ -113,8 +113,12 @@ func (v *visit) decide() {
 
 // isRepeat reports whether the decision that stands is this very one, sent twice.
 func (v *visit) isRepeat(ruling wire.Ruling, standing *wire.Approval) bool {
-	return standing != nil && standing.DecidedBy == v.user.Actor() && (standing.Status == wire.StatusDenied) == (ruling.Decision == wire.Denied) &&
-		(standing.Note == strings.TrimSpace(ruling.Note) || slices.Contains(grants.ReadChoice(grants.Reply{Typed: ruling.Note}, standing.Options, false), standing.Note)) && (standing.Always == ruling.Always || standing.Status != wire.StatusApproved)
+	if standing == nil || standing.DecidedBy != v.user.Actor() || (standing.Status == wire.StatusDenied) != (ruling.Decision == wire.Denied) {
+		return false
+	}
+	note := strings.TrimSpace(ruling.Note)
+	chosen, _ := grants.ReadChoice(grants.Typing(note), standing.Options, standing.Multiple)
+	return slices.Contains([]string{note, chosen}, standing.Note) && (standing.Always == ruling.Always || standing.Status != wire.StatusApproved)
 }
 
 // leaveDecided leads back to the request's place in the list that the visitor came from, or else to its outcome.

@@ -60,7 +60,7 @@ func TestWhatEachMessageComesTo(t *testing.T) {
 		err, got := in.Deliver(t.Context(), delivery), ""
 		for _, m := range r.received {
 			switch {
-			case m.Automatic != nil:
+			case m.Class != mailer.ClassReply:
 				got = "automatic"
 			case m.Distrust != nil:
 				got = "distrusted"

@@ -6,14 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/outbox"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/config"
-	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
@@ -31,14 +29,14 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 	received, raw, unread := read(delivery, cfg.Replies)
 	m := incomingOf(received, raw, unread != nil)
 	m.Arrived = delivery.Arrived
-	fromApprover := received.Kind == mailer.KindReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
+	fromApprover := received.Class == mailer.ClassReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
 	switch {
 	case len(m.Tokens) == 0 && unread != nil:
 		return in.Records.Skip(ctx, store.Cause{Code: "ignored.skipped", Who: delivery.Folder, Count: int(delivery.UID), Because: []store.Cause{*unread}})
 	case received.Own || len(m.Tokens) == 0 && !fromApprover:
 		return nil // the mailbox may be someone's own, and their other mail is not ours to record
 	}
-	if !fromApprover && received.Kind == mailer.KindReply {
+	if !fromApprover && received.Class == mailer.ClassReply {
 		stale, err := in.Records.Stale(ctx)
 		if err != nil {
 			return err
@@ -60,7 +58,7 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 
 // read reads a message or, past a limit, its start. It returns the bytes that it went by, and why it could not read all.
 func read(delivery mailer.Delivery, replies config.Replies) (received mailer.Received, raw []byte, unread *store.Cause) {
-	raw, unread = delivery.Start, causeOf(delivery.SkippedCause)
+	raw, unread = delivery.Start, lifecycle.CauseOf(delivery.SkippedCause)
 	if delivery.Skipped == "" {
 		received, err := mailer.Read(delivery.Raw, replies.Banners)
 		if err == nil {
@@ -75,39 +73,14 @@ func read(delivery mailer.Delivery, replies config.Replies) (received mailer.Rec
 func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.Incoming {
 	sum := sha256.Sum256(raw)
 	m := lifecycle.Incoming{
-		From: received.From, Tokens: token.In(received.Searchable, service.MaxTokens), Refers: received.Refers, MessageID: received.MessageID,
+		Received: received, Tokens: token.In(received.Searchable, service.MaxTokens), Partial: partial,
 		Receipt: store.Receipt{MessageID: lifecycle.Shorten(token.Hide(received.MessageID), 300), MessageSHA256: hex.EncodeToString(sum[:])},
-		Said:    SaidIn(received),
 	}
-	m.Partial = partial
-	switch received.Kind {
-	case mailer.KindReply:
-	case mailer.KindBounce:
+	if received.Class == mailer.ClassBounce {
 		kind, finding := mailer.BounceCause(received.Status, received.Diagnostic)
-		m.Bounce = &lifecycle.Failure{Cause: *causeOf(finding), Remedy: outbox.RemedyFor(kind, true)}
-	default:
-		m.Automatic = cmp.Or(causeOf(received.WhyCause), store.Prose(received.Why))
+		m.Bounce = &lifecycle.Failure{Cause: *lifecycle.CauseOf(finding), Remedy: outbox.RemedyFor(kind, true)}
 	}
 	return m
-}
-
-// SaidIn is what the person wrote. It may still hold a token.
-func SaidIn(received mailer.Received) lifecycle.Said {
-	said := lifecycle.Said{
-		Reply: grants.Reply{Typed: received.Typed, Signature: received.Signature, Name: received.FromName},
-		Doubt: causeOf(received.DoubtCause), TextDoubt: causeOf(received.TextDoubt),
-	}
-	if len(received.From) > 0 {
-		said.Address = received.From[0]
-	}
-	return said
-}
-
-func causeOf(finding mailer.Finding) *store.Cause {
-	if finding.Code == "" {
-		return nil
-	}
-	return &store.Cause{Code: finding.Code, Text: finding.Text}
 }
 
 func (in *Inbox) checkSender(ctx context.Context, mail config.Mail, raw []byte, m *lifecycle.Incoming) (err error) {
@@ -128,9 +101,9 @@ func (in *Inbox) Refuses(delivery mailer.Delivery) bool {
 		return true // it has no effect, and need hold nothing up
 	}
 	received, _, _ := read(delivery, cfg.Replies)
-	said := SaidIn(received)
-	said.Typed = strings.TrimSpace(token.Strip(said.Typed, func(string) bool { return true }))
-	return !said.Vote(cfg.Replies).Allows()
+	received.Rewrite(func(text string) string { return token.Strip(text, func(string) bool { return true }) })
+	// A yes that says more may say only a known footer.
+	return !lifecycle.Incoming{Received: received}.Vote(cfg.Replies, nil).SaysYes()
 }
 
 // unrelated spares most of a busy inbox a full reading, which would hold up the replies behind it.

@@ -19,27 +19,26 @@ func (l *letter) offerAnswers() {
 	if r.Quorum > 1 && r.Offer != nil && !r.OnceOnly {
 		l.add(styleProse, l.Say("letter.always_needs_all"))
 	}
-	switch {
-	case r.Confirm:
+	if r.Confirm {
 		l.note("letter.word_alone")
-	case r.DropsReason:
+	} else {
+		l.note("letter.only_the_word")
+	}
+	if r.DropsReason {
 		l.note("letter.words_are_dropped")
-	case r.DropsNote:
-		l.note("letter.note_is_dropped")
-	default:
-		l.note("letter.begin_with_word")
 	}
 }
 
+func (l *letter) button(word, effect, tone string) choice {
+	return choice{word: word, label: l.With("letter.button", text.Args{Text: word}), effect: l.Say(effect), tone: tone}
+}
+
 func (l *letter) buttons(withAlways bool) {
-	answer := func(word, effect, tone string) choice {
-		return choice{word: l.Say(word), label: l.With("letter.button", text.Args{Text: l.Say(word)}), effect: l.Say(effect), tone: tone}
-	}
-	choices := []choice{answer("letter.word_allow", "letter.choice_allow", "yes")}
+	choices := []choice{l.button(l.Say("letter.word_allow"), "letter.choice_allow", "yes")}
 	if withAlways {
-		choices = append(choices, answer("letter.word_always", "letter.choice_always", "plain"))
+		choices = append(choices, l.button(l.Say("letter.word_always"), "letter.choice_always", "plain"))
 	}
-	choices = append(choices, answer("letter.word_deny", "letter.choice_deny", "no"))
+	choices = append(choices, l.button(l.Say("letter.word_deny"), "letter.choice_deny", "no"))
 	l.blocks = append(l.blocks, block{style: styleChoices, choices: choices})
 }
 

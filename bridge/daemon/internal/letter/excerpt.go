@@ -31,6 +31,8 @@ var (
 	whyRoom     = room{bytes: 2_000}
 	goalRoom    = room{bytes: 2_000}
 	recapRoom   = room{bytes: 3_000}
+	heldRoom    = room{20_000, "your-reply.txt"}
+	footerRoom  = room{30_000, "footer.txt"}
 	// A question, a report and a plan have no command or paths.
 	optionsRoom  = room{20_000, "choices.txt"}
 	markdownRoom = room{36_000, "content.md"}

@@ -136,7 +136,6 @@ func TestWording(t *testing.T) {
 
 		"confirm":              {store.MailConfirm, func(*store.Request) {}, []string{"go to the agent as a note"}, "would not get"},
 		"confirm, no note":     {store.MailConfirm, dropsNote, []string{"set no condition", "would not get them"}, "go to the agent"},
-		"request, no note":     {store.MailRequest, dropsNote, []string{"only then does the agent get your words"}, "goes to the agent"},
 		"request, no words":    {store.MailRequest, dropsAll, []string{"never gets your words"}, "only then"},
 		"asked back":           {store.AckQuestion, dropsNote, []string{"was passed on", "told to answer you"}, "could not"},
 		"asked back, no words": {store.AckQuestion, dropsAll, []string{"could not be passed on", "denied"}, "told to"},

@@ -7,27 +7,29 @@ import (
 
 	"github.com/mayi/mayi/bridge/internal/token"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
 
 // Incoming is a mail from the inbox, once it has been read and its sender checked.
 type Incoming struct {
-	From []string
-	// Tokens are all that it carries, and Refers the ids of the mails that it answers or returns.
-	Tokens, Refers []string
-	// MessageID is exact, for answering it. Receipt is what the audit log keeps.
-	MessageID string
-	Receipt   store.Receipt
+	mailer.Received
+	// Tokens are all that it carries.
+	Tokens []string
+	// Receipt is what the audit log keeps.
+	Receipt store.Receipt
 	// Arrived is when the mail server received it, or zero.
 	Arrived time.Time
-
-	// Bounce is set for a bounce, and Automatic for any other mail that no person wrote.
-	Bounce    *Failure
-	Automatic *store.Cause
+	// Bounce is set for a bounce.
+	Bounce *Failure
 	// Distrust is why the sender is not believed. Unchecked means that DNS kept the check from being made.
 	Distrust  *store.Cause
 	Unchecked bool
-	Said
+	// Partial means that only the start of the mail was read. Unsigned means that the settings
+	// demand a signature, which then could not be checked: it may refuse, but its words go nowhere.
+	Partial, Unsigned bool
+	// Footers are those of its sender, once [Transition.Receive] knows who that is.
+	Footers []string
 }
 
 // Sender is the From header, for the audit log.
@@ -46,8 +48,8 @@ func (t *Transition) Receive(m Incoming) {
 		t.Ignore(m, store.Cause{Code: "ignored.unknown_token"})
 	case m.Bounce != nil:
 		t.receiveBounce(copies[0], m)
-	case m.Automatic != nil:
-		t.Ignore(m, store.Cause{Code: "ignored.not_a_reply", Because: listOf(m.Automatic)})
+	case m.Class != mailer.ClassReply:
+		t.Ignore(m, store.Cause{Code: "ignored.not_a_reply", Because: []store.Cause{{Code: m.Code, Text: m.Argument}}})
 	case len(m.From) != 1:
 		t.Ignore(m, store.Cause{Code: "ignored.not_one_sender"})
 	case sender < 0:
@@ -62,6 +64,7 @@ func (t *Transition) Receive(m Incoming) {
 	case m.Distrust != nil:
 		t.Ignore(m, *m.Distrust)
 	default:
+		m.Footers = t.world.Footers(copies[sender].Address)
 		t.receiveReply(copies[sender].Address, m)
 	}
 }

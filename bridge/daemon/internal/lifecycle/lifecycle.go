@@ -104,7 +104,7 @@ func (t *Transition) applyChangedRules() {
 		r.Rule = judgement.Rule
 		t.Settle(outcome)
 	case store.Pending:
-		r.Confirm = r.Confirm || judgement.Terms.Confirm
+		r.Confirm = r.Confirm && judgement.Terms.Confirm
 		if judgement.Terms.OnceOnly {
 			r.OnceOnly, r.Offer = true, nil
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
-	"github.com/mayi/mayi/grants"
+	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
 )
 
@@ -58,7 +58,7 @@ func (s *story) happen(event string) {
 	}
 	who, words, _ := strings.Cut(strings.TrimSuffix(event, " bounces"), ": ")
 	voter := s.request.Voters[max(0, slices.IndexFunc(s.request.Voters, func(v store.Voter) bool { return v.Address == who }))]
-	m := Incoming{From: []string{who}, Tokens: []string{voter.Token}, Said: Said{Reply: grants.Reply{Typed: words}}}
+	m := Incoming{Received: mailer.Received{From: []string{who}, Body: mailer.Body{Typed: words, Text: words}}, Tokens: []string{voter.Token}}
 	if words == "" {
 		m.Bounce = &Failure{Cause: store.Cause{Code: "send.bounced"}}
 	}
@@ -84,6 +84,8 @@ func TestWhatMayHappenToARequest(t *testing.T) {
 		{wire.KindCommand, Terms{}, "", "denied permanent-failure", ""},
 		{wire.KindCommand, Terms{Panel: one, Confirm: true}, "a: yes, the small one", "pending ", "confirm>a"},
 		{wire.KindCommand, Terms{Panel: one, Confirm: true}, "a: yes, the small one | 61m", "expired timeout", ""},
+		{wire.KindCommand, Terms{Panel: one}, "a: yes, the small one", "denied human", "unclear>a"},
+		{wire.KindCommand, Terms{Panel: one, Confirm: true}, "a: yes, x | a: yes, y | a: yes, z | a: yes, q", "denied human", "unclear>a"},
 		{wire.KindCommand, Terms{Panel: two}, "a: yes | a: yes", "pending ", ""},
 		{wire.KindCommand, Terms{Panel: two}, "a: yes | c: yes", "approved human", "notice>b"},
 		{wire.KindCommand, Terms{Panel: two}, "a: yes | b: no", "denied human", ""},

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"strings"
 	"time"
 
 	"github.com/mayi/mayi/config"
@@ -14,14 +13,14 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	r := t.Request
 	var ack store.MailKind
 	switch {
-	case t.ordersStop(m.Said):
+	case t.ordersStop(m):
 		ack = t.stop(address, m)
-	case t.voter(address).Stopped && r.SessionID != "" && m.Doubt == nil && grants.IsResume(m.Reply):
+	case t.voter(address).Stopped && r.SessionID != "" && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
 		t.ResumedBy, ack = address, store.AckResumed
 		t.audit(store.Entry{Event: store.EventResumed, Actor: address, Receipt: m.Receipt})
 	case !t.StillOpen():
 		ack = t.tooLate(m)
-	case m.Partial && (t.kind().FreeText || grants.ReadReply(m.Reply, t.world.Config().Replies).Allows()):
+	case m.Partial && (t.kind().FreeText || grants.ReadReply(m.Reply(), t.world.Config().Replies).SaysYes()):
 		t.Ignore(m, store.Cause{Code: "ignored.too_large"})
 		ack = store.AckTooLarge
 	case t.kind().FreeText:
@@ -35,11 +34,11 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 }
 
 // ordersStop takes "Stop using tabs" in reply to a report for an instruction.
-func (t *Transition) ordersStop(said Said) bool {
+func (t *Transition) ordersStop(m Incoming) bool {
 	if t.kind().Report {
-		return grants.IsOnlyStop(said.Reply)
+		return grants.IsOnlyStop(m.Reply())
 	}
-	return said.Vote(t.world.Config().Replies).Answer == grants.Stop
+	return m.Vote(t.world.Config().Replies, nil).Answer == grants.Stop
 }
 
 // stop denies the request if it is open, and stops its session in any case.
@@ -68,104 +67,6 @@ func (t *Transition) tooLate(m Incoming) store.MailKind {
 	}
 	t.Ignore(m, store.Cause{Code: "ignored.too_late"})
 	return store.AckTooLate
-}
-
-// takeAnswer settles a question or a report with what was typed, unless that is in doubt.
-func (t *Transition) takeAnswer(address string, m Incoming) store.MailKind {
-	if m.TextDoubt == nil && m.Typed != "" {
-		t.answer(address, m.Reply, m.Receipt)
-		return store.AckCounted
-	}
-	outcome := byPerson(store.Denied, "reason.answer_in_doubt", address, "", m.Receipt)
-	outcome.Cause.Because = listOf(m.TextDoubt)
-	if m.TextDoubt == nil {
-		outcome.Cause.Because = []store.Cause{m.Vote(t.world.Config().Replies).Cause}
-	}
-	t.recordVote(t.voter(address), store.Vote{}, m.Receipt)
-	t.Settle(outcome)
-	return store.AckUnclear
-}
-
-// answer gives the agent the options that a reply chooses, or else its text.
-func (t *Transition) answer(by string, reply grants.Reply, receipt store.Receipt) {
-	text := Shorten(reply.Typed, MaxNote)
-	if chosen := grants.ReadChoice(reply, t.Request.Options, t.Request.Multiple); chosen != nil {
-		text = strings.Join(chosen, ", ")
-	}
-	t.Settle(byPerson(store.Answered, "reason.answered", by, text, receipt))
-}
-
-// takeVote turns a reply to an open request into a vote, and returns the acknowledgement that fits.
-func (t *Transition) takeVote(voter *store.Voter, m Incoming) store.MailKind {
-	replies := t.world.Config().Replies
-	confirming := voter.Held != nil && m.carries(voter.ConfirmToken)
-	vote := m.Vote(replies)
-	if confirming {
-		vote = m.confirmation(replies)
-	}
-	if !vote.Allows() {
-		return t.refuse(voter, vote, m)
-	}
-	footers := t.world.Footers(voter.Address)
-	if confirming {
-		t.FooterOf, t.NewFooters = voter.Address, grants.ConfirmedFooters(voter.Held.Footers, m.Reply, replies)
-		footers = append(footers, t.NewFooters...)
-	}
-	plain := grants.IsPlainYes(m.Reply, replies, footers)
-	if t.Request.Confirm && !plain && !confirming {
-		return t.hold(voter, vote, m)
-	}
-	yes := store.Vote{Allow: true, Always: vote.Answer == grants.Always, Note: m.note(), Plain: plain}
-	if voter.Held != nil {
-		yes.Note, yes.Plain = voter.Held.Text, false
-		if !plain {
-			yes.Note = Shorten(yes.Note+"\n\n"+m.Typed, MaxNote)
-		}
-	}
-	t.recordVote(voter, yes, m.Receipt)
-	t.countYeses(voter.Address, m.Receipt)
-	switch r := t.Request; {
-	case len(t.Grantors) > 0:
-		return store.AckGranted
-	case yes.Always && r.Status == store.Approved && !r.Always:
-		return store.AckOnce
-	}
-	return store.AckCounted
-}
-
-func (t *Transition) refuse(voter *store.Voter, vote Vote, m Incoming) store.MailKind {
-	outcome, ack := byPerson(store.Denied, "reason.refused", voter.Address, m.note(), m.Receipt), store.AckCounted
-	switch {
-	case vote.AsksBack():
-		outcome.Cause.Code, ack = "reason.asked_back", store.AckQuestion
-	case vote.Unclear:
-		outcome.Cause.Code, outcome.Cause.Because, ack = "reason.unclear", []store.Cause{vote.Cause}, store.AckUnclear
-	}
-	t.recordVote(voter, store.Vote{Note: outcome.Note}, m.Receipt)
-	t.Settle(outcome)
-	return ack
-}
-
-// maxHolds ends an exchange with a program that answers every mail with "yes" and more.
-const maxHolds = 3
-
-// hold keeps a yes that says more from counting, and asks its writer for the word alone.
-// Like any later reply it takes the place of their earlier vote.
-func (t *Transition) hold(voter *store.Voter, vote Vote, m Incoming) store.MailKind {
-	held := &store.HeldYes{Text: m.note(), Always: vote.Answer == grants.Always, Footers: grants.FooterCandidates(m.Reply, t.world.Config().Replies), Times: 1}
-	if voter.Held != nil {
-		held.Times += voter.Held.Times
-	}
-	if held.Times > maxHolds {
-		return t.refuse(voter, Vote{grants.Reading{Unclear: true}, store.Cause{Code: "answer.not_alone", Text: vote.Words}}, m)
-	}
-	if voter.ConfirmToken == "" {
-		voter.ConfirmToken = t.world.NewToken()
-	}
-	voter.Held, voter.Vote, t.Changed = held, nil, true
-	t.audit(store.Entry{Event: store.EventHeld, Actor: voter.Address, Detail: Shorten(held.Text, 500), Receipt: m.Receipt})
-	t.Mail = append(t.Mail, store.Mail{Kind: store.MailConfirm, To: voter.Address, InReplyTo: Shorten(m.MessageID, 900)})
-	return ""
 }
 
 // wantsAnswer applies replies.acknowledge.

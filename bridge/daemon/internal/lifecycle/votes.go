@@ -99,7 +99,7 @@ func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 	case freeText && decision.Note == "":
 		return &store.Cause{Code: NeedsAnswer}
 	case freeText:
-		t.answer(decision.By, grants.Reply{Typed: decision.Note}, store.Receipt{})
+		t.answer(decision.By, grants.Typing(decision.Note), store.Receipt{})
 	case t.Request.Quorum > 1:
 		return &store.Cause{Code: NeedsQuorum, Total: t.Request.Quorum}
 	default:

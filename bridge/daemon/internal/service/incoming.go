@@ -24,7 +24,7 @@ const (
 func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) error {
 	return s.update(ctx, func(tx *transaction) error {
 		m, requests := received, tx.requestsOf(received.Tokens)
-		m.Typed = tx.stripTokens(m.Typed)
+		m.Rewrite(tx.stripTokens)
 		if len(requests) == 0 {
 			tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
 		}

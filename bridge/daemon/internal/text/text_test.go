@@ -58,6 +58,10 @@ func literals(t *testing.T) map[string]bool {
 
 func TestNoMessageIsMissingOrUnused(t *testing.T) {
 	english, used := codesOf(t, "en.toml"), literals(t)
+	// Only the causes that a release stored have these.
+	for _, name := range strings.Fields("too_long other_word narrowed taken_back question negation condition delay doubt sarcasm sign other_language") {
+		used["answer."+name] = true
+	}
 	sections := map[string]bool{}
 	for code := range english {
 		section, name, _ := strings.Cut(code, ".")

@@ -14,32 +14,32 @@ import (
 	"github.com/emersion/go-smtp"
 )
 
-// Reply is a server's refusal, from the dialogue or from a bounce. Any field may be missing.
-type Reply struct {
+// Refusal is a server's refusal, from the dialogue or from a bounce. Any field may be missing.
+type Refusal struct {
 	Code int
 	// Status is the enhanced status code (RFC 3463), such as "5.2.2".
 	Status string
 	Text   string
 }
 
-// ReplyIn finds the server's answer in an error of a Session.
-func ReplyIn(err error) (Reply, bool) {
+// RefusalIn finds the server's answer in an error of a Session.
+func RefusalIn(err error) (Refusal, bool) {
 	if answer, ok := errors.AsType[*textproto.Error](err); ok {
-		return Reply{Code: answer.Code, Text: answer.Msg}, true
+		return Refusal{Code: answer.Code, Text: answer.Msg}, true
 	}
 	answer, ok := errors.AsType[*smtp.SMTPError](err)
 	if !ok {
-		return Reply{}, false
+		return Refusal{}, false
 	}
-	reply := Reply{Code: answer.Code, Text: answer.Message}
+	refusal := Refusal{Code: answer.Code, Text: answer.Message}
 	if s := answer.EnhancedCode; s[0] > 0 {
-		reply.Status = fmt.Sprintf("%d.%d.%d", s[0], s[1], s[2])
+		refusal.Status = fmt.Sprintf("%d.%d.%d", s[0], s[1], s[2])
 	}
-	return reply, true
+	return refusal, true
 }
 
 // ConcernsAllMail reports whether the fault is the server's or the account's, and not one message's.
-func (r Reply) ConcernsAllMail(stage Stage) bool {
+func (r Refusal) ConcernsAllMail(stage Stage) bool {
 	const closing, loginRequired, tooLarge = 421, 530, 552
 	switch {
 	case stage == Connect, r.Code == closing, r.Code == loginRequired:
@@ -55,23 +55,23 @@ func (r Reply) ConcernsAllMail(stage Stage) bool {
 var quotedAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+@\S+`) })
 
 // mentions reports whether the text has one of the phrases, which are in lower case.
-func (r Reply) mentions(phrases ...string) bool {
+func (r Refusal) mentions(phrases ...string) bool {
 	text := strings.ToLower(quotedAddress().ReplaceAllString(r.Text, ""))
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // hasStatus compares the subject and detail of the status, whatever its class.
-func (r Reply) hasStatus(statuses ...string) bool {
+func (r Refusal) hasStatus(statuses ...string) bool {
 	_, status, _ := strings.Cut(r.Status, ".")
 	return slices.Contains(statuses, status)
 }
 
-func (r Reply) mailboxFull() bool {
+func (r Refusal) mailboxFull() bool {
 	return r.hasStatus("2.2") || r.mentions("mailbox full", "mailbox is full", "over quota", "overquota", "mailbox quota", "mailbox size", "disk quota", "out of storage")
 }
 
 // OverQuota reports whether the account has sent as much as its provider allows for now.
-func (r Reply) OverQuota() bool {
+func (r Refusal) OverQuota() bool {
 	switch {
 	case r.mentions("submissionquotaexceeded", "refusequota"): // Microsoft gives these the status of a full mailbox.
 		return true
@@ -87,7 +87,7 @@ func (r Reply) OverQuota() bool {
 }
 
 // TooLarge reports whether the mail was refused for its size.
-func (r Reply) TooLarge() bool {
+func (r Refusal) TooLarge() bool {
 	const exceededStorage = 552
 	switch {
 	case r.OverQuota(), r.mailboxFull():
@@ -106,13 +106,13 @@ var (
 
 // ParseBounce reads the Status and Diagnostic-Code of a bounce. A status in the diagnostic is preferred,
 // since the reporting server often puts only 5.0.0 in its own field.
-func ParseBounce(status, diagnostic string) Reply {
-	reply := Reply{Status: status, Text: diagnostic}
+func ParseBounce(status, diagnostic string) Refusal {
+	refusal := Refusal{Status: status, Text: diagnostic}
 	if match := replyStatus().FindStringSubmatch(diagnostic); match != nil {
-		reply.Status = match[1]
+		refusal.Status = match[1]
 	}
 	if match := replyCode().FindStringSubmatch(diagnostic); match != nil {
-		reply.Code, _ = strconv.Atoi(match[1])
+		refusal.Code, _ = strconv.Atoi(match[1])
 	}
-	return reply
+	return refusal
 }
