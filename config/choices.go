@@ -1,5 +1,7 @@
 package config
 
+import "strings"
+
 // Tier is how much an agent may do unasked.
 type Tier string
 
@@ -37,7 +39,16 @@ func (a Action) Permits() bool { return a == ActionRead || a == ActionAllow }
 // Language is that of mail, reasons and the console.
 type Language string
 
-// The languages that mayi writes.
+// Languages are those that mayi writes. Each has a catalogue of that name.
+var Languages = []Language{English, Chinese}
+
+// Check says which languages there are, if this is none of them.
+func (l Language) Check() error { return checkChoice(string(l), l.choices()) }
+
+// LanguageNames lists the languages, for a prompt or a flag.
+func LanguageNames() string { return strings.Join(names(Languages...), ", ") }
+
+// The languages that the set-up and the demo speak too.
 const (
 	English Language = "en"
 	Chinese Language = "zh"
@@ -79,7 +90,7 @@ type choice interface{ choices() []string }
 func (Tier) choices() []string     { return names(TierPlan, TierWorkspace, TierFull) }
 func (Role) choices() []string     { return names(RoleAgent, RoleAdmin, RoleViewer) }
 func (Action) choices() []string   { return names(ActionDeny, ActionRead, ActionAsk, ActionAllow) }
-func (Language) choices() []string { return names(English, Chinese) }
+func (Language) choices() []string { return names(Languages...) }
 func (Verify) choices() []string   { return names(VerifyToken, VerifyDKIM) }
 func (Covers) choices() []string   { return names(CoversTool, CoversCommand) }
 func (Acknowledge) choices() []string {

@@ -15,6 +15,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/api"
 	"github.com/mayi/mayi/bridge/daemon/internal/console"
 	"github.com/mayi/mayi/bridge/daemon/internal/leader"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/metrics"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/config"
@@ -138,4 +139,12 @@ func (d *Daemon) Close() error {
 	d.web.shutDown()
 	d.running.Wait()
 	return d.store.Close()
+}
+
+// Kinds names the kinds of request that the daemon takes.
+func Kinds() (names []string) {
+	for _, kind := range lifecycle.KindNames() {
+		names = append(names, string(kind))
+	}
+	return names
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -40,8 +39,8 @@ for a scripted agent that asks, reports, and takes your next instruction.`,
   mayi demo --serve`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if language != string(config.English) && language != string(config.Chinese) {
-				return usageError(errors.New("--language must be en or zh"))
+			if err := config.Language(language).Check(); err != nil {
+				return usageError(fmt.Errorf("--language %w", err))
 			}
 			log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 			d, err := demo.Start(cmd.Context(), listen, config.Language(language), log)
@@ -69,7 +68,7 @@ for a scripted agent that asks, reports, and takes your next instruction.`,
 	}
 	cmd.Flags().BoolVar(&stayUp, "serve", false, "stay up for real agents and the console")
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:0", "the daemon's `address`; port 0 picks a free one")
-	cmd.Flags().StringVar(&language, "language", "en", "of the mail: en or zh")
+	cmd.Flags().StringVar(&language, "language", "en", "of the mail: "+config.LanguageNames())
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the outcome as JSON, and the rest to standard error")
 	return cmd
 }

@@ -50,7 +50,7 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
 	flags.StringVar(&given.ClientSecretFile, "client-secret-file", "", "a `file` that holds that application's secret")
 	flags.StringVar(&given.Tenant, "tenant", "", "the Microsoft `tenant` (default common)")
 	flags.StringArrayVar(&given.Allow, "allow", nil, "more `words` that allow, such as ok,lgtm")
-	flags.StringVar(&given.Language, "language", "", "the `language` of mail: en or zh (default from $LANG)")
+	flags.StringVar(&given.Language, "language", "", "the `language` of mail: "+config.LanguageNames()+" (default from $LANG)")
 	flags.StringVar(&given.Daemon.Listen, "listen", config.Default().Listen, "the daemon's `address`; beyond loopback it needs --tls-cert and --tls-key, or --behind-proxy")
 	flags.StringVar(&given.Daemon.TLSCert, "tls-cert", "", "a PEM `file` with the daemon's certificate chain")
 	flags.StringVar(&given.Daemon.TLSKey, "tls-key", "", "a PEM `file` with that certificate's key")

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/agent/origin"
+	"github.com/mayi/mayi/bridge/daemon"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -46,14 +47,14 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	f.registerCommon(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.fields.Tool, "tool", f.fields.Tool, "the `name` of the tool that \"always\" would cover")
-	flags.StringVar(&f.kind, "kind", "", "elicitation, command, file_change, permissions, plan, report, or user_input for a question (default: what the other flags suggest)")
+	kinds := daemon.Kinds()
+	flags.StringVar(&f.kind, "kind", "", strings.Join(kinds, ", ")+"; user_input is a question (default: what the other flags suggest)")
 	flags.StringVar(&f.fields.Command, "command", "", "the shell `command` that would run")
 	flags.StringVar(&f.contentFile, "content-file", "", "a `file` with the text or diff that would be written; - is standard input")
 	flags.StringArrayVar(&f.fields.Paths, "path", nil, "a `path` that would be touched; may be repeated")
 	flags.StringVar(&f.fields.Cwd, "cwd", "", "the `folder` of the command or paths (default: the current one)")
 	flags.StringVar(&f.fields.Root, "root", "", "the project's `folder`; without one, no file is inside the project")
 	flags.StringVar(&f.fields.Why, "why", "", "`text` that says why this step is needed")
-	kinds := []string{"elicitation", "command", "file_change", "permissions", "user_input", "plan", "report"}
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -90,16 +90,15 @@ func absolute(path string) (string, error) {
 
 func (i *interview) language() error {
 	usual := config.English
-	if strings.HasPrefix(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LANG")), "zh") {
-		usual = config.Chinese
+	for _, language := range config.Languages {
+		if strings.HasPrefix(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LANG")), string(language)) {
+			usual = language
+		}
 	}
-	return i.settle(i.ctx, i.given.Language, question{prompt: "Language of the mail / 邮件语言 (en, zh)", flag: "--language", fallback: string(usual),
+	return i.settle(i.ctx, i.given.Language, question{prompt: "Language of the mail / 邮件语言 (" + config.LanguageNames() + ")", flag: "--language", fallback: string(usual),
 		accept: func(answer string) error {
 			i.plan.Language = config.Language(strings.ToLower(answer))
-			if i.plan.Language != config.English && i.plan.Language != config.Chinese {
-				return errors.New("must be en or zh")
-			}
-			return nil
+			return i.plan.Language.Check()
 		}})
 }
 

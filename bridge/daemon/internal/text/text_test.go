@@ -13,6 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
 
@@ -101,6 +103,23 @@ func TestEveryLanguageHasTheSameMessagesAndGaps(t *testing.T) {
 				}
 			} else if said := words.With(code, Args{Text: "t", Who: "w", Count: 2, Because: []Args{{Code: "label.detail"}}}); said == code+" t" {
 				t.Errorf("%s: %s cannot be worded", file, code)
+			}
+		}
+	}
+}
+
+func TestEveryCatalogueIsALanguageWhoseButtonsWork(t *testing.T) {
+	if files, _ := fs.Glob(catalogues, "*.toml"); len(files) != len(config.Languages) {
+		t.Fatalf("the catalogues are %s, and config.Languages has %s", files, config.Languages)
+	}
+	for _, language := range config.Languages {
+		words := In(language)
+		if tag := words.Say("language.tag"); !strings.HasPrefix(tag, string(language)) {
+			t.Errorf("%s.toml has the tag %q", language, tag)
+		}
+		for code, want := range map[string]grants.Answer{"letter.word_allow": grants.Allow, "letter.word_always": grants.Always, "letter.word_deny": grants.Deny} {
+			if got := grants.ReadReply(grants.Typing(words.Say(code)), config.Replies{}).Answer; got != want {
+				t.Errorf("%s.toml: the button for %s would count as %s; use a word that mayi reads", language, code, got)
 			}
 		}
 	}
