@@ -41,6 +41,7 @@ func rootCommand() *cobra.Command {
 		installCommand(),
 		uninstallCommand(),
 		hookCommand(),
+		relayCommand(),
 		mcpCommand(),
 		codexCommand(),
 		acpCommand(),

@@ -20,6 +20,8 @@ type Driver struct {
 	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.
 	// ctx bounds only the opening.
 	Open func(ctx context.Context, run Run) (Agent, error)
+	// Partial is set if only what the agent chooses to ask about is judged. Its installed hooks must then stay on.
+	Partial bool
 	// Interactive is the command with which a person goes on with a conversation. It is nil if there is none.
 	Interactive func(id string) []string
 }
@@ -34,12 +36,19 @@ type Run struct {
 	Resume string
 	// Version is mayi's.
 	Version string
+	// Life ends when the program may no longer work. Folder is private, holds the driver's files, and is removed then.
+	Life   context.Context
+	Folder string
+	// Getenv reads the environment that the program will have.
+	Getenv func(name string) string
 	// Start runs the program in Dir, with more variables if given. Open calls it once, and never has to end
 	// the process: the Session does. The driver must read its output to the end.
 	Start func(command []string, env ...string) (*child.Process, error)
 	// Ask is the gate. It adds the session, root, goal and tier. Only Allowed lets a call run: a parked call is refused
 	// like any other, with its Reason. If a person says stop, the program is killed before Ask returns.
 	Ask func(ctx context.Context, request wire.Request) wire.Approval
+	// Explain says what Ask would do, and asks nobody. Its result is zero if the daemon cannot say.
+	Explain func(ctx context.Context, request wire.Request) wire.Explanation
 	// Tell passes on what the agent does, but not what a host replays on resuming. Calls may overlap.
 	Tell func(Event)
 }

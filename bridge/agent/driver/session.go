@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -50,6 +53,8 @@ type Session struct {
 	mu      sync.Mutex
 	process *child.Process
 	agent   Agent
+	// folder is the Run's.
+	folder string
 	// life lasts as long as the program may work, and end says why it may not.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -118,16 +123,23 @@ func (s *Session) Steer(ctx context.Context, text string) error {
 }
 
 func (s *Session) open(ctx context.Context) error {
+	folder, err := os.MkdirTemp(shortTempDir(), "mayi-run-")
+	if err != nil {
+		return err
+	}
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	s.mu.Lock()
-	s.life, s.end, s.answered.L = life, end, &s.mu
+	s.life, s.end, s.folder, s.answered.L = life, end, folder, &s.mu
 	s.mu.Unlock()
 	ctx, cancel := context.WithTimeoutCause(ctx, openWithin, fmt.Errorf("%s did not start within %s", s.Driver.Title, openWithin))
 	defer cancel()
 	agent, err := s.Driver.Open(ctx, Run{
 		Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version,
-		Start: s.start, Ask: s.ask, Tell: s.tell,
+		Life: life, Folder: folder, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell,
 	})
+	if err == nil && !s.Driver.Partial {
+		err = os.WriteFile(s.getenv(heldVariable), []byte(agent.ID()), 0o600)
+	}
 	if err != nil {
 		s.kill()
 		return cmp.Or(context.Cause(ctx), err)
@@ -140,12 +152,36 @@ func (s *Session) open(ctx context.Context) error {
 	return nil
 }
 
-func (s *Session) start(command []string, env ...string) (*child.Process, error) {
-	inherited := s.Env
-	if inherited == nil {
-		inherited = os.Environ()
+// shortTempDir leaves room for a socket's path, which may have about 100 bytes. $TMPDIR need not.
+func shortTempDir() string {
+	if runtime.GOOS == "windows" {
+		return os.TempDir()
 	}
-	process, err := child.Start(context.Background(), child.Command{Name: "agent", Args: command, Dir: s.Dir, Env: slices.Concat(inherited, env), Stderr: s.Stderr})
+	return "/tmp"
+}
+
+// heldVariable names a file with the id of the conversation, about which an installed hook then keeps silent.
+const heldVariable = "MAYI_HELD"
+
+func (s *Session) environment() []string {
+	held := heldVariable + "=" + filepath.Join(s.folder, "held")
+	if s.Env == nil {
+		return append(os.Environ(), held)
+	}
+	return append([]string{held}, s.Env...) // the last of a name counts
+}
+
+func (s *Session) getenv(name string) string {
+	for _, variable := range slices.Backward(s.environment()) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func (s *Session) start(command []string, env ...string) (*child.Process, error) {
+	process, err := child.Start(context.Background(), child.Command{Name: "agent", Args: command, Dir: s.Dir, Env: slices.Concat(s.environment(), env), Stderr: s.Stderr})
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.process = process
@@ -180,7 +216,7 @@ func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
 	defer cancel()
 	defer context.AfterFunc(life, cancel)()
 	approval := adapt.Ask(ctx, s.Daemon, s.Base, s.describe(request))
-	s.Tell(Event{Decided, fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, request.Summary, request.Tool), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)})
+	s.Tell(Event{Decided, fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, adapt.Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)})
 	if approval.Stop {
 		end(ErrStopped)
 		if process != nil {
@@ -190,10 +226,16 @@ func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
 	return approval
 }
 
+func (s *Session) explain(ctx context.Context, request wire.Request) wire.Explanation {
+	request, _ = adapt.Prepare(s.Base, s.describe(request)) // the daemon refuses what that does
+	explanation, _ := s.Daemon.Explain(ctx, request)
+	return explanation
+}
+
 func (s *Session) describe(request wire.Request) wire.Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	request.Goal, request.Root = s.goal, origin.Root(s.Dir)
+	request.Goal, request.Root, request.Host = s.goal, origin.Root(s.Dir), s.Driver.Title
 	return request
 }
 
@@ -219,6 +261,7 @@ func (s *Session) Close() {
 	if process != nil {
 		_ = process.Stop() // how it leaves says nothing of its work
 	}
+	_ = os.RemoveAll(s.folder) // it holds nothing secret
 }
 
 // Converse works on prompt in the foreground, and returns the error of the last turn. A failure is mailed.

@@ -267,11 +267,38 @@ func TestCodexTurnFails(t *testing.T) {
 	p.serve(`{}`, `"turn/start"`)
 	p.request("0", elicitation, `,"message":"Drop it?"`)
 	o.answer("Drop it?", "stop")
-	p.serve(`{}`, `"turn/interrupt"`, `"turnId":"U"`)
-	p.server.say(`{"method":"turn/completed","params":{"threadId":"T","turn":{"status":"interrupted"}}}`)
-	wantFailure(p, "interrupted")
+	if wantFailure(p, "a person stopped the session"); p.server.next() != "" {
+		t.Error("the server was answered, and not ended")
+	}
 
 	p = o.codexTurn(`{"thread":{"id":"T"}}`)
 	p.server.Close()
 	wantFailure(p, "exit status 7")
+}
+
+func TestCodexSaysThatItKeepsRetrying(t *testing.T) {
+	o := newOffice(t, "")
+	p := o.codex()
+	for range 20 {
+		passes(p.server, p.client, `{"method":"error","params":{"threadId":"T","willRetry":true,"error":{"message":"Reconnecting...","additionalDetails":"connection refused"}}}`)
+	}
+	if o.await("keeps trying: connection refused", wire.StatusSent); len(o.requests()) != 1 {
+		t.Errorf("the daemon has %+v", o.requests())
+	}
+}
+
+const asyncQuestion = `{"method":"item/completed","params":{"threadId":"T","item":{"type":"agentMessage","id":"c","text":"Which?","delivery":"async",` +
+	`"questions":[{"title":"Which colour?","options":["Red","Blue"]},{"title":"Which size?"}]}}}`
+
+func TestTheProxyMailsQuestionsForWhichCodexDoesNotWait(t *testing.T) {
+	o := newOffice(t, "")
+	p := o.codex()
+	passes(p.server, p.client, `{"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}`)
+	passes(p.server, p.client, asyncQuestion)
+	o.answer("Which colour?", "2")
+	p.serve(`{}`, `"turn/steer"`, `"expectedTurnId":"U"`, `Which colour?\":\nBlue`)
+	passes(p.server, p.client, `{"method":"turn/completed","params":{"threadId":"T","turn":{"id":"U"}}}`)
+	o.answer("Which size?", "large")
+	p.serve(`{}`, `"turn/start"`, "large")
+	passes(p.server, p.client, `{"method":"last"}`)
 }

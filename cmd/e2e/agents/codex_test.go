@@ -72,15 +72,15 @@ func TestCodexTakesOtherAnswers(t *testing.T) {
 	}
 }
 
-// Codex asks about the call to the MCP server, which then asks about the command.
+// One mail serves the hook and Codex, which both ask about the call. The MCP server then asks about the command.
 func TestCodexCallsTheMCPServer(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, toolCall{"mcp__mayi.run_command", `{"command":"touch marker"}`})
 	d.write("key", rig.AgentKey)
 	server := fmt.Sprintf(`mcp_servers.mayi={command=%q,required=true,args=["mcp","--actions","--url",%q,"--key-file",%q]}`, rig.Binary, d.daemon.URL, d.home+"/key")
 	agent := d.launch(d.command(rig.Binary, "codex", "--prompt", "go", "--", "codex", "app-server", "-c", server))
-	call := rig.Await(t, d.mail, rig.Alice, "request", "MCP server")
-	if !strings.Contains(call.Text, "touch marker") || !strings.Contains(call.Text, "mcp__mayi__run_command") {
+	call := rig.Await(t, d.mail, rig.Alice, "request", "Use mcp__mayi__run_command")
+	if !strings.Contains(call.Text, "touch marker") {
 		t.Errorf("the mail reads:\n%s", call.Text)
 	}
 	rig.Send(t, d.mail, call.Reply("yes"))

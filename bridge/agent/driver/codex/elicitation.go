@@ -35,7 +35,7 @@ func (g *gate) elicitation(ctx context.Context, about scope, params adapt.Fields
 	}
 	params.Drop("mode", "elicitationId")
 	request := wire.Request{Summary: summary, Kind: wire.KindElicitation, Tool: elicitingTool(params), Cwd: g.folder(about, params)}
-	if g.ask(ctx, about, adapt.Explain(request, question, params.String())).Allowed {
+	if g.spendToolCall(about, request.Tool) || g.ask(ctx, about, adapt.Explain(request, question, params.String())).Allowed {
 		return elicited{Action: "accept", Content: &struct{}{}}
 	}
 	return declined

@@ -6,33 +6,49 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
 
+	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
-	"github.com/mayi/mayi/bridge/agent/origin"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
+// owner is what differs between the proxy and the driver.
+type owner interface {
+	ask(context.Context, scope, wire.Request) wire.Approval
+	// report tells of a request that was declined without asking.
+	report(line string)
+	// passOn gives the model the reason for a refusal, or the note of a yes.
+	passOn(context.Context, scope, wire.Approval)
+	// answerLate gives the model an answer that came after its turn had ended.
+	answerLate(ctx context.Context, about scope, text string)
+}
+
 // gate follows what the server says, and answers its approval requests.
 type gate struct {
-	Options
-	server *appServer
-	// tell, if set, gives the model the reason for a refusal, or the note of a yes.
-	tell func(context.Context, scope, wire.Approval)
+	owner  owner
+	server *rpc.Peer
 
 	ctx         context.Context
 	withdrawAll context.CancelFunc
 	answering   sync.WaitGroup
+	// calmer is signalled when busy may have become false.
+	calmer chan struct{}
 
 	mu sync.Mutex
 	// pending is keyed by JSON-RPC id, since one item may ask several times.
 	pending map[string]*pendingRequest
-	// started holds open commands and file changes. A request names no file, and need not name its command.
+	// started holds the open items. A request names no file, and need not name its command.
 	started map[item]action
-	// folders holds each thread's cwd.
-	folders map[string]string
-	// goal is the prompt of the turn, where mayi gave it.
-	goal string
+	// passed holds the open items that the driver's hook has let through.
+	passed map[item]wire.Request
+	// These are keyed by thread: its cwd, the turn that runs, and the failures in a row.
+	folders, turns map[string]string
+	retries        map[string]int
+	// asides counts the mails for which the server does not wait.
+	asides int
 }
 
 type pendingRequest struct{ withdraw context.CancelFunc }
@@ -43,6 +59,24 @@ type item struct{ thread, id string }
 type action struct {
 	Command, Cwd string
 	Changes      []fileChange
+	Server, Tool string
+	Query        string
+}
+
+func (a action) mcpTool() string {
+	if a.Server == "" {
+		return ""
+	}
+	return "mcp__" + a.Server + "__" + a.Tool
+}
+
+// describe is a line for the log. It is empty for an item that is no tool call.
+func (a action) describe() string {
+	var files []string
+	for _, change := range a.Changes {
+		files = append(files, change.Kind.Type+" "+change.Path)
+	}
+	return cmp.Or(display.WithoutShell(a.Command), strings.Join(files, ", "), a.mcpTool(), a.Tool, a.Query)
 }
 
 // scope is what a message is about.
@@ -62,27 +96,26 @@ type news struct {
 	Started   struct {
 		ID, Type string
 		action
+		aside
 	} `json:"item"`
-	OfThread struct{ ID, Cwd string } `json:"thread"`
+	OfThread  struct{ ID, Cwd string } `json:"thread"`
+	OfTurn    struct{ ID string }      `json:"turn"`
+	Error     turnError
+	WillRetry bool
 }
 
-func newGate(ctx context.Context, server *appServer, options Options) *gate {
+func newGate(ctx context.Context, server *rpc.Peer, owner owner) *gate {
 	g := &gate{
-		Options: options, server: server,
-		pending: map[string]*pendingRequest{}, started: map[item]action{}, folders: map[string]string{},
+		owner: owner, server: server, calmer: make(chan struct{}, 1),
+		pending: map[string]*pendingRequest{}, started: map[item]action{}, passed: map[item]wire.Request{},
+		folders: map[string]string{}, turns: map[string]string{}, retries: map[string]int{},
 	}
 	g.ctx, g.withdrawAll = context.WithCancel(ctx)
 	return g
 }
 
-// close withdraws every request, and returns once the daemon knows.
-func (g *gate) close() {
-	g.withdrawAll()
-	g.answering.Wait()
-}
-
 // take reports whether the gate will answer m. It must see every message of the server, in order.
-func (g *gate) take(m message) bool {
+func (g *gate) take(m rpc.Message) bool {
 	answer := g.answerer(m.Method)
 	if answer == nil || m.ID == nil {
 		g.follow(m)
@@ -107,7 +140,7 @@ func (g *gate) take(m message) bool {
 		defer withdraw()
 		result := answer(ctx, about, params)
 		if g.settle(m.ID, request) {
-			g.server.send(outgoing{ID: m.ID, Result: result})
+			g.server.Respond(m.ID, result)
 		}
 	})
 	return true
@@ -130,12 +163,12 @@ func (g *gate) waitsFor(id json.RawMessage) bool {
 	return g.pending[string(id)] != nil
 }
 
-func (g *gate) follow(m message) {
+func (g *gate) follow(m rpc.Message) {
 	var n news
 	switch m.Method {
 	case "":
 		_ = json.Unmarshal(m.Result, &n) // only a thread's result matters
-	case "thread/started", "item/started", "item/fileChange/patchUpdated", "item/completed", "turn/completed", "serverRequest/resolved":
+	case "thread/started", "item/started", "item/fileChange/patchUpdated", "item/completed", "turn/started", "turn/completed", "serverRequest/resolved", "error":
 		if json.Unmarshal(m.Params, &n) != nil {
 			n.Changes, n.Started.action = nil, action{} // half a patch must not be shown as the whole
 		}
@@ -149,15 +182,27 @@ func (g *gate) follow(m message) {
 	}
 	switch m.Method {
 	case "item/started":
-		if n.Started.Type == "fileChange" || n.Started.Type == "commandExecution" {
-			g.started[item{n.Thread, n.Started.ID}] = n.Started.action
-		}
+		g.started[item{n.Thread, n.Started.ID}] = n.Started.action
+		delete(g.retries, n.Thread)
 	case "item/fileChange/patchUpdated":
 		g.started[item{n.Thread, n.Item}] = action{Changes: n.Changes}
 	case "item/completed":
 		delete(g.started, item{n.Thread, n.Started.ID})
+		delete(g.passed, item{n.Thread, n.Started.ID})
+		if n.Started.Delivery == "async" {
+			g.mailAside(n.Thread, n.Started.aside)
+		}
+	case "error":
+		if n.WillRetry {
+			g.mailRetries(n.Thread, n.Error)
+		}
+	case "turn/started":
+		g.turns[n.Thread] = n.OfTurn.ID
 	case "turn/completed": // a cancelled item never completes
 		maps.DeleteFunc(g.started, func(key item, _ action) bool { return key.thread == n.Thread })
+		maps.DeleteFunc(g.passed, func(key item, _ wire.Request) bool { return key.thread == n.Thread })
+		delete(g.turns, n.Thread)
+		offer(g.calmer, struct{}{})
 	case "serverRequest/resolved":
 		g.forget(n.RequestID)
 	}
@@ -188,35 +233,19 @@ func (g *gate) folder(about scope, params adapt.Fields) string {
 }
 
 func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.Approval {
-	request.SessionID, request.DropsNote, request.DropsReason = about.Thread, g.tell == nil, g.tell == nil
-	g.mu.Lock()
-	request.Goal, request.Root = g.goal, origin.Root(g.folders[about.Thread])
-	g.mu.Unlock()
-	approval := adapt.Ask(ctx, g.Daemon, g.Base, request)
+	approval := g.owner.ask(ctx, about, request)
 	approval.Summary = cmp.Or(approval.Summary, adapt.Name(request))
-	g.report(fmt.Sprintf("%s: %s (%s). %s", approval.Summary, approval.Status, approval.Via, approval.Reason))
-	if !approval.Allowed && approval.Status != wire.StatusAnswered || approval.Remark != "" {
-		g.passOn(ctx, about, approval)
+	refused := !approval.Allowed && approval.Status != wire.StatusAnswered
+	if (refused || approval.Remark != "") && !approval.Stop && ctx.Err() == nil {
+		g.owner.passOn(ctx, about, approval)
 	}
 	return approval
 }
 
 // decline stands for a request that cannot be put to a person.
 func (g *gate) decline(ctx context.Context, about scope, what, why string) {
-	g.report(fmt.Sprintf("%s: declined. %s", what, why))
+	g.owner.report(fmt.Sprintf("%s: declined. %s", what, why))
 	approval := adapt.Refuse(why)
 	approval.Summary = what
-	g.passOn(ctx, about, approval)
-}
-
-func (g *gate) passOn(ctx context.Context, about scope, outcome wire.Approval) {
-	if g.tell != nil && ctx.Err() == nil {
-		g.tell(ctx, about, outcome)
-	}
-}
-
-func (g *gate) report(line string) {
-	if g.Report != nil {
-		g.Report(line)
-	}
+	g.owner.passOn(ctx, about, approval)
 }
