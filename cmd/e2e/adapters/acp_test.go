@@ -100,7 +100,7 @@ func TestACPReportsACrash(t *testing.T) {
 }
 
 func TestACPLetsNoRuleAllowWhatItDoesNotUnderstand(t *testing.T) {
-	o := newOffice(t, "[[rules]]\naction = 'allow'\neffects = ['read']\n[[rules]]\naction = 'allow'\ntools = ['Read', 'Edit']\npaths = ['/**/a']")
+	o := newOffice(t, "[[rules]]\naction = 'allow'\neffects = ['read']\n[[rules]]\naction = 'allow'\ncommands = ['ls']\n[[rules]]\naction = 'allow'\npaths = ['/**/a']")
 	_, agent := o.acpAgent("any")
 	const file, diff = `"locations":[{"path":"a"}]`, `"content":[{"type":"diff","path":"a","newText":"x"}]`
 	for i, c := range []struct{ call, shown string }{

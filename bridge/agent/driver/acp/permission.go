@@ -34,7 +34,7 @@ func first(options []option) outcome {
 // ever chosen: an agent's "always" may reach the whole project or user, and would bypass mayi from then on.
 type permission struct {
 	request wire.Request
-	// name is the agent's own for the tool, if it gave one.
+	// name is a second one for the request's tool.
 	name    string
 	yes, no []option
 	// passed is set if a hook has judged the call already.

@@ -53,7 +53,7 @@ func (f form) fits(c toolCall) bool {
 	return !c.garbled && (c.Name == "" || listed(f.names, c.Name))
 }
 
-// describe says what the call would do, and gives the agent's own name for its tool. The caller holds mu.
+// describe says what the call would do, and gives a second name for its tool, if there is one. The caller holds mu.
 //
 // A title or a text holds the command only in the agents that are known to put it
 // there: in others the model writes those, and could have one command shown while another runs.
@@ -68,14 +68,21 @@ func (a *agent) describe(c toolCall) (request wire.Request, name string) {
 	case a.is("kimi") && c.Kind == "execute" && !c.input.Has("command"):
 		_ = json.Unmarshal([]byte(c.streamed), &c.input) // if it is no object, there is no command
 	}
-	request = c.request(a.run.Dir)
-	request.ReadOnly = a.asksAll && c.Kind == "read" && !request.Opaque
+	request, known := c.request(a.run.Dir)
+	switch {
+	case !known:
+		return c.foreignRequest(a.run.Dir), c.Kind
+	case request.Kind != wire.KindPlan && !forms[c.Kind].fits(c):
+		// What could be read is shown, and deny rules see it. No rule allows this kind by its command or its paths.
+		name = request.Tool
+		request.Opaque, request.Kind, request.Tool = true, wire.KindPermissions, cmp.Or(c.Name, c.Kind)
+		return request, name
+	}
+	request.ReadOnly = a.asksAll && c.Kind == "read"
 	return request, c.Name
 }
 
-func (c toolCall) request(cwd string) wire.Request {
-	var request wire.Request
-	var known bool
+func (c toolCall) request(cwd string) (request wire.Request, known bool) {
 	switch c.Kind {
 	case "execute":
 		request, known = c.shellRequest(cwd)
@@ -84,21 +91,20 @@ func (c toolCall) request(cwd string) wire.Request {
 	case "read", "search":
 		request, known = c.readRequest(cwd)
 	case "switch_mode":
-		if plan, _ := maps.Clone(c.input).Take("plan"); plan != "" {
-			return adapt.Plan(plan, cwd)
-		}
+		plan, _ := maps.Clone(c.input).Take("plan")
+		request, known = adapt.Plan(plan, cwd), plan != ""
 	}
-	switch {
-	case known && forms[c.Kind].fits(c):
-		return request
-	case known: // what could be read is shown, and deny rules see it
-		request.Opaque, request.Tool = true, cmp.Or(c.Name, request.Tool)
-		return request
-	}
-	request = adapt.ForeignCall(cmp.Or(c.Name, c.Kind, "other"), c.input, cwd)
+	return request, known
+}
+
+func (c toolCall) foreignRequest(cwd string) wire.Request {
+	request := adapt.ForeignCall(cmp.Or(c.Name, c.Kind, "other"), c.input, cwd)
 	// A tool of an MCP server is known by its name and arguments, as it is everywhere else.
 	request.Opaque = c.garbled || len(c.input) == 0 || !strings.HasPrefix(c.Name, "mcp__")
 	request.Why, request.Paths = c.Title, c.paths(cwd)
+	if len(request.Paths) > 0 {
+		request.Kind = wire.KindPermissions
+	}
 	if c.Title != "" {
 		request.Phrase = adapt.Say("summary.use", c.Title)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxCompared bounds a file that is read to make a diff, and maxLines the lines of both sides.
+	// maxCompared bounds a file that is read to make a diff, and maxLines the lines of both sides that are compared.
 	maxCompared = 4 << 20
 	maxLines    = 200_000
 	// compareWithin bounds the search for the shortest diff. After it, the diff is right but longer.
@@ -85,15 +85,15 @@ func readText(path string) (string, error) {
 
 // hunks compares two texts line by line. It is empty if they are the same, or have too many lines to compare.
 func hunks(before, after string) string {
-	if strings.Count(before, "\n")+strings.Count(after, "\n") > maxLines {
+	at, from, to := changedLines(before, after)
+	if strings.Count(from, "\n")+strings.Count(to, "\n") > maxLines {
 		return ""
 	}
 	// go-udiff's own search gives up after a hundred changes, and shows all that lies between the rest as changed.
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = compareWithin
-	left, right, lines := differ.DiffLinesToRunes(before, after)
+	left, right, lines := differ.DiffLinesToRunes(from, to)
 	var edits []udiff.Edit
-	at := 0
 	for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(left, right, false), lines) {
 		switch piece.Type {
 		case diffmatchpatch.DiffInsert:
@@ -106,6 +106,23 @@ func hunks(before, after string) string {
 	}
 	diff, _ := udiff.ToUnified("a", "b", before, edits, udiff.DefaultContextLines) // the edits are in order, and within the text
 	return strings.TrimPrefix(diff, "--- a\n+++ b\n")
+}
+
+// changedLines leaves out the lines with which both texts begin and end, so that a small change to a huge file can be shown.
+func changedLines(before, after string) (start int, from, to string) {
+	for line := range strings.Lines(before) {
+		if !strings.HasSuffix(line, "\n") || !strings.HasPrefix(after[start:], line) {
+			break
+		}
+		start += len(line)
+	}
+	from, to = before[start:], after[start:]
+	same := 0
+	for same < min(len(from), len(to)) && from[len(from)-1-same] == to[len(to)-1-same] {
+		same++
+	}
+	_, end, _ := strings.Cut(from[len(from)-same:], "\n")
+	return start, strings.TrimSuffix(from, end), strings.TrimSuffix(to, end)
 }
 
 // newSide is the text that hunks leave behind, with "…" for the lines between them.

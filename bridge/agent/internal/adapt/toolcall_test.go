@@ -245,7 +245,7 @@ func TestADiffShowsOnlyWhatChanged(t *testing.T) {
 
 func TestAReplacementInALargeFileShowsItsTwoTexts(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "big")
-	for _, text := range []string{strings.Repeat("call oldName with some arguments\n", 22_000), strings.Repeat("\n", 4_000_000) + "oldName"} {
+	for _, text := range []string{strings.Repeat("call oldName with some arguments\n", 22_000), "oldName" + strings.Repeat("\n", 4_000_000) + "oldName"} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
