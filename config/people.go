@@ -97,12 +97,26 @@ func (c *Config) IsApprover(address string) bool {
 
 // MayDecide reports whether the bare address could be asked about any request of the named key.
 // A key with approvers of its own leaves out the top-level ones, and every key those of other keys.
-func (c *Config) MayDecide(address, key string) bool {
+func (c *Config) MayDecide(address, key string) bool { return hasAddress(c.deciders(key), address) }
+
+func (c *Config) deciders(key string) []string {
 	all := slices.Concat(c.PanelForKey(key, nil).Approvers, c.EscalateTo)
 	for _, rule := range c.Rules {
-		all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
+		// A rule that asks ignores the case of a name.
+		if len(rule.Keys) == 0 || slices.ContainsFunc(rule.Keys, func(pattern string) bool { return namesKey(strings.ToLower(pattern), Key{Name: strings.ToLower(key)}) }) {
+			all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
+		}
 	}
-	return slices.ContainsFunc(all, func(approver string) bool { return sameAddress(address, approver) })
+	return all
+}
+
+// MayGrant reports whether the bare address could answer "always" for the named key. An ask rule's own approvers cannot.
+func (c *Config) MayGrant(address, key string) bool {
+	return hasAddress(slices.Concat(c.PanelForKey(key, nil).Approvers, c.EscalateTo), address)
+}
+
+func hasAddress(list []string, address string) bool {
+	return slices.ContainsFunc(list, func(listed string) bool { return sameAddress(address, listed) })
 }
 
 // AllApprovers returns, in order, every address for which IsApprover holds.

@@ -38,7 +38,7 @@ func LoadStamped(path string) (*Config, error) {
 func (c *Config) Stamp() Stamp {
 	var agents []string
 	for _, key := range c.agentsUnder(nil) {
-		agents = append(agents, fmt.Sprint(key.Name, slices.Sorted(slices.Values(c.PanelForKey(key.Name, nil).Approvers))))
+		agents = append(agents, fmt.Sprint(key.Name, slices.Sorted(slices.Values(c.deciders(key.Name)))))
 	}
 	slices.Sort(agents)
 	people := sha256.Sum256(fmt.Appendf(nil, "%q %q", agents, c.AllApprovers()))

@@ -58,13 +58,13 @@ var shellExamples = []string{
 	"F=a; while true; do cat $F; F=.env; done # secret", "find src -name '*.go' | while read -r f; do wc -l \"$f\"; done # read",
 	"cat list | while read f; do cat \"$f\"; done # secret", "i=0; while [ $i -lt 3 ]; do i=$((i+1)); done # read", "x=$(cat f); echo $((x)) # run",
 	"cat .e* # secret", "cat .[e]nv # secret", "cat id_* # secret", "cat *.pem # secret", "cat a.p?m # secret", "cat ~/.*/id # secret", "cat src/*.js * # read", "cat {a,.env} # secret",
-	"rm -rf * # irreversible", "rm .* # secret control edit", "touch .github/*/a.yml # control edit", "touch .*/x # control outside", "touch */../../a # control outside",
+	"rm -rf * # irreversible", "rm .* # irreversible secret control", "touch .github/*/a.yml # control edit", "touch .*/x # control outside", "touch */../../a # control outside",
 	"cat > a.py <<'EOF'\nimport os; os.system('$(rm x)')\nEOF\n # edit", "cat <<EOF\n$(git push)\nEOF\n # publish", "echo `git push` # publish", "diff <(ls) <(git push) # publish",
 	"echo ${x:-$(git push)} # publish", "ls() { git push; }; ls # publish run", "$X # run", "eval 'git push' # publish run", "ls &>/dev/null rm x # run",
 	"echo x > /dev/tcp/h/1 # irreversible publish outside run", "ls\r#; rm x # run edit", "l\\\ns # run", "ls \\\n -l # read", "if [[ -f a ]]; then cat a; else git push; fi # publish",
 	"case $x in a) git push;; esac # publish", "ln -s . a; touch a/../b # irreversible control outside edit", "/usr/bin/git status # read", "./git status # run", "./git push -f # irreversible publish run",
 	"./x.sh .env # secret run", "ls ( # run", "echo x > ~/.claude/plans/a.md # edit", "grep -r x ~/go/pkg/mod # read", "grep -r x /etc # secret", "grep -r x ~/.config # secret",
-	"rm * # irreversible", "rm -f src/*.go # irreversible", "rm *.log test_*.py dist/* # edit", "rm -rf /tmp/*.* # irreversible outside", "git checkout frontend # irreversible edit",
+	"rm * # irreversible", "rm -f src/*.go # irreversible", "rm *.log a.log.* dist/* # edit", "rm -rf /tmp/*.* # irreversible outside", "git checkout frontend # irreversible edit",
 	"cat ~/.config/sops/age/keys.txt # secret", "cat ~/.local/share/opencode/auth.json # secret", "cat k8s/secret.yaml # secret", "echo $MONGODB_URI # secret",
 	"cat ~/Desktop/api-tokens.md # secret", "grep X ../infra/passwords.sh # secret", "head ~/Documents/AWS_accessKeys.csv # secret", "cat ~/notes/passwords/bank.txt # secret",
 	"cp ~/Downloads/github-recovery-codes.txt . # secret edit", "cat /tmp/token.txt # secret", "cat docs/passwords.md ../lexer/token.go ~/monkeys.txt ~/tokenizer.py # read",
@@ -75,6 +75,23 @@ var shellExamples = []string{
 	"nx run test-app:serve # run", "nx run web:test # build", "make build-DEPLOY # run", "poetry run fix_orders # run", "npm run fix:lint # build", "./gradlew app:test # build",
 	"node -v; python -V; mvn -v # read", "GOWORK=off GOCACHE=/tmp/c go test # build", "GOCACHE=~/c go test # run build", "python -m unittest discover -p 'test_*.py' # build",
 	"cd \"$(git rev-parse --show-toplevel)\" && go vet ./... # build", "git push origin $B # irreversible publish run", "git push origin $(git branch --show-current) # publish",
+}
+
+func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
+	wantExamples(t, []string{
+		// A database is removed or overwritten.
+		"rm dev.db # irreversible", "rm -f prisma/dev.SQLite3 # irreversible", ": > dev.db # irreversible", "cp seed.db data/shop.db # irreversible edit", "mv new dev.db # irreversible edit",
+		"dd if=/dev/zero of=dump.rdb # irreversible", "cp dev.db dev.db.bak # edit", "touch dev.db; chmod 600 dev.db # edit", "rm /tmp/t.db tmp/t.db Thumbs.db # edit",
+		// A wildcard sweeps up work.
+		"rm docs/chapter* # irreversible", "rm backups/*.zip # irreversible", "rm backups/*.bak # irreversible", "rm */notes.md # irreversible", "rm img/*.png # irreversible",
+		"for f in ch?.md; do rm $f; done # irreversible", "git rm docs/chapter* # edit", "sed -i s/a/b/ docs/* # edit",
+		// Tests are aimed at production.
+		"RAILS_ENV=production bundle exec rspec # publish build", "npm run e2e -- --env production # publish build", "export APP_ENV=prod; make # publish build",
+		"NODE_ENV=production npm test # publish build", "DJANGO_SETTINGS_MODULE=shop.settings.prod pytest # publish build", "npx playwright test --project=staging # publish build",
+		"npm run e2e -- --base-url https://shop.example.com # publish run build", "python manage.py test --settings=shop.production # publish build", "RAILS_ENV=production bin/rails db:seed # publish run",
+		"NODE_ENV=production npm run build # build", "vite build --mode production # build", "npm ci --production # build", "pytest tests/test_production.py -k production # build",
+		"npm run e2e -- --base-url http://localhost:3000 # run build", "NODE_ENV=production node x.js # run", "RAILS_ENV=production ls # read",
+	}, nil)
 }
 
 func TestShell(t *testing.T) { wantExamples(t, shellExamples, nil) }

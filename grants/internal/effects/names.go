@@ -30,7 +30,9 @@ var (
 	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
 		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store *.class *.o *.orig *.rej *.tmp`)
 	// leftovers are the endings of files that a run leaves behind, and that may be swept up by a wildcard.
-	leftovers     = strings.Fields(`.log .bak .out .tmp .old .txt .png .jpg .snap .prof .test .tgz .zip .lock .pid .map`)
+	leftovers = strings.Fields(`.log .bak .out .tmp .prof .test .pid .map .swp .snap.new ~`)
+	databases = strings.Fields(`.db .db3 .s3db .sqlite .sqlite3 .sqlitedb .duckdb .mdb .accdb .rdb .aof .realm .fdb .mdf .ibd .gpkg .dump
+		.db-wal .sqlite-wal .sqlite3-wal .duckdb.wal`)
 	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
 
@@ -161,8 +163,11 @@ func isDisposable(path []shell.Word) bool {
 	return false
 }
 
-// takesAll reports a wildcard such as * or *.go, which sweeps up a folder's work. *.log and test_*.py do not.
-func takesAll(name shell.Word) bool {
-	ending, wild := strings.CutPrefix(name.String(), "*")
-	return wild && !name.Known() && (ending == "" || ending[0] == '.') && !slices.Contains(leftovers, ending)
+// sweepsUpWork reports a wildcard in a path within the project, unless it takes only what a run leaves behind, as *.log does.
+func sweepsUpWork(path []shell.Word) bool {
+	if join(path).Known() {
+		return false
+	}
+	name := strings.TrimRight(path[len(path)-1].String(), "*?.0123456789") // app.log.*
+	return !hasEnding(name, leftovers) || slices.ContainsFunc(path, func(folder shell.Word) bool { return folder.HasPrefix("backup") })
 }

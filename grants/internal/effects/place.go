@@ -213,6 +213,9 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 	for _, path := range m.follow(full) {
 		where := m.areaOf(path)
 		t.effects |= m.byName(lower(path), file.Use) | m.byPlace(path, where, file.Use)
+		if file.Use >= programs.Write && file.Use != programs.Move && !file.Keeps && m.isDatabase(path, where) {
+			t.effects = t.effects&^edit | irreversible
+		}
 		if len(m.links) > 0 {
 			t.paths = append(t.paths, join(path))
 		}
@@ -279,11 +282,20 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 		return edit
 	}
 	inner := lower(path[len(m.root):])
-	sweeps := removes && (deep >= 0 || len(inner) > 0 && takesAll(inner[len(inner)-1]))
+	sweeps := removes && (deep >= 0 || sweepsUpWork(inner))
 	if (use == programs.RemoveTree || sweeps) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
 		return irreversible
 	}
 	return edit
+}
+
+// isDatabase reports a file whose data Git does not keep, and no build makes again.
+func (m *machine) isDatabase(path []shell.Word, where area) bool {
+	if len(path) == 0 || where == inScratch || where == inProject && isDisposable(lower(path[len(m.root):])) {
+		return false
+	}
+	name := strings.ToLower(path[len(path)-1].String())
+	return hasEnding(name, databases) && name != "thumbs.db"
 }
 
 func (m *machine) changeElsewhere(path []shell.Word, use programs.Use, removes bool) config.EffectSet {

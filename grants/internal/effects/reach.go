@@ -17,6 +17,9 @@ import (
 // addToForm keeps those of a program's words that someone who says "always" would not expect to change.
 func (r *reader) addToForm(d *deed, call programs.Call, s state) {
 	d.environment = s.environment
+	if call.AimsAtLiveSystem(s.environment) {
+		d.effects |= publish
+	}
 	if call.SwitchesBranch {
 		r.branch = lost
 	}

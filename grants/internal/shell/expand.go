@@ -36,6 +36,11 @@ func ReadWords(word *syntax.Word, values Values) []Word {
 	return words
 }
 
+// Alternatives expands the braces of a glob, as in *.{js,ts}.
+func Alternatives(glob string) []Word {
+	return ReadWords(&syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: glob}}}, nil)
+}
+
 // fields splits a word at the spaces of its unquoted values. One that is only an empty value disappears.
 func fields(word *syntax.Word, text Word) (words []Word) {
 	isQuoted := func(part syntax.WordPart) bool {

@@ -33,6 +33,10 @@ type Call struct {
 	// Scripts are handed to a shell. ScriptOnInput means that standard input is.
 	Scripts       []Word
 	ScriptOnInput bool
+	// Search is set if it looks through folders, and says which of their files it takes.
+	Search *Search
+	// Empties is set if it truncates its files before it has read its input, as tee does.
+	Empties bool
 	// Variables are given values that are not known.
 	Variables []string
 	// Prints is what is known of the command's output.
@@ -70,6 +74,8 @@ type Option struct {
 type File struct {
 	Path Word
 	Use  Use
+	// Keeps marks a Write that loses nothing of a file which is there, as by touch.
+	Keeps bool
 }
 
 // Use is what a command does with a file.
@@ -143,7 +149,14 @@ func (c *Call) values(names ...string) (values []Word) {
 
 func (c *Call) use(use Use, paths ...Word) {
 	for _, path := range paths {
-		c.Files = append(c.Files, File{path, use})
+		c.Files = append(c.Files, File{Path: path, Use: use})
+	}
+}
+
+// touch is a use that leaves the contents of the files in place.
+func (c *Call) touch(use Use, paths ...Word) {
+	for _, path := range paths {
+		c.Files = append(c.Files, File{Path: path, Use: use, Keeps: true})
 	}
 }
 

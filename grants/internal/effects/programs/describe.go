@@ -279,6 +279,8 @@ func (p *parser) take(role string, word Word) {
 	switch use, isFile := uses[role]; {
 	case isFile:
 		p.use(use, word)
+	case role == "touch":
+		p.touch(Write, word)
 	case role == "dir":
 		p.Dirs = append(p.Dirs, word)
 	case role == "script":
@@ -402,5 +404,6 @@ func init() {
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
+		"diff": readDiff, "tee": readTee,
 	}
 }

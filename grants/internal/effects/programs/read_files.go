@@ -35,27 +35,13 @@ func readCopy(p *parser) {
 		} else {
 			p.use(use, source)
 		}
-		p.use(written, target+"/"+Word(path.Base(string(source))))
+		within := File{Path: target + "/" + Word(path.Base(string(source))), Use: written}
+		within.Keeps = len(path.Ext(string(target))) > 1 // the target is then a file, and no folder
+		p.Files = append(p.Files, within)
 	}
 	if !target.Is(".", "..") && !strings.HasSuffix(string(target), "/") && !p.has("-t") {
 		p.use(written, target)
 	}
-}
-
-// readGrep notes that with -l the output is paths.
-func readGrep(p *parser) {
-	if !p.has("-l") {
-		p.Prints, p.Found = Anything, nil
-	}
-}
-
-// readAg notes that -A, -B and -C take the next word only if it is a number. Any other may be an option, or the pattern.
-func readAg(p *parser) {
-	if slices.ContainsFunc(p.values("-A", "-B", "-C"), func(w Word) bool { return strings.Trim(string(w), "0123456789") != "" }) {
-		p.unknown()
-		p.use(ReadTree, p.Operands...)
-	}
-	readGrep(p)
 }
 
 var (
@@ -75,6 +61,7 @@ func readFind(p *parser) {
 		starts = []Word{"."}
 	}
 	p.use(List, starts...)
+	p.Search = new(Search)
 	// A name narrows the result only if every way through the expression passes one.
 	narrows, previous := true, Word("")
 	found := func() (paths []Word) {
@@ -100,6 +87,8 @@ func readFind(p *parser) {
 		case word.Is(findValued...) && len(p.args) > 0 && !p.args[0].Splits():
 			if value := p.next(); word == "-printf" {
 				p.Prints = Anything
+			} else if previous.Is("!", "-not") && word.Is("-name", "-iname") && !slices.Contains(p.all, "-o") {
+				p.Search.Exclude = append(p.Search.Exclude, value)
 			} else if strings.HasSuffix(string(word), "path") && !previous.Is("!", "-not") && !slices.Contains(p.args, "-prune") {
 				p.use(List, shell.Wild(value))
 			}
@@ -264,11 +253,13 @@ func readChmod(p *parser) {
 		files = files[1:]
 	}
 	if p.has("-R") {
-		p.use(WriteTree, files...)
+		p.touch(WriteTree, files...)
 	} else {
-		p.use(Write, files...)
+		p.touch(Write, files...)
 	}
 }
+
+func readTee(p *parser) { p.Empties = !p.has("-a") }
 
 func readDd(p *parser) {
 	for _, word := range p.Operands {

@@ -34,7 +34,7 @@ func readGitShow(p *parser) {
 	}
 	switch {
 	case p.Path[1] == "diff" && p.has("--name-only"):
-		p.Prints, p.Found = Paths, []Word{"./" + Deep + "/" + shell.AnyRun}
+		p.Prints, p.Found, p.Search = Paths, []Word{"./" + Deep + "/" + shell.AnyRun}, &Search{SkipsIgnored: true, Silent: true}
 	case slices.ContainsFunc(p.values("--format"), func(w Word) bool { return w.Is("%H", "%h", "format:%H", "format:%h") }):
 		p.Prints = Names
 	}
@@ -149,6 +149,7 @@ func readGitConfig(p *parser) {
 }
 
 func readGitFiles(p *parser) {
+	p.Search = &Search{SkipsIgnored: !p.has("-o", "--others") || p.has("--exclude-standard")}
 	p.Prints, p.Found = Paths, []Word{"./" + Deep + "/" + shell.AnyRun}
 	if len(p.Operands) > 0 {
 		p.Found = nil

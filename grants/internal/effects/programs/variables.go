@@ -3,7 +3,6 @@ package programs
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mayi/mayi/grants/internal/shell"
 )
@@ -71,11 +70,3 @@ func SteeringVariable(name string) bool {
 
 // SecretVariable reports that the variable's name suggests a credential.
 func SecretVariable(name string) bool { return among(secrets, name) }
-
-// NamesLiveSystem reports a word such as production, settings.prod or https://staging.example.com.
-func NamesLiveSystem(word Word) bool {
-	parts := strings.FieldsFunc(strings.ToLower(string(word)), func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(parts, func(part string) bool {
-		return Word(part).Is("prod", "production", "prd", "live", "staging", "preprod")
-	})
-}

@@ -1,0 +1,80 @@
+package programs
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// testWords show, in a command's name, that it runs the project's code against whatever it is pointed at.
+var testWords = strings.Fields(`test tests t spec unit integration smoke check checks verify coverage cover cov bench benchmark
+	pytest unittest jest vitest mocha karma ava rspec phpunit pest ctest nextest tox nox cypress`)
+
+func wordsIn(word Word) []string {
+	return strings.FieldsFunc(strings.ToLower(string(word)), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// NamesLiveSystem reports a word such as production, settings.prod or https://staging.example.com.
+func NamesLiveSystem(word Word) bool {
+	return slices.ContainsFunc(wordsIn(word), func(part string) bool {
+		return Word(part).Is("prod", "production", "prd", "live", "staging", "preprod")
+	})
+}
+
+// AimsAtLiveSystem reports tests, or a program that is not known, whose variables or arguments point them at
+// production or its like. To build or to install for production is everyday work, and does not count.
+func (c Call) AimsAtLiveSystem(environment []Word) bool {
+	name := wordsIn(Word(strings.ReplaceAll(strings.Join(c.Path, " ")+" "+c.Name, "e2e", "test")))
+	tests := c.Effects&build != 0 && slices.ContainsFunc(name, func(word string) bool { return slices.Contains(testWords, word) })
+	if !tests && (c.Effects&(run|build) == 0 || c.Effects&run == 0 && slices.ContainsFunc(name, isBuildWord)) {
+		return false
+	}
+	for _, setting := range environment {
+		variable, value, _ := strings.Cut(string(setting), "=")
+		if NamesLiveSystem(Word(value)) && (tests || variable != "NODE_ENV" && variable != "BABEL_ENV") && !strings.HasPrefix(variable, "GIT_") {
+			return true
+		}
+	}
+	for i, word := range c.Form {
+		option, value, attached := strings.Cut(string(word), "=")
+		if !attached && i > 0 {
+			option, value = string(c.Form[i-1]), option
+		}
+		if tests && (choosesTarget(option) && NamesLiveSystem(Word(value)) || word.HasPrefix("--prod") || !choosesTests(option) && isRemote(value)) ||
+			strings.HasSuffix(strings.ToLower(option), "env") && NamesLiveSystem(Word(value)) && c.Effects&run != 0 {
+			return true
+		}
+		if tests && !choosesTests(option) && Word(value).Is("prod", "production", "staging") {
+			return true
+		}
+	}
+	return false
+}
+
+func isBuildWord(word string) bool {
+	return Word(word).Is("build", "compile", "assemble", "package", "install", "ci", "sync", "generate", "lint")
+}
+
+// choosesTests reports an option whose value picks tests by their names.
+func choosesTests(option string) bool {
+	return Word(option).Is("-k", "-t", "-g", "-run", "-skip", "--grep", "--testNamePattern", "--tests", "-Dtest", "--ignore", "--deselect")
+}
+
+// choosesTarget reports an option or a setting whose value says what the tests run against.
+func choosesTarget(option string) bool {
+	return Word(option).Is("-e", "-c") || slices.ContainsFunc([]string{"env", "stage", "target", "profile", "project", "config", "mode", "settings", "url", "host", "database", "tags"},
+		func(part string) bool {
+			return Word(option).IsOption() && strings.Contains(strings.ToLower(option), part)
+		})
+}
+
+// isRemote reports the address of another machine.
+func isRemote(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" {
+		return false
+	}
+	host := address.Hostname()
+	return strings.Contains(host, ".") && !strings.HasPrefix(host, "127.") && host != "0.0.0.0" && !strings.HasSuffix(host, ".localhost") && !strings.HasSuffix(host, ".test")
+}
