@@ -52,6 +52,7 @@ func examine(settings *config.Config, call Call) *examination {
 	e := &examination{Call: call, settings: settings, script: shell.New(call.Command)}
 	if call.Kind != wire.KindPlan { // leave to carry out a plan has no effects, and so may be asked in the tier plan
 		e.Reading = effects.Read(call.Action, e.script)
+		addEffects(e.Parts, call.Adds)
 	}
 	e.survey = sync.OnceValue(func() *survey.Survey {
 		if effects.IsForeignShell(e.Tool) {

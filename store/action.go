@@ -27,6 +27,13 @@ type Action struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Opaque    bool            `json:"opaque,omitempty"`
 
+	// FactsFollow and Head matter only while the request is being opened.
+	Adds        []wire.AddedEffects `json:"adds,omitempty"`
+	FactsFollow bool                `json:"-"`
+	Seal        string              `json:"seal,omitempty"`
+	Head        string              `json:"-"`
+	Commits     []wire.CommitRange  `json:"commits,omitempty"`
+
 	Facts  []wire.Fact `json:"facts,omitempty"`
 	Goal   string      `json:"goal,omitempty"`
 	Why    string      `json:"why,omitempty"`

@@ -16,6 +16,8 @@ type Session struct {
 	Goal      string `json:"goal,omitempty"`
 	ProjectID string `json:"project_id,omitempty"`
 	Branch    string `json:"branch,omitempty"`
+	// Head is the commit from which the next report starts.
+	Head string `json:"head,omitempty"`
 	// Passed counts the calls that were approved unasked, and Asked the requests that people were asked about.
 	Passed  int `json:"passed,omitempty"`
 	Asked   int `json:"asked,omitempty"`

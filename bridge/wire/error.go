@@ -14,6 +14,7 @@ const (
 	CodeAlreadyDecided   Code = "already_decided"    // 409
 	CodeDuplicateRelay   Code = "duplicate_relay"    // 409
 	CodePermanentFailure Code = "permanent_failure"  // 409
+	CodeFactsWanted      Code = "facts_wanted"       // 409
 	CodeTooLarge         Code = "too_large"          // 413
 	CodeTooManyPending   Code = "too_many_pending"   // 429
 	CodeTooManyRequests  Code = "too_many_requests"  // 429
@@ -28,6 +29,8 @@ type Error struct {
 	Suggestion string `json:"suggestion"`
 	// Approval is the decision that stands, with CodeAlreadyDecided.
 	Approval *Approval `json:"approval,omitempty"`
+	// Since is the commit from which a report starts, with CodeFactsWanted.
+	Since string `json:"since,omitempty"`
 }
 
 func (e *Error) Error() string {

@@ -18,5 +18,31 @@ type Fact struct {
 	Warning bool   `json:"warning,omitempty" jsonschema:"The person must not miss it. It is shown first, and stands out."`
 }
 
+// AddedEffects are effects of one part of a command that its words do not show.
+type AddedEffects struct {
+	At      int      `json:"at" jsonschema:"The byte of the command at which the part starts."`
+	Effects []string `json:"effects" items:"20"`
+}
+
+// CommitRange is the commits that can be reached from Tips or Draft, and not from Bases.
+type CommitRange struct {
+	Dir   string   `json:"dir" max:"4096" jsonschema:"The repository's work tree."`
+	Tips  []string `json:"tips,omitempty" items:"100"`
+	Bases []string `json:"bases,omitempty" items:"100"`
+	Draft string   `json:"draft,omitempty" jsonschema:"Stands for changes that were not yet committed."`
+}
+
+// MaxPatch bounds the text of a Patch, in bytes.
+const MaxPatch = 512 << 10
+
+// Patch is what the commits of a request change. It leaves the agent's machine only when a person asks for it.
+type Patch struct {
+	Text string `json:"text" max:"524288"`
+	// LeftOut names the secret files that the commits change.
+	LeftOut []string `json:"left_out,omitempty" max:"4096" items:"100"`
+	Cut     bool     `json:"cut,omitempty" jsonschema:"The text is only the start."`
+	Stale   bool     `json:"stale,omitempty" jsonschema:"Some or all of what was shown can no longer be had."`
+}
+
 // AnyFolder begins a path of Request.Paths whose folder is not known. No rule for a real folder covers it.
 const AnyFolder = "/(any folder)"

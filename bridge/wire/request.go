@@ -66,6 +66,13 @@ type Request struct {
 	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's input: a JSON object of at most 1 MiB."`
 	Opaque    bool            `json:"opaque,omitempty" jsonschema:"The call's command or changes could not be established. No grant covers it, and its mail says so."`
 
+	// These are how an adapter's facts come about. Only Adds is judged.
+	Adds        []AddedEffects `json:"adds,omitempty" items:"100" jsonschema:"Effects that the agent's machine found in the command, such as in the text of a task. They never take one away."`
+	FactsFollow bool           `json:"facts_follow,omitempty" jsonschema:"If a person is needed, the daemon stores nothing and answers facts_wanted. The caller then asks again, with its facts."`
+	Seal        string         `json:"seal,omitempty" jsonschema:"A digest of all that the facts rest on. A call with another seal is another call."`
+	Head        string         `json:"head,omitempty" jsonschema:"The commit that the project is at. A session's next report starts from its first, or from that of its last report."`
+	Commits     []CommitRange  `json:"commits,omitempty" items:"20" jsonschema:"The commits that the facts show, whose patch a person may ask for."`
+
 	// These are shown, and never judged.
 	Facts  []Fact `json:"facts,omitempty" items:"100" jsonschema:"What mayi saw for itself on the agent's machine."`
 	Goal   string `json:"goal,omitempty" max:"20000" jsonschema:"What the user asked of the agent."`

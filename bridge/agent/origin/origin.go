@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/internal/links"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 )
 
-// Describe fills in the home folder, the links along the request's paths, the branch and the CI run, where the request has none.
+// Describe fills in the home folder, the links along the request's paths, the branch, the commit and the CI run, where the request has none.
 func Describe(request wire.Request) wire.Request {
 	if request.Home == "" {
 		request.Home, _ = os.UserHomeDir() // without one, "~" is a folder of which nothing is known
@@ -23,7 +22,8 @@ func Describe(request wire.Request) wire.Request {
 	run := ciRun()
 	request.Actor, request.Commit = cmp.Or(request.Actor, label(run.actor)), cmp.Or(request.Commit, label(run.commit))
 	request.Link = cmp.Or(request.Link, run.link)
-	request.Branch = cmp.Or(request.Branch, label(branch(cmp.Or(request.Cwd, request.Root))), label(run.branch))
+	request.Branch = cmp.Or(request.Branch, label(GitOf(cmp.Or(request.Cwd, request.Root)).Branch()), label(run.branch))
+	request.Head = cmp.Or(request.Head, GitOf(cmp.Or(request.Root, request.Cwd)).Head())
 	return request
 }
 
@@ -82,32 +82,4 @@ func workTree(folder string) string {
 func isShared(dir string) bool {
 	info, err := os.Stat(dir)
 	return err == nil && info.Mode()&os.ModeSticky != 0
-}
-
-// branch reads Git's files and starts no program, since a repository's settings can make git run anything.
-func branch(folder string) string {
-	top := workTree(folder)
-	if top == "" {
-		return ""
-	}
-	gitDir := filepath.Join(top, ".git")
-	if linked, isLinked := strings.CutPrefix(smallFile(gitDir), "gitdir: "); isLinked && filepath.IsAbs(linked) {
-		gitDir = linked
-	} else if isLinked {
-		gitDir = filepath.Join(top, linked)
-	}
-	name, onBranch := strings.CutPrefix(smallFile(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/")
-	if !onBranch || name == ".invalid" { // the latter stands in HEAD when refs are kept in a table
-		return ""
-	}
-	return name
-}
-
-// smallFile is empty for anything but a short, ordinary file. Reading a pipe would hang.
-func smallFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > wire.MaxPath {
-		return ""
-	}
-	text, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(text))
 }

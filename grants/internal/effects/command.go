@@ -125,7 +125,11 @@ func (r *reader) ownCommand(d *deed, words []shell.Word, node syntax.Node, s sta
 			target = args[0]
 		}
 		r.useFile(d, programs.File{Path: target}, s.dirs)
-		return ending{s.in(r.changeDir(s.dirs, target)), s}, true
+		moved := s.in(r.changeDir(s.dirs, target))
+		if r.listsSteps {
+			return always(moved), true
+		}
+		return ending{moved, s}, true
 	case "eval":
 		d.commands, d.effects, d.exact = [][]shell.Word{words}, d.effects|run, true
 		return always(s.or(r.evaluate(d, shell.Join(words[1:]), node, s))), true
@@ -199,6 +203,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	printed := r.printedBy(call, words, dirs, s)
 	inner := s.in(dirs)
 	r.addToForm(d, call, inner)
+	r.addStep(call, words, node, inner)
 	for _, command := range call.Commands {
 		for _, fed := range r.feed(command) {
 			r.runWrapped(d, fed, node, inner)

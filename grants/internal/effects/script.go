@@ -9,6 +9,7 @@ import (
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects/programs"
 	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
 )
 
 // maxWork bounds the words and path names that one reading handles.
@@ -30,8 +31,17 @@ type reader struct {
 	visited state
 	// input is what the current command reads, and output what the last one printed.
 	input, output stream
+	// steps are kept only with listsSteps.
+	steps      []Step
+	listsSteps bool
 	// branch is the one that is checked out where the call starts. It is lost once the script may have changed that.
 	branch shell.Word
+}
+
+func newReader(a store.Action, script *shell.Script) *reader {
+	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}, branch: shell.Literal(a.Branch)}
+	r.visited = state{dirs: []shell.Word{r.cwd}}
+	return r
 }
 
 type partKey struct {
@@ -358,6 +368,9 @@ func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 		if target != "" {
 			r.useFile(&d, programs.File{Path: word, Use: use}, s.dirs)
 		}
+	}
+	if len(d.files) > 0 && use == programs.Write {
+		r.addStep(programs.Call{Files: []programs.File{{Path: target, Use: use}}}, nil, redirect, s)
 	}
 	if d.effects != 0 || len(d.files) > 0 {
 		r.record(redirect, Part{Effects: d.effects, Files: d.files, Reach: r.fileReach(d)})

@@ -44,9 +44,8 @@ func IsOnlyCommand(a store.Action) bool {
 
 // Read says what a call does. script holds its command. There is at least one part.
 func Read(a store.Action, script *shell.Script) Reading {
-	r := &reader{machine: newMachine(a), script: script, indexes: map[partKey]int{}, branch: shell.Literal(a.Branch)}
+	r := newReader(a, script)
 	cwd := r.cwd
-	r.visited = state{dirs: []shell.Word{cwd}}
 	whole := Part{Text: cmp.Or(a.Command, a.Tool, a.Summary), End: len(a.Command), Effects: run}
 	switch {
 	case a.Opaque:

@@ -105,7 +105,7 @@ func Status(code wire.Code) int {
 		return http.StatusNotFound
 	case wire.CodeMethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure:
+	case wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeFactsWanted:
 		return http.StatusConflict
 	case wire.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge

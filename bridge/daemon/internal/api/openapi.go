@@ -77,6 +77,7 @@ func enum[T ~string](name string, values ...T) component {
 func components() []component {
 	return []component{
 		limited[wire.Request]("Request"), limited[wire.Link]("Link", "path", "target"), limited[wire.Phrase]("Phrase", "code"), limited[wire.Fact]("Fact", "code"),
+		limited[wire.AddedEffects]("AddedEffects", "effects"), limited[wire.CommitRange]("CommitRange", "dir"),
 		input[wire.Ruling]("Ruling", "decision"), input[gatewayRequest]("GatewayRequest", "question"),
 		object[wire.Approval]("Approval"), object[wire.Vote]("Vote"), object[wire.Page]("Page"),
 		object[wire.Explanation]("Explanation"), object[wire.Part]("Part"),
@@ -93,7 +94,8 @@ func components() []component {
 		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded,
 			wire.SessionQueued, wire.SessionPaused, wire.SessionFailed, wire.SessionOffline),
 		enum("Code", wire.CodeInvalidRequest, wire.CodeUnauthorized, wire.CodeForbidden, wire.CodeOverQuota, wire.CodeNotFound, wire.CodeMethodNotAllowed,
-			wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeTooLarge, wire.CodeTooManyPending, wire.CodeTooManyRequests, wire.CodeUnavailable),
+			wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeFactsWanted,
+			wire.CodeTooLarge, wire.CodeTooManyPending, wire.CodeTooManyRequests, wire.CodeUnavailable),
 	}
 }
 

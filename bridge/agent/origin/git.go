@@ -1,0 +1,86 @@
+package origin
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Git is where a work tree keeps its repository. Its methods read files and start no program, since every call
+// pays for them. For a folder outside Git it is the zero value, and they find nothing.
+type Git struct {
+	// own has the work tree's HEAD, and common what all work trees share.
+	own, common string
+}
+
+// GitOf finds the repository that holds a folder.
+func GitOf(folder string) Git {
+	top := workTree(folder)
+	if top == "" {
+		return Git{}
+	}
+	own := filepath.Join(top, ".git")
+	if linked, isLinked := strings.CutPrefix(readFile(top, ".git"), "gitdir: "); isLinked {
+		own = from(top, linked)
+	}
+	return Git{own, from(own, cmp.Or(readFile(own, "commondir"), "."))}
+}
+
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Branch is the one that is checked out.
+func (g Git) Branch() string {
+	name, onBranch := strings.CutPrefix(readFile(g.own, "HEAD"), "ref: refs/heads/")
+	if !onBranch || name == ".invalid" { // the latter stands in HEAD when refs are kept in a table
+		return ""
+	}
+	return name
+}
+
+// NoCommit is the Head of a branch that has no commit yet.
+const NoCommit = "0000000000000000000000000000000000000000"
+
+// Head is the commit that is checked out.
+func (g Git) Head() string {
+	head := readFile(g.own, "HEAD")
+	if branch := g.Branch(); branch != "" {
+		head = readFile(g.common, "refs/heads/"+branch)
+		if head == "" {
+			before, _, packed := strings.Cut(readFile(g.common, "packed-refs")+"\n", " refs/heads/"+branch+"\n")
+			if !packed {
+				return NoCommit
+			}
+			head = before[strings.LastIndexByte(before, '\n')+1:]
+		}
+	}
+	if !IsCommitID(head) {
+		return ""
+	}
+	return head
+}
+
+// Config is the text of the repository's own settings.
+func (g Git) Config() string {
+	return readFile(g.common, "config") + "\n" + readFile(g.own, "config.worktree")
+}
+
+// IsCommitID reports whether text is the whole of a SHA-1 or a SHA-256.
+func IsCommitID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// readFile is empty for anything but an ordinary file of a moderate size. Reading a pipe would hang.
+func readFile(dir, name string) string {
+	path := filepath.Join(dir, name)
+	if info, err := os.Stat(path); dir == "" || err != nil || !info.Mode().IsRegular() || info.Size() > 16<<20 {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(text))
+}

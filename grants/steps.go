@@ -1,0 +1,57 @@
+package grants
+
+import (
+	"slices"
+
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects"
+	"github.com/mayi/mayi/grants/internal/effects/programs"
+	"github.com/mayi/mayi/grants/internal/shell"
+	"github.com/mayi/mayi/store"
+)
+
+type (
+	// Step is one program that a command would run, as the table of programs reads it.
+	Step = effects.Step
+	// Word is an argument, with marks for what only running the command would tell.
+	Word = shell.Word
+)
+
+// AnyFolders is a name in a Step's path that stands for any number of folders.
+const AnyFolders = programs.Deep
+
+// Script is a command as the collector of facts needs it.
+type Script struct {
+	Steps []Step
+	// Effects are all of its own, the gravest first.
+	Effects []string
+	// Grave are those of them by which it publishes or destroys, and GraveParts the parts that do so.
+	Grave, GraveParts []string
+}
+
+// ReadScript reads a request's command.
+func ReadScript(request wire.Request) Script {
+	steps, reading := effects.Steps(store.Action(request))
+	grave := config.SetOf(config.EffectPublish, config.EffectIrreversible)
+	script := Script{Steps: steps, Effects: reading.All().Names(), Grave: (reading.All() & grave).Names()}
+	for _, part := range reading.Parts {
+		if part.Effects&grave != 0 {
+			script.GraveParts = append(script.GraveParts, part.Text)
+		}
+	}
+	return script
+}
+
+// addEffects gives the parts what the agent's machine found that they also do. Nothing is ever taken away.
+func addEffects(parts []effects.Part, adds []wire.AddedEffects) {
+	for _, added := range adds {
+		at := func(part effects.Part) bool { return part.Start == added.At }
+		placed := slices.ContainsFunc(parts, at)
+		for i := range parts {
+			if !placed || at(parts[i]) {
+				parts[i].Effects |= config.SetOf(added.Effects...)
+			}
+		}
+	}
+}
