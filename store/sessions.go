@@ -30,7 +30,7 @@ type Session struct {
 	// Ended is set when the host ends the session, and cleared by its next request.
 	Ended     bool      `json:"ended,omitempty"`
 	StartedAt time.Time `json:"started_at"`
-	// SeenAt is when it last asked, or was stopped. Retention counts from then.
+	// SeenAt is when it last asked. Retention counts from then.
 	SeenAt time.Time `json:"seen_at"`
 }
 

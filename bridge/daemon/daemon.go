@@ -90,7 +90,7 @@ func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon,
 	}
 	mux := http.NewServeMux()
 	api.New(draining, d.service, meter).Mount(mux)
-	mux.Handle("/", console.New(draining, d.service, d.log))
+	mux.Handle("/", console.New(d.service, d.log))
 	d.running.Go(func() { leader.Run(draining, d.store, d.tick, d.log, d.lead) })
 	d.web.server.Handler = mux
 	d.running.Go(d.web.serve)

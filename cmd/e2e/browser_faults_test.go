@@ -15,6 +15,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/cmd/internal/rig"
+	"github.com/mayi/mayi/store"
 )
 
 // operator is an admin at the console of a daemon of their own, on a phone.
@@ -27,7 +28,11 @@ func signedIn(t *testing.T, setup rig.Setup) operator {
 	if setup.Mail == nil {
 		setup.Mail = rig.StartLoopback(t)
 	}
-	o := operator{startBrowser(t), rig.Start(t, setup)}
+	return signInTo(t, rig.Start(t, setup))
+}
+
+func signInTo(t *testing.T, d *rig.Daemon) operator {
+	o := operator{startBrowser(t), d}
 	// Not EmulateMobile: Chromium multiplies an injected tap's place by the page's scale,
 	// which is then 390/980 for a moment as each page loads, so that the tap lands elsewhere.
 	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateTouch))
@@ -104,7 +109,7 @@ func TestAPhoneThatMisdatesTapsCanStillDecide(t *testing.T) {
 	o := signedIn(t, rig.Setup{})
 	a := o.asks(wire.Request{Summary: "Deploy"})
 	o.open("/requests/" + a.ID)
-	o.read(`document.dispatchEvent(new Event("moved"))`)
+	o.read(`document.querySelector("[value=deny]").dispatchEvent(new Event("moved", {bubbles: true}))`)
 	o.read(`performance.now = (now => () => now() + 11000)(performance.now.bind(performance))`)
 	o.tap(o.middleOf("button[value=deny]"), time.Now().Add(-time.Minute))
 	rig.Eventually(t, "the refusal", func() bool { return o.status(a) == wire.StatusDenied })
@@ -269,29 +274,17 @@ func TestNoAddressIsADeadEnd(t *testing.T) {
 	}
 }
 
-func TestASessionIsSteeredFromItsCard(t *testing.T) {
-	o := signedIn(t, rig.Setup{})
-	o.decides(o.asks(wire.Request{Summary: "Drop the table", Goal: "Fix the cart", ProjectID: "shop"}), wire.Ruling{Decision: wire.Denied})
-	report := o.asks(wire.Request{Summary: "Done", Kind: wire.KindReport, Content: "All tests pass"})
-	o.open("/sessions")
-	o.want(says("Fix the cart") + "&&" + says("Drop the table") + "&&" + says("All tests pass"))
-	o.do(chromedp.SendKeys(chromedp.CSS("textarea"), "Now the docs"))
-	for _, button := range []string{"button.primary", ".steer button.danger", ".steer button:not(.danger)"} {
-		time.Sleep(time.Second)
-		o.follow(button)
-	}
-	o.await(`!!document.querySelector(".pill.active") && location.pathname.endsWith("/sessions")`)
-	if answered, err := o.Client(rig.AgentKey).Get(t.Context(), report.ID, 0); err != nil || answered.Note != "Now the docs" {
-		t.Errorf("%+v, %v", answered, err)
-	}
-}
-
 func TestEveryPageFitsAPhone(t *testing.T) {
 	o := signedIn(t, rig.Setup{})
-	o.do(chromedp.EmulateViewport(390, 700, chromedp.EmulateMobile))
-	a := o.asks(wire.Request{Summary: "Long line", Command: "echo " + strings.Repeat("x", 200)})
-	for _, path := range []string{"/", "/requests/" + a.ID, "/sessions", "/history", "/grants", "/mail"} {
-		o.open(path)
-		o.want("document.documentElement.scrollWidth === 390")
+	long := strings.Repeat("x", 200)
+	a := o.asks(wire.Request{Summary: "Long line", Command: "echo " + long, Goal: long, ProjectID: long})
+	o.asks(wire.Request{Summary: "Done", Kind: wire.KindReport, Content: "```\n" + long + "\n```"})
+	for _, width := range []int64{390, 320} {
+		o.do(chromedp.EmulateViewport(width, 700, chromedp.EmulateMobile))
+		for _, path := range []string{"/", "/requests/" + a.ID, "/sessions", "/sessions/" + store.SessionHandle(rig.AgentKey, "s"), "/history", "/grants", "/mail"} {
+			o.open(path)
+			o.want(fmt.Sprint("document.documentElement.scrollWidth === ", width))
+			o.want(`[...document.querySelectorAll("nav a")].every(a => a.offsetHeight < 50 && a.offsetTop === a.parentNode.firstElementChild.offsetTop)`)
+		}
 	}
 }

@@ -49,11 +49,21 @@ func (o operator) tapTwice(p point) {
 	time.Sleep(2 * gap)
 }
 
+// pretendVisible has the tab's pages go on as if each had a window of its own.
+func (o operator) pretendVisible() {
+	o.onNewPages(`Object.defineProperty(document, "hidden", {value: false})`)
+}
+
 // stallNewPages keeps each page that loads from handling input for a while, as on a slow phone.
 func (o operator) stallNewPages(busy time.Duration) {
 	script := fmt.Sprintf(`addEventListener("pageshow", () => requestAnimationFrame(() => setTimeout(() => {
 		for (const end = performance.now() + %d; performance.now() < end;);
 	})))`, busy.Milliseconds())
+	o.onNewPages(script)
+}
+
+func (o operator) onNewPages(script string) {
+	o.do()
 	_, err := chromedp.Call(o.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	rig.Must(o.t, err)
 }

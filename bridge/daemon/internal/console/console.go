@@ -4,11 +4,11 @@ package console
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
@@ -27,32 +27,31 @@ const (
 type console struct {
 	service  *service.Service
 	log      *slog.Logger
-	stopping context.Context
 	routes   http.ServeMux
 	attempts attempts
 }
 
-// New returns the console, to be served at the root. Its streams end with stopping.
-func New(stopping context.Context, s *service.Service, log *slog.Logger) http.Handler {
-	c := &console{service: s, log: log, stopping: stopping}
+// New returns the console, to be served at the root.
+func New(s *service.Service, log *slog.Logger) http.Handler {
+	c := &console{service: s, log: log}
 	for pattern, handle := range map[string]func(*visit){
-		"GET /{$}":                     signedIn((*visit).queue),
-		"GET /sessions":                signedIn((*visit).sessions),
-		"POST /sessions/stop":          signedIn((*visit).stopSession),
-		"POST /sessions/resume":        signedIn((*visit).resumeSession),
-		"GET /history":                 signedIn((*visit).history),
-		"GET /requests/{id}":           signedIn((*visit).request),
-		"POST /requests/{id}/decision": signedIn((*visit).decide),
-		"GET /grants":                  signedIn((*visit).grants),
-		"POST /grants/{id}/revoke":     signedIn((*visit).revoke),
-		"GET /mail":                    signedIn((*visit).mail),
-		"GET /live":                    signedIn((*visit).live),
-		"POST /logout":                 (*visit).logOut,
-		"GET /login":                   (*visit).loginForm,
-		"POST /login":                  (*visit).logIn,
-		"GET /login/{link}":            (*visit).followLink,
-		"GET /assets/{name}":           (*visit).asset,
-		"/":                            (*visit).unknown,
+		"GET /{$}":                       signedIn((*visit).queue),
+		"GET /sessions":                  signedIn((*visit).sessions),
+		"GET /sessions/{handle}":         signedIn((*visit).session),
+		"POST /sessions/{handle}/stop":   signedIn((*visit).stopSession),
+		"POST /sessions/{handle}/resume": signedIn((*visit).resumeSession),
+		"GET /history":                   signedIn((*visit).history),
+		"GET /requests/{id}":             signedIn((*visit).request),
+		"POST /requests/{id}/decision":   signedIn((*visit).decide),
+		"GET /grants":                    signedIn((*visit).grants),
+		"POST /grants/{id}/revoke":       signedIn((*visit).revoke),
+		"GET /mail":                      signedIn((*visit).mail),
+		"POST /logout":                   (*visit).logOut,
+		"GET /login":                     (*visit).loginForm,
+		"POST /login":                    (*visit).logIn,
+		"GET /login/{link}":              (*visit).followLink,
+		"GET /assets/{name}":             (*visit).asset,
+		"/":                              (*visit).unknown,
 	} {
 		serve := func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) }
 		c.routes.HandleFunc(pattern, serve)
@@ -140,12 +139,11 @@ func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, v.at(path), http
 
 // show renders a page whole before it sends any of it: half a request must never be shown.
 func show[Data any](v *visit, status int, name string, f frame, data Data) {
-	f.words = v.Words
 	if v.login != "" {
-		f.User, f.MayAct, f.CSRF = v.user.Name(), v.user.IsAdmin(), csrfToken(v.login)
+		f.User = v.user.Name()
 	}
 	var body bytes.Buffer
-	if err := v.template(name).Execute(&body, page[Data]{f, data}); err != nil {
+	if err := v.template(name, f).Execute(&body, page[Data]{f, data}); err != nil {
 		v.log.Error("a console page failed", "page", name, "error", err)
 		http.Error(v.w, v.Say("console.page_failed"), http.StatusInternalServerError)
 		return
@@ -159,8 +157,18 @@ func show[Data any](v *visit, status int, name string, f frame, data Data) {
 func (v *visit) frame(tab string) (frame, service.Health, bool) {
 	health, err := v.service.Health(v.r.Context())
 	return frame{
-		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: "/live", Path: v.address(), MailFault: v.mailFault(health),
+		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: true, Path: v.address(), MailFault: v.mailFault(health),
 	}, health, !v.failed(err)
+}
+
+// unchanged gives a page a version that follows from what it shows. If the browser has that already, it says so and reports true.
+func (v *visit) unchanged(f *frame, state string) bool {
+	f.Version = strconv.Quote(derive("version", state+f.MailFault+f.Title)[:16])
+	if v.r.Header.Get("If-None-Match") != f.Version {
+		return false
+	}
+	v.w.WriteHeader(http.StatusNotModified)
+	return true
 }
 
 // message shows a page with only a title and a sentence, given by their codes.

@@ -1,8 +1,8 @@
 package console
 
 import (
-	"bufio"
 	"context"
+	"html"
 	"io"
 	"log/slog"
 	"net/http"
@@ -53,7 +53,7 @@ func newSite(t *testing.T, changes ...func(*config.Config)) *site {
 	}
 	s, log := &site{T: t, store: must(store.OpenFile(t.TempDir(), time.Now))}, slog.New(slog.DiscardHandler)
 	s.service = service.New(service.Options{Config: cfg, Store: s.store, Log: log})
-	server := httptest.NewServer(New(t.Context(), s.service, log))
+	server := httptest.NewServer(New(s.service, log))
 	t.Cleanup(func() { server.Close(); _ = s.store.Close() })
 	s.url, s.browser = server.URL, &http.Client{Jar: must(cookiejar.New(nil)), Timeout: time.Minute}
 	s.agent, s.admin = must(s.service.Authenticate("agent-key")), must(s.service.Authenticate("admin-key"))
@@ -131,7 +131,7 @@ func (s *site) expect(got answer, status int, texts ...string) {
 
 func (s *site) expectSignedOut() {
 	s.Helper()
-	for _, path := range []string{"/", "/history", "/grants", "/mail", "/live", "/requests/x"} {
+	for _, path := range []string{"/", "/history", "/grants", "/mail", "/sessions", "/requests/x"} {
 		if page := s.get(path); page.path != "/login" {
 			s.Errorf("%s is served without a login", path)
 		}
@@ -333,7 +333,8 @@ func TestPagesShowTextAsTextAndNoSecret(t *testing.T) {
 			tx.SaveMailHealth(store.MailHealth{SendCause: store.Prose(token + hostile)})
 			return nil
 		})
-		pages := []answer{s.get("/"), s.get("/requests/" + request.ID), s.decide(request.ID, "always", hostile), s.get("/history"), s.get("/grants"), s.get("/mail")}
+		pages := []answer{s.get("/"), s.get("/requests/" + request.ID), s.decide(request.ID, "always", hostile), s.get("/history"), s.get("/grants"), s.get("/mail"),
+			s.get("/sessions"), s.get("/sessions/" + store.SessionHandle("laptop", hostile))}
 		for _, page := range pages {
 			s.expect(page, http.StatusOK, "&lt;img src=x&gt;<mark>⟦\\u202e⟧</mark>")
 			for _, secret := range []string{"<img", "\u202e", credential, strings.TrimPrefix(token, "mayi-")} {
@@ -345,32 +346,30 @@ func TestPagesShowTextAsTextAndNoSecret(t *testing.T) {
 	}
 }
 
-func TestStreamTellsOfChangesUntilItsSessionEnds(t *testing.T) {
+func TestAPageIsSentAgainOnlyWhenItHasChanged(t *testing.T) {
 	s := newSite(t)
 	s.logIn("admin-key")
 	id := s.askToPush()
-	response, err := s.browser.Get(s.url + s.root + "/live?request=" + id)
-	if err != nil {
-		t.Fatal(err)
+	versions := map[string]string{}
+	for _, path := range []string{"/", "/requests/" + id} {
+		versions[path] = html.UnescapeString(capture(`data-version="([^"]+)"`, s.get(path).body))
+		s.expect(s.send(http.MethodGet, path, nil, "If-None-Match", versions[path]), http.StatusNotModified)
 	}
-	defer response.Body.Close()
-	lines := bufio.NewScanner(response.Body)
-	changed := func() bool {
-		for lines.Scan() {
-			if lines.Text() == "data: changed" {
-				return true
-			}
+	s.decide(id, "deny", "")
+	s.askToPush() // as many wait as before
+	for path, version := range versions {
+		s.expect(s.send(http.MethodGet, path, nil, "If-None-Match", version), http.StatusOK)
+	}
+}
+
+func TestAViewerGetsNoFormThatActs(t *testing.T) {
+	s := newSite(t, func(cfg *config.Config) { cfg.Keys[1].Role = config.RoleViewer })
+	s.logIn("admin-key")
+	session := "/sessions/" + store.SessionHandle("laptop", "s1")
+	for _, path := range []string{"/requests/" + s.askToPush(), "/sessions", session} {
+		if page := s.get(path); page.status != http.StatusOK || strings.Count(page.body, `method="post"`) != 1 {
+			t.Errorf("%s has more than the form to sign out:\n%s", path, page.body)
 		}
-		return false
 	}
-	if !changed() {
-		t.Fatal("no first event")
-	}
-	if s.decide(id, "deny", ""); !changed() {
-		t.Fatal("no event for the decision")
-	}
-	s.send(http.MethodPost, "/logout", url.Values{"csrf": {s.csrf}})
-	if s.askToPush(); changed() || lines.Err() != nil {
-		t.Errorf("the stream went on: %v", lines.Err())
-	}
+	s.expect(s.send(http.MethodPost, session+"/stop", url.Values{"csrf": {s.csrf}}), http.StatusForbidden)
 }

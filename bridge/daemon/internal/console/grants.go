@@ -37,7 +37,6 @@ func (v *visit) grants() {
 		at, _ := slices.BinarySearchFunc(rows, ended.ID, func(row grantRow, id string) int { return strings.Compare(row.ID, id) })
 		rows = slices.Insert(rows, at, grantRow{Grant: ended, Ended: true, Others: others})
 	}
-	f.Poll = true
 	show(v, http.StatusOK, "grants", f, rows)
 }
 

@@ -19,6 +19,8 @@ type requestList struct {
 	Filter service.Search
 	// Status is the one chosen in the filter.
 	Status store.Status
+	// Others counts the pending requests that are not on the page.
+	Others int
 	// First and Next are the addresses of other pages, if there are any.
 	First, Next string
 }
@@ -34,7 +36,7 @@ func (v *visit) list(search service.Search) (list requestList, err error) {
 	values := withoutNews(v.r.URL.Query())
 	field := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	search.ProjectID, search.SessionID, search.TaskID = field("project_id"), field("session_id"), field("task_id")
-	search.ID, search.Cursor = field("id"), field("cursor")
+	search.Key, search.ID, search.Cursor = field("key"), field("id"), field("cursor")
 	list.Filter = search
 	list.Found, err = v.service.Search(v.r.Context(), v.user, search)
 	values.Del("cursor")
@@ -79,13 +81,14 @@ func listAddress(address, decided string) string {
 // queue has the oldest first, so that a new request never pushes another down.
 func (v *visit) queue() {
 	f, health, ok := v.listFrame("console.pending")
-	if !ok {
+	if !ok || v.unchanged(&f, fmt.Sprint(health.Pending, health.LastEventID)) {
 		return
 	}
-	list, err := v.list(service.Search{Statuses: []store.Status{store.Pending}, Limit: queuePage})
+	list, err := v.list(service.Search{Statuses: []store.Status{store.Pending}, ByPart: true, Limit: queuePage})
 	if v.failed(err) {
 		return
 	}
+	list.Others = health.Pending - len(list.Requests)
 	if f.Decided != nil { // it keeps its place, so that the list stands as it was left
 		at, _ := slices.BinarySearchFunc(list.Requests, f.Decided.ID, func(r lifecycle.Snapshot, id string) int { return strings.Compare(r.ID, id) })
 		list.Requests = slices.Insert(list.Requests, at, *f.Decided)

@@ -110,7 +110,8 @@ func ownPage(address string) string {
 		return ""
 	}
 	id, isRequest := strings.CutPrefix(parsed.Path, "/requests/")
-	if isRequest && store.ValidID(id) || slices.Contains([]string{"/", "/sessions", "/history", "/grants", "/mail"}, parsed.Path) {
+	handle, isSession := strings.CutPrefix(parsed.Path, "/sessions/")
+	if isRequest && store.ValidID(id) || isSession && !strings.Contains(handle, "/") || slices.Contains([]string{"/", "/sessions", "/history", "/grants", "/mail"}, parsed.Path) {
 		return parsed.RequestURI()
 	}
 	return ""

@@ -53,7 +53,6 @@ func (v *visit) mail() {
 		return
 	}
 	cfg := v.service.Config()
-	f.Poll = true
 	show(v, http.StatusOK, "mail", f, mailView{
 		Connections: []connection{v.sending(cfg, health), v.reading(cfg.Mail.IMAP, health)},
 		Address:     cfg.Mail.Address, Approvers: cfg.AllApprovers(), NoApprover: noApprover(cfg), Unsent: health.Unsent,

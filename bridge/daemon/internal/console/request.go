@@ -2,25 +2,23 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/display"
-	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
+	"github.com/mayi/mayi/store"
 )
 
 type requestView struct {
 	lifecycle.Snapshot
 	Shown    text.Shown
 	Timeline []step
-	// Covers and Covered say what "always" would do, and Releases what it would approve at once.
+	// Covers says what "always" would do, Covered is the scope if that must be listed, and Releases is what it would approve at once.
 	Covers   string
-	Covered  []string
+	Covered  *store.Scope
 	Releases []lifecycle.Snapshot
 	// Draft is a note that was typed but not taken. Mine says that the visitor decided.
 	Draft string
@@ -48,7 +46,7 @@ func (v *visit) note() string { return strings.ReplaceAll(v.r.PostForm.Get("note
 // listLeft is the list from which the visitor came to a request, or "".
 func (v *visit) listLeft() string {
 	list := cmp.Or(ownPage(v.r.PostForm.Get("back")), v.cameFrom())
-	if path, _, _ := strings.Cut(list, "?"); path != "/" && path != "/history" && path != "/sessions" || v.r.Referer() == "" {
+	if path, _, _ := strings.Cut(list, "?"); path != "/" && path != "/history" && !strings.HasPrefix(path, "/sessions") || v.r.Referer() == "" {
 		return ""
 	}
 	return listAddress(list, "")
@@ -60,10 +58,17 @@ func (v *visit) showRequest(status int, alert string) {
 		return
 	}
 	ctx := v.r.Context()
+	version, err := v.service.Version(ctx, v.user, v.r.PathValue("id"))
+	if v.failed(err) || v.unchanged(&f, version) {
+		return
+	}
 	request, trail, err := v.service.Timeline(ctx, v.user, v.r.PathValue("id"))
 	view := requestView{
 		Snapshot: request, Shown: v.Show(request), Timeline: timeline(v.Words, trail), Draft: v.note(), Mine: request.DecidedBy == v.user.Actor(),
-		Covers: v.Always(request, display.Line(request.Tool), v.service.Config().Grants.TTL), Covered: v.Covered(request),
+		Covers: v.Always(request, display.Line(request.Tool), v.service.Config().Grants.TTL),
+	}
+	if v.Covered(request) != nil {
+		view.Covered = request.Offer
 	}
 	if err == nil && request.Pending() {
 		f.Tab = "console.pending"
@@ -73,62 +78,8 @@ func (v *visit) showRequest(status int, alert string) {
 		return
 	}
 	f.Title, f.Alert, f.Back = v.Status(request.Status)+" · "+request.ID, alert, v.listLeft()
-	f.Live, f.Path = "/live?request="+request.ID, "/requests/"+request.ID
+	f.Path = "/requests/" + request.ID
 	show(v, status, "request", f, view)
-}
-
-func (v *visit) ruling() wire.Ruling {
-	ruling := wire.Ruling{Note: v.note()}
-	if option := v.r.PostForm["option"]; len(option) == 1 {
-		return wire.Ruling{Decision: wire.Approved, Note: option[0]}
-	}
-	if choice := v.r.PostForm["decision"]; len(choice) == 1 {
-		switch choice[0] {
-		case "allow", "always":
-			ruling.Decision, ruling.Always = wire.Approved, choice[0] == "always"
-		case "deny":
-			ruling.Decision = wire.Denied
-		}
-	}
-	return ruling
-}
-
-func (v *visit) decide() {
-	id, ruling := v.r.PathValue("id"), v.ruling()
-	_, err := v.service.Decide(v.r.Context(), v.user, id, ruling)
-	refusal, refused := errors.AsType[*wire.Error](err)
-	switch {
-	case err == nil || refused && v.isRepeat(ruling, refusal.Approval):
-		v.leaveDecided(id)
-	case codeOf(err) == wire.CodeAlreadyDecided:
-		v.showRequest(http.StatusConflict, v.Say("console.already_decided"))
-	case codeOf(err) == wire.CodeInvalidRequest:
-		v.showRequest(http.StatusBadRequest, v.With("console.not_decided", text.Args{Text: refusal.Detail}))
-	case codeOf(err) == wire.CodeForbidden && v.user.IsAdmin():
-		v.showRequest(http.StatusForbidden, v.With("console.not_decided", text.Args{Text: refusal.Detail}))
-	default:
-		v.failed(err)
-	}
-}
-
-// isRepeat reports whether the decision that stands is this very one, sent twice.
-func (v *visit) isRepeat(ruling wire.Ruling, standing *wire.Approval) bool {
-	if standing == nil || standing.DecidedBy != v.user.Actor() || (standing.Status == wire.StatusDenied) != (ruling.Decision == wire.Denied) {
-		return false
-	}
-	note := strings.TrimSpace(ruling.Note)
-	chosen, _ := grants.ReadChoice(grants.Typing(note), standing.Options, standing.Multiple)
-	return slices.Contains([]string{note, chosen}, standing.Note) && (standing.Always == ruling.Always || standing.Status != wire.StatusApproved)
-}
-
-// leaveDecided leads back to the request's place in the list that the visitor came from, or else to its outcome.
-func (v *visit) leaveDecided(id string) {
-	list := v.listLeft()
-	if list == "" {
-		v.redirect("/requests/" + id)
-		return
-	}
-	v.redirect(listAddress(list, id) + "#r-" + id)
 }
 
 // option is a choice of a question. Key is what a reply would say for it.

@@ -3,79 +3,75 @@ package console
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
-	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
-	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
 )
 
-const (
-	sessionsPage = 30
-	// notDoneShown is how many of a session's refused and expired requests its card lists.
-	notDoneShown = 5
-)
+// maxShown is the most cards that a page keeps up to date beyond its own. live.js knows it too.
+const sessionsPage, maxShown = 30, 120
 
 type sessionList struct {
-	Sessions []sessionView
+	Sessions []service.Overview
 	Next     string
 	Later    bool
 }
 
-type sessionView struct {
-	wire.Session
-	// Anchor names it in the page, and Handle in a form. Neither shows its ID, which may hold a credential.
-	Anchor, Handle string
-	NotDone        []lifecycle.Snapshot
-	Report         *lifecycle.Snapshot
-}
-
-func (s sessionView) StateCode() string { return "session." + string(s.State) }
-
-// ReportStart is as much of the waiting report as a card has room for.
-func (s sessionView) ReportStart() string {
-	return display.Shorten(cmp.Or(s.Report.Content, s.Report.Summary), 20_000)
-}
-
-func anchorOf(key, id string) string {
-	sum := sha256.Sum256([]byte(key + "\x00" + id))
-	return "s-" + hex.EncodeToString(sum[:8])
-}
-
+// sessions also renders the cards that a live page says it shows, so that none goes stale when newer ones push it off.
 func (v *visit) sessions() {
 	f, _, ok := v.listFrame("console.sessions")
 	if !ok {
 		return
 	}
-	ctx, cursor := v.r.Context(), v.r.URL.Query().Get("cursor")
-	page, err := v.service.Sessions(ctx, v.user, wire.SessionQuery{Limit: sessionsPage, Cursor: cursor})
-	list := sessionList{Next: page.Next, Later: cursor != ""}
-	for _, session := range page.Sessions {
-		view := sessionView{Session: session, Anchor: anchorOf(session.Key, session.ID), Handle: hex.EncodeToString([]byte(session.ID))}
-		if session.Refused+session.Expired > 0 && err == nil {
-			view.NotDone, err = v.service.NotDone(ctx, v.user, session, notDoneShown)
-		}
-		if report, failure := v.service.Get(ctx, v.user, session.ReportID); failure == nil {
-			view.Report = &report
-		}
-		list.Sessions = append(list.Sessions, view)
+	query := v.r.URL.Query()
+	shown := strings.Fields(query.Get("shown"))
+	page, next, err := v.service.Overviews(v.r.Context(), v.user, wire.SessionQuery{Limit: sessionsPage, Cursor: query.Get("cursor")}, shown[:min(len(shown), maxShown)])
+	if v.failed(err) {
+		return
 	}
-	if !v.failed(err) {
-		f.Poll = true
-		show(v, http.StatusOK, "sessions", f, list)
+	needy := 0
+	for _, session := range page {
+		if session.NeedsPerson() {
+			needy++
+		}
 	}
+	if needy > 0 {
+		f.Title = fmt.Sprintf("(%d) %s", needy, f.Title)
+	}
+	show(v, http.StatusOK, "sessions", f, sessionList{Sessions: page, Next: next, Later: query.Get("cursor") != ""})
+}
+
+// look is how a session's state is shown: a class of the style sheet, and the code of its name.
+type look struct{ Class, Code string }
+
+// lookOf says more than the state does: that a working agent is held up, or that it stopped when its report went unanswered.
+func lookOf(o service.Overview) look {
+	state := o.State
+	switch {
+	case state != wire.SessionActive:
+	case len(o.Waiting) > 0:
+		return look{string(wire.SessionWaiting), "console.needs_answer"}
+	case o.PastReport != nil && o.PastReport.ID == o.Last.ID && (o.Last.Status == store.Expired || o.Last.Status == store.Denied):
+		state = wire.SessionEnded
+	}
+	return look{string(state), "session." + string(state)}
 }
 
 func (v *visit) stopSession()   { v.steer(v.service.StopSession) }
 func (v *visit) resumeSession() { v.steer(v.service.ResumeSession) }
 
 func (v *visit) steer(act func(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error)) {
-	id, _ := hex.DecodeString(v.r.PostForm.Get("session")) // what is no handle names no session
-	session, err := act(v.r.Context(), v.user, v.r.PostForm.Get("key"), string(id))
+	handle := v.r.PathValue("handle")
+	session, err := v.service.SessionAt(v.r.Context(), v.user, handle)
+	if err == nil {
+		_, err = act(v.r.Context(), v.user, session.Key, session.ID)
+	}
 	if !v.failed(err) {
-		v.redirect(listAddress(cmp.Or(v.cameFrom(), "/sessions"), "") + "#" + anchorOf(session.Key, session.ID))
+		v.redirect(listAddress(cmp.Or(v.cameFrom(), "/sessions"), "") + "#s-" + handle)
 	}
 }

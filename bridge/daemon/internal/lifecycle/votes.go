@@ -85,6 +85,8 @@ func mayRemember(voting store.Voting, gateway bool) bool {
 type AdminDecision struct {
 	Allow, Always bool
 	Note          string
+	// Chosen holds the indexes of a question's options.
+	Chosen []int
 	// By is how the audit log names the admin, and KeyHash the hash of their key.
 	By, KeyHash string
 }
@@ -92,14 +94,21 @@ type AdminDecision struct {
 // Decide settles an open request on an admin's word, or returns why it cannot. An
 // admin may always deny, but is one person, and so approves only where one is enough.
 func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
-	freeText := t.kind().FreeText
 	switch {
 	case !decision.Allow:
 		t.Settle(byPerson(store.Denied, "reason.refused", decision.By, decision.Note, store.Receipt{}))
-	case freeText && decision.Note == "":
-		return &store.Cause{Code: NeedsAnswer}
-	case freeText:
-		t.answer(decision.By, grants.Typing(decision.Note), store.Receipt{})
+	case t.kind().Report && grants.IsOnlyStop(typedIn(decision.Note)):
+		outcome := Stopped(decision.By)
+		outcome.Note = decision.Note
+		t.audit(store.Entry{Event: store.EventStopped, Actor: decision.By})
+		t.Settle(outcome)
+		t.StopSession = &outcome
+	case t.kind().FreeText:
+		answer, valid := AnswerOf(t.Request.Options, t.Request.Multiple, decision.Chosen, decision.Note)
+		if !valid {
+			return &store.Cause{Code: NeedsAnswer}
+		}
+		t.Settle(byPerson(store.Answered, "reason.answered", decision.By, answer, store.Receipt{}))
 	case t.Request.Quorum > 1:
 		return &store.Cause{Code: NeedsQuorum, Total: t.Request.Quorum}
 	default:
@@ -107,6 +116,23 @@ func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 		t.approve(outcome, decision.Always, []store.Grantor{{KeyHash: decision.KeyHash}})
 	}
 	return nil
+}
+
+func typedIn(note string) grants.Reply { return grants.Reply{Typed: note, Text: note} }
+
+// AnswerOf is what the agent gets for an admin's answer: the labels of the chosen options, and all that was typed.
+func AnswerOf(options []string, multiple bool, chosen []int, note string) (answer string, valid bool) {
+	var labels []string
+	for i, label := range options {
+		if slices.Contains(chosen, i) {
+			labels = append(labels, label)
+		}
+	}
+	answer = strings.TrimSpace(strings.Join(labels, ", ") + "\n\n" + note)
+	if len(chosen) == 0 && !strings.Contains(note, "\n") { // a form adds no signature, so later lines are never passed over
+		answer, _ = grants.ReadChoice(typedIn(note), options, multiple)
+	}
+	return answer, answer != "" && len(labels) == len(chosen) && (multiple || len(chosen) < 2)
 }
 
 // The codes of the refusals of Decide.

@@ -12,8 +12,8 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// Decide settles a request on an admin's word.
-func (s *Service) Decide(ctx context.Context, caller auth.Caller, id string, ruling wire.Ruling) (lifecycle.Snapshot, error) {
+// Decide settles a request on an admin's word. chosen holds the indexes of a question's options.
+func (s *Service) Decide(ctx context.Context, caller auth.Caller, id string, ruling wire.Ruling, chosen ...int) (lifecycle.Snapshot, error) {
 	if err := caller.RequireAdmin(); err != nil {
 		return lifecycle.Snapshot{}, err
 	}
@@ -25,7 +25,7 @@ func (s *Service) Decide(ctx context.Context, caller auth.Caller, id string, rul
 	}
 	return s.end(ctx, caller, id, func(tx *transaction, t *lifecycle.Transition) *store.Cause {
 		return t.Decide(lifecycle.AdminDecision{
-			Allow: ruling.Decision == wire.Approved, Always: ruling.Always, Note: tx.stripTokens(ruling.Note), By: caller.Actor(), KeyHash: caller.KeyHash(),
+			Allow: ruling.Decision == wire.Approved, Always: ruling.Always, Chosen: chosen, Note: tx.stripTokens(ruling.Note), By: caller.Actor(), KeyHash: caller.KeyHash(),
 		})
 	})
 }

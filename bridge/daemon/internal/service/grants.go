@@ -56,6 +56,7 @@ func (s *Service) WouldRelease(ctx context.Context, caller auth.Caller, id strin
 		unsaved := []store.Grant{{Scope: *r.Offer, CreatedAt: tx.Now(), ExpiresAt: tx.Now().Add(tx.settings.Grants.TTL)}}
 		for other := range tx.Requests(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Pending}) {
 			if other.ID != r.ID && tx.releasing(&other, &r, unsaved) != nil {
+				tx.LoadBody(&other)
 				released = append(released, lifecycle.SnapshotOf(other))
 			}
 		}

@@ -15,15 +15,14 @@ const staleRead = 2 * time.Minute
 type Health struct {
 	Now time.Time
 	store.MailHealth
-	Pending, Unsent int
-	WriteFailed     bool
+	store.Totals
+	WriteFailed bool
 }
 
 // Health fails only when the store cannot be read.
 func (s *Service) Health(ctx context.Context) (health Health, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		totals := tx.Totals()
-		health = Health{Now: tx.Now(), MailHealth: tx.MailHealth(), Pending: totals.Pending, Unsent: totals.Unsent}
+		health = Health{Now: tx.Now(), MailHealth: tx.MailHealth(), Totals: tx.Totals()}
 		return nil
 	})
 	if err == nil && s.writeFailed.Load() {

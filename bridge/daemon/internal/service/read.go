@@ -106,8 +106,3 @@ func (s *Service) Version(ctx context.Context, caller auth.Caller, id string) (v
 	})
 	return version, err
 }
-
-// WatchQueue signals changes to requests that are or were pending, until stop is called.
-func (s *Service) WatchQueue() (changed <-chan struct{}, stop func()) {
-	return s.store.Watch(store.QueueTopic)
-}

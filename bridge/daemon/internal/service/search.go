@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ type Search struct {
 	Statuses []store.Status
 	// Each of these is a whole value or, if no request has that, a part of one in any case.
 	ProjectID, SessionID, TaskID, ID string
+	// ByPart makes them parts in any case, so that what a search finds does not change with what else is stored.
+	ByPart bool
+	// Key is the whole name of an agent's key.
+	Key string
 	// Cursor is the Next of the page before.
 	Cursor      string
 	NewestFirst bool
@@ -71,13 +76,13 @@ func (s *Service) Search(ctx context.Context, caller auth.Caller, search Search)
 // matchingIDs goes by the indexes as far as they reach, and reads requests only to match a part of a value.
 func (tx *transaction) matchingIDs(caller auth.Caller, search Search, after string) (ids []string, cut bool) {
 	whole := func(value string, f store.Filter) string {
-		if value != "" && len(tx.RequestIDs(f, 1)) > 0 {
+		if value != "" && !search.ByPart && len(tx.RequestIDs(f, 1)) > 0 {
 			return value
 		}
 		return ""
 	}
 	filter := store.Filter{
-		Key: caller.Scope(), After: after, NewestFirst: search.NewestFirst,
+		Key: cmp.Or(caller.Scope(), search.Key), After: after, NewestFirst: search.NewestFirst,
 		ProjectID: whole(search.ProjectID, store.Filter{ProjectID: search.ProjectID}),
 		SessionID: whole(search.SessionID, store.Filter{SessionID: search.SessionID}),
 		TaskID:    whole(search.TaskID, store.Filter{TaskID: search.TaskID}),

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -34,7 +33,7 @@ func (tx *transaction) stopSession(key, id string, outcome lifecycle.Outcome) {
 	}
 	old, _ := tx.Session(key, id) // retention may have taken it before its last request
 	session := old
-	session.Key, session.ID, session.StartedAt, session.SeenAt = key, id, cmp.Or(old.StartedAt, tx.Now()), tx.Now()
+	session.Key, session.ID, session.StartedAt, session.SeenAt = key, id, cmp.Or(old.StartedAt, tx.Now()), cmp.Or(old.SeenAt, tx.Now())
 	session.StoppedBy = cmp.Or(old.StoppedBy, outcome.DecidedBy)
 	tx.SaveSession(old, session)
 }
@@ -154,25 +153,4 @@ func (tx *transaction) describeSession(s store.Session) wire.Session {
 		session.State = wire.SessionEnded
 	}
 	return session
-}
-
-// NotDone returns the latest of a session's calls that were refused or expired. A large one comes without its body.
-func (s *Service) NotDone(ctx context.Context, caller auth.Caller, session wire.Session, limit int) (list []lifecycle.Snapshot, err error) {
-	if !caller.Sees(session.Key) {
-		return nil, nil
-	}
-	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
-		for _, status := range []store.Status{store.Denied, store.Expired} {
-			for _, id := range tx.RequestIDs(store.Filter{Key: session.Key, SessionID: session.ID, Status: status, NewestFirst: true}, 2*limit) {
-				r, _ := tx.Request(id)
-				if snapshot := lifecycle.SnapshotOf(r); !snapshot.Kind.Report && snapshot.Via != wire.ViaCancelled {
-					list = append(list, snapshot)
-				}
-			}
-		}
-		return nil
-	})
-	slices.SortFunc(list, func(a, b lifecycle.Snapshot) int { return strings.Compare(b.ID, a.ID) })
-	return list[:min(len(list), limit)], err
 }

@@ -12,7 +12,7 @@
   // after they have slept, and without a limit their buttons would stay dead.
   const longestWaitMs = 10000;
 
-  /** @typedef {{x: number, y: number, at: number, sent: boolean, row?: string, top?: number}} Tap */
+  /** @typedef {{x: number, y: number, at: number, row?: string, top?: number}} Tap */
 
   /** @type {(key: string) => string} */
   const recall = (key) => { try { return sessionStorage.getItem(key) ?? ""; } catch { return ""; } };
@@ -23,7 +23,9 @@
 
   /** @type {Tap | null} The tap that led to this page. */
   let earlier = null;
-  let shownAt = 0, movedAt = -Infinity, sentAt = -Infinity;
+  let shownAt = 0, sentAt = -Infinity;
+  /** @type {WeakMap<EventTarget, number>} When a button last appeared, or was pushed to another place. */
+  const movedAt = new WeakMap();
 
   function begin() {
     earlier = JSON.parse(recall("tap") || "null");
@@ -40,30 +42,31 @@
 
   /** @type {(click: MouseEvent, control: Element) => boolean} */
   function isUnmeant(click, control) {
-    const isButton = control.matches("form[method=post] button"), at = madeAt(click);
+    const at = madeAt(click);
     if (click.detail === 0) return false; // the keyboard has no place
-    if (isButton && at - movedAt < settleMs) return true;
-    return !!earlier && (isButton || earlier.sent) && at - shownAt < settleMs && Date.now() - earlier.at < 30000 &&
+    if (at - (movedAt.get(control) ?? -Infinity) < settleMs) return true;
+    return !!earlier && !control.closest("nav") && at - shownAt < settleMs && Date.now() - earlier.at < 30000 &&
       Math.hypot(click.clientX - earlier.x, click.clientY - earlier.y) < samePlacePx;
   }
 
   document.addEventListener("click", (click) => {
-    const control = click.target instanceof Element && click.target.closest("a, button");
+    const control = click.target instanceof Element && click.target.closest("a, button, label.option");
     if (!control) return;
     if (isUnmeant(click, control)) return click.preventDefault();
-    const row = control.closest("li[id]");
-    remember("tap", JSON.stringify({ x: click.clientX, y: click.clientY, at: Date.now(), sent: control.matches("form[method=post] button") }));
+    const row = control.closest("[data-rows] > li") ?? control.closest("li[id]");
+    remember("tap", JSON.stringify({ x: click.clientX, y: click.clientY, at: Date.now() }));
     if (row) remember("place " + location.pathname, JSON.stringify({ row: row.id, top: row.getBoundingClientRect().top }));
   }, true);
 
   // The pause ends by itself, because a browser does not say when its Stop button has been pressed.
   document.addEventListener("submit", (event) => {
-    if (performance.now() - sentAt < resendMs && event.target instanceof HTMLFormElement && event.target.method === "post") return event.preventDefault();
+    if (!(event.target instanceof HTMLFormElement) || "stay" in event.target.dataset) return;
+    if (performance.now() - sentAt < resendMs && event.target.method === "post") return event.preventDefault();
     sentAt = performance.now();
     document.dispatchEvent(new CustomEvent("sending", { detail: resendMs }));
   });
 
-  document.addEventListener("moved", () => { movedAt = performance.now(); });
+  document.addEventListener("moved", ({ target }) => { if (target) movedAt.set(target, performance.now()); });
 
   document.addEventListener("input", ({ target }) => {
     if (target instanceof HTMLTextAreaElement && target.dataset.draft) remember("draft " + target.dataset.draft, target.value);

@@ -1,12 +1,11 @@
 // Keeps a page up to date, and says when it cannot. Every page works without this script.
 //
-// The daemon only says "something changed"; the page is then fetched again and merged, in such a
-// way that nothing a person may be about to press moves, and nothing they typed is lost.
+// The page is fetched again and again, and merged into what is shown. No connection is held
+// open, since a browser has only six to one host, and a seventh tab would wait for ever.
 "use strict";
 
 (() => {
-  // The daemon sends a heartbeat every two seconds.
-  const silenceMs = 6000;
+  const silenceMs = 6000, maxShown = 120;
   const page = document.body.dataset, root = document.documentElement.dataset.root ?? "";
 
   /** @type {(id: string) => HTMLElement} For the parts of the layout, which every page has. */
@@ -28,31 +27,58 @@
     }
   }
 
-  // New rows go at the end. A settled row fades where it stands: taking even the last one away would scroll the rest.
-  /** @type {(list: Element, fresh: Document) => void} */
-  function mergeRows(list, fresh) {
-    for (const row of list.children) if (!fresh.getElementById(row.id)) row.classList.add("settled");
-    list.append(...[...fresh.getElementById(list.id)?.children ?? []].filter((row) => !document.getElementById(row.id)));
+  // A form that is gone stays in sight while it holds typed words. If they can no longer be sent, it says so.
+  /** @type {(node: ChildNode) => void} */
+  function drop(node) {
+    if (!(node instanceof HTMLFormElement) || !hasTyped(node)) return node.remove();
+    const box = /** @type {HTMLTextAreaElement} */ (node.querySelector("textarea"));
+    if (!node.dataset.unsent || box.readOnly) return;
+    box.readOnly = true;
+    box.labels[0].textContent = node.dataset.unsent;
+    node.classList.add("unsent");
   }
 
-  // A card whose state has changed is replaced, unless something is typed in it: then only its buttons go.
-  /** @type {(list: Element, fresh: Document) => void} */
-  function mergeCards(list, fresh) {
-    // A copy, since a card that is moved leaves the live collection.
-    const cards = Array.from(fresh.getElementById(list.id)?.children ?? []);
-    for (const card of cards) {
-      const shown = document.getElementById(card.id);
-      if (shown?.dataset.state === card.getAttribute("data-state")) continue;
-      if (!shown) {
-        list.append(card);
-        continue;
-      }
-      const kept = [...shown.querySelectorAll("textarea")].filter((box) => box.value);
-      for (const box of kept) box.readOnly = true;
-      card.append(...kept);
-      shown.replaceWith(card);
-      document.dispatchEvent(new Event("moved"));
+  // Changes only what differs, so that focus, selection, scrolling and typed words all stay.
+  /** @type {(shown: Element, fresh: Element) => void} */
+  function morph(shown, fresh) {
+    if (shown.matches("textarea, time")) return;
+    for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
+      const value = fresh.getAttribute(name);
+      if (name === "style" || name === "open" || value === shown.getAttribute(name)) continue;
+      if (value === null) shown.removeAttribute(name); else shown.setAttribute(name, value);
     }
+    const idOf = (/** @type {Node | undefined} */ node) => node instanceof Element ? node.id : "";
+    const wanted = new Set(Array.from(fresh.children, idOf));
+    const rest = Array.from(shown.childNodes).filter((node) => !idOf(node) || wanted.has(idOf(node)) || drop(node));
+    for (const node of Array.from(fresh.childNodes)) {
+      const at = idOf(node) ? rest.findIndex((old) => idOf(old) === idOf(node)) : !idOf(rest[0]) && rest[0]?.nodeName === node.nodeName ? 0 : -1;
+      rest.splice(0, at).forEach(drop);
+      const old = at < 0 ? undefined : rest.shift();
+      if (!old) shown.insertBefore(node, rest[0] ?? null);
+      else if (old instanceof Element) morph(old, /** @type {Element} */ (node));
+      else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+    }
+    rest.forEach(drop);
+  }
+
+  // A row keeps its place and never shrinks, and a settled one fades where it stands: else the rest would slide under the finger.
+  // New rows go at the end. Only one that has come to need a person goes to the front, unless it is in use.
+  /** @type {(list: Element, fresh: Document) => void} */
+  function mergeRows(list, fresh) {
+    const rows = /** @type {HTMLElement[]} */ (Array.from(list.children)), heights = rows.map((row) => row.getBoundingClientRect().height);
+    const front = [];
+    rows.forEach((row, i) => {
+      row.style.minHeight = heights[i] + "px";
+      if (!fresh.getElementById(row.id)) row.classList.add("settled");
+    });
+    for (const update of Array.from(fresh.getElementById(list.id)?.children ?? [])) {
+      const row = document.getElementById(update.id);
+      const rises = update.hasAttribute("data-first") && !row?.hasAttribute("data-first") && !row?.matches(":focus-within");
+      if (row) morph(row, update);
+      if (rises) front.push(row ?? update);
+      else if (!row && (list.children.length < maxShown || !list.hasAttribute("data-follow"))) list.append(update);
+    }
+    list.prepend(...front);
   }
 
   // The outcome takes the place of the buttons, at the same size. The note stays.
@@ -68,95 +94,75 @@
     if (note.value) note.labels[0].textContent = fresh.querySelector("#unsent label")?.textContent ?? "";
   }
 
+  const buttonPlaces = () => new Map(Array.from(document.querySelectorAll("main button"), (button) => [button, Math.round(button.getBoundingClientRect().top)]));
+
   /** @type {(fresh: Document) => void} */
   function merge(fresh) {
-    const outcome = fresh.querySelector("template");
+    const before = buttonPlaces(), outcome = fresh.querySelector("template");
     if (outcome && !document.getElementById("outcome")) showOutcome(outcome, fresh);
     for (const list of document.querySelectorAll("[data-rows]")) mergeRows(list, fresh);
-    for (const list of document.querySelectorAll("[data-cards]")) mergeCards(list, fresh);
     for (const update of fresh.querySelectorAll("[data-refresh]")) {
-      const shown = document.getElementById(update.id), height = shown?.offsetHeight;
-      if (!shown || update.isEqualNode(shown)) continue;
-      shown.replaceWith(update);
-      if (update.closest("[data-cards], #actions") && part(update.id).offsetHeight !== height) document.dispatchEvent(new Event("moved"));
+      const shown = document.getElementById(update.id);
+      if (shown) morph(shown, update);
     }
-    warnOfMail(fresh.querySelector("#mail-fault span")?.textContent ?? "");
     document.title = fresh.title;
     countDown();
+    for (const [button, top] of buttonPlaces()) if (before.get(button) !== top) button.dispatchEvent(new Event("moved", { bubbles: true }));
   }
 
-  /** @type {(warning: string) => void} */
-  function warnOfMail(warning) {
-    const bar = part("mail-fault");
-    if (bar.children[0].textContent !== warning) bar.children[0].textContent = warning;
-    bar.hidden = !warning;
-  }
+  let heardAt = Date.now(), quietUntil = 0, wake = () => {};
 
-  /** @type {EventSource | undefined} */
-  let stream;
-  let refreshing = false, stale = false, heardAt = Date.now(), quietUntil = 0;
-
-  async function refresh() {
-    stale = true;
-    if (refreshing) return;
-    refreshing = true;
-    while (stale) {
-      try {
-        if (Date.now() >= quietUntil) await fetchPage();
-      } catch {
-        part("offline").hidden = false;
-      }
-      await new Promise((resume) => setTimeout(resume, 300));
-    }
-    refreshing = false;
-  }
-
-  // A page that is not merged, as History is not, only finds out whether the daemon and the login are still there.
+  // A page that is not merged, as History is not, only finds out how the daemon, the mail and the login are.
   async function fetchPage() {
-    stale = false;
-    const response = await fetch(root + (page.page || "/mail"), { signal: AbortSignal.timeout(3 * silenceMs) });
+    const address = new URL(root + (page.page || "/mail"), location.href);
+    const followed = Array.from(document.querySelectorAll("[data-follow] > *"), (row) => row.id.slice("s-".length));
+    if (followed.length) address.searchParams.set("shown", followed.slice(0, maxShown).join(" "));
+    const response = await fetch(address, { headers: page.version ? { "If-None-Match": page.version } : {}, signal: AbortSignal.timeout(3 * silenceMs) });
     // Signed out. What is typed stays in sight, unless a newer login will take the page up, with its drafts.
     if (response.redirected && (!hasTyped(document) || localStorage.getItem("login") !== root)) return location.replace(location.pathname + location.search);
+    if (response.status === 304) return;
     if (!response.ok || response.redirected) throw new Error(response.statusText);
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (Date.now() < quietUntil) stale = true;
-    else if (page.page) merge(fresh);
-    part("offline").hidden = true;
+    if (Date.now() < quietUntil) return;
+    if (page.page) merge(fresh); else morph(part("mail-fault"), /** @type {Element} */ (fresh.getElementById("mail-fault")));
+    page.version = fresh.body.dataset.version;
   }
 
-  // A browser has few connections to one host, so a tab out of sight gives its stream up.
-  function listen() {
-    stream?.close();
-    heardAt = Date.now();
-    if (document.hidden) return document.querySelectorAll(".settled").forEach((row) => row.remove());
-    stream = new EventSource(page.live ?? "");
-    stream.onerror = refresh;
-    stream.onmessage = () => {
+  // A page with a version is cheap to ask about, so it is asked about more often.
+  async function follow() {
+    for (;;) {
+      await new Promise((resume) => {
+        wake = () => resume(undefined);
+        setTimeout(wake, page.version ? 700 : 2000);
+      });
+      if (!document.hidden && Date.now() >= quietUntil) part("offline").hidden = await fetchPage().then(() => true, () => false);
       heardAt = Date.now();
-      refresh();
-    };
-    stream.addEventListener("alive", (event) => {
-      heardAt = Date.now();
-      warnOfMail(event.data);
-      if ("poll" in page || !part("offline").hidden) refresh();
-    });
+    }
   }
 
-  function watch() {
-    countDown();
-    if (document.hidden) return;
-    const silence = Date.now() - heardAt;
-    if (silence > silenceMs) part("offline").hidden = false;
-    if (silence > silenceMs || (stream?.readyState === EventSource.CLOSED && silence > 2000)) listen();
-  }
+  // Such a form is sent without leaving the page, which would come back in another order. If that fails, the daemon's own page says why.
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!(form instanceof HTMLFormElement) || !("stay" in form.dataset)) return;
+    event.preventDefault();
+    const body = new URLSearchParams({ csrf: form.csrf.value });
+    const response = await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => undefined);
+    if (response?.type === "opaqueredirect") wake(); else form.submit();
+  });
 
   // A person's own decision is not news: the page that answers the form shows it.
   document.addEventListener("sending", (event) => { quietUntil = Date.now() + /** @type {CustomEvent<number>} */ (event).detail; });
-  document.addEventListener("visibilitychange", listen);
-  addEventListener("pageshow", listen);
-  addEventListener("pagehide", () => stream?.close());
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) document.querySelectorAll(".settled").forEach((row) => row.remove());
+    heardAt = Date.now();
+    wake();
+  });
   // The page that answers a refused form must not be sent again by a reload.
-  if (location.pathname.endsWith("/decision")) history.replaceState(null, "", root + page.page);
-  setInterval(watch, 1000);
+  if (/\/(decision|message|tasks)$/.test(location.pathname)) history.replaceState(null, "", root + page.page);
+  setInterval(() => {
+    countDown();
+    if (!document.hidden && Date.now() - heardAt > silenceMs) part("offline").hidden = false;
+  }, 1000);
   countDown();
+  follow();
 })();
