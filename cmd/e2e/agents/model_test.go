@@ -141,7 +141,7 @@ func openAIItem(id int64, next step) string {
 func openAI(w io.Writer, id int64, next step) {
 	event(w, "response.created", `,"response":{"id":"resp_%d"}`, id)
 	event(w, "response.output_item.done", `,"item":%s`, openAIItem(id, next))
-	event(w, "response.completed", `,"response":{"id":"resp_%d"}`, id)
+	event(w, "response.completed", `,"response":{"id":"resp_%d","status":"completed","output":[%s]}`, id, openAIItem(id, next))
 }
 
 func chat(w io.Writer, id int64, next step) {
