@@ -15,6 +15,9 @@ import (
 // An adapter marks the call as opaque if it is in fact an MCP server's.
 func IsOwnTool(name string) bool { return effects.IsOwnTool(name) }
 
+// StartsElsewhere reports whether a subagent with these arguments may work where no hook sees its calls.
+func StartsElsewhere(arguments []byte) bool { return effects.StartsElsewhere(arguments) }
+
 // NamedPaths returns the absolute paths that a command might touch, with its wildcards as * and ?.
 // An adapter looks for links along them, which the daemon cannot see.
 func NamedPaths(command, cwd, home string) []string {

@@ -125,6 +125,9 @@ func (j *Judgement) rule() Verdict {
 	if asking.match == survey.No {
 		asking = denying
 	}
+	if e.Insists && e.Tier == config.TierWorkspace && asking.match == survey.No {
+		return Verdict{Basis: ByDefault, Handling: Ask}
+	}
 	cover := coverage{Judgement: j}
 	if cover.add(config.ActionRead, ByReadRule) && asking.match == survey.No {
 		return cover.last.verdict(ByReadRule, Permit)

@@ -24,6 +24,7 @@ type Action struct {
 	Home      string          `json:"home,omitempty"`
 	Links     []wire.Link     `json:"links,omitempty"`
 	ReadOnly  bool            `json:"read_only,omitempty"`
+	Insists   bool            `json:"insists,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Opaque    bool            `json:"opaque,omitempty"`
 

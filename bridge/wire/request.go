@@ -63,6 +63,7 @@ type Request struct {
 	Home      string          `json:"home,omitempty" max:"4096" jsonschema:"The home folder on the agent's machine, for which ~ stands."`
 	Links     []Link          `json:"links,omitempty" items:"1000" jsonschema:"The symbolic links that the paths and the command lead through. The daemon cannot look for itself."`
 	ReadOnly  bool            `json:"read_only,omitempty" jsonschema:"The host lets this call through by itself. If the daemon too finds that it only reads, it is approved unless a deny or an ask rule matches."`
+	Insists   bool            `json:"insists,omitempty" jsonschema:"The host's own settings want a person asked. In the tier workspace, a grant then covers the call, and no rule does."`
 	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's input: a JSON object of at most 1 MiB."`
 	Opaque    bool            `json:"opaque,omitempty" jsonschema:"The call's command or changes could not be established. No grant covers it, and its mail says so."`
 

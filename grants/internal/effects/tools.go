@@ -13,29 +13,8 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// The hosts' own tools. Any other is run.
-var (
-	// ownNotes change nothing but the agent's notes to itself, or start a subagent whose calls are judged in turn.
-	ownNotes = strings.Fields(`TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell Task Agent ToolSearch EnterPlanMode
-		write_todos update_topic complete_task get_internal_docs enter_plan_mode update_plan spawn_agent wait_agent report_intent update_todo`)
-	listers  = strings.Fields(`Glob LS glob list_directory`)
-	readers  = strings.Fields(`Read NotebookRead read_file view_image view`)
-	seekers  = strings.Fields(`Grep grep grep_search search_file_content read_many_files`)
-	fetchers = strings.Fields(`WebFetch WebSearch web_fetch google_web_search web_search`)
-	// foreignShells take a command in another language than bash, or type it into some program.
-	foreignShells = strings.Fields(`powershell pwsh cmd write_stdin`)
-)
-
 // NoFolder stands in for the folder of a request that names none.
 const NoFolder = "/(no folder)/given"
-
-// IsOwnTool reports whether a tool of that name is taken for a host's own, with known effects.
-func IsOwnTool(name string) bool {
-	return slices.Contains(slices.Concat(ownNotes, listers, readers, seekers, fetchers), name)
-}
-
-// IsForeignShell reports a tool whose command is not read as shell.
-func IsForeignShell(tool string) bool { return slices.Contains(foreignShells, strings.ToLower(tool)) }
 
 // IsOnlyCommand reports that the call asks for nothing beyond its command and, perhaps, its paths.
 func IsOnlyCommand(a store.Action) bool {
@@ -125,7 +104,7 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 	is := func(tools []string) bool { return slices.Contains(tools, a.Tool) && a.Kind != wire.KindFileChange }
 	use, paths := programs.List, a.Paths
 	switch {
-	case is(ownNotes):
+	case is(ownNotes) && !StartsElsewhere(a.Arguments):
 		whole.Effects = read
 	case is(fetchers):
 		whole.Effects = fetch
@@ -137,8 +116,10 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		for _, pattern := range patternsIn(a.Arguments, is(listers)) {
-			r.file(pattern, shell.Wild(shell.Literal(pattern)), use, r.absolute(shell.Literal(paths[0]), cwd))
+		for _, pattern := range patternsIn(a, is(listers)) {
+			for _, folder := range paths {
+				r.file(pattern, shell.Wild(shell.Literal(pattern)), use, r.absolute(shell.Literal(folder), cwd))
+			}
 		}
 	case len(paths) > 0 && is(readers):
 		whole.Effects, use = 0, programs.Read
@@ -155,10 +136,13 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 }
 
 // patternsIn returns the globs with which a search chooses its files.
-func patternsIn(arguments json.RawMessage, patternNamesFiles bool) (patterns []string) {
+func patternsIn(a store.Action, patternNamesFiles bool) (patterns []string) {
 	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(arguments, &fields) // without arguments there are no patterns
-	names := []string{"glob", "include", "include_pattern", "paths"}
+	_ = json.Unmarshal(a.Arguments, &fields) // without arguments there are no patterns
+	names := []string{"glob", "include", "include_pattern"}
+	if len(a.Paths) == 0 { // or else the adapter has put them there
+		names = append(names, "paths")
+	}
 	if patternNamesFiles {
 		names = append(names, "pattern")
 	}
