@@ -3,6 +3,8 @@ package mailer
 import (
 	"cmp"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/mayi/mayi/mailer/internal/automatic"
 	"github.com/mayi/mayi/mailer/internal/cause"
@@ -35,6 +37,19 @@ type Finding = cause.Finding
 // Body is what the person wrote, and what is uncertain about it.
 type Body = typed.Body
 
+// File is an attachment of an incoming message. Up to [MaxFiles] bytes of them come with their data.
+type File = mimetree.File
+
+// MaxFiles is that number of bytes.
+const MaxFiles = mimetree.MaxFiles
+
+// Lines returns every line that a quote of the message could hold, each once: those of its text, and those that its HTML shows.
+func (m Message) Lines() []string {
+	lines := strings.Split(m.Text+"\n"+typed.VisibleHTML(m.HTML), "\n")
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
 // Received is an incoming message as Read understood it. All of its text is the sender's, and not to be trusted.
 type Received struct {
 	automatic.Verdict
@@ -47,6 +62,8 @@ type Received struct {
 	// MessageID has no brackets.
 	MessageID string
 	Subject   string
+	// Date is that header as it stands.
+	Date string
 	// Refers holds the ids, without brackets, that the message refers to or returns.
 	Refers []string
 	// Body is empty for a bounce or a delay.
@@ -56,13 +73,14 @@ type Received struct {
 }
 
 // Read classifies a message and finds what was typed in it. Lines that match one of banners
-// were not typed. It fails only past a limit, or when raw is no message at all.
-func Read(raw []byte, banners []*regexp.Regexp) (Received, error) {
+// were not typed. Letter is the [Message.Lines] of the mails that it may answer: only with
+// those are words found that were typed inside a quote. It fails only past a limit, or when raw is no message at all.
+func Read(raw []byte, banners []*regexp.Regexp, letter ...string) (Received, error) {
 	message, err := mimetree.Parse(raw)
 	if err != nil {
 		return Received{}, err
 	}
-	return receivedFrom(message, typed.Find(message, banners)), nil
+	return receivedFrom(message, typed.Find(message, banners, letter)), nil
 }
 
 // ReadStart is [Read] for a message that is past a limit, or for the first bytes of one. What it
@@ -72,14 +90,14 @@ func ReadStart(start []byte, banners []*regexp.Regexp) (Received, error) {
 	if err != nil {
 		return Received{}, err
 	}
-	body := typed.Find(message, banners)
-	body.Doubts = typed.DoubtOfAll(typed.TooLarge)
+	body := typed.Find(message, banners, nil)
+	body.Doubts, body.Files = typed.DoubtOfAll(typed.TooLarge), nil
 	return receivedFrom(message, body), nil
 }
 
 func receivedFrom(message *mimetree.Part, body Body) Received {
 	header, verdict := message.Header, automatic.Classify(message, body)
-	received := Received{Verdict: verdict, Own: verdict.Code == automatic.Own, Subject: header.Text("Subject")}
+	received := Received{Verdict: verdict, Own: verdict.Code == automatic.Own, Subject: header.Text("Subject"), Date: header.Text("Date")}
 	for _, from := range header.From() {
 		received.From, received.FromName = append(received.From, from.Address), cmp.Or(received.FromName, from.Name)
 	}

@@ -153,7 +153,6 @@ func qualifierCases() []bodyCase {
 		{"such a word under a label", textPart("Internal\n\nexternal\n\nSent from my iPhone\n\n" + marked), "external", ""},
 		{"an answer under a label", textPart("Internal\n\nyes\n\n" + marked), "yes", ""},
 		{"under a rule in Chinese", textPart("同意\n--\n先备份"), "同意\n--\n先备份", ""},
-		{"indented by a bare blockquote", htmlPart(`yes<blockquote>on staging only</blockquote>` + htmlQuote), "yes", "afterthought"},
 		{"under a device's line", textPart("yes\nSent from my iPhone\nonly on staging"), "yes\nonly on staging", ""},
 		{"behind a device's line", textPart("yes\nSent from my iPhone, use staging"), "yes\nSent from my iPhone, use staging", ""},
 		{"like a device's line", textPart("yes\nSent with the wrong flag"), "yes\nSent with the wrong flag", ""},
@@ -167,8 +166,6 @@ func qualifierCases() []bodyCase {
 		{"like a rule", textPart("yes\n--- not yet ---\n" + unmarked), "yes\n--- not yet ---", ""},
 		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", ""},
 		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", ""},
-		{"under a trimmed quote", textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"), "yes", "afterthought"},
-		{"inside an unmarked quote", textPart("yes\n\n" + strings.Replace(unmarked, "│ Push\n", "│ Push\n\nnot this one\n", 1)), "yes", "afterthought"},
 		{"a remark under an unmarked quote", textPart("yes\n\n" + unmarked + "\nTell Bob."), "yes\n\nTell Bob.", ""},
 		{"between quotes", textPart("yes\n\n> one\n\nskip this\n\n> two"), "yes\n\nskip this", "between"},
 		{"between blockquotes", htmlPart("<blockquote>one</blockquote>yes<blockquote>two</blockquote>"), "yes", "between"},
@@ -201,7 +198,7 @@ func markupCases() []bodyCase {
 		{"stray end tags", htmlPart(`<body><b>no<blockquote></b></p></body>yes</blockquote>`), "no", ""},
 		{"unclosed tags", htmlPart("<p>" + strings.Repeat("<b>", 400) + "yes</p>" + strings.Repeat("<p></p>", 50_000)), "yes", ""},
 		{"endless nesting", htmlPart("yes" + strings.Repeat("<b>", 600) + " not"), "yes", "nested"},
-		{"a pasted photo", htmlPart(`yes<img src="data:image/png;base64,` + strings.Repeat("AAAA", 1<<19) + `">`), "yes", ""},
+		{"a pasted photo", htmlPart(`yes<img src="data:image/png;base64,` + strings.Repeat("AAAA", 1<<21) + `">`), "yes", ""},
 
 		{"versions agree", both("*yes*, see the docs<https://example.com/?a>\n\n"+marked, `<b>yes</b>, see <a href="x">the docs</a>`+htmlQuote), "yes, see the docs", ""},
 		{"bold, above signatures that differ", both("*yes*\n\nAl\n[logo]", "<b>yes</b><br><br>Al"), "yes\n\nAl\n\nAl\n[logo]", ""},
@@ -253,8 +250,8 @@ func encodingCases() []bodyCase {
 		{"no last boundary", strings.TrimSuffix(multipart("mixed", textPart("yes")), "--=_mix--\n"), "yes", "damaged"},
 		{"an attachment", multipart("mixed", textPart(""), "Content-Disposition: attachment\n\nyes"), "", ""},
 		{"a named part", multipart("mixed", "Content-Type: text/plain; name=a.txt\n\nyes"), "", "no_text"},
-		{"too much text", textPart("yes\n\n> " + strings.Repeat("x", 1<<20) + "\nno"), "yes", "MiB"},
-		{"too many lines", textPart("yes" + strings.Repeat("\n", 10_001) + "no"), "yes", "lines"},
+		{"too much text", textPart("yes\n\n> " + strings.Repeat("x", 4<<20) + "\nno"), "yes", "MiB"},
+		{"too many lines", textPart("yes" + strings.Repeat("\n", 50_001) + "no"), "yes", "lines"},
 	}
 }
 

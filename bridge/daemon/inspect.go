@@ -17,6 +17,10 @@ type Inspection struct {
 	Kind string `json:"kind"`
 	// Typed is what the person typed, less any token.
 	Typed string `json:"typed"`
+	// Text is the reply as an instruction or a note. The daemon, which knows what it sent, also finds words typed inside the quote.
+	Text string `json:"text"`
+	// Files names the attachments.
+	Files []string `json:"files"`
 	// Answer is allow, always, deny or stop, and empty unless the message is a reply.
 	Answer string `json:"answer"`
 	// Held marks a yes that says more. Its Answer would not count without a confirmation, unless the rest is a known footer.
@@ -45,11 +49,16 @@ func Inspect(raw []byte, replies config.Replies) (Inspection, error) {
 	inspection := Inspection{
 		Kind:       received.Class.String(),
 		Typed:      received.Typed,
+		Text:       lifecycle.Incoming{Received: received}.Reply().FreeText(),
+		Files:      []string{},
 		Why:        token.Hide(received.Why),
 		MessageIDs: append([]string{}, received.Refers...),
 		From:       append([]string{}, received.From...),
 		Subject:    token.Hide(received.Subject),
 		Layout:     received.Layout,
+	}
+	for _, file := range received.Files {
+		inspection.Files = append(inspection.Files, file.Name)
 	}
 	if received.Class == mailer.ClassReply {
 		reading := lifecycle.Incoming{Received: received}.Vote(replies, nil)

@@ -83,7 +83,7 @@ func (l layout) reply(request mailer.Message, typed string, how quoting) []byte 
 		subject = request.Subject
 	}
 	text := l.part("plain", strings.NewReplacer("{typed}", typed, "{subject}", subject, "{quote}", rewrap(quote, how.Width), "{marked}", marked).Replace(l.text))
-	rich := l.part("html", strings.NewReplacer("{typed}", typed, "{subject}", html.EscapeString(request.Subject), "{quote}", markup).Replace(l.html))
+	rich := l.part("html", strings.NewReplacer("{typed}", asHTML(typed), "{subject}", html.EscapeString(request.Subject), "{quote}", markup).Replace(l.html))
 	body := map[string]string{"text": text, "html": rich, "both": "Content-Type: multipart/alternative; boundary=part\n\n--part\n" + text + "\n--part\n" + rich + "\n--part--\n"}[how.Parts]
 	return fmt.Appendf(nil, "From: Alice <alice@example.com>\nSubject: Re: %s\n%s", mime.BEncoding.Encode("utf-8", request.Subject), body)
 }

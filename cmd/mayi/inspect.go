@@ -94,10 +94,16 @@ func printInspection(w io.Writer, inspection daemon.Inspection) error {
 	row("Subject", inspection.Subject)
 	row("Refers to", inspection.MessageIDs...)
 	row("Read from", inspection.Layout)
-	label := "Typed"
-	for line := range strings.Lines(inspection.Typed) {
-		row(label, "│ "+strings.TrimSuffix(line, "\n"))
-		label = ""
+	row("Files", inspection.Files...)
+	block := func(label, text string) {
+		for line := range strings.Lines(text) {
+			row(label, "│ "+strings.TrimSuffix(line, "\n"))
+			label = ""
+		}
+	}
+	block("Typed", inspection.Typed)
+	if inspection.Text != inspection.Typed {
+		block("Free text", inspection.Text)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

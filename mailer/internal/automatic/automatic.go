@@ -189,7 +189,7 @@ func forwardMark(message *mimetree.Part, subject string, reply typed.Body) Verdi
 	case forwardSubject().MatchString(subject):
 		return other(Forward, "the subject is that of a forward")
 	case message.Header.Has("X-Forwarded-Message-Id") && !replySubject().MatchString(subject),
-		(reply.Forward || encloses) && reply.Typed == "",
+		reply.Forward && reply.Typed == "", encloses && reply.Text == "",
 		reply.Forward && anyPrefix().MatchString(subject) && !replySubject().MatchString(subject):
 		return other(Forward, "it forwards a message")
 	}

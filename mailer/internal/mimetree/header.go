@@ -64,9 +64,8 @@ var parameter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;"]+))`)
 })
 
-// contentType also reads what mime.ParseMediaType refuses: a boundary with a bare "=", a missing ";".
-func (h Header) contentType() (string, map[string]string) {
-	value := h.Get("Content-Type")
+// parseParameters also reads what mime.ParseMediaType refuses: a boundary with a bare "=", a missing ";".
+func parseParameters(value string) (kind string, params map[string]string) {
 	kind, params, err := mime.ParseMediaType(value)
 	if err != nil {
 		kind, params = strings.ToLower(value[:strings.IndexAny(value+";", "; \t(")]), map[string]string{}
@@ -74,6 +73,11 @@ func (h Header) contentType() (string, map[string]string) {
 			params[strings.ToLower(match[1])] = match[2] + match[3]
 		}
 	}
+	return kind, params
+}
+
+func (h Header) contentType() (string, map[string]string) {
+	kind, params := parseParameters(h.Get("Content-Type"))
 	if !strings.Contains(kind, "/") {
 		kind = "text/plain" // RFC 2045, 5.2
 	}
@@ -116,10 +120,13 @@ var (
 )
 
 // From returns every address of every From field, in lower case.
-func (h Header) From() []mail.Address {
+func (h Header) From() []mail.Address { return h.Addresses("From") }
+
+// Addresses returns every address of every field of that name, in lower case.
+func (h Header) Addresses(name string) []mail.Address {
 	var all []mail.Address
 	parser := mail.AddressParser{WordDecoder: wordDecoder()}
-	for _, value := range h.Values("From") {
+	for _, value := range h.Values(name) {
 		value = strings.ToValidUTF8(value, "\ufffd")
 		list, err := parser.ParseList(value)
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // maxText is how much of one part is read as text.
-const maxText = 1 << 20
+const maxText = 4 << 20
 
 var errLongText = fmt.Errorf("it holds more than %d MiB of text", maxText>>20)
 

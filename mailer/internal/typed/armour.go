@@ -31,7 +31,7 @@ func markArmour(lines []line) {
 		case inArmour && (matches(armourLine, text) || !inText && underRow && !strings.Contains(text, " ")):
 			lines[i].role = banner
 		case inText:
-			lines[i].text, inArmour = strings.TrimPrefix(l.text, "- "), false
+			lines[i].text, lines[i].raw, inArmour = strings.TrimPrefix(l.text, "- "), strings.TrimPrefix(l.raw, "- "), false
 			if l.text == "- --" {
 				lines[i].text = signatureMark // signing drops the space at its end
 			}

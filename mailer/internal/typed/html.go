@@ -1,7 +1,9 @@
 package typed
 
 import (
+	"bytes"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -21,10 +23,10 @@ var (
 	emoji = pattern(`^\p{So}[^\pL\d]*$`)
 )
 
-// htmlLines lays out HTML as its reader would see it.
-func htmlLines(source string) ([]line, error) {
+// htmlLines lays out HTML as its reader would see it. It adds the content ids of the pictures in a signature to logos.
+func htmlLines(source string, logos map[string]bool) ([]line, error) {
 	document, err := parseHTML(source)
-	page := page{sheet: readSheets(document)}
+	page := page{sheet: readSheets(document), logos: logos}
 	page.render(document, context{})
 	page.endBlock()
 	return page.lines, err
@@ -37,6 +39,10 @@ type page struct {
 	current line
 	text    []byte
 	gap     bool // a paragraph's margin comes before the next words
+	// bullet comes before them too, if they open an item of a list.
+	bullet string
+	logos  map[string]bool
+	signed bool // a signature's mark has been passed
 }
 
 // context is what a node inherits.
@@ -44,6 +50,42 @@ type context struct {
 	appearance
 	role role
 	by   string
+	list *list
+}
+
+// list is the innermost list, and the number of its next item.
+type list struct {
+	depth, next int
+	style       string // the type of an ol, or "-"
+}
+
+func (l *list) bullet(item *html.Node) string {
+	if value, err := strconv.Atoi(attribute(item, "value")); err == nil {
+		l.next = value
+	}
+	mark := strconv.Itoa(l.next) + "."
+	if l.style == "-" {
+		mark = "-"
+	} else if strings.EqualFold(l.style, "a") && l.next >= 1 && l.next <= 26 {
+		mark = string(rune(l.style[0])+rune(l.next-1)) + "."
+	}
+	l.next++
+	return strings.Repeat("  ", min(l.depth, 10)) + mark + " "
+}
+
+// listIn returns the list that an ol or a ul element opens, inside outer if that is not nil.
+func listIn(n *html.Node, outer *list) *list {
+	l := &list{next: 1, style: attribute(n, "type")}
+	if start, err := strconv.Atoi(attribute(n, "start")); err == nil {
+		l.next = start
+	}
+	if n.DataAtom == atom.Ul {
+		l.style = "-"
+	}
+	if outer != nil {
+		l.depth = outer.depth + 1
+	}
+	return l
 }
 
 func (p *page) render(n *html.Node, c context) {
@@ -73,18 +115,44 @@ func (p *page) render(n *html.Node, c context) {
 	case n.DataAtom == atom.Hr:
 		p.write("________", c)
 	case n.DataAtom == atom.Td, n.DataAtom == atom.Th:
-		p.write(" ", c)
+		if len(p.text) > 0 {
+			p.text = append(bytes.TrimRight(p.text, " "), '\t')
+		}
+	case n.DataAtom == atom.Ol, n.DataAtom == atom.Ul:
+		c.list = listIn(n, c.list)
+	case n.DataAtom == atom.Li && c.list != nil:
+		p.bullet = c.list.bullet(n)
+	case n.DataAtom == atom.Img && strings.HasPrefix(attribute(n, "src"), "cid:") && (c.role == signature || p.signed):
+		p.logos[strings.TrimPrefix(attribute(n, "src"), "cid:")] = true
 	case n.DataAtom == atom.Img && matches(emoji, attribute(n, "alt")):
 		p.write(attribute(n, "alt"), c)
 	case isStrayAddress(n):
 		p.write("<"+n.Data+">", c)
 	}
+	before := len(p.text)
 	for child := range n.ChildNodes() {
 		p.render(child, c)
+	}
+	if n.DataAtom == atom.A {
+		p.writeAddress(attribute(n, "href"), string(p.text[min(before, len(p.text)):]), c)
+	}
+	if n.DataAtom == atom.Li {
+		p.bullet = "" // of an empty item
 	}
 	if block {
 		p.endBlock()
 		p.gap = p.gap || hasMargin(n)
+	}
+}
+
+// writeAddress puts a link's address after its words, as a text part does, unless they are that address.
+// A mailto link with a subject is one of our buttons.
+func (p *page) writeAddress(href, words string, c context) {
+	href, words = strings.Join(strings.Fields(href), ""), strings.TrimSpace(words)
+	scheme, place, _ := strings.Cut(href, ":")
+	place = strings.Trim(place, "/")
+	if words != "" && place != "" && scheme != "tel" && !strings.Contains(words, place) && (scheme != "mailto" || !strings.Contains(place, "?")) {
+		p.write(" <"+href+">", c)
 	}
 }
 
@@ -140,10 +208,11 @@ func hasMargin(n *html.Node) bool {
 
 func (p *page) write(text string, c context) {
 	if c.hidden || c.struck {
-		if strings.TrimSpace(tidy(text)) != "" && c.role == written {
-			p.current.omits = true
-			if c.struck {
-				p.write("\u00a0", context{}) // holds the line, even when nothing else is on it
+		if strings.TrimSpace(tidy(text)) != "" {
+			p.current.omits = p.current.omits || c.role == written
+			if c.struck && !c.hidden && c.role != signature {
+				p.current.struck = true
+				p.write("\u00a0", context{role: c.role, by: c.by}) // holds the line, even when nothing else is on it
 			}
 		}
 		return
@@ -153,19 +222,20 @@ func (p *page) write(text string, c context) {
 		case r == '\n' && c.preformatted:
 			p.endLine()
 		case collapses && !c.preformatted:
-			if len(p.text) > 0 && p.text[len(p.text)-1] != ' ' {
+			if len(p.text) > 0 && p.text[len(p.text)-1] != ' ' && p.text[len(p.text)-1] != '\t' {
 				p.text = append(p.text, ' ')
 			}
 		default:
-			p.text = append(p.text, string(r)...)
+			p.text, p.bullet = append(p.text, p.bullet+string(r)...), ""
 			p.current.role, p.current.by = c.role, c.by
-			p.current.faint = p.current.faint || c.faint() && r > ' ' && r != '\u00a0'
+			p.current.faint = p.current.faint || c.faint() && r > ' ' && r != '\u00a0' && string(r) != bar // our own is unseen
 		}
 	}
 }
 
 func (p *page) endLine() {
 	p.current.setText(string(p.text))
+	p.signed = p.signed || p.current.text == signatureMark && p.current.role != quoted
 	if last := len(p.lines) - 1; p.gap && last >= 0 && !p.lines[last].blank() && !p.current.blank() {
 		p.lines = append(p.lines, line{})
 	}

@@ -21,11 +21,13 @@ const (
 // line is one line as its reader would see it.
 type line struct {
 	text       string // trimmed at the end
-	wide       string // text with its full-width spaces, if it has any
+	raw        string // text as it was typed, if that differs
 	role       role
 	opens      string // the markup which says that the original follows from here on
 	by         string // the markup that gave the role
 	omits      bool   // words that are hidden or struck through were left out
+	struck     bool   // some were struck through, in a quote too
+	glued      bool   // it was split off the line above
 	endsLetter bool   // ends with the subject's tag, as the last line of our own mail does
 	faint      bool   // has words that may be invisible
 }
@@ -56,16 +58,8 @@ func matches(p func() *regexp.Regexp, text string) bool {
 func (l *line) setText(raw string) {
 	l.text = tidy(raw)
 	if strings.Contains(raw, wideSpace) {
-		l.wide = strings.TrimRightFunc(plainSpaces(raw, wideSpace), unicode.IsSpace)
+		l.raw = strings.TrimRightFunc(plainSpaces(raw, wideSpace), unicode.IsSpace)
 	}
-}
-
-// asTyped is the text for the agent to read.
-func (l line) asTyped() string {
-	if l.wide != "" && tidy(l.wide) == l.text {
-		return l.wide
-	}
-	return l.text
 }
 
 const wideSpace = "\u3000"
@@ -91,13 +85,19 @@ func plainSpaces(text, except string) string {
 	}, text)
 }
 
-// plainLines splits a text part. QQ Mail leaves entities in its text undecoded.
+// plainLines splits a text part. QQ Mail leaves entities in its text undecoded, but a person may also type one.
 func plainLines(text string) []line {
-	text = strings.NewReplacer("&nbsp;", " ", "\n&gt;", "\n>").Replace(text)
+	fromQQ := strings.Contains(text, "--&nbsp;")
 	var lines []line
 	for part := range strings.SplitSeq(text, "\n") {
 		var next line
-		next.setText(part)
+		decoded := strings.ReplaceAll(part, "&nbsp;", " ")
+		if rest, isMark := strings.CutPrefix(decoded, "&gt;"); isMark {
+			decoded = ">" + rest
+		}
+		if next.setText(decoded); decoded != part && !fromQQ {
+			next.raw = part
+		}
 		lines = append(lines, next)
 		if len(lines) > maxLines {
 			break

@@ -94,7 +94,10 @@ var (
 // These say when text that looks like a signature or a quote is somebody talking, and so must not be dropped.
 var (
 	// hedge is a word that no name, device or date has in it.
-	hedge = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
+	hedge      = pattern(`(?i)(^|[\s,;(])(but|wait|no|not|never|cannot|\pL+n['’]t|dont|only|if|unless|until|after|before|later|tomorrow|first|once|when|except|stop|deny|cancel|hold)($|[\s,.;:!)])|[?？]|[但不别吗]|等[等一下我]|先[^生]|如果|除非|只[能在有]|之[前后]|稍后|明天|拒绝`)
+	postscript = pattern(`(?i)^(p\.? ?s\b|n\.?b\b|另外|补充)`)
+	// pictureLabel is what a text part has in a picture's place.
+	pictureLabel = pattern(`\[[^\]]*(\]|$)|^[^\[]*\]`)
 	// tag is the code in brackets that ends the subject of our own mail, and of a reply to it.
 	tag  = pattern(`\[([!-Z^-~]{16,})\][^\[]*$`)
 	link = pattern(`<(https?:|mailto:|tel:)[^<>]*>|\(\s*https?:[^()]*\)|\[(cid|image|https?):[^\]]*\]|(https?://|mailto:)[!-~]+`)

@@ -182,29 +182,3 @@ func isAttribution(text string, aboveQuote bool) bool {
 	terse := len(strings.Fields(text)) <= 3 && hasVerb || strings.ContainsAny(text, "<0123456789")
 	return aboveQuote && terse && (hasVerb || hasAddress || hasDate && matches(dateFirst, text)) && !hedged(text)
 }
-
-// aboveOriginal returns the lines above the original's introduction, or none if a quote among them may be of our letter.
-func aboveOriginal(lines []line) []line {
-	above := lines[:max(0, slices.IndexFunc(lines, func(l line) bool { return l.role == original }))]
-	if slices.ContainsFunc(above, func(l line) bool {
-		return l.role == quoted && (l.endsLetter || strings.Contains(l.text, "│") || matches(wrote, l.text))
-	}) {
-		return nil
-	}
-	return above
-}
-
-// restoreOwnQuotes gives back to the typed text what the person quoted in it, such as an error message.
-// It must follow typed words, so that a quote is never the answer.
-func restoreOwnQuotes(lines []line) {
-	if hasHedgedIndent(lines) {
-		return // that is a doubt
-	}
-	typedAbove := false
-	for i, l := range aboveOriginal(lines) {
-		if l.role == quoted && typedAbove {
-			lines[i].role = written
-		}
-		typedAbove = l.role != signature && (typedAbove || isTyped(l))
-	}
-}

@@ -11,7 +11,12 @@ import (
 // from the same words, so they should differ only in what each lets us recognise.
 func reconcile(plain, rich Body) Body {
 	reply := choose(plain, rich)
-	reply.flaws, reply.Forward = FirstOf(plain.flaws, rich.flaws), plain.Forward || rich.Forward
+	text, textDoubts := reconcileText(plain, rich)
+	reply.Text, reply.Aside, reply.logos = text, rich.Aside, rich.logos
+	if strings.TrimSpace(rich.whole) == "" {
+		reply.Aside = plain.Aside
+	}
+	reply.flaws, reply.Forward = FirstOf(plain.flaws, rich.flaws, textDoubts), plain.Forward || rich.Forward
 	// Either version may have set aside words that the other lacks.
 	reply.OnlyLetter = (plain.OnlyLetter || rich.OnlyLetter) && reply.Typed == ""
 	reply.Signature = rich.Signature
@@ -44,7 +49,7 @@ func choose(plain, rich Body) Body {
 	case plainLetters != "" && beginAlike(plain.Typed, rich.Typed) && len(rich.Typed) < 100*maxMarker:
 		plain.Typed = merge(plain.Typed, rich.Typed)
 	default:
-		plain.Typed, plain.Doubts = cmp.Or(plain.Typed, rich.Typed), DoubtOfAll(VersionsDiffer)
+		plain.Typed, plain.Doubts = cmp.Or(plain.Typed, rich.Typed), DoubtOfYes(VersionsDiffer)
 	}
 	plain.Doubts = FirstOf(plain.Doubts, rich.Doubts)
 	return plain

@@ -2,7 +2,7 @@ package typed
 
 import "strings"
 
-// splitRunOns restores the line breaks that some clients drop before a signature, a rule or an attribution.
+// splitRunOns restores the line breaks that some clients drop before a signature, a rule, an attribution or our letter.
 func splitRunOns(lines []line) []line {
 	var out []line
 	searched := 0
@@ -14,7 +14,8 @@ func splitRunOns(lines []line) []line {
 				break
 			}
 			head := l
-			head.text, l.text, l.opens = tidy(l.text[:at]), l.text[at:], ""
+			head.text, head.raw = tidy(l.text[:at]), l.text[:at]
+			l.text, l.raw, l.opens, l.glued = l.text[at:], "", "", true
 			out = append(out, head)
 		}
 		out = append(out, l)
@@ -29,7 +30,10 @@ func runOnAt(text string) int {
 	}
 	text = text[:min(len(text), 4*maxMarker)]
 	end := len(text)
-	if at := originalRuleIn(text); at >= 0 {
+	if at := strings.Index(text, "] "+OwnMark); at >= 0 {
+		end = at + len("] ") // our letter runs on from the quoted subject
+	}
+	if at := originalRuleIn(text); at > 0 || at == 0 && end == len(text) {
 		end = at
 	}
 	if at := runOnAttribution().FindStringIndex(text[:end]); at != nil {

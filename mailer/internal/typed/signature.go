@@ -1,18 +1,15 @@
 package typed
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// markSignatures marks the signatures among the written lines. Sender holds the sender's name and address.
-func markSignatures(lines []line, sender []string) {
+// markSignatures marks the signatures among the written lines.
+func (r reader) markSignatures(lines []line) {
 	typedAbove := false
 	for i := 0; i < len(lines); i++ {
 		if !isTyped(lines[i]) {
 			continue
 		}
-		n := signatureLength(lines[i:], sender, typedAbove)
+		n := r.signatureLength(lines[i:], typedAbove)
 		assign(lines[i:i+n], signature)
 		typedAbove = typedAbove || n == 0
 		i += max(0, n-1)
@@ -20,10 +17,10 @@ func markSignatures(lines []line, sender []string) {
 }
 
 // signatureLength returns how many lines the signature takes that begins with the first of them, or 0.
-func signatureLength(lines []line, sender []string, typedAbove bool) int {
+func (r reader) signatureLength(lines []line, typedAbove bool) int {
 	text, next := lines[0].words(), nextFilled(lines, 1)
 	lastTyped := next == len(lines) || lines[next].role != written
-	own := slices.ContainsFunc(sender, func(name string) bool { return strings.EqualFold(name, text) })
+	own := r.isSender(text)
 	switch {
 	case lines[0].text == signatureMark, text == "| |" /* NetEase's card */, !typedAbove && matches(rule, text):
 		return runEnd(lines, 0, false)

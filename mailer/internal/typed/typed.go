@@ -1,9 +1,9 @@
-// Package typed finds what a person typed in a reply: the body less the quote,
-// its attribution, signatures and gateways' banners.
+// Package typed finds what a person typed in a reply, in two ways. Text and HTML are both laid out as lines.
 //
-// Text and HTML are both laid out as lines, and each line is given a role. A line
-// that nothing explains counts as typed, so a marker that is missed adds words
-// and drops none.
+// For an answer, it gives each line a role: quote, attribution, signature or banner. Only a line that
+// nothing explains is Typed, and may hold a yes. For free text it works the other way round, and
+// keeps every line that is not certainly the quoted letter, its introduction or a signature.
+// What the first way sets aside and the second keeps is handed on too, so that no yes overlooks it.
 package typed
 
 import (
@@ -18,8 +18,8 @@ import (
 
 // The most of a body that is read. A longer one is in doubt.
 const (
-	maxLines = 10_000
-	maxBody  = 1 << 20
+	maxLines = 50_000
+	maxBody  = 4 << 20
 )
 
 // Body is what was found in the body of a message. Its texts have "\n" line ends.
@@ -28,27 +28,37 @@ type Body struct {
 	Typed string
 	// Signature is what was set aside as one. The person may have typed into it.
 	Signature string
-	// Text is the reply as free text.
-	Text   string
+	// Aside is what stands in a quote's place and yet is not our letter: words typed inside it, say.
+	Aside string
+	// Text is the reply as free text: all but the letter, its introduction and a signature under "-- ".
+	// A line of the letter that the person answers stays, behind "> │".
+	Text string
+	// Files are the attachments and the pictures in the text, less a signature's.
+	Files  []mimetree.File
 	Doubts Doubts
 	// Layout says which part was read, and what ended the typed text.
 	Layout string
 
-	OnlyLetter bool   // it is one of the daemon's letters, with nothing typed around it
-	Quotes     bool   // there is a quote
-	Forward    bool   // the quote is announced as a forwarded message
-	whole      string // every line that shows, whatever its role
-	flaws      Doubts // the doubts that no other alternative can clear
+	OnlyLetter bool            // it is one of the daemon's letters, with nothing typed around it
+	Quotes     bool            // there is a quote
+	Forward    bool            // the quote is announced as a forwarded message
+	whole      string          // every line that shows, whatever its role
+	aboveQuote string          // the start of Text
+	logos      map[string]bool // the content ids of a signature's pictures
+	flaws      Doubts          // the doubts that no other alternative can clear
 }
 
 // Rewrite replaces each of the texts with what edit makes of it.
 func (b *Body) Rewrite(edit func(string) string) {
-	b.Typed, b.Signature, b.Text = edit(b.Typed), edit(b.Signature), edit(b.Text)
+	b.Typed, b.Signature, b.Aside, b.Text = edit(b.Typed), edit(b.Signature), edit(b.Aside), edit(b.Text)
 }
 
-// Find reads the body of a message. Lines that match one of banners are not typed.
-func Find(message *mimetree.Part, banners []*regexp.Regexp) Body {
-	r := reader{banners: banners}
+// Find reads the body of a message. Lines that match one of banners are not typed. Letter is the lines of what it answers, if they are known.
+func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Body {
+	r := reader{banners: banners, letter: letter}
+	for _, to := range message.Header.Addresses("To") {
+		r.recipients = append(r.recipients, to.Address)
+	}
 	if from := message.Header.From(); len(from) > 0 {
 		r.sender = []string{from[0].Name, from[0].Address}
 	}
@@ -61,7 +71,7 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Body {
 		return unreadable(format)
 	}
 	if plain == nil {
-		return Body{Doubts: DoubtOfAll(NoText), Layout: "no text part"}
+		return Body{Doubts: DoubtOfYes(NoText), Files: message.Files(nil), Layout: "no text part"}
 	}
 	reply := r.read(plain)
 	if !slices.Equal(plain, rich) {
@@ -78,7 +88,7 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Body {
 	if reply.Forward {
 		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
 	}
-	reply.Text = reply.Typed
+	reply.Files = message.Files(reply.logos)
 	return reply
 }
 
@@ -86,51 +96,68 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp) Body {
 func Visible(part *mimetree.Part) string {
 	text, _ := part.Text()
 	if part.Type == "text/html" {
-		lines, _ := htmlLines(text)
-		return join(lines)
+		return VisibleHTML(text)
 	}
 	return text
 }
 
+// VisibleHTML returns the text that shows in a page.
+func VisibleHTML(source string) string {
+	lines, _ := htmlLines(source, map[string]bool{})
+	return join(lines)
+}
+
 // reader holds what is known of a message before its body is read.
 type reader struct {
-	banners []*regexp.Regexp
-	sender  []string // name and address
-	tag     string   // from the subject, in lower case
+	banners    []*regexp.Regexp
+	sender     []string // name and address
+	recipients []string
+	tag        string // from the subject, in lower case
+	letter     []string
+}
+
+func (r reader) isSender(text string) bool {
+	return slices.ContainsFunc(r.sender, func(name string) bool { return strings.EqualFold(name, text) })
 }
 
 // read finds the typed text in parts that are shown one after the other.
 func (r reader) read(parts []*mimetree.Part) Body {
-	lines, flaw := layOut(parts)
+	logos := map[string]bool{}
+	lines, flaw := layOut(parts, logos)
 	markArmour(lines)
 	lines = splitRunOns(lines)
 	for i, l := range lines {
 		lines[i].endsLetter = r.tag != "" && strings.HasSuffix(strings.ToLower(l.text), r.tag)
 	}
+	laidOut := slices.Clone(lines)
 	quote := markQuotes(lines)
 	markBanners(lines, r.banners)
-	markSignatures(lines, r.sender)
+	r.markSignatures(lines)
 	restoreLoneLabel(lines, r.banners)
-	restoreOwnQuotes(lines)
 	if holdsPGPMessage(lines) {
 		return unreadable("PGP")
 	}
 	if isOwnLetter(lines) {
 		return Body{OnlyLetter: true, Layout: parts[0].Type + ", " + ownLetter, whole: join(lines)}
 	}
+	free := r.readFree(laidOut, lines)
 	return Body{
-		Typed:     typedText(lines),
-		Signature: signatureText(lines),
-		Doubts:    placeDoubts(lines),
-		Layout:    parts[0].Type + ", " + describe(lines, quote.name),
-		Quotes:    quote.name != "",
-		Forward:   quote.forward,
-		whole:     join(lines),
-		flaws:     FirstOf(flaw, styleDoubts(lines)),
+		Aside:      free.aside(),
+		Text:       free.text(span{0, len(lines)}),
+		aboveQuote: free.text(span{0, free.intro.start}),
+		logos:      logos,
+		Typed:      typedText(lines),
+		Signature:  signatureText(lines),
+		Doubts:     placeDoubts(lines),
+		Layout:     parts[0].Type + ", " + describe(lines, quote.name),
+		Quotes:     quote.name != "",
+		Forward:    quote.forward && !free.pastes(),
+		whole:      join(lines),
+		flaws:      FirstOf(flaw, styleDoubts(lines), free.doubts()),
 	}
 }
 
-func layOut(parts []*mimetree.Part) (lines []line, flaw Doubts) {
+func layOut(parts []*mimetree.Part, logos map[string]bool) (lines []line, flaw Doubts) {
 	size := 0
 	for i, part := range parts {
 		text, err := part.Text()
@@ -141,7 +168,7 @@ func layOut(parts []*mimetree.Part) (lines []line, flaw Doubts) {
 		if part.Type == "text/plain" {
 			lines = append(lines, plainLines(text)...)
 		} else {
-			more, htmlErr := htmlLines(text)
+			more, htmlErr := htmlLines(text, logos)
 			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
 		}
 		if err != nil {
@@ -165,7 +192,7 @@ func typedText(lines []line) string {
 	for _, l := range lines {
 		switch {
 		case isTyped(l):
-			out.WriteString(separator + l.asTyped())
+			out.WriteString(separator + l.text)
 			separator = "\n"
 		case l.blank() || isQuote(l):
 			separator = "\n\n"
@@ -176,15 +203,14 @@ func typedText(lines []line) string {
 
 // signatureText joins the lines that were set aside by their place or their first words alone.
 func signatureText(lines []line) string {
-	kept := slices.Clone(lines)
-	for i, l := range kept {
+	signed := slices.Clone(lines)
+	for i, l := range signed {
 		if l.role != signature {
-			kept[i].text = ""
+			signed[i].text = ""
 		}
 	}
-	kept = append(append(kept, line{}), slices.DeleteFunc(indented(lines), isTyped)...)
-	assign(kept, written)
-	return typedText(kept)
+	assign(signed, written)
+	return typedText(signed)
 }
 
 func join(lines []line) string {

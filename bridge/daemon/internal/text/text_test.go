@@ -64,6 +64,7 @@ func TestNoMessageIsMissingOrUnused(t *testing.T) {
 	for _, name := range strings.Fields("too_long other_word narrowed taken_back question negation condition delay doubt sarcasm sign other_language") {
 		used["answer."+name] = true
 	}
+	used["doubt.afterthought"] = true
 	sections := map[string]bool{}
 	for code := range english {
 		section, name, _ := strings.Cut(code, ".")
