@@ -57,6 +57,8 @@ type stream struct {
 	text bool
 	// origin is the source that makes it, for a grant that covers only the same input.
 	origin string
+	// file is the one that it is redirected from, if any.
+	file shell.Word
 }
 
 func (r *reader) spend(n int) bool {
@@ -346,7 +348,7 @@ func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 	case syntax.RdrIn:
 		use = programs.Read
 		if toInput {
-			r.input = stream{origin: string(target)}
+			r.input = stream{origin: string(target), file: target}
 		}
 	case syntax.DplIn, syntax.DplOut:
 		if redirect.Op == syntax.DplIn {

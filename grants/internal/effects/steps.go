@@ -22,8 +22,9 @@ type Step struct {
 	Dir string
 	// Variables are the NAME=value words that the command has put in its environment.
 	Variables []shell.Word
-	// Input is what it reads from standard input, if that is a known text.
-	Input shell.Word
+	// Input is what it reads from standard input, if that is a known text. InputFiles has the file, if it is one.
+	Input      shell.Word
+	InputFiles []shell.Word
 	// Changes are the absolute paths that it writes or removes, and Removes those that it removes.
 	Changes, Removes []shell.Word
 }
@@ -52,6 +53,9 @@ func (r *reader) addStep(call programs.Call, words []shell.Word, node syntax.Nod
 	}
 	if r.input.text && len(r.input.words) == 1 {
 		step.Input = r.input.words[0]
+	}
+	if r.input.file != "" {
+		step.InputFiles = []shell.Word{r.input.file}
 	}
 	for _, file := range call.Files {
 		if file.Use < programs.Write || file.Path.Is("", shell.DevNull) {
