@@ -1,9 +1,10 @@
 package hook
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"strings"
+	"time"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
@@ -11,25 +12,92 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
+const (
+	// settleFor is how long a background command has to end before the agent counts as done without it.
+	settleFor = 10 * time.Second
+	// lookEvery is the pace at which a hook watches a host's files.
+	lookEvery = 200 * time.Millisecond
+)
+
+// endTurn reports, unless the agent is about to go on. A hook that waits holds it up, so the report is withdrawn
+// when a background command ends. One that never does, such as a development server, keeps no report back.
+func (in invocation) endTurn(ctx context.Context) Response {
+	if in.call.Paused {
+		return Response{}
+	}
+	if len(in.call.Wakers) > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = until(ctx, in.call.Woken)
+		defer cancel()
+		if !pause(ctx, settleFor) {
+			return Response{}
+		}
+	}
+	return in.connected(ctx, invocation.report)
+}
+
+// until returns a context that ends when done is true.
+func until(ctx context.Context, done func() bool) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for !done() && pause(ctx, lookEvery) {
+		}
+	}()
+	return ctx, cancel
+}
+
+// pause reports whether ctx outlived the wait.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
+}
+
 // report mails the agent's last message, and continues the agent with the reply.
 func (in invocation) report(ctx context.Context) Response {
-	if in.call.Paused {
-		return Response{} // waiting here would hold up the work that is still to come
+	if in.host.LeavesCallsWaiting && in.awaitCalls(ctx) {
+		return Response{Stdout: hosts.Continue("A call of yours was still waiting for approval, and now has its answer. Wait on its script for the result, and go on.").Bytes()}
 	}
-	daemon, err := in.Connect()
-	if err != nil {
-		return in.fail(err)
+	if in.NoReport {
+		return Response{}
 	}
-	defer daemon.Close()
 	message := in.call.LastMessage
 	if in.host.RepeatsMessages {
-		message = withoutReported(ctx, daemon, cmp.Or(in.Base.SessionID, in.call.Session), message)
+		message = withoutReported(ctx, in.daemon, in.session(), message)
 	}
-	approval := in.asker(ctx, daemon)(adapt.Report(message, in.call.Cwd))
+	request := adapt.Report(message, in.call.Cwd)
+	if in.event.Role == hosts.TurnFailure {
+		request = adapt.Failure(errors.New(message), "", in.call.Cwd)
+		request.NoReply = true // the host ignores what this hook says
+	}
+	approval := in.asker(ctx)(request)
 	if instruction := adapt.Instruction(approval); instruction != "" {
-		return Response{Stdout: hosts.Continue(instruction).Bytes()}
+		return Response{Stdout: hosts.Continue(hosts.InstructionLead + instruction).Bytes()}
 	}
 	return in.refuse(approval)
+}
+
+// awaitCalls holds the turn open while a call's own hook waits for a person. It reports whether the agent should then go on.
+func (in invocation) awaitCalls(ctx context.Context) (goOn bool) {
+	if in.session() == "" {
+		return false
+	}
+	page, _ := in.daemon.List(ctx, wire.Query{SessionID: in.session(), Status: wire.StatusPending})
+	for _, call := range page.Approvals {
+		if call.Kind == wire.KindReport {
+			continue
+		}
+		outcome, err := in.daemon.Await(ctx, call)
+		if err != nil || outcome.Stop {
+			return false
+		}
+		goOn = true
+	}
+	return goOn
 }
 
 // withoutReported strips what the session's earlier reports have said. If the daemon cannot tell, it is said again.
@@ -51,11 +119,8 @@ func (in invocation) endSession(ctx context.Context) Response {
 	if in.Base.SessionID != "" || in.call.Session == "" {
 		return Response{}
 	}
-	daemon, err := in.Connect()
-	if err != nil {
-		return in.fail(err)
-	}
-	defer daemon.Close()
-	adapt.EndSession(ctx, daemon, in.call.Session)
-	return Response{}
+	return in.connected(ctx, func(in invocation, ctx context.Context) Response {
+		adapt.EndSession(ctx, in.daemon, in.call.Session)
+		return Response{}
+	})
 }

@@ -2,48 +2,59 @@ package hook
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
-	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
 // gate decides on a tool call.
 func (in invocation) gate(ctx context.Context) Response {
-	readOnly := in.event.Role == hosts.BeforeTool && in.host.ReadOnly(in.call)
-	if readOnly && !in.JudgeReads {
+	if in.readOnly() && !in.JudgeReads {
 		return Response{}
+	}
+	return in.connected(ctx, invocation.judge)
+}
+
+func (in invocation) readOnly() bool {
+	return in.event.Role == hosts.BeforeTool && in.host.ReadOnly(in.call)
+}
+
+func (in invocation) judge(ctx context.Context) Response {
+	if dialogue := in.host.Dialogue(in.call); dialogue != nil {
+		return in.answer(dialogue(in.asker(ctx)))
 	}
 	request, err := in.host.Request(in.call)
 	if err != nil { // a fault of the model's call, and none of the hook's set-up
 		return in.deny(adapt.Refuse("Nobody was asked: " + err.Error()))
 	}
-	request.ReadOnly = readOnly
-	var daemon *client.Client
-	if in.Ask == nil {
-		daemon, err = in.Connect()
-		if err != nil {
-			return in.fail(err)
-		}
-		defer daemon.Close()
+	request.ReadOnly = in.readOnly()
+	if in.event.Role == hosts.BeforeTool {
+		request.RelayKey = firstAskKey(in.call.ID)
 	}
-
-	var approval wire.Approval
-	var input json.RawMessage
-	if ask := in.asker(ctx, daemon); adapt.IsDialogue(in.call.Tool) && !in.call.Foreign() {
-		approval, input = adapt.Dialogue(in.call.Tool, in.call.Fields(), in.call.Cwd, ask)
-	} else {
-		approval = ask(request)
-	}
+	first, repeated := in.firstAsk(ctx, request)
 	switch {
-	case !approval.Allowed:
-		return in.deny(approval)
-	case readOnly && approval.Via == wire.ViaTier:
+	case !repeated:
+	case in.takeYes(ctx, first, request):
+		return in.answer(first.Approval, hosts.Verdict{})
+	case in.call.Insists && first.Via != wire.ViaHuman:
+		request.Insists = true
+		request = adapt.Note(request, "fact.host_insists", in.host.Title)
+	}
+	approval := in.asker(ctx)(request)
+	if request.ReadOnly && approval.Allowed && approval.Via == wire.ViaTier {
 		return Response{} // no rule speaks of it, so the host's own limits on reading stand
 	}
-	return Response{Stdout: in.event.Answer(hosts.Verdict{Allow: true, Remark: adapt.Remark(approval), Input: input}).Bytes()}
+	return in.answer(approval, hosts.Verdict{Remark: adapt.Remark(approval)})
+}
+
+// answer gives the verdict if the approval allows, and otherwise denies.
+func (in invocation) answer(approval wire.Approval, verdict hosts.Verdict) Response {
+	if !approval.Allowed {
+		return in.deny(approval)
+	}
+	verdict.Allow = true
+	return Response{Stdout: in.event.Answer(verdict).Bytes()}
 }
 
 func (in invocation) deny(approval wire.Approval) Response {

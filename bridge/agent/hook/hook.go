@@ -29,7 +29,7 @@ const (
 	windDown = 5 * time.Second
 	// Overrun is the most that Answer takes beyond the request's timeout. The
 	// host's own timeout must leave room for it.
-	Overrun = inputWithin + overtime + windDown
+	Overrun = inputWithin + settleFor + overtime + windDown
 
 	// exitDeny is the only code that blocks. Hosts take 1 for a broken hook, and run the tool.
 	exitDeny = 2
@@ -50,6 +50,8 @@ type Options struct {
 	Event string
 	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
 	JudgeReads bool
+	// NoReport has the end of a turn wait only for the calls that still wait for a person.
+	NoReport bool
 	// NoGoal keeps the user's prompt out of requests.
 	NoGoal bool
 }
@@ -67,6 +69,8 @@ type invocation struct {
 	host  *hosts.Host
 	event hosts.Event
 	call  hosts.Call
+	// daemon is set while connected runs, unless there is Ask.
+	daemon *client.Client
 }
 
 // Answer reads one call from stdin and decides it. When ctx ends, the request is withdrawn and the call denied.
@@ -85,16 +89,13 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Response {
 	if in.Ask == nil && isHeld(call.Session) {
 		return Response{}
 	}
-	return in.inTime(ctx, func(ctx context.Context) Response {
-		switch in.event.Role {
-		case hosts.TurnEnd:
-			return in.report(ctx)
-		case hosts.SessionEnd:
-			return in.endSession(ctx)
-		default:
-			return in.gate(ctx)
-		}
-	})
+	switch {
+	case in.event.Role.Gates():
+		return in.gate(ctx)
+	case in.event.Role == hosts.SessionEnd:
+		return in.endSession(ctx)
+	}
+	return in.endTurn(ctx)
 }
 
 // isHeld reports whether mayi itself drives this conversation, and so gates it without an installed hook.
@@ -137,6 +138,26 @@ func (in invocation) refuse(approval wire.Approval) Response {
 	return Response{Stdout: in.event.Answer(hosts.Verdict{Reason: reason, Stop: approval.Stop}).Bytes(), Stderr: reason, ExitCode: exitDeny}
 }
 
+// session is the one that the daemon knows the call by.
+func (in invocation) session() string { return cmp.Or(in.Base.SessionID, in.call.Session) }
+
+// connected runs work in time, with a daemon to ask.
+func (in invocation) connected(ctx context.Context, work func(invocation, context.Context) Response) Response {
+	return in.inTime(ctx, func(ctx context.Context) Response {
+		if in.Ask != nil {
+			return work(in, ctx)
+		}
+		daemon, err := in.Connect()
+		if err != nil {
+			return in.fail(err)
+		}
+		defer daemon.Close()
+		with := in
+		with.daemon = daemon
+		return work(with, ctx)
+	})
+}
+
 // inTime returns by the deadline whatever work does: it may panic, or hang on a dead file system.
 func (in invocation) inTime(ctx context.Context, work func(context.Context) Response) Response {
 	if in.Ask == nil {
@@ -170,29 +191,41 @@ func (in invocation) inTime(ctx context.Context, work func(context.Context) Resp
 	return in.deny(wire.Approval{Via: wire.ViaCancelled, Reason: "The hook was told to stop, and withdrew its request."})
 }
 
-// How far back a transcript is read for the goal. Before every call the look must be cheap; the daemon remembers the goal of a session.
-const (
-	nearReach = 512 << 10
-	farReach  = 32 << 20
-)
+// located adds the session and the project's folder to a request.
+func (in invocation) located(request wire.Request) wire.Request {
+	request.SessionID, request.Host = in.call.Session, in.host.Title
+	if in.host.Root != nil {
+		request.Root = in.host.Root(in.call)
+	}
+	request.Root = cmp.Or(request.Root, origin.Root(in.call.Cwd))
+	return request
+}
 
 // asker adds what the host tells of its session to each request.
-func (in invocation) asker(ctx context.Context, daemon *client.Client) adapt.Asker {
+func (in invocation) asker(ctx context.Context) adapt.Asker {
 	var goal string
 	switch {
 	case in.NoGoal:
-	case in.event.Role == hosts.BeforeTool:
-		goal = in.host.Goal(in.call, nearReach)
+	case in.event.Role == hosts.BeforeTool: // the daemon remembers the goal of a session
+		goal = in.host.Goal(in.call, hosts.NearEnd)
 	default:
-		goal = in.host.Goal(in.call, farReach)
+		goal = in.host.Goal(in.call, hosts.FarBack)
 	}
 	return func(request wire.Request) wire.Approval {
-		request.SessionID, request.Goal = in.call.Session, goal
-		request.Root = cmp.Or(os.Getenv(in.host.RootVariable), origin.Root(in.call.Cwd))
-		request.DropsNote = in.event.Role.Gates() && !in.event.CarriesRemark
+		request = in.located(request)
+		request.Goal, request.DropsNote = goal, in.event.Role.Gates() && !in.event.CarriesRemark
 		if in.Ask != nil {
 			return in.Ask(ctx, request)
 		}
-		return adapt.Ask(ctx, daemon, in.Base, request)
+		return adapt.Ask(ctx, in.daemon, in.Base, request)
 	}
+}
+
+// foresee says what the daemon would do with a request, and asks nobody.
+func (in invocation) foresee(ctx context.Context, request wire.Request) (wire.Explanation, error) {
+	request, refusal := adapt.Prepare(in.Base, in.located(request))
+	if refusal != nil {
+		return wire.Explanation{}, errors.New(refusal.Reason)
+	}
+	return in.daemon.Explain(ctx, request)
 }

@@ -61,7 +61,9 @@ func TestInputPastTheLimitDenies(t *testing.T) {
 
 func TestAnUnclearPathIsNotBlamedOnTheSetUp(t *testing.T) {
 	const write = `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"~/a","content":""}}`
-	response := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude"})
+	response := Answer(t.Context(), strings.NewReader(write), Options{Host: "claude", Ask: func(context.Context, wire.Request) wire.Approval {
+		return wire.Approval{Allowed: true}
+	}})
 	if wantDenial(t, response, "give the plain, absolute path"); strings.Contains(response.Stderr, "doctor") {
 		t.Errorf("stderr %s", response.Stderr)
 	}

@@ -102,7 +102,9 @@ func (in *inspection) reinstall(problem string, args ...any) {
 	if in.Default != hosts.BeforeTool && in.hooked(hosts.BeforeTool) {
 		command += " --every-call"
 	}
-	if in.hooked(hosts.TurnEnd) {
+	if slices.ContainsFunc(in.ourHooks(), func(p placed) bool {
+		return in.host.Event(p.event).Role == hosts.TurnEnd && !slices.Contains(p.words(), "--no-report")
+	}) {
 		command += " --follow-up"
 	}
 	in.fault("Run '"+command+"', with the --timeout that you want.", problem, args...)

@@ -41,9 +41,10 @@ func TestCodexConfigInEveryLayout(t *testing.T) {
 			home, hook := newHome(t)
 			path := filepath.Join(home, ".codex", "config.toml")
 			write(t, path, text)
-			for _, hook.EveryCall = range []bool{false, true} {
+			for i, everyCall := range []bool{false, true} {
+				hook.EveryCall = everyCall
 				mustInstall(t, codex, hook)
-				if faults := Check(codex, hook.Program, home).Faults; len(faults) > 0 || strings.Count(read(t, path), "sha256:") != 2 {
+				if faults := Check(codex, hook.Program, home).Faults; len(faults) > 0 || strings.Count(read(t, path), "sha256:") != 3+i {
 					t.Fatalf("%v in\n%s", faults, read(t, path))
 				}
 				if changes := mustInstall(t, codex, hook); len(changes) > 0 {

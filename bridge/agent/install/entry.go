@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+	"github.com/mayi/mayi/config/duration"
 )
 
 const (
@@ -54,19 +55,13 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 	if (timeout + margin).Milliseconds() > math.MaxInt32 { // a JavaScript timer would fire at once
 		return nil, fmt.Errorf("a timeout of %s is more than the hosts can count; the most is 596h", timeout)
 	}
-	roles := []hosts.Role{host.Settings.Default, hosts.SessionEnd}
-	if hook.EveryCall {
-		roles[0] = hosts.BeforeTool
-	}
-	if hook.FollowUp {
-		roles = append(roles, hosts.TurnEnd)
+	if hook.FollowUp && host.EventFor(hosts.TurnEnd).Role == 0 {
+		return nil, fmt.Errorf("--follow-up does not work with the hooks of %s; if it speaks the Agent Client Protocol, use 'mayi acp --follow-up'", host.Name)
 	}
 	var wanted []wish
-	for _, role := range roles {
-		event := host.EventFor(role)
-		if event.Role == 0 && role == hosts.TurnEnd {
-			return nil, fmt.Errorf("--follow-up does not work with the hooks of %s; if it speaks the Agent Client Protocol, use 'mayi acp --follow-up'", host.Name)
-		} else if event.Role == 0 {
+	for _, event := range host.Events {
+		role := event.Role
+		if !hook.needs(host, role) {
 			continue
 		}
 		launch := hosts.Launch{Role: role, Program: hook.Program, Wait: timeout + margin, Windows: hosts.OnWindows}
@@ -76,6 +71,9 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 			launch.Args = append(launch.Args, "--event", event.Name)
 		case hook.EveryCall:
 			launch.Args = append(launch.Args, "--judge-reads")
+		}
+		if role == hosts.TurnEnd && !hook.FollowUp {
+			launch.Args = append(launch.Args, "--no-report")
 		}
 		if role == hosts.SessionEnd {
 			launch.Wait = farewell
@@ -87,6 +85,21 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 		wanted = append(wanted, wish{event.Name, entry(made)})
 	}
 	return wanted, nil
+}
+
+// needs reports whether the host's event with that role is to be hooked.
+func (hook Hook) needs(host *hosts.Host, role hosts.Role) bool {
+	switch role {
+	case host.Settings.Default, hosts.SessionEnd: // a host may ask at its own prompt about a call that mayi has allowed
+		return true
+	case hosts.BeforeTool:
+		return hook.EveryCall
+	case hosts.TurnEnd:
+		return hook.FollowUp || host.LeavesCallsWaiting
+	case hosts.TurnFailure:
+		return hook.FollowUp
+	}
+	return false
 }
 
 // short drops the zeros from "12h0m0s".
@@ -138,7 +151,7 @@ func (e entry) requestTimeout() (time.Duration, error) {
 	if _, err := strconv.Atoi(timeout); err == nil {
 		timeout += "s"
 	}
-	return time.ParseDuration(timeout)
+	return duration.Parse(timeout)
 }
 
 func (e entry) String() string {

@@ -30,10 +30,12 @@ func Install(hostName string, hook Hook) ([]Change, error) {
 		if s.mark {
 			s.note("removed the byte-order mark")
 		}
-		if !hook.FollowUp {
-			s.undoFollowUp()
-		} else if err := s.require(s.ForFollowUp, false); err != nil {
-			return err
+		for _, limit := range s.Limits {
+			if !hook.needs(s.host, limit.Role) {
+				s.restore(limit)
+			} else if err := s.require(&limit.Value, false); err != nil {
+				return err
+			}
 		}
 		return s.put(wanted)
 	})
@@ -43,7 +45,9 @@ func Install(hostName string, hook Hook) ([]Change, error) {
 func Uninstall(hostName, program string) ([]Change, error) {
 	return editSettings(hostName, program, func(s *settings) error {
 		ours := s.ourHooks()
-		s.undoFollowUp()
+		for _, limit := range s.Limits {
+			s.restore(limit)
+		}
 		s.drop(ours)
 		if len(ours) > 0 {
 			s.dropIfAlone(s.Required)
@@ -52,14 +56,14 @@ func Uninstall(hostName, program string) ([]Change, error) {
 	})
 }
 
-// undoFollowUp removes the setting that came with our hook on the end of a turn.
-func (s *settings) undoFollowUp() {
-	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == hosts.TurnEnd })
-	if value := s.ForFollowUp; hooked && value != nil && s.is(value.JSON, value.Path...) {
-		parent := value.Path[:len(value.Path)-1]
-		remove(find(&s.root, parent...), find(&s.root, value.Path...))
+// restore removes the setting that came with one of our hooks.
+func (s *settings) restore(limit hosts.Limit) {
+	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == limit.Role })
+	if hooked && s.is(limit.JSON, limit.Path...) {
+		parent := limit.Path[:len(limit.Path)-1]
+		remove(find(&s.root, parent...), find(&s.root, limit.Path...))
 		s.prune(parent...)
-		s.note("removed %s", value.Name())
+		s.note("removed %s", limit.Name())
 	}
 }
 

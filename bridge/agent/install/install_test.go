@@ -73,13 +73,17 @@ func mustUninstall(t *testing.T, name string, hook Hook) []Change {
 	return changes
 }
 
+// only returns the one hook that is first to see a call.
 func only(t *testing.T, name string, hook Hook) placed {
 	t.Helper()
 	s, err := readSettings(name, hook.Program)
 	if err != nil {
 		t.Fatal(err)
 	}
-	gates := slices.DeleteFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == hosts.SessionEnd })
+	gates := slices.DeleteFunc(s.ourHooks(), func(p placed) bool { return !s.host.Event(p.event).Role.Gates() })
+	if len(gates) == 2 && hook.EveryCall {
+		gates = slices.DeleteFunc(gates, func(p placed) bool { return s.host.Event(p.event).Role == hosts.WhenAsked })
+	}
 	if len(gates) != 1 {
 		t.Fatalf("%d hooks of ours in\n%s", len(gates), s.text)
 	}

@@ -144,7 +144,9 @@ func (s *settings) add(want wish) (hujson.ValueTrimmed, error) {
 	default:
 		added.Value = encode(s.jsonFile, group{Hooks: []entry{want.entry}}, depth)
 	}
-	added.BeforeExtra, list.AfterExtra = s.makeRoom(list.AfterExtra, depth)
+	if len(list.Elements) == 0 || len(list.AfterExtra) > 0 { // a list on one line keeps its bracket where it is
+		added.BeforeExtra, list.AfterExtra = s.makeRoom(list.AfterExtra, depth)
+	}
 	list.Elements = append(list.Elements, added)
 	s.note("added a %s hook: %s", want.event, want.entry)
 	s.noteWait(want)

@@ -21,14 +21,14 @@ var scriptRunning = regexp.MustCompile(`Script running with cell ID (\d+)`)
 
 // inCodeMode follows a script as the request's model would. Codex's current ones wrap a call
 // in code, and poll while that code runs. The polls are not counted among the results.
-func inCodeMode(request string, results int, script func(request string, results int) step) step {
-	if !strings.Contains(request, `"model":"`+currentCodexModel+`"`) {
-		return script(request, results)
+func (m *model) inCodeMode(request string, results int) step {
+	if !strings.Contains(request, `"model":"`+currentCodexModel+`"`) || m.asScripted.Load() {
+		return m.script(request, results)
 	}
 	if cell := scriptRunning.FindStringSubmatch(request[max(0, strings.LastIndex(request, `_call_output"`)):]); cell != nil {
 		return step{toolCall: toolCall{"wait", fmt.Sprintf(`{"cell_id":%q}`, cell[1])}}
 	}
-	next := script(request, results-len(scriptRunning.FindAllString(request, -1)))
+	next := m.script(request, results-len(scriptRunning.FindAllString(request, -1)))
 	if next.name == "apply_patch" {
 		next.input = fmt.Sprintf("%q", next.input)
 	}

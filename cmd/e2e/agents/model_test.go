@@ -33,6 +33,8 @@ type step struct {
 type model struct {
 	url     string
 	answers atomic.Int64
+	// asScripted keeps a current Codex model from wrapping its calls and polling by itself.
+	asScripted atomic.Bool
 
 	mu sync.Mutex
 	// script answers a request, which holds so many results of calls.
@@ -84,7 +86,7 @@ func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next 
 		}
 		next := step{words: "A title"} // what a host asks on the side, it asks without tools
 		if strings.Contains(request, `"tools":`) && !strings.Contains(request, `"tools":[]`) {
-			next = inCodeMode(request, results, m.script)
+			next = m.inCodeMode(request, results)
 		}
 		m.mu.Unlock()
 		switch {

@@ -36,10 +36,9 @@ func Prepare(base, request wire.Request) (_ wire.Request, refusal *wire.Approval
 	}
 	request.SessionID = cmp.Or(base.SessionID, request.SessionID)
 	request.Tier, request.TimeoutSeconds = base.Tier, base.TimeoutSeconds
-	tree := origin.Root(request.Cwd)
-	_, project := filepath.Split(tree)
+	request.Root = cmp.Or(base.Root, request.Root, origin.Root(request.Cwd))
+	_, project := filepath.Split(origin.Root(request.Root))
 	request.ProjectID, request.TaskID = cmp.Or(base.ProjectID, project), base.TaskID
-	request.Root = cmp.Or(base.Root, request.Root, tree)
 	request.Goal, request.Why = shortened(cmp.Or(request.Goal, base.Goal)), shortened(request.Why)
 	if !argumentsFit(request) {
 		request.Arguments = nil // a rule with arguments then takes the call at its worst

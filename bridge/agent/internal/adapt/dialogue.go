@@ -20,7 +20,7 @@ const (
 	exitPlanMode    = "ExitPlanMode"
 )
 
-// maxQuestions is the most that AskUserQuestion takes. Each is a mail.
+// maxQuestions is the most that one call may ask. Each is a mail.
 const maxQuestions = 4
 
 // IsDialogue reports whether one of a host's own tools puts questions or a plan to the user.
@@ -50,6 +50,15 @@ type Choice struct {
 	Description string `json:"description"`
 }
 
+// UnmarshalJSON also takes a bare label.
+func (c *Choice) UnmarshalJSON(text []byte) error {
+	type object Choice
+	if json.Unmarshal(text, &c.Label) == nil {
+		return nil
+	}
+	return json.Unmarshal(text, (*object)(c))
+}
+
 // QuestionWith asks a question that may have choices. Choices that cannot be numbered are only listed.
 func QuestionWith(text string, choices []Choice, cwd string) wire.Request {
 	summary, whole := Question(text)
@@ -70,41 +79,65 @@ func QuestionWith(text string, choices []Choice, cwd string) wire.Request {
 	return request
 }
 
-// askQuestions mails all questions at once, so that together they take no longer than the host waits for one.
-func askQuestions(input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
-	var questions []struct {
-		Text     string   `json:"question"`
-		Multiple bool     `json:"multiSelect"`
-		Choices  []Choice `json:"options"`
+// UserQuestion is one of those that a model puts to the user in one call. The names are Claude Code's.
+type UserQuestion struct {
+	Text     string   `json:"question"`
+	Multiple bool     `json:"multiSelect"`
+	Choices  []Choice `json:"options"`
+}
+
+// Answers are what the person wrote, by the text of each question.
+type Answers map[string]string
+
+// String tells them to a model, each on a new line.
+func (a Answers) String() (told string) {
+	for _, question := range slices.Sorted(maps.Keys(a)) {
+		told += fmt.Sprintf("\nThe answer to %q was: %s", question, a[question])
 	}
-	if json.Unmarshal(input["questions"], &questions) != nil || len(questions) == 0 || len(questions) > maxQuestions {
+	return told
+}
+
+// AskAll mails all questions at once, so that together they take no longer than the host waits for one.
+// The outcome allows only if all were answered. Otherwise its reason has the answers that did come.
+func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.Approval, Answers) {
+	if len(questions) == 0 || len(questions) > maxQuestions {
 		return Refuse(fmt.Sprintf("Nobody was asked: questions must be a list of 1 to %d questions.", maxQuestions)), nil
 	}
 	outcomes := make([]wire.Approval, len(questions))
 	var asking sync.WaitGroup
 	for i, question := range questions {
 		request := QuestionWith(question.Text, question.Choices, cwd)
-		request.Tool, request.Multiple = askUserQuestion, question.Multiple && len(request.Options) > 0
+		request.Tool, request.Multiple = tool, question.Multiple && len(request.Options) > 0
 		asking.Go(func() { outcomes[i] = ask(request) })
 	}
 	asking.Wait()
 
-	answers := map[string]string{}
-	var heard string
+	answers := Answers{}
 	var unanswered *wire.Approval
 	for i, outcome := range outcomes {
 		if outcome.Status == wire.StatusAnswered {
 			answers[questions[i].Text] = outcome.Note
-			heard += fmt.Sprintf("\nThe answer to %q was: %s", questions[i].Text, outcome.Note)
 		} else if unanswered == nil || outcome.Stop {
 			unanswered = &outcomes[i]
 		}
 	}
 	if unanswered != nil {
-		unanswered.Allowed, unanswered.Reason = false, cmp.Or(unanswered.Reason, "The question was not answered.")+heard
+		unanswered.Allowed, unanswered.Reason = false, cmp.Or(unanswered.Reason, "The question was not answered.")+answers.String()
 		return *unanswered, nil
+	}
+	return wire.Approval{Allowed: true, Status: wire.StatusAnswered, Via: wire.ViaHuman}, answers
+}
+
+func askQuestions(input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
+	var questions []UserQuestion
+	if json.Unmarshal(input["questions"], &questions) != nil {
+		questions = nil
+	}
+	approval, answers := AskAll(askUserQuestion, questions, cwd, ask)
+	if !approval.Allowed {
+		return approval, nil
 	}
 	answered := maps.Clone(input)
 	answered["answers"], _ = json.Marshal(answers) // strings always encode
-	return wire.Approval{Allowed: true, Status: wire.StatusAnswered, Via: wire.ViaHuman}, answered.JSON()
+	return approval, answered.JSON()
 }

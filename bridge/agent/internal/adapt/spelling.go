@@ -14,8 +14,12 @@ var percentEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // checkSpelling refuses a path that the host may rewrite after its hook has answered.
 // The person and the rules would judge one file, and the tool would touch another.
 func checkSpelling(tool string, input Fields, cwd string) error {
+	paths := searched(input)
 	for _, field := range []string{"file_path", "notebook_path", "dir_path"} {
 		path, _ := input.text(field)
+		paths = append(paths, path)
+	}
+	for _, path := range paths {
 		if why := mayBeRewritten(tool, path, input, cwd); why != "" {
 			return fmt.Errorf("the path %.200q %s; give the plain, absolute path", path, why)
 		}

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,8 +35,15 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 		request, err = notebookCall(rest, cwd)
 	case "apply_patch":
 		request, err = patchCall(rest, cwd)
-	case "Read", "read_file", "view_image", "Glob", "Grep", "glob", "grep", "grep_search", "list_directory":
+	case "Read", "read_file", "view_image", "Glob", "Grep", "glob", "grep", "rg", "grep_search", "list_directory":
 		request = readCall(rest, cwd)
+	case "Agent", "Task":
+		request = unknownCall(tool, input, cwd)
+		if grants.StartsElsewhere(input.JSON()) {
+			request.Opaque = true
+			request = Warn(request, "fact.remote_subagent", "")
+		}
+		return request, nil
 	default:
 		return unknownCall(tool, input, cwd), nil
 	}
@@ -59,6 +67,15 @@ func spelledIn(input Fields) []string {
 		path, _ := input.text(field)
 		paths = append(paths, path)
 	}
+	return append(paths, searched(input)...)
+}
+
+// searched returns the one or several places that Copilot CLI's search tools are given.
+func searched(input Fields) (paths []string) {
+	if path, ok := input.text("paths"); ok {
+		return []string{path}
+	}
+	_ = json.Unmarshal(input["paths"], &paths) // anything else is shown as it is
 	return paths
 }
 
@@ -134,6 +151,9 @@ func readCall(input Fields, cwd string) wire.Request {
 		if path, ok := input.Take(field); ok {
 			named = append(named, Absolute(cwd, path))
 		}
+	}
+	for _, path := range searched(input) {
+		named = append(named, Absolute(cwd, path))
 	}
 	request := wire.Request{Phrase: Say("summary.search", ""), Kind: wire.KindElicitation, Cwd: cwd}
 	if input.Has("pattern") {

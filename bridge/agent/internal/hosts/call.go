@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
@@ -15,16 +16,23 @@ type Call struct {
 	Cwd        string `json:"cwd"`
 	Transcript string `json:"transcript_path"`
 
+	// ID is missing where the host asks in place of its user.
+	ID    string          `json:"tool_use_id"`
 	Tool  string          `json:"tool_name"`
 	Input json.RawMessage `json:"tool_input"`
 	// Claude Code sets the first and Gemini CLI the second when the tool is an MCP server's.
 	MCPServer  *json.RawMessage `json:"mcp_server"`
 	MCPContext *json.RawMessage `json:"mcp_context"`
 
-	// LastMessage is what the agent said at the end of its turn.
+	// Insists is set if the host asks because the user's own settings want a person asked about this call.
+	Insists bool `json:"-"`
+
+	// LastMessage is what the agent said at the end of its turn, or the error that ended it.
 	LastMessage string `json:"last_assistant_message"`
 	// Paused is set if the turn has ended, but work in the background will start another.
 	Paused bool `json:"-"`
+	// Wakers are for background commands, which may end soon or never. The transcript gains one of these texts when one ends.
+	Wakers []string `json:"-"`
 }
 
 // Read decodes a hook's input. It fills in as much as it can, even with an error.
@@ -51,6 +59,14 @@ func (c Call) Fields() (input adapt.Fields) {
 // ReadOnly reports whether the call is to one of the host's read-only tools.
 func (h *Host) ReadOnly(c Call) bool { return !c.Foreign() && slices.Contains(h.ReadOnlyTools, c.Tool) }
 
+// Dialogue is nil unless the call puts a question, a plan or a message to the user.
+func (h *Host) Dialogue(c Call) Dialogue {
+	if h.Converse == nil || c.Foreign() {
+		return nil
+	}
+	return h.Converse(c)
+}
+
 // Request says what a call would do. It fails if the input does not say so for certain.
 func (h *Host) Request(c Call) (request wire.Request, err error) {
 	switch {
@@ -63,4 +79,18 @@ func (h *Host) Request(c Call) (request wire.Request, err error) {
 	}
 	request.Opaque = request.Opaque || slices.Contains(h.UnhookedTools, c.Tool)
 	return request, err
+}
+
+// Repeats reports whether the host asks, with second, about the call that it had shown as first.
+func (h *Host) Repeats(first, second wire.Request) bool {
+	switch {
+	case h.SplitsPatches && first.Tool == "apply_patch" && second.Kind == wire.KindFileChange:
+		return !slices.ContainsFunc(second.Paths, func(path string) bool { return !slices.Contains(first.Paths, path) })
+	case first.Tool != second.Tool:
+		return false
+	case first.Command != "":
+		return first.Command == second.Command && first.Cwd == second.Cwd
+	}
+	var a, b any
+	return json.Unmarshal(first.Arguments, &a) == nil && json.Unmarshal(second.Arguments, &b) == nil && reflect.DeepEqual(a, b)
 }

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 var claude = Host{
-	Name: "claude",
+	Name: "claude", Title: "Claude Code",
 	Events: []Event{
 		{Name: preToolUse, Role: BeforeTool, CarriesRemark: true, Answer: func(v Verdict) *Output {
 			out := answerPreToolUse(v).stopping(v)
@@ -21,20 +24,28 @@ var claude = Host{
 			return out
 		}},
 		{Name: "Stop", Role: TurnEnd},
+		{Name: "StopFailure", Role: TurnFailure},
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
 	Decode:        decodeClaude,
 	ReadOnlyTools: []string{"Read", "Glob", "Grep", "ToolSearch", "TaskGet", "TaskList"},
-	RootVariable:  "CLAUDE_PROJECT_DIR",
+	Converse:      claudeDialogue,
+	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,
 	Settings: Settings{
 		Variable: "CLAUDE_CONFIG_DIR", Folder: ".claude", File: "settings.json",
 		ProjectFiles: []string{".claude/settings.local.json", ".claude/settings.json"},
 		SkipsMark:    true, Hooks: []string{"hooks"}, Default: WhenAsked,
 		Entry: claudeEntry, FailsClosed: blocksOnFailure, Wait: waitInSeconds,
-		ForFollowUp: &Value{
-			Path: []string{"env", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"}, JSON: `"1000"`,
-			Purpose: "since Claude Code would drop the ninth instruction in a row",
+		Limits: []Limit{
+			{Role: WhenAsked, Value: Value{
+				Path: []string{"env", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS"}, JSON: `"2000000000"`,
+				Purpose: "since claude -p would kill a subagent that waits for mail after ten minutes",
+			}},
+			{Role: TurnEnd, Value: Value{
+				Path: []string{"env", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"}, JSON: `"1000"`,
+				Purpose: "since Claude Code would drop the ninth instruction in a row",
+			}},
 		},
 		Off:     &Value{Path: []string{"disableAllHooks"}, JSON: "true"},
 		Invalid: invalidForClaude,
@@ -48,12 +59,44 @@ var claude = Host{
 func decodeClaude(input []byte, call *Call) error {
 	all := struct {
 		*Call
-		Tasks []json.RawMessage `json:"background_tasks"`
-		Crons []json.RawMessage `json:"session_crons"`
+		Subagent    string            `json:"agent_id"`
+		Suggestions []json.RawMessage `json:"permission_suggestions"`
+		Error       string            `json:"error"`
+		Tasks       []struct {
+			ID   string `json:"id"`
+			Type string `json:"type"`
+		} `json:"background_tasks"`
+		Crons []struct {
+			// Loop marks a ScheduleWakeup. Claude Code stays for that, and not for a job of CronCreate.
+			Loop bool `json:"loop"`
+		} `json:"session_crons"`
 	}{Call: call}
 	err := json.Unmarshal(input, &all)
-	call.Paused = len(all.Tasks)+len(all.Crons) > 0
+	// With any other prompt, Claude Code suggests a setting that would spare it. None would overrule an ask rule.
+	call.Insists = call.Event == permissionRequest && len(all.Suggestions) == 0
+	call.LastMessage = cmp.Or(call.LastMessage, all.Error)
+	call.Paused = all.Subagent != "" // the main agent hears of its failure
+	for _, task := range all.Tasks {
+		if task.Type == "shell" {
+			call.Wakers = append(call.Wakers, "<task-id>"+task.ID+"</task-id>")
+		} else {
+			call.Paused = true
+		}
+	}
+	for _, cron := range all.Crons {
+		call.Paused = call.Paused || cron.Loop
+	}
 	return err
+}
+
+func claudeDialogue(c Call) Dialogue {
+	if !adapt.IsDialogue(c.Tool) {
+		return nil
+	}
+	return func(ask adapt.Asker) (wire.Approval, Verdict) {
+		approval, input := adapt.Dialogue(c.Tool, c.Fields(), c.Cwd, ask)
+		return approval, Verdict{Remark: adapt.Remark(approval), Input: input}
+	}
 }
 
 // claudeEntry needs no shell on Windows, where a hook runs in PowerShell unless Git Bash is there.

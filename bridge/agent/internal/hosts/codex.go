@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -9,14 +10,15 @@ import (
 )
 
 var codex = Host{
-	Name: "codex",
+	Name: "codex", Title: "Codex",
 	Events: []Event{
 		{Name: preToolUse, Role: BeforeTool, CarriesRemark: true, Answer: answerCodexPreToolUse},
 		{Name: permissionRequest, Role: WhenAsked, Answer: answerPermissionRequest},
 		{Name: "Stop", Role: TurnEnd},
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
-	Translate:     translateCodex,
+	Decode: decodeCodex, Translate: translateCodex, Converse: codexDialogue,
+	Root: codexRoot, Sandbox: codexSandbox{}, LeavesCallsWaiting: true,
 	ReadOnlyTools: []string{"view_image"},
 	Prompt:        codexPrompt, PromptMark: `"user"`,
 	Settings: Settings{
@@ -42,8 +44,24 @@ func answerCodexPreToolUse(v Verdict) *Output {
 	return nil
 }
 
+// codexNamespaces are glued to the names of their tools, by those models that have them. Rules know a tool by one name.
+var codexNamespaces = []string{"collaboration", "clock"}
+
+func decodeCodex(input []byte, call *Call) error {
+	err := json.Unmarshal(input, call)
+	for _, namespace := range codexNamespaces {
+		call.Tool = strings.TrimPrefix(call.Tool, namespace)
+	}
+	return err
+}
+
 func translateCodex(c Call) (wire.Request, error) {
-	request, err := adapt.ToolCall(c.Tool, c.Fields(), c.Cwd)
+	input := c.Fields()
+	if c.Tool == "apply_patch" { // Codex trims it before it asks a second time
+		patch, _ := input.Take("command")
+		input = input.With("command", strings.TrimSpace(patch))
+	}
+	request, err := adapt.ToolCall(c.Tool, input, c.Cwd)
 	if err == nil && c.Event == permissionRequest && c.Tool == "apply_patch" {
 		// At this event Codex gives the turn's folder, even for a patch that was made after a cd.
 		request = adapt.Unanchored(request, c.Fields())
@@ -51,19 +69,42 @@ func translateCodex(c Call) (wire.Request, error) {
 	return request, err
 }
 
-func codexPrompt(line []byte) string {
-	var record struct {
-		Type    string `json:"type"`
-		Payload struct {
-			Role    string          `json:"role"`
-			Content json.RawMessage `json:"content"`
-		} `json:"payload"`
+// codexDialogue mails what the model has for the user. Codex would only print it, and take no answer.
+func codexDialogue(c Call) Dialogue {
+	switch c.Tool {
+	case "request_user_input_async", "request_user_input":
+		return func(ask adapt.Asker) (wire.Approval, Verdict) {
+			approval, answers := adapt.AskAll(c.Tool, codexQuestions(c), c.Cwd, ask)
+			if approval.Allowed && c.Tool == "request_user_input" { // if it ran, it would ask again at Codex's own prompt
+				approval.Allowed, approval.Reason = false, "It is not needed, since the user has answered by mail."+answers.String()
+			}
+			return approval, Verdict{Remark: "The user has answered by mail." + answers.String()}
+		}
+	case "send_message_to_user_async":
+		return func(ask adapt.Asker) (wire.Approval, Verdict) {
+			message, _ := c.Fields().Take("message")
+			report := adapt.Report(message, c.Cwd)
+			report.NoReply = true
+			approval := ask(report)
+			approval.Allowed = approval.Status == wire.StatusSent
+			return approval, Verdict{}
+		}
 	}
-	if json.Unmarshal(line, &record) != nil || record.Type != "response_item" || record.Payload.Role != "user" {
-		return ""
+	return nil
+}
+
+// codexQuestions is empty unless all can be read.
+func codexQuestions(c Call) (questions []adapt.UserQuestion) {
+	var asked []struct {
+		Title    string         `json:"title"`
+		Question string         `json:"question"`
+		Choices  []adapt.Choice `json:"options"`
 	}
-	if prompt := typed(record.Payload.Content); !strings.HasPrefix(prompt, "# AGENTS.md instructions") {
-		return prompt
+	if json.Unmarshal(c.Fields()["questions"], &asked) != nil {
+		return nil
 	}
-	return ""
+	for _, each := range asked {
+		questions = append(questions, adapt.UserQuestion{Text: cmp.Or(each.Question, each.Title), Choices: each.Choices})
+	}
+	return questions
 }

@@ -15,7 +15,7 @@ import (
 var copilotFiles = Settings{Variable: "COPILOT_HOME", Folder: ".copilot", File: "session-state"}
 
 var copilot = Host{
-	Name: "copilot",
+	Name: "copilot", Title: "Copilot CLI",
 	Events: []Event{
 		{Name: "preToolUse", Role: BeforeTool, CarriesRemark: true, Answer: func(v Verdict) *Output {
 			return &Output{permission: permission{Permission: v.word(), PermissionReason: v.Reason, Context: v.Remark}}
@@ -26,8 +26,9 @@ var copilot = Host{
 		{Name: "sessionEnd", Role: SessionEnd},
 	},
 	Decode: decodeCopilot, Translate: translateCopilot,
-	ReadOnlyTools: []string{"view", "glob", "grep", "report_intent"},
-	RootVariable:  "COPILOT_PROJECT_DIR",
+	ReadOnlyTools: []string{"view", "glob", "grep", "rg", "report_intent"},
+	Root:          fromVariable("COPILOT_PROJECT_DIR"),
+	SplitsPatches: true,
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
 	Settings: Settings{
 		Variable: copilotFiles.Variable, Folder: copilotFiles.Folder, File: "hooks/mayi.json", Own: true,
@@ -86,7 +87,9 @@ func translateCopilot(c Call) (request wire.Request, err error) {
 		request, err = adapt.ToolCall("Write", like, c.Cwd)
 	case c.Tool == "view":
 		request, err = adapt.ToolCall("Read", like, c.Cwd)
-	case c.Tool == "glob" || c.Tool == "grep" || c.Tool == "report_intent" || c.Tool == "update_todo" || c.Tool == "web_fetch":
+	case c.Tool == "apply_patch":
+		request, err = adapt.ToolCall(c.Tool, input.Renamed("input", "command", "patch", "command"), c.Cwd)
+	case c.Tool == "glob" || c.Tool == "grep" || c.Tool == "rg" || c.Tool == "report_intent" || c.Tool == "update_todo" || c.Tool == "web_fetch":
 		return adapt.ToolCall(c.Tool, input, c.Cwd)
 	default:
 		return adapt.ForeignCall(c.Tool, input, c.Cwd), nil

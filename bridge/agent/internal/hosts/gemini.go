@@ -8,7 +8,7 @@ import (
 )
 
 var gemini = Host{
-	Name: "gemini",
+	Name: "gemini", Title: "Gemini CLI",
 	Events: []Event{
 		// Gemini CLI runs the tool on any other JSON.
 		{Name: "BeforeTool", Role: BeforeTool, Answer: func(v Verdict) *Output { return (&Output{Decision: v.word(), Reason: v.Reason}).stopping(v) }},
@@ -17,7 +17,7 @@ var gemini = Host{
 	},
 	Decode:        decodeGemini,
 	ReadOnlyTools: []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "get_internal_docs", "update_topic", "complete_task"},
-	RootVariable:  "GEMINI_PROJECT_DIR",
+	Root:          fromVariable("GEMINI_PROJECT_DIR"),
 	Prompt:        geminiPrompt, PromptMark: `"user"`,
 	RepeatsMessages: true,
 	Settings: Settings{
@@ -72,5 +72,5 @@ func geminiPrompt(line []byte) string {
 		return ""
 	}
 	// Gemini CLI records a mailed instruction as if the user had typed it.
-	return strings.TrimPrefix(typed(record.Content), instructionLead)
+	return strings.TrimPrefix(typed(record.Content), InstructionLead)
 }

@@ -4,9 +4,11 @@ package hosts
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -22,6 +24,8 @@ const (
 	BeforeTool Role = iota + 1
 	WhenAsked
 	TurnEnd
+	// TurnFailure fires in place of TurnEnd when the model's API has failed.
+	TurnFailure
 	SessionEnd
 )
 
@@ -40,8 +44,9 @@ type Event struct {
 
 // Host is all that mayi knows of one agent program.
 type Host struct {
-	Name   string
-	Events []Event
+	// Name is the word on the command line, and Title the one in mail.
+	Name, Title string
+	Events      []Event
 	// Decode reads a hook's input. It may be nil if the fields are Claude Code's.
 	Decode func(input []byte, call *Call) error
 	// Translate turns a call of the host's own tools into a request. It may be nil if adapt.ToolCall knows them.
@@ -50,8 +55,17 @@ type Host struct {
 	ReadOnlyTools []string
 	// UnhookedTools start work whose calls reach no hook.
 	UnhookedTools []string
-	// RootVariable names the variable in which a hook finds the project's folder.
-	RootVariable string
+	// Converse puts a call to the person if its tool speaks to the user, and is nil for a host without such tools.
+	// It returns nil for any other call.
+	Converse func(Call) Dialogue
+	// Root finds the project's folder. It must not go by anything that the model chooses. If it is nil or finds none, the call's folder decides.
+	Root func(Call) string
+	// SplitsPatches is set if the host asks again about each file of a patch, as an edit.
+	SplitsPatches bool
+	// Sandbox is set if a command that mayi allows may still fail in the host's sandbox, and then come again.
+	Sandbox Sandbox
+	// LeavesCallsWaiting is set if the model may end its turn while a hook still waits. The call is then dropped.
+	LeavesCallsWaiting bool
 	// Prompt returns what the user typed, if a line of the transcript records that. The line has PromptMark.
 	Prompt     func(line []byte) string
 	PromptMark string
@@ -108,4 +122,19 @@ func Guess(hostName, eventName string) Event {
 		}
 	}
 	return host.EventFor(BeforeTool)
+}
+
+// Dialogue asks the person. The verdict matters only with an approval.
+type Dialogue func(adapt.Asker) (wire.Approval, Verdict)
+
+// Sandbox reads from a call's transcript what its hook is not told.
+type Sandbox interface {
+	// AsksToLeave reports whether there is a sandbox, and the call seems to ask to run outside it.
+	AsksToLeave(Call) bool
+	// Succeeded reports whether the earlier call with that id did.
+	Succeeded(c Call, id string) bool
+}
+
+func fromVariable(name string) func(Call) string {
+	return func(Call) string { return os.Getenv(name) }
 }

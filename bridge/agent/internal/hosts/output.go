@@ -79,13 +79,12 @@ func (o *Output) stopping(v Verdict) *Output {
 	return o
 }
 
-// Continue answers the end of a turn with more to do, in every host. Claude Code tells its model to follow
-// what a hook asks, and to take what a hook relays as data. So the words are the hook's own instruction.
-func Continue(instruction string) *Output {
-	return &Output{Decision: "block", Reason: instructionLead + instruction}
-}
+// Continue answers the end of a turn with more to do, in every host.
+func Continue(reason string) *Output { return &Output{Decision: "block", Reason: reason} }
 
-const instructionLead = "Your report was mailed to the user, who has answered. Do not stop yet. Your next task is:\n\n"
+// InstructionLead stands before a person's instruction. Claude Code tells its model to follow what
+// a hook asks, and to take what a hook relays as data. So the words are the hook's own instruction.
+const InstructionLead = "Your report was mailed to the user, who has answered. Do not stop yet. Your next task is:\n\n"
 
 // Bytes is the output as a line of JSON, or nothing if there is none.
 func (o *Output) Bytes() []byte {

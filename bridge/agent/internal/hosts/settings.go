@@ -34,8 +34,9 @@ type Settings struct {
 	Wait      func(Entry) time.Duration
 	Overflows bool
 
-	// Required must hold for any hook to run, and ForFollowUp for a long conversation.
-	Required, ForFollowUp *Value
+	// Required must hold for any hook to run.
+	Required *Value
+	Limits   []Limit
 	// Off turns all hooks off, and Disabled is the path of a list of hooks that are off.
 	Off      *Value
 	Disabled []string
@@ -51,6 +52,12 @@ type Settings struct {
 
 // Notice is a limit of a hook that is in order, and what to do about it.
 type Notice struct{ Limit, Advice string }
+
+// Limit is a setting that lifts a limit of the host's, which would cut short the hook with that role.
+type Limit struct {
+	Role Role
+	Value
+}
 
 // Value is a setting and its JSON text.
 type Value struct {

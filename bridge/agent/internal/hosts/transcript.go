@@ -16,11 +16,20 @@ const (
 	awaitPrompt = 400 * time.Millisecond
 )
 
-// Goal returns the latest prompt that the user typed, if it stands within the last reach bytes of the transcript.
-func (h *Host) Goal(c Call, reach int64) string {
+// How far back a transcript is read, in bytes. Before every call the look must be cheap.
+const (
+	NearEnd = 512 << 10
+	FarBack = 32 << 20
+)
+
+// Goal returns the latest prompt that the user typed, if it stands within so many bytes of the transcript's end.
+func (h *Host) Goal(c Call, within int64) string {
+	if h.Prompt == nil {
+		return ""
+	}
 	for began := time.Now(); ; time.Sleep(awaitPrompt / 20) {
-		goal := h.readGoal(c.Transcript, reach)
-		if goal != "" || h.Prompt == nil || !c.hasJustBegun() || time.Since(began) > awaitPrompt {
+		goal := h.Prompt(lastLine(c.Transcript, within, h.PromptMark, func(line []byte) bool { return h.Prompt(line) != "" }))
+		if goal != "" || !c.hasJustBegun() || time.Since(began) > awaitPrompt {
 			return goal
 		}
 	}
@@ -37,39 +46,47 @@ func (c Call) hasJustBegun() bool {
 	return err == nil && time.Since(folder.ModTime()) < newFor
 }
 
-func (h *Host) readGoal(transcript string, reach int64) string {
-	info, err := os.Stat(transcript)
-	if h.Prompt == nil || err != nil || !info.Mode().IsRegular() { // reading a pipe would hang
-		return ""
-	}
-	file, err := os.Open(transcript)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	// The prompt is mostly near the end, so each round reads eight times as far back.
-	for size := int64(64 << 10); ; size *= 8 {
-		tail := make([]byte, min(size, reach, info.Size()))
-		if _, err := file.ReadAt(tail, info.Size()-int64(len(tail))); err != nil {
-			return ""
-		}
-		if goal := h.lastPrompt(tail); goal != "" || int64(len(tail)) == min(reach, info.Size()) {
-			return goal
-		}
-	}
+// Woken reports whether one of the call's background commands has ended.
+func (c Call) Woken() bool {
+	return slices.ContainsFunc(c.Wakers, func(mark string) bool {
+		return lastLine(c.Transcript, firstLook, mark, func([]byte) bool { return true }) != nil
+	})
 }
 
-// lastPrompt may be given text that starts within a line. That line is no JSON, and so no prompt.
-func (h *Host) lastPrompt(text []byte) string {
-	for _, line := range slices.Backward(bytes.Split(text, []byte("\n"))) {
-		if !bytes.Contains(line, []byte(h.PromptMark)) {
-			continue
+// openTranscript returns nil for anything but an ordinary file. Reading a pipe would hang.
+func openTranscript(path string) (_ *os.File, size int64) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0
+	}
+	file, _ := os.Open(path)
+	return file, info.Size()
+}
+
+const firstLook = 64 << 10
+
+// lastLine returns the last line with mark that is wanted, or nil. The first line that it tries may lack its start.
+func lastLine(transcript string, within int64, mark string, wanted func(line []byte) bool) []byte {
+	file, size := openTranscript(transcript)
+	if file == nil {
+		return nil
+	}
+	defer file.Close()
+	// The line is mostly near the end, so each round reads eight times as far back.
+	for look := int64(firstLook); ; look *= 8 {
+		tail := make([]byte, min(look, within, size))
+		if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil {
+			return nil
 		}
-		if prompt := h.Prompt(line); prompt != "" {
-			return prompt
+		for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
+			if bytes.Contains(line, []byte(mark)) && wanted(line) {
+				return line
+			}
+		}
+		if look >= min(within, size) {
+			return nil
 		}
 	}
-	return ""
 }
 
 // typed is a message's content, which is a string or a list of blocks, without what the host

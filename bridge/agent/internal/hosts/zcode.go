@@ -6,7 +6,7 @@ import (
 )
 
 var zcode = Host{
-	Name: "zcode",
+	Name: "zcode", Title: "ZCode",
 	Events: []Event{
 		{Name: preToolUse, Role: BeforeTool, Answer: answerPreToolUse},
 		{Name: permissionRequest, Role: WhenAsked, Answer: answerPermissionRequest},
