@@ -17,6 +17,8 @@ var (
 		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
 		service_account*.json serviceaccount*.json token.json credentials.y*ml secret.y*ml secrets/*.txt kubeconfig.* terraform.tfvars.json *.p8 id_rsa_* id_ed25519_* .s3cfg
 		.cache/huggingface/token etc/kubernetes etc/ssh/*_key etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
+	// keyStems are the usual names of keys, without their ending.
+	keyStems = strings.Fields(`server client key cert tls ssl ca private privkey prod production terraform localhost`)
 	// templates hold no credential, by custom.
 	templates    = []string{".example", ".sample", ".template", ".dist", ".defaults", ".pub", ".d.ts"}
 	controlNames = globs(`.git .gitconfig .config/git .gitmodules .githooks .husky .pre-commit-config.yaml lefthook.y*ml .lefthook.y*ml
@@ -55,7 +57,9 @@ var (
 	homeCaches      = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
 	tempFolders     = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
 	homeFolders     = globs(`~ root home/* users/* ?/users/*`)
-	planFolders     = globs(`.claude/plans .gemini/tmp/*/plans .gemini/tmp/*/*/plans`)
+	// hostNotes are where the hosts keep a project's plans and memory, in a home.
+	hostNotes = globs(`.claude/plans .claude/todos .claude/projects/*/memory .gemini/tmp/*/plans .gemini/tmp/*/*/plans .gemini/tmp/*/memory
+		.copilot/session-state/*/plan.md .copilot/session-state/*/files .local/share/opencode/plans`)
 )
 
 func globs(list string) (split [][]string) {
@@ -74,6 +78,10 @@ func mayBe(name shell.Word, glob string, alone bool) bool {
 	shown := name.String()
 	if shell.Glob(glob, shown) {
 		return true
+	}
+	stem, anyEnding := strings.CutSuffix(shown, ".*")
+	if anyEnding && glob[0] == '*' && stem != "" && !shell.Word(stem).Is(keyStems...) { // flags.* is hardly flags.pem
+		return false
 	}
 	vague := strings.Trim(shown, "*") == "" || strings.HasPrefix(shown, "*.") || strings.HasPrefix(shown, "0*")
 	if glob[0] == '.' && name[0] != '.' && !name.OpensWithExpansion() || vague && alone {

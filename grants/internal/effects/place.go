@@ -143,7 +143,7 @@ type area int
 const (
 	elsewhere area = iota
 	inProject
-	// inScratch is within the temporary folder, or a host's folder for plans.
+	// inScratch is within the temporary folder, or a host's own plans and memory.
 	inScratch
 	unknownArea
 )
@@ -158,7 +158,7 @@ func (m *machine) areaOf(path []shell.Word) area {
 		return unknownArea
 	case m.root != nil && (within(path, m.root) || m.windows && within(folded, lower(m.root))):
 		return inProject
-	case within(path, m.home) && beneath(folded[len(m.home):], planFolders) > 0:
+	case within(path, m.home) && beneath(folded[len(m.home):], hostNotes) > 0:
 		return inScratch
 	case mayHold(m.root) || mayHold(m.home):
 		return elsewhere
@@ -206,6 +206,9 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 	}
 	full := m.absolute(file.Path, dir)
 	t.paths = []shell.Word{full}
+	if where := m.areaOf(m.follow(full)[0]); file.Use == programs.List && file.Keeps && (where == inProject || where == inScratch) {
+		return t // a name there gives nothing away
+	}
 	// A link's own name counts too: .env may well lead to a file of another name.
 	if len(m.links) > 0 {
 		t.effects |= m.byName(lower(split(full)), file.Use)

@@ -111,6 +111,8 @@ func (r *reader) parameter(p *syntax.ParamExp, s state) (shell.Word, bool) {
 		return value, true
 	case name == "HOME":
 		return join(r.home), true
+	case name == "!":
+		return programs.OwnJob, true
 	case name == "TMPDIR":
 		return "/tmp", true
 	case name == "PWD" && len(s.dirs) == 1:
@@ -118,7 +120,7 @@ func (r *reader) parameter(p *syntax.ParamExp, s state) (shell.Word, bool) {
 	case name == "CLAUDE_PROJECT_DIR" && r.root != nil:
 		return join(r.root), true
 	default:
-		return someNumber, shell.Word(name).Is("?", "$", "!", "#", "RANDOM", "SECONDS", "LINENO")
+		return someNumber, shell.Word(name).Is("?", "$", "#", "RANDOM", "SECONDS", "LINENO")
 	}
 }
 
@@ -203,7 +205,7 @@ func (r *reader) test(clause *syntax.TestClause, s state) {
 	syntax.Walk(clause.X, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Word:
-			r.useFile(&d, programs.File{Path: r.value(node, s)}, s.dirs)
+			r.useFile(&d, programs.File{Path: r.value(node, s), Keeps: true}, s.dirs)
 			return false
 		case *syntax.UnaryTest:
 			if node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar {

@@ -101,7 +101,7 @@ func writePart(text *strings.Builder, part syntax.WordPart, quoted bool, values 
 func readExpansion(part syntax.WordPart, quoted bool, values Values) string {
 	if values != nil {
 		if value, known := values(part); known && quoted {
-			return string(value)
+			return strings.ReplaceAll(string(value), Unknowns, Unknown)
 		} else if known {
 			return string(Wild(Word(gaps.Replace(string(value)))))
 		}

@@ -33,6 +33,8 @@ type Call struct {
 	// Scripts are handed to a shell. ScriptOnInput means that standard input is.
 	Scripts       []Word
 	ScriptOnInput bool
+	// Loopback is set if all that it fetches is from this machine.
+	Loopback bool
 	// Search is set if it looks through folders, and says which of their files it takes.
 	Search *Search
 	// Empties is set if it truncates its files before it has read its input, as tee does.
@@ -74,7 +76,7 @@ type Option struct {
 type File struct {
 	Path Word
 	Use  Use
-	// Keeps marks a Write that loses nothing of a file which is there, as by touch.
+	// Keeps means that what the file holds is neither lost, as in a Write by touch, nor read, as in a List by ls.
 	Keeps bool
 }
 

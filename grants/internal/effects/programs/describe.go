@@ -57,7 +57,8 @@ func describe(words []Word, depth int) Call {
 
 // isProjectTool reports a program that the project's own dependencies or wrappers provide.
 func isProjectTool(dir, name string) bool {
-	return name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"},
+	isStub := Word(dir).Is("bin/", "./bin/") && Word(name).Is("rspec", "rubocop", "brakeman", "bundle", "rake", "phpunit")
+	return isStub || name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"},
 		func(tools string) bool { return strings.HasSuffix("/"+dir, tools) })
 }
 
@@ -108,7 +109,7 @@ func (p *parser) parse() {
 			return
 		}
 		switch word := p.next(); {
-		case len(p.Path) == 1 && p.Path[0] == "cargo" && word.Is("+nightly", "+stable", "+beta"): // only chooses a toolchain
+		case len(p.Path) == 1 && p.Path[0] == "cargo" && word.Known() && word.HasPrefix("+") && !strings.Contains(string(word), "/"): // only chooses a toolchain
 		case word == "--":
 			p.afterDashes = len(p.Operands) + 1
 			p.takeRest()
@@ -150,8 +151,8 @@ func (p *parser) ownWords(words []Word) (own []Word) {
 // asksAboutItself reports the option with which a program only prints its help or its version.
 func (p *parser) asksAboutItself(word Word) bool {
 	program := Word(strings.Join(p.Path, " "))
-	return word.Is("--help", "--version") || word == "-v" && program.Is("npm", "pnpm", "yarn", "bun", "node", "mvn", "mvnw", "gradle", "gradlew") ||
-		word == "-V" && program.Is("python", "pip", "cargo", "rustc")
+	return word.Is("--help", "--version") || word == "-h" && slices.Contains(ownHelp, p.Path[0]) || word == "-v" && program.Is("npm", "pnpm", "yarn", "bun", "node", "mvn", "mvnw", "gradle", "gradlew") ||
+		word == "-V" && program.Is("python", "pip", "cargo", "rustc", "uv", "ruff", "poetry", "rustup")
 }
 
 // again reads the command as another spelling of it.
@@ -234,7 +235,9 @@ func (p *parser) unlisted(name string, value Word) {
 	if value != "" {
 		p.use(List, value)
 	}
-	if !p.command.tolerates(name) {
+	if p.command.Open {
+		p.passesOn([]Word{Word(name) + "=" + value})
+	} else if !p.command.tolerates(name) {
 		p.unknown()
 	}
 	// Many programs take the start of a long option for all of it.
@@ -279,6 +282,8 @@ func (p *parser) take(role string, word Word) {
 	switch use, isFile := uses[role]; {
 	case isFile:
 		p.use(use, word)
+	case role == "look":
+		p.touch(List, word)
 	case role == "touch":
 		p.touch(Write, word)
 	case role == "dir":
@@ -333,6 +338,10 @@ func (p *parser) conclude() {
 }
 
 func (p *parser) unlistedSubcommand() {
+	if p.asksForHelp() {
+		p.Effects, p.Exact, p.Name = read, true, p.Name+" help"
+		return
+	}
 	p.Effects |= run
 	p.use(List, p.Operands...)
 	if names := leadingNames(p.Operands); len(names) > 0 {
@@ -340,6 +349,17 @@ func (p *parser) unlistedSubcommand() {
 	} else if len(p.Operands) > 0 || len(p.command.children) > 0 {
 		p.Name = ""
 	}
+}
+
+// ownHelp are the programs that answer -h, and --help after any subcommand, by themselves. Others, such as cargo and pdm, may hand it to a script.
+var ownHelp = strings.Fields(`git gh glab docker podman kubectl oc helm terraform tofu go uv pip poetry ruff biome brew conda rustup playwright pre-commit prek fly wrangler vercel prisma`)
+
+// asksForHelp reports words such as "discussion list --help", "help run" or "version", and nothing else after the program.
+func (p *parser) asksForHelp() bool {
+	names := leadingNames(p.all)
+	rest := shell.Join(p.all[len(names):])
+	return len(names) > 0 && p.Effects&^run == 0 && len(p.Options) == len(p.all)-len(names) && slices.Contains(ownHelp, p.Path[0]) &&
+		(rest == "--help" || rest == "" && (names[0] == "help" || len(names) == 1 && names[0] == "version"))
 }
 
 // meets reads a condition such as "-d|-r operand": each word must hold, by any of its alternatives.
@@ -404,6 +424,6 @@ func init() {
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
-		"diff": readDiff, "tee": readTee,
+		"perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
 	}
 }

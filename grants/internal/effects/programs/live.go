@@ -41,7 +41,7 @@ func (c Call) AimsAtLiveSystem(environment []Word) bool {
 		if !attached && i > 0 {
 			option, value = string(c.Form[i-1]), option
 		}
-		if tests && (choosesTarget(option) && NamesLiveSystem(Word(value)) || word.HasPrefix("--prod") || !choosesTests(option) && isRemote(value)) ||
+		if tests && (choosesTarget(option) && NamesLiveSystem(Word(value)) || word.IsOption() && !attached && NamesLiveSystem(word) && !word.HasPrefix("--no-") || !choosesTests(option) && isRemote(value)) ||
 			strings.HasSuffix(strings.ToLower(option), "env") && NamesLiveSystem(Word(value)) && c.Effects&run != 0 {
 			return true
 		}

@@ -72,6 +72,10 @@ func readCloud(p *parser) {
 		p.all = p.all[2:]
 	}
 	names := leadingNames(p.all)
+	if rest := shell.Join(p.all[len(names):]); rest == "--help" && p.Path[0] != "gsutil" || rest == "" && p.Path[0] == "aws" && slices.Index(names, "help") == len(names)-1 && len(names) <= 3 {
+		p.Effects |= read
+		return
+	}
 	if p.Path[0] == "aws" {
 		names = names[:min(2, len(names))]
 	}

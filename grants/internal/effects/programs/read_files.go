@@ -60,7 +60,7 @@ func readFind(p *parser) {
 	if starts == nil {
 		starts = []Word{"."}
 	}
-	p.use(List, starts...)
+	p.touch(List, starts...)
 	p.Search = new(Search)
 	// A name narrows the result only if every way through the expression passes one.
 	narrows, previous := true, Word("")
@@ -139,6 +139,19 @@ func Feed(words []Word, placeholder Word, values []Word) (commands [][]Word) {
 	return commands
 }
 
+// readFd finds the command that fd runs on what it finds, which may be any file.
+func readFd(p *parser) {
+	at := slices.IndexFunc(p.all, func(w Word) bool { return w.Is("-x", "-X", "--exec", "--exec-batch") })
+	if at < 0 || at == len(p.all)-1 {
+		return
+	}
+	command := p.all[at+1:]
+	if !strings.Contains(string(shell.Join(command)), "{}") {
+		command = slices.Concat(command, []Word{"{}"})
+	}
+	p.Commands = Feed(command, "{}", []Word{"./" + Deep + "/" + shell.AnyRun})
+}
+
 // sedCommand is one command that neither writes, reads nor runs anything: an address, then
 // s or y with the delimiter / | # , : @ or !, a letter that stands alone, or a, i or c with its text.
 var sedCommand = sync.OnceValue(func() *regexp.Regexp {
@@ -178,6 +191,39 @@ func readSed(p *parser) {
 	}
 	if strings.ContainsAny(string(shell.Join(p.values("-i"))), "/*") { // the backup then goes elsewhere
 		p.unknown()
+	}
+}
+
+// perlSubstitutions is a program of nothing but s/// or its like with |, # or !, without the flag e.
+var perlSubstitutions = sync.OnceValue(func() *regexp.Regexp {
+	var forms []string
+	for _, d := range []string{"/", `\|`, "#", "!"} {
+		forms = append(forms, `s`+d+`(?:(?:[^\\`+d+`]|\\(?s:.))*`+d+`){2}`)
+	}
+	return regexp.MustCompile(`^(?:\s*(?:` + strings.Join(forms, "|") + `)[gimsx]*\s*(?:;\s*|$))+$`)
+})
+
+// perlRuns finds what runs code within a pattern or a replacement: a block, or the subscript of a variable.
+var perlRuns = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\([?*]+\{|(?:^|[^\\])(?:\\\\)*[$@][^\s\\/]*[{\[]|\\[NpP]\{`)
+})
+
+// readPerl knows Perl as a stand-in for sed.
+func readPerl(p *parser) {
+	scripts := p.values("-e")
+	opensOddly := func(file Word) bool { return strings.ContainsAny(string(file), "|<>") } // -p opens a name such as "x|" as a command
+	switch {
+	case len(scripts) == 0 && len(p.Operands) > 0:
+		p.runsFile(p.Operands)
+	case len(scripts) != 1 || !p.has("-p") || !scripts[0].Known() || !perlSubstitutions().MatchString(string(scripts[0])) || perlRuns().MatchString(string(scripts[0])) ||
+		slices.ContainsFunc(p.Operands, opensOddly) || strings.ContainsAny(string(shell.Join(p.values("-i"))), "/*"):
+		p.unknown()
+		p.use(List, slices.Concat(wordsOfCode(scripts), p.Operands)...)
+	case p.has("-i"):
+		p.use(Read, p.Operands...)
+		p.use(Write, p.Operands...)
+	default:
+		p.use(Read, p.Operands...)
 	}
 }
 

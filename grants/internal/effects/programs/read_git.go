@@ -130,6 +130,9 @@ func readGitClone(p *parser) {
 	if len(p.Operands) > 1 {
 		target = p.Operands[1]
 	}
+	if len(p.Operands) > 2 { // gh hands them to Git
+		p.unknown()
+	}
 	p.use(WriteTree, target)
 	p.checkRemotes()
 }
@@ -143,6 +146,8 @@ func readGitConfig(p *parser) {
 		if slices.ContainsFunc(p.Operands, func(w Word) bool { return SecretVariable(string(w)) }) {
 			p.Effects |= secret
 		}
+	} else if len(p.Operands) == 2 && p.Operands[0].Is("user.name", "user.email") && len(p.Options) == len(p.values("--local", "-C")) {
+		p.Effects |= edit
 	} else {
 		p.Effects |= control
 	}

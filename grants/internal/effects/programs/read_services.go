@@ -73,12 +73,15 @@ func readCurl(p *parser) {
 	if p.has("-O") || p.Path[0] == "wget" && !p.has("-o", "--spider") {
 		p.use(WriteTree, append(p.values("-P"), ".")[0])
 	}
+	p.Loopback = true
 	for _, address := range slices.Concat(p.Operands, p.values("--url")) {
 		scheme, rest, found := strings.Cut(string(address), "://")
 		if !found {
 			scheme, rest = "http", scheme
 		}
 		host, _, _ := strings.Cut(rest, "/")
+		machine, _, _ := strings.Cut(host, ":")
+		p.Loopback = p.Loopback && Word(machine).Is("localhost", "127.0.0.1", "0.0.0.0") && !strings.Contains(host, "@")
 		switch {
 		case scheme == "file":
 			name, _ := url.PathUnescape(rest)
@@ -108,10 +111,25 @@ func readKubectlGet(p *parser) {
 	}
 }
 
-// readFilter notes a --jq filter that prints the environment.
+// readFilter notes a --jq filter that prints the environment, or only a number or a name.
 func readFilter(p *parser) {
 	if slices.ContainsFunc(p.values("-q"), func(w Word) bool { return jqEnvironment().MatchString(string(w)) }) {
 		p.Effects |= secret
+	}
+	for _, filter := range p.values("-q") {
+		field := filter[strings.LastIndex(string(filter), ".")+1:]
+		if field.Is("number", "id", "databaseId", "sha", "oid", "headRefOid", "headSha", "headRefName", "baseRefName", "nameWithOwner") {
+			p.Prints = Names
+		}
+	}
+}
+
+// readSQL notes a statement that discards data.
+func readSQL(p *parser) {
+	if slices.ContainsFunc(wordsIn(shell.Join(p.all)), func(word string) bool {
+		return Word(word).Is("drop", "delete", "truncate", "flushall", "flushdb", "dropdatabase")
+	}) {
+		p.Effects |= irreversible
 	}
 }
 

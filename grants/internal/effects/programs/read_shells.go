@@ -9,7 +9,7 @@ import (
 
 // readTest notes -v, which evaluates a subscript: test -v 'a[$(x)]'.
 func readTest(p *parser) {
-	p.use(List, p.args...)
+	p.touch(List, p.args...)
 	if slices.ContainsFunc(p.args, func(w Word) bool { return w.Is("-v", "-R") || w.Splits() || strings.Contains(string(w), "$(") }) {
 		p.unknown()
 	}
@@ -108,6 +108,16 @@ func readSet(p *parser) {
 		p.unknown()
 	}
 }
+
+// readKill knows the jobs of the shell itself, as in kill %1 or kill $!.
+func readKill(p *parser) {
+	if len(p.Operands) == 0 || slices.ContainsFunc(p.Operands, func(w Word) bool { return w != OwnJob && !w.HasPrefix("%") }) {
+		p.unknown()
+	}
+}
+
+// OwnJob is the number of a process that the script has started.
+const OwnJob Word = "00" + shell.AnyRun
 
 // readPs notes the letter with which it prints each process's environment.
 func readPs(p *parser) {

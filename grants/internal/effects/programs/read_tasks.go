@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,7 +17,9 @@ var (
 		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest jacoco help`)
 	// telling are words that, anywhere in a task's name, say that it does more.
 	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
-		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets`)
+		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets load stress`)
+	// further are the parts of an option's name that say that it loads a program, or does more than build.
+	further = strings.Fields(`exec require import shell prefix config deploy publish push upload share drop reset destroy purge wipe`)
 )
 
 // isConventional reads names such as test, lint:fix, type-check, testDebugUnitTest and :app:build.
@@ -38,6 +41,9 @@ func isConventional(task Word) bool {
 	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(words) > 1 && words[0] == "fix" && !slices.Contains(conventional, words[1]) {
 		return false // fix:lint, but not fix_orders
+	}
+	if n := len(words); n == 2 && Word(words[1]).Is("test", "lint", "build", "typecheck", "fmt") && !NamesLiveSystem(task) {
+		words[0], words[1] = words[1], words[0] // docs:build
 	}
 	forProduction := slices.Contains(words, "prod") || slices.Contains(words, "production")
 	return len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
@@ -105,7 +111,7 @@ func readPackageScript(p *parser) {
 	}
 	p.Effects &^= build
 	switch tool := lookUp(string(task)); {
-	case tool != nil && (tool.Does == "build" || tool.children != nil) && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
+	case tool != nil && tool.isDevelopmentTool() && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
 		p.Commands = append(p.Commands, p.Operands)
 	case isConventional(targetOf(task, p.Path[0])):
 		p.Effects |= build
@@ -115,6 +121,8 @@ func readPackageScript(p *parser) {
 		p.runsFile(p.Operands)
 	}
 }
+
+func (c *command) isDevelopmentTool() bool { return c.Does == "build" || c.children != nil }
 
 // targetOf leaves out the project that nx puts before a task, as in web:test.
 func targetOf(task Word, runner string) Word {
@@ -132,7 +140,7 @@ func (p *parser) passesOn(args []Word) {
 		// To these runners a further word may be a further task.
 		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && (!strings.Contains(name, "/") || strings.Contains(name, "#")) && !isConventional(arg) && p.afterDashes == 0,
 			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun", "mise"), // these quote each argument
-			arg.IsOption() && slices.ContainsFunc([]string{"exec", "require", "import", "shell", "prefix", "node-options", "config", "deploy", "publish", "push"}, func(part string) bool { return strings.Contains(name, part) }):
+			arg.IsOption() && slices.ContainsFunc(wordsIn(Word(name)), isFurther) || name == "--node-options":
 			p.unknown()
 		case arg.IsOption():
 			p.use(Load, Word(value))
@@ -142,17 +150,35 @@ func (p *parser) passesOn(args []Word) {
 	}
 }
 
+func isFurther(word string) bool {
+	return slices.ContainsFunc(further, func(part string) bool { return strings.Contains(word, part) }) && !Word(word).Is("imports", "allowimportingtsextensions")
+}
+
+// packaged are the packages of npm whose program has another name.
+var packaged = map[string]string{
+	"@biomejs/biome": "biome", "@playwright/test": "playwright", "@angular/cli": "ng", "@commitlint/cli": "commitlint", "@changesets/cli": "changeset",
+	"@swc/cli": "swc", "@rspack/cli": "rspack", "@arethetypeswrong/cli": "attw", "markdownlint-cli": "markdownlint", "webpack-cli": "webpack",
+}
+
 // readTool is for npx and its like, which download the program if the project lacks it.
 func readTool(p *parser) {
 	if len(p.Commands) == 0 {
 		p.unknown()
 		return
 	}
-	name, _, pinned := strings.Cut(string(p.Commands[0][0]), "@")
-	if tool := lookUp(name); tool != nil && pinned {
+	name, pinned := string(p.Commands[0][0]), false
+	if at := strings.LastIndex(name, "@"); at > 0 {
+		name, pinned = name[:at], true
+	}
+	name = cmp.Or(packaged[name], name)
+	tool := lookUp(name)
+	if tool == nil {
+		return
+	}
+	p.Commands[0] = slices.Concat([]Word{Word(name)}, p.Commands[0][1:])
+	if pinned {
 		p.Effects |= install
-		p.Commands[0] = slices.Concat([]Word{Word(name)}, p.Commands[0][1:])
-	} else if tool != nil && tool.Does != "build" && tool.children == nil && tool.Reader != "script" && tool.Reader != "interpreter" && name != "cross-env" {
+	} else if !tool.isDevelopmentTool() && !Word(tool.Reader).Is("script", "interpreter") && !Word(name).Is("cross-env", "rimraf", "c8", "nyc") {
 		p.Effects |= install // a package of that name is not the system's program
 		p.unknown()
 	}
@@ -166,6 +192,11 @@ func readInterpreter(p *parser) {
 		p.Commands = append(p.Commands, slices.Concat(modules[:1], p.Operands))
 	case len(modules) > 0:
 		p.runsFile(slices.Concat(modules[:1], p.Operands))
+	case p.has("--run") && p.Path[0] == "node":
+		p.Commands = append(p.Commands, slices.Concat([]Word{"npm", "run"}, p.values("--run"), p.Operands))
+	case len(p.Operands) > 1 && p.Operands[0] == "artisan" && p.Operands[1] == "test":
+		p.Effects, p.Name = p.Effects|build, p.Name+" artisan test"
+		p.passesOn(p.Operands[2:])
 	case p.has("--test", "--check"):
 		p.Effects |= build
 		p.use(Load, p.Operands...)
@@ -182,7 +213,8 @@ func readInterpreter(p *parser) {
 	}
 }
 
-var pythonModules = strings.Fields(`pytest unittest pip mypy ruff black isort flake8 pylint pyright coverage tox venv py_compile compileall json.tool`)
+var pythonModules = strings.Fields(`pytest unittest pip mypy ruff black isort flake8 pylint pyright coverage tox nox venv py_compile compileall json.tool
+	mkdocs bandit pyupgrade pydocstyle vulture deptry codespell yamllint`)
 
 // wordsOfCode returns the quoted texts in a program, which may be the names of files.
 func wordsOfCode(programs []Word) (words []Word) {
@@ -278,5 +310,30 @@ func readPytest(p *parser) {
 	}
 	if p.Path[0] != "unittest" && slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {
 		p.unknown()
+	}
+}
+
+// readUpdate tells an update within the declared range from one to a version that it names.
+func readUpdate(p *parser) {
+	if slices.ContainsFunc(p.Operands, func(w Word) bool {
+		return w.Expands() || strings.ContainsAny(strings.TrimPrefix(string(w), "@"), "@=:")
+	}) {
+		p.Effects |= install
+	}
+}
+
+// readGoGet knows that go get of the project's own packages adds nothing that they do not import.
+func readGoGet(p *parser) {
+	if p.has("-tool") || slices.ContainsFunc(p.Operands, func(w Word) bool { return !w.Is(".", "all") && !w.HasPrefix("./") }) {
+		p.Effects |= install
+	} else {
+		p.Effects |= build
+	}
+}
+
+// readMiseExec notes the tools that stand before the command, and are installed if they are missing.
+func readMiseExec(p *parser) {
+	if dashes := slices.Index(p.Operands, "--"); dashes > 0 && p.afterDashes == 0 && len(p.Commands) == 1 {
+		p.Effects, p.Commands[0] = p.Effects|install, p.Operands[dashes+1:]
 	}
 }

@@ -24,6 +24,9 @@ type entry struct {
 	Here, Local bool
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
 	Whole bool
+	// Open means that an option which is not listed passes, as it would to one of the project's own tasks: unless its name
+	// says that it does more, or its value lies outside the project. It is for builds, whose plugins add options of their own.
+	Open bool
 	// Switches means that it may check out, or rename, a branch.
 	Switches bool
 	// Exact means that its arguments matter so much that "always" covers only the same words.

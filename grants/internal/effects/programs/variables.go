@@ -70,3 +70,12 @@ func SteeringVariable(name string) bool {
 
 // SecretVariable reports that the variable's name suggests a credential.
 func SecretVariable(name string) bool { return among(secrets, name) }
+
+// IsSwitch reports a setting such as UPDATE_GOLDEN=1. It means something only to the project's own code, so a build stays a build with it.
+func IsSwitch(setting Word) bool {
+	name, value, _ := strings.Cut(string(setting), "=")
+	return (Word(value).Is("true", "false", "yes", "no", "on", "off") || strings.Trim(value, "0123456789") == "") && !SteeringVariable(name) && !SecretVariable(name) &&
+		!slices.ContainsFunc(wordsIn(Word(name)), func(word string) bool {
+			return slices.Contains(telling, word) || NamesLiveSystem(Word(word)) || Word(word).Is("force", "confirm", "allow", "real", "dry")
+		})
+}
