@@ -27,8 +27,6 @@ var loaded sync.Map
 // Words speaks one language.
 type Words struct {
 	localizer *i18n.Localizer
-	// plain holds the messages that have been said without arguments. A daemon says a few of them for every call.
-	plain *sync.Map
 }
 
 // In returns the words of a language that the settings accept. The empty language is English.
@@ -49,7 +47,7 @@ func load(name string) Words {
 	if _, err := bundle.LoadMessageFileFS(catalogues, name+".toml"); err != nil {
 		panic(err) // the files are part of the program, and a test loads each
 	}
-	return Words{i18n.NewLocalizer(bundle, name), new(sync.Map)}
+	return Words{i18n.NewLocalizer(bundle, name)}
 }
 
 // Args fills the gaps of a message. Its Code is not used.
@@ -61,16 +59,9 @@ func (w Words) Say(code string) string { return w.With(code, Args{}) }
 // With returns a message with its gaps filled. Args stay plain text: nothing in them is interpreted.
 // A code that the catalogue lacks is returned as it is, which happens only with a record from a later release.
 func (w Words) With(code string, args Args) string {
-	isPlain := args.Text == "" && args.Who == "" && args.Count == 0 && args.Total == 0 && args.Span == 0 && len(args.Because) == 0
-	if message, known := w.plain.Load(code); known && isPlain {
-		return message.(string)
-	}
 	message, err := w.localizer.Localize(&i18n.LocalizeConfig{MessageID: code, TemplateData: gaps{args, w}, PluralCount: args.Count})
 	if message == "" && err != nil {
 		return strings.TrimSpace(code + " " + args.Text)
-	}
-	if isPlain {
-		w.plain.Store(code, message)
 	}
 	return message
 }
