@@ -170,3 +170,21 @@ func TestTheEndOfALongLastLineIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestATitleSaysWhatHappened(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"Done.\n\n## Summary\n\n- **Upgraded** 14 packages\n- more": "Upgraded 14 packages",
+		"All done! The cart adds tax again.":                        "The cart adds tax again.",
+		"Here's what I did:\n\n1. Fixed the login":                  "1. Fixed the login",
+		"Tests failed. I changed nothing.":                          "Tests failed. I changed nothing.",
+		"Not done\n\nThe build is red.":                             "Not done",
+		"已完成。\n\n修复了登录问题":                                           "修复了登录问题",
+		"未完成\n\n测试失败":                                               "未完成",
+		"Done":                                                      "Done",
+		"```\n```":                                                  "",
+	} {
+		if got := Title(markdown); got != want {
+			t.Errorf("%q has the title %q, not %q", markdown, got, want)
+		}
+	}
+}

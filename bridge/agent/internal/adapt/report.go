@@ -17,7 +17,7 @@ const reportEnds = 200_000
 // Report mails an agent's last message. Its answer is the next instruction.
 func Report(message, cwd string) wire.Request {
 	message = display.Ends(strings.TrimSpace(message), reportEnds)
-	request := wire.Request{Summary: title(message), Kind: wire.KindReport, Cwd: cwd, Content: message}
+	request := wire.Request{Summary: display.Title(message), Kind: wire.KindReport, Cwd: cwd, Content: message}
 	if request.Summary == "" {
 		request.Phrase = Say("summary.ended_silently", "")
 	}
@@ -55,13 +55,4 @@ func Instruction(approval wire.Approval) string {
 	return strings.TrimSpace(approval.Note)
 }
 
-// title is the first line of Markdown that has words, without the marks of a heading or of emphasis.
-func title(markdown string) string {
-	for line := range strings.Lines(markdown) {
-		words := strings.TrimSpace(strings.ReplaceAll(strings.TrimLeft(line, "#>-*= \t"), "**", ""))
-		if words != "" && !strings.HasPrefix(words, "```") {
-			return display.Headline(words)
-		}
-	}
-	return ""
-}
+func title(markdown string) string { return display.Title(markdown) }

@@ -1,6 +1,7 @@
 package letter
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
@@ -12,13 +13,13 @@ import (
 // quotation marks, where no client's wrapping brings one to the start of a line.
 func (l *letter) offerAnswers() {
 	r := l.request
-	l.buttons(r.MayRemember)
 	if r.MayRemember || r.OnceOnly {
 		l.coverage("letter.always_would")
 	}
 	if r.Quorum > 1 && r.Offer != nil && !r.OnceOnly {
-		l.add(styleProse, l.Say("letter.always_needs_all"))
+		l.add(styleSmall, l.Say("letter.always_needs_all"))
 	}
+	l.buttons(r.MayRemember)
 	if r.Confirm {
 		l.note("letter.word_alone")
 	} else {
@@ -51,6 +52,7 @@ func (l *letter) offerOptions() {
 		lines, choices = append(lines, line), append(choices, choice{word: key, label: shorten(line, 60), tone: "plain"})
 	}
 	l.excerpt(styleQuote, l.Say("label.options"), strings.Join(lines, "\n"), optionsRoom)
+	l.blocks[len(l.blocks)-1].textOnly = slices.EqualFunc(lines, choices, func(line string, c choice) bool { return line == c.label })
 	l.blocks = append(l.blocks, block{style: styleChoices, choices: choices})
 	if l.request.Multiple {
 		l.add(styleProse, l.Say("letter.choose_several"))
@@ -61,20 +63,23 @@ func (l *letter) offerOptions() {
 
 // coverage says what "always" reaches, in the sentence that code names.
 func (l *letter) coverage(code string) {
-	l.add(styleProse, l.With(code, text.Args{Text: l.Always(l.request, l.toolName(), l.cfg.Grants.TTL)}))
+	l.add(styleSmall, l.With(code, text.Args{Text: l.Always(l.request, l.toolName(), l.cfg.Grants.TTL)}))
 	l.excerpt(styleCode, "", eachOnALine(l.Covered(l.request)), coveredRoom)
 }
 
-// toolName is the tool's name if that is plain enough to stand in one of mayi's own sentences.
 func (l *letter) toolName() string {
-	tool := display.Line(l.request.Tool)
+	if l.isPlainName(l.request.Tool, "_-") {
+		return l.request.Tool
+	}
+	return l.Say("letter.this_tool")
+}
+
+// isPlainName reports whether a name that an agent gave may stand in one of mayi's own sentences. It may have letters, digits and signs.
+func (l *letter) isPlainName(name, signs string) bool {
 	unusual := func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(signs, r)
 	}
-	if tool == "" || len(tool) > 40 || strings.ContainsFunc(tool, unusual) || l.margin.holdsAllowWord(tool) {
-		return l.Say("letter.this_tool")
-	}
-	return tool
+	return name != "" && len(name) <= 40 && !strings.ContainsFunc(name, unusual) && !l.margin.holdsAllowWord(name) && display.Line(name) == name
 }
 
 func (l *letter) offerStop() {

@@ -9,11 +9,18 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// ask writes a request, or its reminder. All that bears on the decision comes before the buttons.
+// ask writes a request, or its reminder. What would happen comes first, then what mayi saw, and then the
+// answers. What the agent says of itself, and all that is only for looking up, comes after them.
 func (l *letter) ask() {
 	l.opening()
 	l.action()
+	l.mainFacts()
+	l.content()
 	l.activity()
+	if l.approver.Escalated {
+		l.add(styleProse, l.Say("letter.escalated"))
+	}
+	l.quorum()
 	switch prompt := l.request.Kind.Mail.Prompt; {
 	case l.request.NoReply:
 	case len(l.request.Options) > 0:
@@ -23,14 +30,21 @@ func (l *letter) ask() {
 	default:
 		l.offerAnswers()
 	}
+	l.deadline()
 	l.othersWaiting()
+	l.excerpt(styleQuote, l.Say("label.why"), display.Prose(l.shown.Why), whyRoom)
+	l.excerpt(styleQuote, l.Say("label.goal"), display.Prose(l.request.Goal), goalRoom)
+	l.furtherFacts()
 	l.offerStop()
-	l.facts()
+	l.references()
 }
 
 func (l *letter) opening() {
-	heading := l.With(l.request.Kind.Mail.Heading, text.Args{Who: display.Line(l.request.Key)})
-	style := styleSmall
+	asker := l.With("letter.agent", text.Args{Text: display.Line(l.request.Key)})
+	if l.isPlainName(l.request.Host, " ") && len(strings.Fields(l.request.Host)) <= 3 {
+		asker = l.With("letter.host_of", text.Args{Who: l.request.Host, Text: display.Line(l.request.Key)})
+	}
+	heading, style := l.With(l.request.Kind.Mail.Heading, text.Args{Who: asker}), styleSmall
 	if effects := l.effects(3); effects != "" {
 		heading, style = l.With("letter.lead", text.Args{Text: effects, Who: heading}), styleLead
 	}
@@ -38,12 +52,25 @@ func (l *letter) opening() {
 		heading = l.With("letter.reminder", text.Args{Text: heading})
 	}
 	l.add(style, heading)
-	l.summary(summaryRoom)
-	l.deadline()
-	if l.approver.Escalated {
-		l.add(styleProse, l.Say("letter.escalated"))
+	if !l.summaryIsTheCommand() && !l.summaryOpensContent() {
+		l.summary()
 	}
-	l.quorum()
+}
+
+// summaryIsTheCommand reports whether the summary would only repeat the command.
+func (l *letter) summaryIsTheCommand() bool {
+	r := l.request
+	return r.Command != "" && (r.Summary == r.Command || r.Phrase != nil && r.Phrase.Code == "summary.run")
+}
+
+// summaryOpensContent reports whether the summary was taken from the first lines of a report or a plan.
+func (l *letter) summaryOpensContent() bool {
+	r := l.request
+	title := r.Summary
+	if r.Phrase != nil && r.Phrase.Code == "summary.plan" {
+		title = r.Phrase.Text
+	}
+	return r.Kind.Markdown && title == display.Title(r.Content)
 }
 
 // effects says why the mail came: the gravest of the effects that people are asked about.
@@ -64,19 +91,19 @@ func (l *letter) effects(most int) string {
 
 func (l *letter) deadline() {
 	if l.request.NoReply {
-		l.add(styleProse, l.Say("letter.no_reply"))
+		l.add(styleSmall, l.Say("letter.no_reply"))
 		return
 	}
 	at := l.request.ExpiresAt
-	l.add(styleProse, l.With(l.request.Kind.Mail.Deadline, text.Args{Text: l.Time(at, l.now), Span: at.Sub(l.now)}))
+	l.add(styleSmall, l.With(l.request.Kind.Mail.Deadline, text.Args{Text: l.Time(at, l.now), Span: at.Sub(l.now)}))
 }
 
-func (l *letter) summary(room room) {
+func (l *letter) summary() {
 	style := styleTitle
 	if columns(l.shown.Summary) > 160 || strings.Count(l.shown.Summary, "\n") > 2 {
 		style = styleQuote
 	}
-	l.excerpt(style, "", display.Text(l.shown.Summary), room)
+	l.excerpt(style, "", display.Prose(l.shown.Summary), summaryRoom)
 }
 
 func (l *letter) quorum() {
@@ -94,20 +121,22 @@ func (l *letter) action() {
 		l.excerpt(styleMarked, l.Say("label.needs_you"), display.Text(strings.Join(shown.Marked, "\n")), markedRoom)
 	}
 	l.excerpt(styleCommand, l.Say("label.command"), display.Text(request.Command), commandRoom)
-	l.excerpt(styleCode, l.Say("label.paths"), eachOnALine(shown.Paths), pathsRoom)
-	if request.Kind.Permission && !request.Kind.Markdown {
-		l.excerpt(styleCode, l.Say("label.folder"), display.Line(request.Cwd), folderRoom)
+	// The title of a call on one file has its path already.
+	if len(shown.Paths) != 1 || request.Phrase == nil || request.Phrase.Text != shown.Paths[0] || strings.HasSuffix(shown.Summary, ellipsis) {
+		l.excerpt(styleCode, l.Say("label.paths"), eachOnALine(shown.Paths), pathsRoom)
 	}
-	var facts []string
-	for _, fact := range shown.Facts {
-		facts = append(facts, strings.TrimSpace(display.Line(fact.Label)+"\n"+display.Text(fact.Body)))
+	if request.Kind.Permission && !request.Kind.Markdown && request.Cwd != "" {
+		l.excerpt(styleAside, "", l.With("letter.place", text.Args{Text: display.Line(request.Cwd), Who: display.Line(request.Branch)}), folderRoom)
 	}
-	l.excerpt(styleQuote, "", strings.Join(facts, "\n"), factsRoom)
-	l.excerpt(styleQuote, l.Say("label.why"), display.Text(shown.Why), whyRoom)
-	l.excerpt(styleQuote, l.Say("label.goal"), display.Text(request.Goal), goalRoom)
+}
+
+func (l *letter) content() {
+	request, shown := l.request, l.shown
 	switch {
+	case request.Kind.Markdown && len(shown.Facts) == 0:
+		l.excerpt(styleMarkdown, "", display.Prose(request.Content), markdownRoom)
 	case request.Kind.Markdown:
-		l.excerpt(styleMarkdown, l.Say("label.content"), display.Text(request.Content), markdownRoom)
+		l.excerpt(styleMarkdown, l.Say("label.own_words"), display.Prose(request.Content), markdownRoom)
 	case display.IsDiff(request.Content):
 		l.excerpt(styleDiff, l.Say("label.changes"), display.Text(request.Content), contentRoom)
 	default:
@@ -130,7 +159,6 @@ func (l *letter) activity() {
 	if activity == nil {
 		return
 	}
-	l.add(styleProse, l.With("letter.activity", text.Args{Count: activity.Passed, Total: activity.Approved}))
 	var lines []string
 	for _, denied := range l.mail.Denied {
 		outcome := l.Status(denied.Status) + " · " + l.Via(denied.Via)
@@ -140,6 +168,7 @@ func (l *letter) activity() {
 	if activity.MoreDenied > 0 {
 		l.add(styleProse, l.With("letter.more_not_done", text.Args{Count: activity.MoreDenied}))
 	}
+	l.add(styleSmall, l.With("letter.activity", text.Args{Count: activity.Passed, Total: activity.Approved}))
 }
 
 func (l *letter) othersWaiting() {
@@ -148,7 +177,7 @@ func (l *letter) othersWaiting() {
 		code = "letter.more_wait"
 	}
 	if l.mail.OthersWaiting > 0 {
-		l.add(styleProse, l.With(code, text.Args{Count: l.mail.OthersWaiting}))
+		l.add(styleSmall, l.With(code, text.Args{Count: l.mail.OthersWaiting}))
 	}
 }
 
@@ -160,16 +189,26 @@ func eachOnALine(values []string) string {
 	return lines.String()
 }
 
-func (l *letter) facts() {
+// references lists the names by which the request can be looked up.
+func (l *letter) references() {
 	r := l.request
+	if r.Kind.Permission && !r.Kind.Markdown && r.Cwd != "" {
+		r.Branch = "" // it stands beside the folder
+	}
+	if r.Phrase != nil {
+		r.Tool = "" // the summary says what kind of call it is
+	}
+	if columns(r.ProjectID) <= projectColumns {
+		r.ProjectID = "" // the subject has it
+	}
 	var lines []string
-	for _, fact := range [][2]string{
+	for _, reference := range [][2]string{
 		{"label.project", r.ProjectID}, {"label.branch", r.Branch}, {"label.actor", r.Actor}, {"label.commit", r.Commit}, {"label.link", r.Link},
-		{"label.task", r.TaskID}, {"label.tool", r.Tool}, {"label.session", r.SessionID}, {"label.rule", l.Cause(r.Rule)}, {"label.request", r.ID},
+		{"label.task", r.TaskID}, {"label.tool", r.Tool}, {"label.rule", l.Cause(r.Rule)}, {"label.session", r.SessionID}, {"label.request", r.ID},
 	} {
-		if fact[1] != "" {
-			lines = append(lines, l.With("language.labelled", text.Args{Who: l.Say(fact[0]), Text: display.Line(fact[1])}))
+		if reference[1] != "" {
+			lines = append(lines, l.With("language.labelled", text.Args{Who: l.Say(reference[0]), Text: display.Line(reference[1])}))
 		}
 	}
-	l.excerpt(styleFacts, "", strings.Join(lines, "\n"), factsRoom)
+	l.excerpt(styleReferences, "", strings.Join(lines, "\n"), referencesRoom)
 }

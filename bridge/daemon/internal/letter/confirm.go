@@ -15,6 +15,7 @@ func (l *letter) confirm() {
 		l.add(styleProse, l.Say("letter.confirm_unchanged"))
 	}
 	l.recap()
+	l.warnings()
 	l.add(styleProse, l.Say("letter.confirm_how"))
 	remembers := held != nil && held.Always && l.request.MayRemember
 	l.buttons(remembers)

@@ -11,28 +11,33 @@ import (
 
 // room is what one field may take of the body.
 type room struct {
-	// bytes is counted in HTML as it is sent. Gmail clips a mail at 102 KB, buttons and all,
-	// so a request's rooms together leave space for the frame below that.
+	// bytes is counted in HTML as it is sent.
 	bytes int
 	// file names the attachment that holds a field too long for its room; with none it is only cut.
 	file string
 }
 
+// allRooms is what the fields of one mail may take together. Gmail clips a mail at 102 KB, buttons and all. A field that comes late gets
+// what is left, but no less than leastRoom.
+const allRooms, leastRoom = 78_000, 1_000
+
 var (
-	summaryRoom = room{9_000, "summary.txt"}
-	commandRoom = room{17_000, "command.txt"}
-	folderRoom  = room{2_000, "folder.txt"}
-	pathsRoom   = room{5_000, "paths.txt"}
-	contentRoom = room{24_000, "content.txt"}
-	detailRoom  = room{9_000, "detail.txt"}
-	coveredRoom = room{2_000, "covered.txt"}
-	factsRoom   = room{5_000, "labels.txt"}
-	markedRoom  = room{bytes: 2_500}
-	whyRoom     = room{bytes: 2_000}
-	goalRoom    = room{bytes: 2_000}
-	recapRoom   = room{bytes: 3_000}
-	heldRoom    = room{20_000, "your-reply.txt"}
-	footerRoom  = room{30_000, "footer.txt"}
+	summaryRoom      = room{9_000, "summary.txt"}
+	commandRoom      = room{17_000, "command.txt"}
+	folderRoom       = room{2_000, "folder.txt"}
+	pathsRoom        = room{5_000, "paths.txt"}
+	contentRoom      = room{24_000, "content.txt"}
+	detailRoom       = room{9_000, "detail.txt"}
+	coveredRoom      = room{2_000, "covered.txt"}
+	mainFactsRoom    = room{9_000, "main-facts.txt"}
+	furtherFactsRoom = room{30_000, "facts.txt"}
+	referencesRoom   = room{5_000, "labels.txt"}
+	markedRoom       = room{bytes: 2_500}
+	whyRoom          = room{bytes: 2_000}
+	goalRoom         = room{bytes: 2_000}
+	recapRoom        = room{bytes: 3_000}
+	heldRoom         = room{20_000, "your-reply.txt"}
+	footerRoom       = room{30_000, "footer.txt"}
 	// A question, a report and a plan have no command or paths.
 	optionsRoom  = room{20_000, "choices.txt"}
 	markdownRoom = room{36_000, "content.md"}
@@ -45,6 +50,7 @@ func (l *letter) excerpt(style style, label, shown string, room room) {
 	if shown == "" {
 		return
 	}
+	room.bytes = min(room.bytes, max(allRooms-l.spent, leastRoom))
 	if len(startOf(shown, room.bytes)) == len(shown) {
 		l.addLines(style, label, shown)
 		return
@@ -64,9 +70,8 @@ func (l *letter) excerpt(style style, label, shown string, room room) {
 
 func (l *letter) addLines(style style, label, shown string) {
 	l.blocks = append(l.blocks, block{style: style, text: label, lines: display.Lines(shown)})
-	l.marked = l.marked || display.HasMark(shown)
-	for line := range strings.SplitSeq(shown, "\n") {
-		l.wrapped = l.wrapped || columns(bar+line) > textColumns
+	for _, r := range shown {
+		l.spent += cost(r)
 	}
 }
 

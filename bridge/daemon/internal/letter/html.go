@@ -16,10 +16,13 @@ const (
 		`.muted{color:#a3aab5!important}.box{background:#23262c!important}` +
 		`.added{background:#173a25!important}.removed{background:#4a2024!important}.heading{color:#93b8ff!important}` +
 		`.warning{background:#40330f!important;color:#ffe39a!important}.lead{color:#ffc46b!important}.agent{border-color:#565d68!important}a{color:#93b8ff}` +
+		`.facts{background:#16263d!important;border-color:#6ea2ff!important}.seen{color:#93b8ff!important}.alarm{color:#ffc46b!important}` +
 		`.plain{color:#e8eaed!important}.no{color:#ff9c94!important}.plain,.no{border-color:#565d68!important}}`
-	sansFont = `-apple-system,BlinkMacSystemFont,'Segoe UI',Inter,Roboto,'PingFang SC','Microsoft YaHei',sans-serif`
-	codeCSS  = `font-family:ui-monospace,Menlo,Consolas,monospace;font-size:13px;line-height:1.5;tab-size:4;`
-	mutedCSS = `color:#5b6470;font-size:13px;`
+	sansFont     = `-apple-system,BlinkMacSystemFont,'Segoe UI',Inter,Roboto,'PingFang SC','Microsoft YaHei',sans-serif`
+	monoCSS      = `font-family:ui-monospace,Menlo,Consolas,monospace;`
+	codeCSS      = monoCSS + `font-size:13px;line-height:1.5;tab-size:4;`
+	mutedCSS     = `color:#5b6470;font-size:13px;`
+	finePrintCSS = `color:#5b6470;font-size:11px;line-height:1.4;`
 )
 
 // html lays the blocks out for a phone. Whatever is not markup passes through html.EscapeString.
@@ -32,9 +35,11 @@ func (l *letter) html() string {
 <div class="page" dir="ltr" style="max-width:640px;margin:0 auto;padding:16px;background:#ffffff;color:#1b1f24;font-family:%s;font-size:15px;line-height:1.45;word-wrap:break-word">
 `, l.Say("language.tag"), sheet, sansFont)
 	for _, block := range l.blocks {
-		out.WriteString(l.blockHTML(block) + "\n")
+		if !block.textOnly {
+			out.WriteString(l.blockHTML(block) + "\n")
+		}
 	}
-	out.WriteString("</div></body></html>\n")
+	fmt.Fprintf(&out, `<p class="muted" style="margin:0;%s">%s</p></div></body></html>`+"\n", finePrintCSS, html.EscapeString(l.margin.guard(l.smallPrint(out.String()))))
 	return out.String()
 }
 
@@ -54,7 +59,12 @@ func (l *letter) blockHTML(block block) string {
 	case styleChoices:
 		return l.buttonsHTML(block.choices)
 	}
-	if text != "" {
+	switch {
+	case block.style == styleCommand: // nothing else looks like it
+		text = ""
+	case block.style == styleFacts && text != "":
+		text = `<p class="seen" style="margin:0 0 3px;color:#2456b3;font-size:13px"><b>` + text + "</b></p>\n"
+	case text != "":
 		text = `<p class="muted" style="margin:0 0 3px;` + mutedCSS + `">` + text + "</p>\n"
 	}
 	return text + l.linesHTML(block)
@@ -64,6 +74,8 @@ func (l *letter) blockHTML(block block) string {
 func (l *letter) linesHTML(block block) string {
 	class, css, phoneColumns := "box", "margin:0 0 12px;padding:8px 6px 8px 0;border-radius:0 6px 6px 0;background:#f3f4f6;"+codeCSS, 40
 	switch block.style {
+	case styleCommand:
+		css += "font-size:15px;"
 	case styleMarked:
 		class, css = "warning", css+markedCSS
 	case styleTitle:
@@ -71,7 +83,12 @@ func (l *letter) linesHTML(block block) string {
 	case styleQuote, styleMarkdown:
 		class, css, phoneColumns = "", "margin:0 0 12px", 44
 	case styleFacts:
-		class, css, phoneColumns = "muted", "margin:14px 0 8px;"+mutedCSS, 50
+		class, css = "facts", "margin:0 0 12px;padding:6px 6px 6px 0;border-color:#2456b3;border-radius:0 6px 6px 0;background:#edf3ff;font-size:14px"
+	case styleAside:
+		class, css, phoneColumns = "muted", "margin:-6px 0 12px;border-color:transparent!important;"+mutedCSS, 50
+	case styleReferences:
+		class, css, phoneColumns = "muted", "margin:14px 0 6px;"+finePrintCSS, 56
+		block.lines = []string{strings.Join(block.lines, " · ")}
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, `<div class="agent %s" style="border-left:3px solid #c4cad3;%s">`+"\n", class, css)
@@ -126,6 +143,13 @@ const (
 func (l *letter) lineHTML(block block, i, phoneColumns int) string {
 	line, markup, attributes := block.lines[i], html.EscapeString, `style="`
 	switch block.style {
+	case styleFacts:
+		if body, isBody := strings.CutPrefix(line, bodyIndent); isBody {
+			return `<pre wrap="" style="` + codeLineCSS + ";" + monoCSS + `font-size:12px;margin-left:10px">` + l.rowsHTML(body, phoneColumns, markup) + "</pre>"
+		} else if strings.HasPrefix(line, warningSign) {
+			attributes = `class="alarm" style="color:#8a4600;font-weight:bold;`
+		}
+		return `<div ` + attributes + proseLineCSS + `;margin:2px 0">` + l.rowsHTML(line, phoneColumns, markup) + "</div>"
 	case styleCode, styleMarked:
 	case styleCommand:
 		markup = l.markParts
@@ -162,23 +186,35 @@ func (l *letter) markParts(line string) string {
 	return out.String()
 }
 
-// buttonsHTML makes mailto links, because scanners follow http links. Each is a table, which Outlook pads and colours.
+// buttonsHTML makes mailto links, because scanners follow http links. They are cells of a table, which Outlook pads and colours.
+// A refusal shares its row with the button before it, which brings it to the first screen.
 func (l *letter) buttonsHTML(choices []choice) string {
-	var out strings.Builder
-	out.WriteString(`<div style="margin:16px 0 12px">`)
+	var rows [][]string
 	for _, choice := range choices {
-		cell, colour := `style="border:1px solid #c4cad3;border-radius:8px"`, "#1b1f24"
-		switch choice.tone {
-		case "yes":
-			cell, colour = `style="background:#17753c;border:1px solid #17753c;border-radius:8px"`, "#ffffff"
-		case "no":
-			colour = "#b3261e"
+		if last := len(rows) - 1; choice.tone == "no" && last >= 0 {
+			rows[last] = append(rows[last], l.buttonHTML(choice))
+		} else {
+			rows = append(rows, []string{l.buttonHTML(choice)})
 		}
-		fmt.Fprintf(&out, `
-<table role="presentation" width="100%%" cellspacing="0" cellpadding="0" style="margin:0 0 8px;border-collapse:separate"><tr><td class="%[1]s" align="center" height="44" %[2]s><a class="%[1]s" href="%[3]s" style="display:block;padding:11px;font-size:16px;font-weight:bold;text-decoration:none;color:%[4]s">%[5]s</a></td></tr></table>`,
-			choice.tone, cell, html.EscapeString(l.mailto(choice.word)), colour, html.EscapeString(l.margin.guard(choice.label)))
 	}
-	return out.String() + "</div>"
+	var out strings.Builder
+	for _, row := range rows {
+		out.WriteString(`<table role="presentation" width="100%" cellspacing="0" cellpadding="0" style="margin:0 0 8px;border-collapse:separate;table-layout:fixed"><tr>` +
+			strings.Join(row, `<td width="12"> </td>`) + "</tr></table>\n")
+	}
+	return out.String()
+}
+
+func (l *letter) buttonHTML(choice choice) string {
+	cell, colour := `border:1px solid #c4cad3`, "#1b1f24"
+	switch choice.tone {
+	case "yes":
+		cell, colour = `background:#17753c;border:1px solid #17753c`, "#ffffff"
+	case "no":
+		colour = "#b3261e"
+	}
+	return fmt.Sprintf(`<td class="%[1]s" align="center" height="44" style="%[2]s;border-radius:8px"><a class="%[1]s" href="%[3]s" style="display:block;padding:11px 4px;font-size:16px;font-weight:bold;text-decoration:none;color:%[4]s">%[5]s</a></td>`,
+		choice.tone, cell, html.EscapeString(l.mailto(choice.word)), colour, html.EscapeString(l.margin.guard(choice.label)))
 }
 
 // mailto fills in a reply. RFC 6068 has no "+" for a space.

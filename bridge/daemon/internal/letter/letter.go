@@ -7,6 +7,7 @@ package letter
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +38,6 @@ func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Me
 		l.notice()
 	}
 	l.blocks[0].text = mailer.OwnMark + l.blocks[0].text
-	l.smallPrint()
 	message := mailer.Message{
 		FromName:    "mayi",
 		From:        cfg.Mail.Address,
@@ -76,8 +76,10 @@ type letter struct {
 	attachments []mailer.Attachment
 	// notes are the sentences of the small print.
 	notes []string
-	// marked is set once the body shows an escape or a mask, and wrapped once it has a long line.
-	marked, wrapped bool
+	// further is the lines of the facts that the first screen had no room for.
+	further []string
+	// spent is what the fields so far take of allRooms.
+	spent int
 }
 
 // A block is a paragraph of the body, which plaintext.go and html.go each lay out.
@@ -88,6 +90,8 @@ type block struct {
 	// lines are from an agent or a reply, and have been through package display.
 	lines   []string
 	choices []choice
+	// textOnly marks what the buttons of the HTML say as well.
+	textOnly bool
 }
 
 type style string
@@ -108,7 +112,10 @@ const (
 	styleMarked   style = "marked"
 	styleMarkdown style = "markdown"
 	styleDiff     style = "diff"
-	styleFacts    style = "facts"
+	// styleFacts is what mayi saw for itself.
+	styleFacts      style = "facts"
+	styleAside      style = "aside"
+	styleReferences style = "references"
 )
 
 // A choice is an answer that the mail offers.
@@ -128,9 +135,10 @@ func (l *letter) messageID(secret, name string) string {
 	return token.MessageID(cmp.Or(secret, l.request.ID), name, domain)
 }
 
+const projectColumns, actionColumns = 24, 80
+
 // subject leads with the project, the effect and the action, since an inbox on a phone shows little more.
 func (l *letter) subject() string {
-	const projectColumns, actionColumns = 24, 80
 	project := shorten(display.Line(cmp.Or(l.request.ProjectID, l.request.Key)), projectColumns)
 	action, rest, _ := strings.Cut(display.Text(l.shown.Summary), "\n")
 	if rest != "" {
@@ -150,20 +158,21 @@ func (l *letter) subject() string {
 
 func (l *letter) note(code string) { l.notes = append(l.notes, l.Say(code)) }
 
-// smallPrint ends with the token, for clients that lose it from the headers. See also [mailer.OwnMark].
-func (l *letter) smallPrint() {
-	if l.wrapped {
-		l.notes = append(l.notes, l.With("letter.bars", text.Args{Text: display.Continued}))
+// smallPrint explains the signs that the body above it has. It ends with the token, for clients that lose that from the headers. See also [mailer.OwnMark].
+func (l *letter) smallPrint(body string) string {
+	notes := slices.Clone(l.notes)
+	if strings.Contains(body, display.Continued) {
+		notes = append(notes, l.With("letter.bars", text.Args{Text: display.Continued}))
 	}
-	if l.marked {
-		l.note("letter.marks")
+	if display.HasMark(body) {
+		notes = append(notes, l.Say("letter.marks"))
 	}
 	if l.mail.Token != "" {
-		l.notes = append(l.notes, l.With("letter.token", text.Args{Text: l.mail.Token}))
+		notes = append(notes, l.With("letter.token", text.Args{Text: l.mail.Token}))
 	}
 	paragraph := ""
-	for _, sentence := range l.notes {
+	for _, sentence := range notes {
 		paragraph = l.With("language.sentences", text.Args{Who: paragraph, Text: sentence})
 	}
-	l.add(styleSmall, strings.TrimSpace(paragraph))
+	return strings.TrimSpace(paragraph)
 }

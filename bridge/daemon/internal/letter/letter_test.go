@@ -58,6 +58,9 @@ func saying(text string) store.Request {
 	request.Action = store.Action{
 		Summary: upTo(wire.MaxSummary), Detail: wire.Text(upTo(wire.MaxDetail)), Command: text, Content: "@@\n" + text,
 		Paths: []string{path}, Cwd: path, Tool: label, SessionID: label, TaskID: label, ProjectID: label,
+		Host: label, Branch: label, Why: text, Goal: text, Facts: []wire.Fact{
+			{Phrase: wire.Phrase{Code: "fact.grant_root", Text: path}, Body: text, Warning: true}, {Phrase: wire.Phrase{Code: "fact.secret_file", Text: path}, Body: text},
+		},
 	}
 	request.Note, request.Offer.Reach = request.Summary, []store.Reach{{Kind: store.ReachCommand, Command: path}}
 	request.Voters[1].Held = &store.HeldYes{Text: request.Summary}
@@ -117,7 +120,7 @@ func TestWording(t *testing.T) {
 		want   []string
 		absent string
 	}{
-		"request": {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "“always”", "“stop”"}, "people"},
+		"request": {store.MailRequest, func(*store.Request) {}, []string{"laptop", "│ git push origin main", "│ in /src/shop", "15:00 UTC (in 1 hour). Silence denies", "every use of Bash in this session for 24 hours", "“always”", "“stop”"}, "people"},
 		"by command": {store.MailRequest, func(r *store.Request) {
 			r.Offer.Reach[0] = store.Reach{Kind: store.ReachCommand, Command: "git tag", Form: "git tag v1"}
 		}, []string{"further effect: │ git tag v1"}, "every use"},
@@ -212,15 +215,63 @@ func TestWhatDoesNotFitIsAttachedAndTheMailIsNotClipped(t *testing.T) {
 		request := saying(strings.Repeat(unit, 14_000/len(unit)) + "END")
 		request.Paths = slices.Repeat([]string{strings.Repeat(unit, 20)}, 100)
 		message := write(settings(config.Chinese), store.MailRequest, request)
-		var sent strings.Builder
-		encoder := quotedprintable.NewWriter(&sent)
-		_, _ = io.WriteString(encoder, message.HTML)
-		if sent.Len() > 100_000 {
-			t.Errorf("%q: %d bytes of HTML", unit, sent.Len())
+		if size := sentSize(message.HTML); size > 100_000 {
+			t.Errorf("%q: %d bytes of HTML", unit, size)
 		}
 		whole := mailer.Attachment{Name: "command.txt", Text: display.Text(request.Command)}
 		if !slices.Contains(message.Attachments, whole) || !strings.Contains(message.Text, whole.Name) || !strings.Contains(message.HTML, whole.Name) {
 			t.Errorf("%q: the command is not attached whole, or the cut is not marked", unit)
+		}
+	}
+}
+
+func TestAMailOfManyFactsIsNotClipped(t *testing.T) {
+	for _, kind := range []wire.Kind{wire.KindCommand, wire.KindReport} {
+		for _, unit := range []string{"- a\n", "同意", "yes '"} {
+			request := saying(strings.Repeat(unit, 100_000/len(unit)))
+			request.Kind, request.Facts = kind, slices.Repeat(request.Facts, 4)
+			if kind == wire.KindReport {
+				request.Command, request.Paths = "", nil
+			}
+			message := write(settings(config.English), store.MailRequest, request)
+			if size := sentSize(message.HTML); size > 100_000 || !slices.ContainsFunc(message.Attachments, func(file mailer.Attachment) bool { return file.Name == "facts.txt" }) {
+				t.Errorf("%s of %q: %d bytes of HTML, and %d attachments", kind, unit, size, len(message.Attachments))
+			}
+		}
+	}
+}
+
+func sentSize(markup string) int {
+	var sent strings.Builder
+	_, _ = io.WriteString(quotedprintable.NewWriter(&sent), markup)
+	return sent.Len()
+}
+
+func TestWhatMattersComesFirstAndNothingStandsTwice(t *testing.T) {
+	command := push()
+	command.Summary, command.Phrase, command.Why, command.Host = "Run git push origin main", &wire.Phrase{Code: "summary.run"}, "It is ready", "Claude Code"
+	command.Facts = []wire.Fact{
+		{Phrase: wire.Phrase{Code: "fact.background"}, Body: "<b>one</b>\nl2\nl3\nl4\nl5\nthe last"}, {Phrase: wire.Phrase{Code: "fact.no_sandbox"}, Warning: true},
+	}
+	report := push()
+	report.Action = store.Action{Kind: wire.KindReport, Summary: "Fixed the cart", Content: "Done.\n\n## Fixed the cart\n\nAt last."}
+	for once, c := range map[string]struct {
+		request store.Request
+		order   []string
+	}{
+		"git push":       {command, []string{"Claude Code (laptop)", "git push", "saw for itself", "⚠ It runs outside", "background", "<b>one</b>", "3 more", "also covers", "Reply “allow”", "It is ready", "the last", "Request: r1"}},
+		"Fixed the cart": {report, []string{"reports", "Fixed the cart", "At last", "Reply to this mail"}},
+	} {
+		message := write(settings(config.English), store.MailRequest, c.request)
+		fromHTML, _ := asText(message.HTML)
+		for _, body := range []string{message.Text, fromHTML} {
+			rest := body
+			for _, want := range c.order {
+				var found bool
+				if _, rest, found = strings.Cut(rest, want); !found || strings.Count(body, once) != 1 {
+					t.Fatalf("%q is out of place, or %q is repeated, in:\n%s", want, once, body)
+				}
+			}
 		}
 	}
 }

@@ -50,12 +50,14 @@ func (l *letter) notice() {
 	if l.mail.Kind != store.AckStopped {
 		l.offerStop()
 	}
-	l.facts()
+	l.references()
 }
 
 // recap says which request a later mail is about.
 func (l *letter) recap() {
-	l.excerpt(styleQuote, l.Say("letter.the_request"), display.Text(l.shown.Summary), recapRoom)
+	if !l.summaryIsTheCommand() {
+		l.excerpt(styleQuote, l.Say("letter.the_request"), display.Prose(l.shown.Summary), recapRoom)
+	}
 	l.excerpt(styleCode, l.Say("label.command"), display.Text(l.request.Command), recapRoom)
 }
 
@@ -96,7 +98,7 @@ func (l *letter) unclear() {
 		l.add(styleProse, l.Say("letter.nothing_typed"))
 	}
 	if because := l.request.Cause.Because; len(because) > 0 {
-		l.excerpt(styleFacts, "", display.Line(l.With("letter.unclear_because", text.Args{Because: because})), recapRoom)
+		l.excerpt(styleAside, "", display.Line(l.With("letter.unclear_because", text.Args{Because: because})), recapRoom)
 	}
 	l.excerpt(styleQuote, l.Say("letter.you_wrote"), display.Text(l.mail.Typed), recapRoom)
 	if l.request.Kind.FreeText {

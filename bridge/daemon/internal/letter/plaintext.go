@@ -28,5 +28,6 @@ func (l *letter) plainText() string {
 			paragraphs = append(paragraphs, strings.Join(rows, "\n"))
 		}
 	}
-	return strings.Join(paragraphs, "\n\n") + "\n"
+	body := strings.Join(paragraphs, "\n\n")
+	return body + "\n\n" + strings.Join(l.margin.prose(l.smallPrint(body)), "\n") + "\n"
 }

@@ -19,6 +19,9 @@ import (
 
 // Summary is the first words of a request: its phrase in this language, or else the caller's own. It holds the agent's text.
 func (w Words) Summary(r lifecycle.Snapshot) string {
+	if r.Kind.Report && r.Goal != "" && display.SaysNothing(r.Summary) { // "Done" alone would not say with what
+		return w.With("language.labelled", Args{Who: display.Excerpt(display.Headline(r.Goal), 50), Text: r.Summary})
+	}
 	if r.Phrase == nil {
 		return r.Summary
 	}

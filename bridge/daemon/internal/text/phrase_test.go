@@ -46,3 +46,10 @@ func TestACodeCannotMisstateARequest(t *testing.T) {
 		}
 	}
 }
+
+func TestAReportThatOnlySaysDoneNamesItsTask(t *testing.T) {
+	report := lifecycle.Snapshot{Kind: lifecycle.TraitsOf(wire.KindReport), Action: store.Action{Summary: "Done.", Goal: "Fix the cart"}}
+	if got := In("en").Summary(report); got != "Fix the cart: Done." {
+		t.Errorf("got %q", got)
+	}
+}
