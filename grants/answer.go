@@ -39,8 +39,8 @@ type Reply struct {
 	Typed string
 	// Signature is what was set aside as one, and Aside what else may be theirs, such as words inside the quote.
 	Signature, Aside string
-	// Text is the same mail as free text: all that may be their words.
-	Text string
+	// Text is the same mail as free text: all that may be their words. Banner is the start of it that is probably a gateway's.
+	Text, Banner string
 	// Name and Address are those of the From header.
 	Name, Address string
 	// Footers are the hashes of the passages that they have called their footer.

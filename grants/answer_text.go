@@ -31,9 +31,9 @@ func (r Reply) FreeText() string {
 
 func (r Reply) writer() answer.Writer { return answer.WriterOf(r.Name, r.Address, nil) }
 
-// opening parts the free text after the first line that is no quote of our letter.
+// opening parts the free text after the first line that is neither a banner nor a quote of our letter.
 func (r Reply) opening() (first, later string) {
-	first, later = answer.FirstLine(r.FreeText())
+	first, later = answer.FirstLine(strings.TrimPrefix(r.FreeText(), r.Banner))
 	for strings.HasPrefix(first, "> │") {
 		first, later = answer.FirstLine(later)
 	}

@@ -58,6 +58,15 @@ func TestAChoiceWithMoreWordsKeepsThemAndNamesItsLabel(t *testing.T) {
 	}
 }
 
+func TestABannerHidesNoChoiceAndNoOrder(t *testing.T) {
+	under := func(typed string) grants.Reply {
+		return grants.Reply{Typed: typed, Text: "[EXTERNAL]\n\n" + typed, Banner: "[EXTERNAL]"}
+	}
+	if got, _ := grants.ReadChoice(under("2"), []string{"EU", "US"}, false); got != "US" || !grants.IsOnlyStop(under("stop")) {
+		t.Errorf("the choice is %q, or the stop was missed", got)
+	}
+}
+
 func TestEachKeyChoosesItsOwnOption(t *testing.T) {
 	for _, options := range [][]string{{"a", "b"}, {"3", "2", "1"}, {"２.", "x"}, {"#2", "#1"}, {"2", "#1", "option 1"}, {"Option 2", "Option 1"}, {"1 GB", "2 GB"}, {"a", "A"}} {
 		for i, key := range grants.OptionKeys(options) {

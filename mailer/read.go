@@ -46,6 +46,9 @@ const MaxFiles = mimetree.MaxFiles
 // Lines returns every line that a quote of the message could hold, each once: those of its text, and those that its HTML shows.
 func (m Message) Lines() []string {
 	lines := strings.Split(m.Text+"\n"+typed.VisibleHTML(m.HTML), "\n")
+	for _, attachment := range m.Attachments {
+		lines = append(lines, attachment.Name) // Apple Mail names them in its quote
+	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
 }

@@ -85,7 +85,7 @@ func TestAttachmentsComeWithTheirBytes(t *testing.T) {
 		return "Content-ID: <" + id + ">\n" + base64Part("image/png; name="+id+".png", id)
 	}
 	got := answering(t, multipart("mixed",
-		multipart("related", htmlPart(`See <img src="cid:shot"><div class="gmail_signature"><img src="cid:logo"></div>`), picture("shot"), picture("logo")),
+		multipart("related", htmlPart(`See <img src="cid:shot"><img src="data:image/gif;base64,R0lG"><div class="gmail_signature"><img src="cid:logo"></div>`), picture("shot"), picture("logo")),
 		"Content-Disposition: attachment; filename*=utf-8''..%2F%E6%97%A5%E5%BF%97%0A.txt\n"+textPart("log"),
 		base64Part("video/mp4; name=long.mp4", strings.Repeat("v", mailer.MaxFiles)),
 		base64Part("application/pkcs7-signature; name=smime.p7s", "x")))
@@ -93,7 +93,7 @@ func TestAttachmentsComeWithTheirBytes(t *testing.T) {
 	for _, file := range got.Files {
 		files = append(files, fmt.Sprintf("%s %s %q %t", file.Name, file.Type, file.Data, file.Inline))
 	}
-	if want := `shot.png image/png "shot" true; 日志_.txt text/plain "log" false; long.mp4 video/mp4 "" false`; strings.Join(files, "; ") != want || got.Text != "See" {
+	if want := `shot.png image/png "shot" true; 日志_.txt text/plain "log" false; long.mp4 video/mp4 "" false; attachment.gif image/gif "GIF" true`; strings.Join(files, "; ") != want || got.Text != "See" {
 		t.Errorf("the text %q, and the files %.300q", got.Text, files)
 	}
 }

@@ -2,7 +2,7 @@ package mimetree
 
 import (
 	"cmp"
-	"mime"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,16 +23,16 @@ type File struct {
 }
 
 // Files returns all the parts that are neither the body nor a signature of it, except those with the given content ids.
-func (p *Part) Files(except map[string]bool) (files []File) {
+func (p *Part) Files(except []string) (files []File) {
 	room := MaxFiles
 	for _, part := range p.All() {
 		id := strings.Trim(part.Header.Get("Content-Id"), "<> ")
 		isBody := strings.HasPrefix(part.Type, "multipart/") || part.Parts != nil || !part.attached() && (part.Type == "text/plain" || strings.HasSuffix(part.Type, "html"))
-		if isBody || except[id] || strings.HasSuffix(part.Type, "-signature") {
+		if isBody || id != "" && slices.Contains(except, id) || strings.HasSuffix(part.Type, "-signature") {
 			continue
 		}
 		disposition, params := parseParameters(part.Header.Get("Content-Disposition"))
-		file := File{Name: fileName(cmp.Or(params["filename"], part.Params["name"]), part.Type), Type: part.Type, Inline: id != "" && disposition != "attachment"}
+		file := File{Name: FileName(cmp.Or(params["filename"], part.Params["name"]), part.Type), Type: part.Type, Inline: id != "" && disposition != "attachment"}
 		if data, err := part.decoded(int64(room) + 1); err == nil && len(data) <= room {
 			file.Data, room = append([]byte{}, data...), room-len(data)
 		}
@@ -41,8 +41,9 @@ func (p *Part) Files(except map[string]bool) (files []File) {
 	return files
 }
 
-func fileName(given, mediaType string) string {
-	const longest = 80 // characters, which keeps it within a file system's 255 bytes but for the rarest scripts
+// FileName returns a File's Name for the one that its sender gave, which may be empty.
+func FileName(given, mediaType string) string {
+	const longest = 60 // characters, which keeps it within a file system's 255 bytes
 	given = DecodeWords(given)
 	name := []rune(strings.Trim(strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) || strings.ContainsRune(`<>:"|?*`, r) {
@@ -53,8 +54,8 @@ func fileName(given, mediaType string) string {
 	if len(name) > 0 {
 		return string(name[max(0, len(name)-longest):]) // the end says what it is
 	}
-	if extensions, _ := mime.ExtensionsByType(mediaType); len(extensions) > 0 {
-		return "attachment" + extensions[0]
+	if extension, known := map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "application/pdf": ".pdf", "message/rfc822": ".eml"}[mediaType]; known {
+		return "attachment" + extension
 	}
 	return "attachment"
 }

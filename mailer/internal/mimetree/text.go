@@ -73,7 +73,7 @@ func withoutImages(html []byte) []byte {
 		if !found {
 			break
 		}
-		kept = append(append(kept, before...), `src="`...)
+		kept = append(append(kept, before...), `src="data:`...)
 		html = data[max(0, bytes.IndexByte(data, '"')):]
 	}
 	return append(kept, html[:min(len(html), maxText+1)]...)

@@ -56,3 +56,11 @@ func restoreLoneLabel(lines []line, own []*regexp.Regexp) {
 func matchesAny(patterns []*regexp.Regexp, text string) bool {
 	return slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
 }
+
+// bannerEnd returns the end of the banners at the top of the lines.
+func bannerEnd(lines []line) (end int) {
+	for i := nextFilled(lines, 0); i < len(lines) && lines[i].role == banner; i = nextFilled(lines, i+1) {
+		end = i + 1
+	}
+	return end
+}

@@ -3,7 +3,6 @@ package typed
 import (
 	"bytes"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -23,10 +22,10 @@ var (
 	emoji = pattern(`^\p{So}[^\pL\d]*$`)
 )
 
-// htmlLines lays out HTML as its reader would see it. It adds the content ids of the pictures in a signature to logos.
-func htmlLines(source string, logos map[string]bool) ([]line, error) {
+// htmlLines lays out HTML as its reader would see it. It adds its pictures to found.
+func htmlLines(source string, found *pictures) ([]line, error) {
 	document, err := parseHTML(source)
-	page := page{sheet: readSheets(document), logos: logos}
+	page := page{sheet: readSheets(document), pictures: found}
 	page.render(document, context{})
 	page.endBlock()
 	return page.lines, err
@@ -40,9 +39,9 @@ type page struct {
 	text    []byte
 	gap     bool // a paragraph's margin comes before the next words
 	// bullet comes before them too, if they open an item of a list.
-	bullet string
-	logos  map[string]bool
-	signed bool // a signature's mark has been passed
+	bullet   string
+	pictures *pictures
+	signed   bool // a signature's mark has been passed
 }
 
 // context is what a node inherits.
@@ -51,41 +50,6 @@ type context struct {
 	role role
 	by   string
 	list *list
-}
-
-// list is the innermost list, and the number of its next item.
-type list struct {
-	depth, next int
-	style       string // the type of an ol, or "-"
-}
-
-func (l *list) bullet(item *html.Node) string {
-	if value, err := strconv.Atoi(attribute(item, "value")); err == nil {
-		l.next = value
-	}
-	mark := strconv.Itoa(l.next) + "."
-	if l.style == "-" {
-		mark = "-"
-	} else if strings.EqualFold(l.style, "a") && l.next >= 1 && l.next <= 26 {
-		mark = string(rune(l.style[0])+rune(l.next-1)) + "."
-	}
-	l.next++
-	return strings.Repeat("  ", min(l.depth, 10)) + mark + " "
-}
-
-// listIn returns the list that an ol or a ul element opens, inside outer if that is not nil.
-func listIn(n *html.Node, outer *list) *list {
-	l := &list{next: 1, style: attribute(n, "type")}
-	if start, err := strconv.Atoi(attribute(n, "start")); err == nil {
-		l.next = start
-	}
-	if n.DataAtom == atom.Ul {
-		l.style = "-"
-	}
-	if outer != nil {
-		l.depth = outer.depth + 1
-	}
-	return l
 }
 
 func (p *page) render(n *html.Node, c context) {
@@ -122,10 +86,10 @@ func (p *page) render(n *html.Node, c context) {
 		c.list = listIn(n, c.list)
 	case n.DataAtom == atom.Li && c.list != nil:
 		p.bullet = c.list.bullet(n)
-	case n.DataAtom == atom.Img && strings.HasPrefix(attribute(n, "src"), "cid:") && (c.role == signature || p.signed):
-		p.logos[strings.TrimPrefix(attribute(n, "src"), "cid:")] = true
 	case n.DataAtom == atom.Img && matches(emoji, attribute(n, "alt")):
 		p.write(attribute(n, "alt"), c)
+	case n.DataAtom == atom.Img:
+		p.pictures.add(attribute(n, "src"), c.role == signature || p.signed)
 	case isStrayAddress(n):
 		p.write("<"+n.Data+">", c)
 	}

@@ -12,7 +12,10 @@ import (
 func reconcile(plain, rich Body) Body {
 	reply := choose(plain, rich)
 	text, textDoubts := reconcileText(plain, rich)
-	reply.Text, reply.Aside, reply.logos = text, rich.Aside, rich.logos
+	reply.Text, reply.Aside, reply.pictures = text, rich.Aside, rich.pictures
+	if reply.Banner = rich.Banner; text == plain.Text {
+		reply.Banner = plain.Banner
+	}
 	if strings.TrimSpace(rich.whole) == "" {
 		reply.Aside = plain.Aside
 	}

@@ -33,19 +33,21 @@ type Body struct {
 	// Text is the reply as free text: all but the letter, its introduction and a signature under "-- ".
 	// A line of the letter that the person answers stays, behind "> │".
 	Text string
+	// Banner is the start of Text that is probably a gateway's, though not certainly.
+	Banner string
 	// Files are the attachments and the pictures in the text, less a signature's.
 	Files  []mimetree.File
 	Doubts Doubts
 	// Layout says which part was read, and what ended the typed text.
 	Layout string
 
-	OnlyLetter bool            // it is one of the daemon's letters, with nothing typed around it
-	Quotes     bool            // there is a quote
-	Forward    bool            // the quote is announced as a forwarded message
-	whole      string          // every line that shows, whatever its role
-	aboveQuote string          // the start of Text
-	logos      map[string]bool // the content ids of a signature's pictures
-	flaws      Doubts          // the doubts that no other alternative can clear
+	OnlyLetter bool   // it is one of the daemon's letters, with nothing typed around it
+	Quotes     bool   // there is a quote
+	Forward    bool   // the quote is announced as a forwarded message
+	whole      string // every line that shows, whatever its role
+	aboveQuote string // the start of Text
+	pictures   pictures
+	flaws      Doubts // the doubts that no other alternative can clear
 }
 
 // Rewrite replaces each of the texts with what edit makes of it.
@@ -88,7 +90,7 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Bod
 	if reply.Forward {
 		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
 	}
-	reply.Files = message.Files(reply.logos)
+	reply.Files = append(message.Files(reply.pictures.logos), reply.pictures.embedded...)
 	return reply
 }
 
@@ -103,7 +105,7 @@ func Visible(part *mimetree.Part) string {
 
 // VisibleHTML returns the text that shows in a page.
 func VisibleHTML(source string) string {
-	lines, _ := htmlLines(source, map[string]bool{})
+	lines, _ := htmlLines(source, new(pictures))
 	return join(lines)
 }
 
@@ -122,8 +124,8 @@ func (r reader) isSender(text string) bool {
 
 // read finds the typed text in parts that are shown one after the other.
 func (r reader) read(parts []*mimetree.Part) Body {
-	logos := map[string]bool{}
-	lines, flaw := layOut(parts, logos)
+	var found pictures
+	lines, flaw := layOut(parts, &found)
 	markArmour(lines)
 	lines = splitRunOns(lines)
 	for i, l := range lines {
@@ -145,7 +147,8 @@ func (r reader) read(parts []*mimetree.Part) Body {
 		Aside:      free.aside(),
 		Text:       free.text(span{0, len(lines)}),
 		aboveQuote: free.text(span{0, free.intro.start}),
-		logos:      logos,
+		pictures:   found,
+		Banner:     free.text(span{0, bannerEnd(lines)}),
 		Typed:      typedText(lines),
 		Signature:  signatureText(lines),
 		Doubts:     placeDoubts(lines),
@@ -157,7 +160,7 @@ func (r reader) read(parts []*mimetree.Part) Body {
 	}
 }
 
-func layOut(parts []*mimetree.Part, logos map[string]bool) (lines []line, flaw Doubts) {
+func layOut(parts []*mimetree.Part, found *pictures) (lines []line, flaw Doubts) {
 	size := 0
 	for i, part := range parts {
 		text, err := part.Text()
@@ -168,7 +171,7 @@ func layOut(parts []*mimetree.Part, logos map[string]bool) (lines []line, flaw D
 		if part.Type == "text/plain" {
 			lines = append(lines, plainLines(text)...)
 		} else {
-			more, htmlErr := htmlLines(text, logos)
+			more, htmlErr := htmlLines(text, found)
 			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
 		}
 		if err != nil {
