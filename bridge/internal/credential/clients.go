@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -27,6 +28,8 @@ var clients = []client{
 	{programs: strings.Fields("mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell twine"), options: strings.Fields("-p")},
 	{programs: strings.Fields("docker podman nerdctl buildah skopeo helm oras crane az oc cf"), options: strings.Fields("-p"), subcommand: "login"},
 	{programs: strings.Fields("gh"), options: strings.Fields("-b --body"), subcommand: "secret"},
+	{programs: strings.Fields("aws"), options: strings.Fields("--value"), subcommand: "put-parameter"},
+	{programs: strings.Fields("ssh-keygen"), options: strings.Fields("-N -P")},
 	{programs: strings.Fields("redis-cli valkey-cli"), options: strings.Fields("-a")},
 	{programs: strings.Fields("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool"), options: strings.Fields("-P")},
 	{programs: strings.Fields("ldapsearch ldapadd ldapmodify ldapdelete"), options: strings.Fields("-w")},
@@ -77,5 +80,17 @@ func (s *scanner) clientOption(at Span) {
 			s.client = nil // the next -p is the port of ssh
 		}
 		return
+	}
+}
+
+// readsPassword matches the rest of an echo that is piped to a program which takes a password that way.
+var readsPassword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^|;&\n]*\| *(sudo -S|(sudo )?chpasswd|(\w+ ){1,2}(login|secret set) )`)
+})
+
+// echoed finds a password that is piped to a program. end is that of the word echo.
+func (s *scanner) echoed(end int) {
+	if readsPassword().MatchString(s.text[end:min(end+500, len(s.text))]) {
+		s.after(end+len(s.text[end:])-len(strings.TrimPrefix(s.text[end:], " -n")), ifUnusual, "")
 	}
 }

@@ -22,7 +22,7 @@ var places = []string{
 	"- name: DB_PASSWORD\n  value: §", "Server=db;User Id=sa;Password=§;", "//registry.npmjs.org/:_authToken=§", "ENV DB_PASSWORD §",
 	"ALTER USER app WITH PASSWORD '§';", "CREATE USER a IDENTIFIED BY '§';",
 	"curl -H 'Authorization: Bearer §'", "Authorization: Basic §", `{"Authorization": "token §"}`, `curl -H "X-Api-Key: §"`,
-	"TOKEN=§; curl -H \"Authorization: Bearer $TOKEN\" x", "it's done; password='§'",
+	"TOKEN=§; curl -H \"Authorization: Bearer $TOKEN\" x", "it's done; password='§'", "- **Password:** §", "PASSWORD=$'§'", "TOKEN=§ ./run && echo $TOKEN",
 }
 
 func random(rng *rand.Rand, alphabet string, length int) string {
@@ -64,7 +64,8 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 			t.Errorf("%q changes again, to %q", once, Redact(once))
 		}
 	}
-	for _, place := range []string{"use Bearer §", "STRIPE_KEY=§", "DB_PASSWORD_PROD=§", "machine h login a password §", "connecting with password: §", "数据库密码：§", "P_TOKEN=§; echo $P_TOKEN | docker login"} {
+	for _, place := range []string{"use Bearer §", "STRIPE_KEY=§", "DB_PASSWORD_PROD=§", "machine h login a password §", "connecting with password: §", "数据库密码：§", "P_TOKEN=§; echo $P_TOKEN | docker login -u me",
+		"echo § | sudo -S make", "define('DB_PASSWORD', '§');", `setPassword("§")`, "the password is §", "password: |\n  §\n", "Cookie: a=b; sid=§"} {
 		wantMasked(t, place, "hunter2")
 		wantMasked(t, place, "3f2504e0-4f89-11d3-9a0c-0305e82c3301")
 	}
@@ -72,6 +73,7 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 		wantMasked(t, place, "correct horse; battery & (staple)")
 		wantMasked(t, place, "芝麻开门")
 	}
+	wantMasked(t, "smtp_pass: §\n", "abcd efgh ijkl mnop")
 	wantMasked(t, "psql 'postgres://app:§@db/shop'", "left&over;more/some@what")
 }
 
@@ -100,6 +102,7 @@ func TestAMaskHidesNothingThatWouldRun(t *testing.T) {
 	for _, text := range []string{
 		"PASSWORD=python3; $PASSWORD", "TOKEN=reboot; sudo \"${TOKEN}\"", "TOKEN='rm -r data'; eval $TOKEN", "TOKEN=reboot; bash -c \"$TOKEN\"", "TOKEN=reboot; printenv TOKEN | sh",
 		"TOKEN=data2; rm -r /srv/$TOKEN", "TOKEN=production; dropdb $TOKEN", "TOKEN=python3; A_TOKEN=$TOKEN; $A_TOKEN", "TOKEN=python3; X=$TOKEN; $X", "TOKEN=reboot\n$TOKEN",
+		"TOKEN=python3; ssh h $TOKEN", "TOKEN=python3; echo $TOKEN | sh", "TOKEN=reboot; x=TOKEN; ${!x}", "password: `python3`", "TOKEN=x/../../bin/reboot make",
 		"alias token='rm -r data'", "rm -r -- --password data2", "rm token=data2", "sudo -p --password reboot", "env -u token: python3", "TOKEN= python3 x",
 		`echo "password="; reboot; echo "x"`, "echo \"\npassword=\"; reboot; echo \"x\"", "curl http://a:;reboot;@x", "su -c 'curl http://a:;reboot;@x'", "kubectl delete ns password: production",
 		"GIT_ASKPASS=./steal2 git pull", "PASSWORD_COMMAND=python3 x", "deploy --password-file secrets2", "deploy --password --force", "docker run -p 80:80 -u 1000:1000 x",
@@ -153,6 +156,24 @@ func TestEveryLineOfAPrivateKeyIsMasked(t *testing.T) {
 func TestOnlyALikelyCredentialRaisesAnAlarm(t *testing.T) {
 	if !Holds(`DB_PASSWORD = "hunter2"`) || Holds(`password = "example"`) || Holds(`password = os.environ["DB_PASSWORD"]`) {
 		t.Error("want an alarm for the first alone")
+	}
+}
+
+func TestMasksAreInOrderInAnyText(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	pieces := strings.Split("password|--token|Bearer|Cookie|Authorization|echo|curl|mysql|-u|-p|https://|@|:|=|==| | |\n|'|\"|\\|`|$|${|*|(|;|,|<|>|is|value|a1B2c3D4e5F6g7H8i9|ghp_|密码：|\xff|-BEGIN |-END |PRIVATE KEY", "|")
+	for range 50_000 {
+		var text string
+		for range 1 + rng.IntN(8) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		end := 0
+		for _, mask := range Find(text) {
+			if mask.Start < end || strings.ContainsAny(mask.of(text), wordEnds+"$/") {
+				t.Fatalf("%q has the mask %v", text, mask)
+			}
+			end = mask.End
+		}
 	}
 }
 

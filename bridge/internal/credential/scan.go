@@ -115,6 +115,9 @@ func (s *scanner) word(start int) int {
 	if start == 0 || strings.IndexByte(" \t\n;&|(`", s.text[start-1]) >= 0 || s.wrapper != "" {
 		s.advance(word.of(s.text))
 	}
+	if word.of(s.text) == "echo" && strings.Contains(s.text[end:min(end+500, len(s.text))], "|") {
+		s.echoed(end)
+	}
 	return end
 }
 
@@ -155,21 +158,29 @@ func (s *scanner) noteUse(variable string, at int) {
 	last := len(s.values) - 1
 	before := strings.TrimRight(s.text[max(at-64, 0):at], `${"`)
 	switch {
-	case last >= 0 && s.values[last].Start <= at && at < s.values[last].End && s.values[last].trust == always:
-		next.trust, next.assigned = always, s.values[last].variable
+	case last >= 0 && s.values[last].Start <= at && at < s.values[last].End && s.values[last].trust >= ifUnusual:
+		next.trust, next.assigned = s.values[last].trust, s.values[last].variable
 	case s.program == "" && strings.HasSuffix(before, "="):
 		next.trust = ifRandom // under another name, it cannot be followed
 	case s.program == "" || s.program == "printenv":
 		next.trust = never
-	case s.nextIsActedOn():
-		next.trust = ifRandom
+	case s.onlyPrints(at):
+		next.trust = always
+	case s.nextIsActedOn() || strings.TrimRight(before, " \t'") != before:
+		next.trust = ifRandom // a word of its own may be a command, as it is after ssh HOST
 	}
 	s.uses = append(s.uses, next)
 }
 
+// onlyPrints reports whether the command at a place is an echo whose output goes to no other.
+func (s *scanner) onlyPrints(at int) bool {
+	return s.program == "echo" && !strings.ContainsAny(s.text[at:min(at+200, len(s.text))], "|)`>")
+}
+
 // weighUses shows the value of a variable that the text goes on to run, or to act on.
 func (s *scanner) weighUses() {
-	if len(s.uses) == 0 {
+	isIndirect := strings.Contains(s.text, "${!") // any variable may be meant
+	if len(s.uses) == 0 && !isIndirect {
 		return
 	}
 	least := map[string]trust{}
@@ -183,6 +194,9 @@ func (s *scanner) weighUses() {
 		least[use.variable] = lowered(lowered(use.trust, use.assigned), use.variable)
 	}
 	for i, value := range s.values {
+		if isIndirect && value.variable != "" {
+			value.trust = min(value.trust, ifRandom)
+		}
 		s.values[i].trust = lowered(value.trust, value.variable)
 	}
 }

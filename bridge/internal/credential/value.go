@@ -1,8 +1,10 @@
 package credential
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // shellSigns end a value, unless it is sure to be in quotation marks.
@@ -17,6 +19,9 @@ func (s *scanner) at(i int) byte {
 	return s.text[i]
 }
 
+// nextSetting matches where a list such as a.password=x,a.user=y goes on.
+var nextSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,[a-z_]{2,}(\.\w+)*=`) })
+
 // after is value for one that may begin with blanks.
 func (s *scanner) after(start int, level trust, variable string) {
 	for isBlank(s.at(start)) {
@@ -29,9 +34,12 @@ func (s *scanner) after(start int, level trust, variable string) {
 func (s *scanner) value(start int, level trust, variable string) {
 	v := value{trust: level, variable: variable, literal: s.quote == '\''}
 	escaped := s.at(start) == '\\'
-	if escaped {
+	if escaped || strings.HasPrefix(s.text[min(start, len(s.text)):], "$'") {
 		start++
+	} else if s.at(start) == '`' { // code in Markdown, and a command to a shell
+		start, v.trust = start+1, min(level, ifRandom)
 	}
+	start = min(start, len(s.text))
 	if quote := s.at(start); quote == '"' || quote == '\'' {
 		start++
 		v.literal = quote == '\''
@@ -42,8 +50,8 @@ func (s *scanner) value(start int, level trust, variable string) {
 		}
 	}
 	v.Span = Span{start, s.until(start, wordEnds)}
-	if word := v.of(s.text); variable != "" && strings.Contains(word[strings.IndexByte(word, ',')+1:], "=") && strings.Contains(word, ",") {
-		v.End = start + strings.IndexByte(word, ',') // the next of a list of settings
+	if next := nextSetting().FindStringIndex(s.text[start:min(v.End, start+500)]); next != nil && variable != "" {
+		v.End = start + next[0]
 	}
 	if !slices.Contains(literals, strings.ToLower(strings.TrimRight(v.of(s.text), ",}"))) && !strings.EqualFold(v.of(s.text), variable+",") {
 		s.add(v)
@@ -68,7 +76,7 @@ func (s *scanner) followsQuotedName(at int, quote byte) bool {
 
 func (s *scanner) add(v value) {
 	word := v.of(s.text)
-	isPath := strings.HasPrefix(word, "/") && (couldBeName(word) || !flickers(word)) || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
+	isPath := strings.HasPrefix(word, "/") && (couldBeName(word) || !flickers(word)) || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "./") || strings.Contains(word, "../")
 	isReference := strings.HasPrefix(word, "{") || strings.HasPrefix(word, "%") && len(word) <= 3 || strings.HasPrefix(word, "${{") || strings.Contains(word, "://")
 	if isPath || isReference {
 		v.trust = min(v.trust, ifRandom)
@@ -91,7 +99,8 @@ func (s *scanner) address(scheme string, start int) {
 	if strings.ContainsAny(user, "/?#") {
 		user, hasPassword = user[:strings.IndexAny(user, "/?#")], false
 	}
-	isPort := strings.IndexAny(strings.TrimLeft(rest, "0123456789"), "/?#") == 0
+	port, _, _ := strings.Cut(rest, "@")
+	isPort := strings.IndexAny(strings.TrimLeft(rest, "0123456789"), "/?#") == 0 && (couldBeName(port) || !flickers(port))
 	if at := strings.IndexByte(rest, '@'); hasPassword && at >= 0 && !isPort && !strings.HasPrefix(user, "[") {
 		authority, _, _ := strings.Cut(rest[at:], "/")
 		password := start + len(user) + 1
