@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,20 +15,9 @@ import (
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
 
-// buildRelease builds the binary of an earlier commit, from the repository's history.
-func buildRelease(t *testing.T, commit string) string {
-	dir := t.TempDir()
-	build := exec.Command("sh", "-ec", `git -C "$0" archive "$1" | tar -x; go build -o mayi ./cmd/mayi`, rig.Root(), commit)
-	build.Dir = dir
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", commit, err, out)
-	}
-	return filepath.Join(dir, "mayi")
-}
-
 func TestWhatAReleaseLeftGoesOn(t *testing.T) {
-	for _, commit := range []string{"5fd1806", "97b97c6"} {
-		t.Run(commit, func(t *testing.T) { testUpgradeFrom(t, buildRelease(t, commit)) })
+	for _, commit := range rig.Releases {
+		t.Run(commit, func(t *testing.T) { testUpgradeFrom(t, rig.BuildRelease(t, commit)) })
 	}
 }
 

@@ -38,7 +38,8 @@ agent. Whatever goes wrong there lets the agent end.`,
 	}
 	flags.register(cmd, install.DefaultTimeout)
 	flags.registerGoal(cmd)
-	cmd.Flags().BoolVar(&options.JudgeReads, "judge-reads", false, "hold read-only tools against deny and ask rules too")
+	cmd.Flags().BoolVar(&options.JudgeReads, "judge-reads", true, "hold read-only tools against deny and ask rules too")
+	cmd.Flags().BoolVar(&options.NoteAfterTool, "note-after-tool", false, "a hook after the tool passes on the note of a yes, for a host that drops it before")
 	cmd.Flags().BoolVar(&options.NoReport, "no-report", false, "at the end of a turn, only wait for calls that still wait for a person")
 	cmd.Flags().StringVar(&options.Event, "event", "", "the event's `name`, in case stdin cannot be read")
 	cmd.SetFlagErrorFunc(rejectHook)

@@ -25,11 +25,9 @@ func installCommand() *cobra.Command {
 		Long: `Adds 'mayi hook HOST' to your own settings for that host, and changes nothing else in
 them. Run it again to change the hook. Flags such as --url and --tier are passed on to it.
 
-With --every-call, mayi judges every call. Without it, Claude Code, Codex and Copilot CLI
-ask by mail only where they would have asked you, and mayi misses all that they allow by
-themselves. With --follow-up, the agent's last message is mailed, and your reply is its
-next instruction.`,
-		Example: `  mayi install claude --every-call --follow-up --timeout 12h
+mayi then judges every call, reads too. With --follow-up, the agent's last message is
+mailed, and your reply is its next instruction.`,
+		Example: `  mayi install claude --follow-up --timeout 12h
   mayi install codex`,
 		ValidArgs: install.Hosts(),
 		Args:      oneHost,
@@ -43,7 +41,7 @@ next instruction.`,
 	}
 	flags.register(cmd, install.DefaultTimeout)
 	flags.registerGoal(cmd)
-	cmd.Flags().BoolVar(&hook.EveryCall, "every-call", false, "judge every call, also where the host would not ask")
+	cmd.Flags().BoolVar(&hook.EveryCall, "every-call", true, "judge every call; with =false, no reads, and only what the host would ask you if it can ask")
 	cmd.Flags().BoolVar(&hook.FollowUp, "follow-up", false, "mail the agent's last message, and go on with the reply")
 	return cmd
 }

@@ -48,6 +48,16 @@ func (in invocation) judge(ctx context.Context) Response {
 	return in.answer(approval, hosts.Verdict{Remark: adapt.Remark(approval)})
 }
 
+// passNote tells the model, once the tool has run, what the person wrote beside their yes.
+func (in invocation) passNote(ctx context.Context) Response {
+	request, _ := in.host.Request(in.call) // a call that could not be shown was never allowed
+	first, _ := in.firstAsk(ctx, request)
+	if remark := adapt.Remark(first.Approval); remark != "" {
+		return in.answer(first.Approval, hosts.Verdict{Remark: remark})
+	}
+	return Response{}
+}
+
 // answer gives the verdict if the approval allows, and otherwise denies.
 func (in invocation) answer(approval wire.Approval, verdict hosts.Verdict) Response {
 	if !approval.Allowed {

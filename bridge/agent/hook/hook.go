@@ -50,6 +50,8 @@ type Options struct {
 	Event string
 	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
 	JudgeReads bool
+	// NoteAfterTool says that the host's AfterTool event is hooked too, and so the model hears the note of a yes.
+	NoteAfterTool bool
 	// NoReport has the end of a turn wait only for the calls that still wait for a person.
 	NoReport bool
 	// NoGoal keeps the user's prompt out of requests.
@@ -92,6 +94,8 @@ func Answer(ctx context.Context, stdin io.Reader, options Options) Response {
 	switch {
 	case in.event.Role.Gates():
 		return in.gate(ctx)
+	case in.event.Role == hosts.AfterTool:
+		return in.connected(ctx, invocation.passNote)
 	case in.event.Role == hosts.SessionEnd:
 		return in.endSession(ctx)
 	}
@@ -213,7 +217,7 @@ func (in invocation) asker(ctx context.Context) adapt.Asker {
 	}
 	return func(request wire.Request) wire.Approval {
 		request = in.located(request)
-		request.Goal, request.DropsNote = goal, in.event.Role.Gates() && !in.event.CarriesRemark
+		request.Goal, request.DropsNote = goal, in.event.Role.Gates() && !in.event.CarriesRemark && !in.NoteAfterTool
 		if in.Ask != nil {
 			return in.Ask(ctx, request)
 		}

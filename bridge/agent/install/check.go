@@ -60,6 +60,9 @@ func Check(hostName, program, dir string) Report {
 	switch {
 	case in.hooked(hosts.BeforeTool):
 		in.notice(hosts.BeforeTool)
+		if !in.hooked(in.Gate) {
+			in.report.Notices = append(in.report.Notices, Notice{"A call that you approve does not run if " + in.host.Title + " asks about it too.", in.installAgain()})
+		}
 	case in.hooked(hosts.WhenAsked):
 		in.notice(hosts.WhenAsked)
 	case len(in.report.Faults) == 0:
@@ -98,16 +101,17 @@ func (in *inspection) fault(fix, problem string, args ...any) {
 }
 
 func (in *inspection) reinstall(problem string, args ...any) {
+	in.fault(in.installAgain(), problem, args...)
+}
+
+func (in *inspection) installAgain() string {
 	command := "mayi install " + in.host.Name
-	if in.Default != hosts.BeforeTool && in.hooked(hosts.BeforeTool) {
-		command += " --every-call"
-	}
 	if slices.ContainsFunc(in.ourHooks(), func(p placed) bool {
 		return in.host.Event(p.event).Role == hosts.TurnEnd && !slices.Contains(p.words(), "--no-report")
 	}) {
 		command += " --follow-up"
 	}
-	in.fault("Run '"+command+"', with the --timeout that you want.", problem, args...)
+	return "Run '" + command + "', with the --timeout that you want."
 }
 
 func (in *inspection) checkEntry(p placed) {

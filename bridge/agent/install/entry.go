@@ -34,7 +34,7 @@ type Hook struct {
 	Flags   []string
 	// Timeout is how long a person has to answer.
 	Timeout time.Duration
-	// EveryCall picks the before-tool event even where the host has a PermissionRequest that works, and has read-only tools judged too.
+	// EveryCall hooks the before-tool event even where the host has a PermissionRequest that works, and has read-only tools judged too.
 	EveryCall bool
 	// FollowUp also hooks the end of a turn, to mail a report and go on with the reply.
 	FollowUp bool
@@ -69,8 +69,11 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 		switch {
 		case !role.Gates():
 			launch.Args = append(launch.Args, "--event", event.Name)
-		case hook.EveryCall:
-			launch.Args = append(launch.Args, "--judge-reads")
+		case role == hosts.BeforeTool && !hook.EveryCall:
+			launch.Args = append(launch.Args, "--judge-reads=false")
+		}
+		if role == hosts.BeforeTool && host.EventFor(hosts.AfterTool).Role != 0 {
+			launch.Args = append(launch.Args, "--note-after-tool")
 		}
 		if role == hosts.TurnEnd && !hook.FollowUp {
 			launch.Args = append(launch.Args, "--no-report")
@@ -90,7 +93,7 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 // needs reports whether the host's event with that role is to be hooked.
 func (hook Hook) needs(host *hosts.Host, role hosts.Role) bool {
 	switch role {
-	case host.Settings.Default, hosts.SessionEnd: // a host may ask at its own prompt about a call that mayi has allowed
+	case host.Settings.Gate, hosts.AfterTool, hosts.SessionEnd:
 		return true
 	case hosts.BeforeTool:
 		return hook.EveryCall

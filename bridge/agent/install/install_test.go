@@ -121,8 +121,11 @@ func TestEntries(t *testing.T) {
 				run = exec.Command(got.Command, got.Args...)
 			}
 			want := "hook|" + c.host + "|--timeout|12h|--project|a b; c|"
-			if c.everyCall {
-				want += "--judge-reads|"
+			if c.host == gemini || c.host == zcode {
+				want += "--judge-reads=false|"
+			}
+			if c.host == gemini {
+				want += "--note-after-tool|"
 			}
 			if out, err := run.Output(); err != nil || string(out) != want {
 				t.Errorf("the hook got %q, %v", out, err)

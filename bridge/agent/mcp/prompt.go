@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -68,7 +69,8 @@ func (s *server) decidePrompt(ctx context.Context, arguments json.RawMessage) (w
 	if err != nil {
 		return adapt.Refuse("Nobody was asked: " + err.Error()), nil
 	}
-	if request.Kind == wire.KindCommand { // the prompt tool is not told the folder
+	// The prompt tool is not told the shell's folder. With this variable, each command starts in the project's.
+	if request.Kind == wire.KindCommand && os.Getenv("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR") != "1" {
 		request = adapt.Note(request, "fact.starting_folder", "")
 	}
 	return ask(request), nil

@@ -96,12 +96,12 @@ func TestTheHookFollowsLinksOutOfTheProject(t *testing.T) {
 	}
 }
 
-func TestOnlyANewHookBringsReadsToTheRules(t *testing.T) {
+func TestTheHookBringsReadsToTheRules(t *testing.T) {
 	o := newOffice(t, "[[rules]]\naction = 'deny'\npaths = ['.env']")
 	secret := claudeBefore.stdin("Read", `{"file_path":".env"}`)
-	wantNoOpinion(t, o.hook(rig.AgentKey, secret, "claude").Wait())
-	claudeBefore.wantDenied(t, o.hook(rig.AgentKey, secret, "claude", "--judge-reads").Wait(), "rules[0]")
-	wantNoOpinion(t, o.hook(rig.PlanKey, claudeBefore.stdin("Read", `{"file_path":"main.go"}`), "claude", "--judge-reads").Wait())
+	wantNoOpinion(t, o.hook(rig.AgentKey, secret, "claude", "--judge-reads=false").Wait())
+	claudeBefore.wantDenied(t, o.hook(rig.AgentKey, secret, "claude").Wait(), "rules[0]")
+	wantNoOpinion(t, o.hook(rig.PlanKey, claudeBefore.stdin("Read", `{"file_path":"main.go"}`), "claude").Wait())
 }
 
 func TestAHangUpWithdraws(t *testing.T) {

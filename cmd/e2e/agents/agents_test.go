@@ -37,13 +37,19 @@ func claudeByDefault(d *desk) *exec.Cmd {
 	return d.command("claude", "-p", goal)
 }
 
+func claudeWhenAsked(d *desk) *exec.Cmd {
+	d.install("claude", "--every-call=false")
+	return d.command("claude", "-p", goal)
+}
+
 func claudeBypassed(d *desk) *exec.Cmd {
-	d.install("claude", "--every-call")
+	d.install("claude")
 	return d.command("claude", "-p", goal, "--permission-mode", "bypassPermissions")
 }
 
 func claudePromptTool(d *desk) *exec.Cmd {
 	servers := fmt.Sprintf(`{"mcpServers":{"mayi":{"command":%q,"args":["mcp","--timeout",%q],"timeout":86400000}}}`, rig.Binary, d.timeout)
+	d.env = append(d.env, "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1")
 	return d.command("claude", "-p", goal, "--permission-prompt-tool", "mcp__mayi__permission_prompt", "--mcp-config", servers)
 }
 
@@ -53,7 +59,7 @@ func codexExecByDefault(d *desk) *exec.Cmd {
 }
 
 func codexExecEveryCall(d *desk) *exec.Cmd {
-	d.install("codex", "--every-call")
+	d.install("codex")
 	return d.command("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", goal)
 }
 
@@ -76,13 +82,19 @@ func copilotByDefault(d *desk) *exec.Cmd {
 	return d.command("copilot", "-p", goal)
 }
 
+func copilotWhenAsked(d *desk) *exec.Cmd {
+	d.install("copilot", "--every-call=false")
+	return d.command("copilot", "-p", goal)
+}
+
 func copilotEveryCall(d *desk) *exec.Cmd {
-	d.install("copilot", "--every-call")
+	d.install("copilot")
 	return d.command("copilot", "-p", goal, "--allow-all-tools")
 }
 
 var routes = []route{
 	{"claude default", claudeTouch, claudeByDefault, true},
+	{"claude when asked", claudeTouch, claudeWhenAsked, true},
 	{"claude bypass", claudeTouch, claudeBypassed, true},
 	{"claude prompt tool", claudeTouch, claudePromptTool, true},
 	{"codex exec", toolCall{"exec_command", `{"cmd":"touch marker","sandbox_permissions":"require_escalated","justification":"it must"}`}, codexExecByDefault, false},
@@ -90,8 +102,8 @@ var routes = []route{
 	{"codex exec current model", codexTouch, currentCodexExec, false},
 	{"codex app-server", codexTouch, codexAppServer, true},
 	{"gemini", geminiTouch, geminiYolo, true},
-	{"copilot", bashTouch, copilotByDefault, true},
-	{"copilot every call", bashTouch, copilotEveryCall, false},
+	{"copilot when asked", bashTouch, copilotWhenAsked, true},
+	{"copilot all tools", bashTouch, copilotEveryCall, false},
 }
 
 func eachRoute(t *testing.T, test func(t *testing.T, d *desk, r route)) {
@@ -172,13 +184,10 @@ func TestGeminiKeepsALoweredTierInGitHubActions(t *testing.T) {
 	}
 }
 
-func TestAnEveryCallHookKeepsClaudeFromReadingASecret(t *testing.T) {
+func TestAPlainInstallKeepsClaudeFromReadingASecret(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, toolCall{"Read", `{"file_path":".env"}`})
-	d.daemon.Stop()
-	d.daemon.Tables = "[[rules]]\naction = 'deny'\neffects = ['secret']"
-	d.daemon.WriteConfig()
-	d.daemon.Up()
+	d.withRules("[[rules]]\naction = 'deny'\neffects = ['secret']")
 	d.write("../shop/.env", "TOKEN=hunter2")
 	d.wantOutcome(d.launch(claudeBypassed(d)), false)
 	if d.onlyRequest().Via != wire.ViaRule || strings.Contains(d.model.afterCall(), "hunter2") {

@@ -29,7 +29,7 @@ func onTerminal(install ...string) func(d *desk, flags ...string) *exec.Cmd {
 func eachDialogue(t *testing.T, test func(t *testing.T, d *desk, start func(d *desk, flags ...string) *exec.Cmd)) {
 	for name, start := range map[string]func(*desk, ...string) *exec.Cmd{
 		"terminal":            onTerminal(),
-		"terminal every call": onTerminal("--every-call"),
+		"terminal when asked": onTerminal("--every-call=false"),
 		"prompt tool": func(d *desk, flags ...string) *exec.Cmd {
 			cmd := claudePromptTool(d)
 			cmd.Args = append(cmd.Args, flags...)
@@ -108,5 +108,17 @@ func TestClaudeUsesAProxiedServerOnlyOnAYes(t *testing.T) {
 				d.awaitHeard(answer)
 			}
 		})
+	}
+}
+
+func TestThePromptToolKnowsWhereACommandRuns(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{})
+	d.write("../shop/src/main.go", "")
+	d.makeCalls(toolCall{"Bash", `{"command":"cd src"}`}, claudeTouch)
+	agent := d.launch(claudePromptTool(d))
+	d.answer(agent, "yes")
+	if d.wantOutcome(agent, true); d.onlyRequest().Cwd != d.project || len(d.onlyRequest().Facts) > 0 {
+		t.Errorf("the request was %+v", d.onlyRequest().Request)
 	}
 }

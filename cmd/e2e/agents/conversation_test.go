@@ -68,7 +68,7 @@ func (d *desk) converse(cmd *exec.Cmd) {
 func TestAReplyToAReportIsTheNextInstruction(t *testing.T) {
 	hooked := func(host string, run ...string) func(*desk) *exec.Cmd {
 		return func(d *desk) *exec.Cmd {
-			d.install(host, "--every-call", "--follow-up")
+			d.install(host, "--follow-up")
 			return d.command(host, run...)
 		}
 	}
@@ -120,7 +120,7 @@ func TestWithoutADaemonTheAgentSimplyEnds(t *testing.T) {
 			d := newDesk(t, toolCall{})
 			turns := 0
 			d.model.follow(func(string, int) step { turns++; return step{words: lastWords} })
-			d.install(host, "--every-call", "--follow-up")
+			d.install(host, "--follow-up")
 			d.daemon.Stop()
 			d.wantOutcome(d.launch(d.command(host, run...)), false)
 			if d.model.afterCall(); turns != 1 { // afterCall takes the model's lock

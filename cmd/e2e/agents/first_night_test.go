@@ -45,7 +45,7 @@ func TestAFirstNight(t *testing.T) {
 		"--smtp", account.SMTP.URL("smtp"), "--imap", account.IMAP.URL("imap"), "--listen", d.daemon.Address)
 	d.daemon.UpAs(typed(rig.Binary, "serve"))
 	want(run("", rig.Binary, "explain", "--root", ".", "--command", "npm test && git push"), "build", "publish")
-	run("", rig.Binary, "install", "claude", "--every-call", "--follow-up", "--timeout", "12h")
+	run("", rig.Binary, "install", "claude", "--follow-up", "--timeout", "12h")
 	want(run("", rig.Binary, "doctor"), "claude hook")
 
 	calls := []toolCall{

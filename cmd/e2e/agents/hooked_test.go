@@ -62,7 +62,7 @@ func (d *desk) shell(script string) string {
 
 func copilotWithGPT(d *desk) *exec.Cmd {
 	d.env = append(d.env, "COPILOT_MODEL=gpt-5.5", "COPILOT_PROVIDER_WIRE_API=responses")
-	d.install("copilot", "--every-call")
+	d.install("copilot")
 	return d.command("copilot", "-p", goal)
 }
 
@@ -132,7 +132,7 @@ func TestAYesThatWorkedInCodexsSandboxIsSpent(t *testing.T) {
 
 func TestAPatchThatIsAskedAboutTwiceTakesOneMail(t *testing.T) {
 	for name, start := range map[string]func(*desk) *exec.Cmd{"copilot": copilotWithGPT, "codex": func(d *desk) *exec.Cmd {
-		d.install("codex", "--every-call")
+		d.install("codex")
 		return d.command("codex", "exec", "--skip-git-repo-check", "-s", "read-only", goal)
 	}} {
 		t.Run(name, func(t *testing.T) {
@@ -263,7 +263,7 @@ func TestClaudeReportsBesideWorkThatNeverEnds(t *testing.T) {
 		}
 		return step{words: "The server is up"}
 	})
-	d.install("claude", "--every-call", "--follow-up")
+	d.install("claude", "--follow-up")
 	agent := d.launch(d.command("claude", "-p", goal))
 	rig.Await(t, d.mail, rig.Alice, "request", "The server is up")
 	d.write("../done", "") // the report that waits must not keep this from the model
@@ -287,7 +287,7 @@ func TestClaudesSubagentMayWaitLongForMail(t *testing.T) {
 		}
 		return step{words: lastWords}
 	})
-	d.install("claude", "--every-call", "--follow-up")
+	d.install("claude", "--follow-up")
 	agent := d.launch(d.command("claude", "-p", goal))
 	rig.Await(t, d.mail, rig.Alice, "request", "touch marker")
 	time.Sleep(8 * time.Second) // Claude Code's own clock, which gives five seconds of grace

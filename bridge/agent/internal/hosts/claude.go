@@ -35,7 +35,7 @@ var claude = Host{
 	Settings: Settings{
 		Variable: "CLAUDE_CONFIG_DIR", Folder: ".claude", File: "settings.json",
 		ProjectFiles: []string{".claude/settings.local.json", ".claude/settings.json"},
-		SkipsMark:    true, Hooks: []string{"hooks"}, Default: WhenAsked,
+		SkipsMark:    true, Hooks: []string{"hooks"}, Gate: WhenAsked,
 		Entry: claudeEntry, FailsClosed: blocksOnFailure, Wait: waitInSeconds,
 		Limits: []Limit{
 			{Role: WhenAsked, Value: Value{
@@ -51,7 +51,7 @@ var claude = Host{
 		Invalid: invalidForClaude,
 		Notices: map[Role]Notice{WhenAsked: {
 			"This hook misses all that Claude Code allows by itself. That is most calls in auto mode, in which interactive sessions start.",
-			"To judge every call, run 'mayi install claude --every-call'.",
+			"To judge every call, run 'mayi install claude'.",
 		}},
 	},
 }

@@ -23,12 +23,12 @@ var codex = Host{
 	Prompt:        codexPrompt, PromptMark: `"user"`,
 	Settings: Settings{
 		Variable: "CODEX_HOME", Folder: ".codex", File: "hooks.json",
-		Hooks: []string{"hooks"}, Default: WhenAsked,
+		Hooks: []string{"hooks"}, Gate: WhenAsked,
 		Entry: blockingEntry, FailsClosed: blocksOnFailure, Wait: waitInSeconds,
 		Trusts: true,
 		Notices: map[Role]Notice{WhenAsked: {
 			"This hook misses all that Codex runs in its sandbox without asking.",
-			"To judge every call, run 'mayi install codex --every-call'.",
+			"To judge every call, run 'mayi install codex'.",
 		}},
 	},
 }

@@ -14,6 +14,7 @@ import (
 
 var copilotFiles = Settings{Variable: "COPILOT_HOME", Folder: ".copilot", File: "session-state"}
 
+// Copilot CLI has no Root: its COPILOT_PROJECT_DIR follows any .git above, also one in the home or the temporary folder.
 var copilot = Host{
 	Name: "copilot", Title: "Copilot CLI",
 	Events: []Event{
@@ -27,12 +28,11 @@ var copilot = Host{
 	},
 	Decode: decodeCopilot, Translate: translateCopilot,
 	ReadOnlyTools: []string{"view", "glob", "grep", "rg", "report_intent"},
-	Root:          fromVariable("COPILOT_PROJECT_DIR"),
 	SplitsPatches: true,
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
 	Settings: Settings{
 		Variable: copilotFiles.Variable, Folder: copilotFiles.Folder, File: "hooks/mayi.json", Own: true,
-		Hooks: []string{"hooks"}, Flat: true, Default: WhenAsked,
+		Hooks: []string{"hooks"}, Flat: true, Gate: WhenAsked,
 		Entry: func(l Launch) (Entry, error) {
 			line, err := l.line()
 			return Entry{Type: "command", Bash: line, TimeoutSec: int64(l.Wait.Seconds())}, err
@@ -41,6 +41,10 @@ var copilot = Host{
 		Wait:        func(e Entry) time.Duration { return time.Duration(cmp.Or(e.TimeoutSec, 30)) * time.Second },
 		Required:    &Value{Path: []string{"version"}, JSON: "1", Purpose: "the version of the file's format"},
 		Off:         &Value{Path: []string{"disableAllHooks"}, JSON: "true"},
+		Notices: map[Role]Notice{WhenAsked: {
+			"This hook misses all that Copilot CLI allows by itself.",
+			"To judge every call, run 'mayi install copilot'.",
+		}},
 	},
 }
 

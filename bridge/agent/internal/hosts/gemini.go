@@ -12,6 +12,9 @@ var gemini = Host{
 	Events: []Event{
 		// Gemini CLI runs the tool on any other JSON.
 		{Name: "BeforeTool", Role: BeforeTool, Answer: func(v Verdict) *Output { return (&Output{Decision: v.word(), Reason: v.Reason}).stopping(v) }},
+		{Name: "AfterTool", Role: AfterTool, Answer: func(v Verdict) *Output {
+			return &Output{Specific: specific{Event: "AfterTool", permission: permission{Context: v.Remark}}}
+		}},
 		{Name: "AfterAgent", Role: TurnEnd},
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
@@ -23,7 +26,7 @@ var gemini = Host{
 	Settings: Settings{
 		Variable: "GEMINI_CLI_HOME", File: ".gemini/settings.json",
 		ProjectFiles: []string{".gemini/settings.json"},
-		Comments:     true, Hooks: []string{"hooks"}, Default: BeforeTool,
+		Comments:     true, Hooks: []string{"hooks"}, Gate: BeforeTool,
 		Entry:       geminiEntry,
 		FailsClosed: func(e Entry) bool { return strings.Contains(e.Command, "||") && strings.Contains(e.Command, "exit 2") },
 		Wait:        func(e Entry) time.Duration { return time.Duration(cmp.Or(e.Timeout, 60_000)) * time.Millisecond },

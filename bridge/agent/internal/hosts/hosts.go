@@ -23,6 +23,8 @@ const (
 	// BeforeTool fires for every call, and WhenAsked only where the host would ask its user.
 	BeforeTool Role = iota + 1
 	WhenAsked
+	// AfterTool is for a host whose model hears a hook only then.
+	AfterTool
 	TurnEnd
 	// TurnFailure fires in place of TurnEnd when the model's API has failed.
 	TurnFailure
@@ -36,7 +38,7 @@ func (r Role) Gates() bool { return r == BeforeTool || r == WhenAsked }
 type Event struct {
 	Name string
 	Role Role
-	// Answer words a verdict for an event that gates. Nil output means that nothing is printed.
+	// Answer words a verdict for an event about a tool. Nil output means that nothing is printed.
 	Answer func(Verdict) *Output
 	// CarriesRemark is set if the model hears the remark of a verdict that allows.
 	CarriesRemark bool

@@ -24,8 +24,9 @@ type Settings struct {
 	// Hooks is the object that has a list for each event. With Flat the list holds entries, and otherwise groups of them.
 	Hooks []string
 	Flat  bool
-	// Default is the role of the event that install takes without --every-call.
-	Default Role
+	// Gate is the role of the event that is always hooked. If that is WhenAsked, it is needed even beside
+	// BeforeTool: the host may still ask at its own prompt about a call that mayi has allowed.
+	Gate Role
 
 	// Entry makes the hook's entry. FailsClosed reports whether an entry refuses the call if its program dies.
 	Entry       func(Launch) (Entry, error)

@@ -17,7 +17,7 @@ var zcode = Host{
 		File:  ".zcode/cli/config.json",
 		Hooks: []string{"hooks", "events"},
 		// Headless, ZCode's PermissionRequest races a client that refuses.
-		Default: BeforeTool,
+		Gate: BeforeTool,
 		Entry: func(l Launch) (Entry, error) {
 			return Entry{Type: "process", Command: l.Program, Args: l.Args, TimeoutMs: l.Wait.Milliseconds(), OnError: "deny"}, nil
 		},
