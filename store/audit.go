@@ -31,8 +31,14 @@ const (
 	EventStopped   Event = "stopped"
 	EventResumed   Event = "resumed"
 	EventEnded     Event = "ended"
-	EventClock     Event = "clock"
-	EventPruned    Event = "pruned"
+	EventParked    Event = "parked"
+	// EventUnheard says that the agent did not fetch what a person had decided.
+	EventUnheard     Event = "unheard"
+	EventMessage     Event = "message"
+	EventDelivered   Event = "delivered"
+	EventUndelivered Event = "undelivered"
+	EventClock       Event = "clock"
+	EventPruned      Event = "pruned"
 )
 
 // Entry is a link of the audit chain. Hash is the SHA-256 of the entry's JSON

@@ -29,7 +29,7 @@ func TestCopyBetweenAnyTwo(t *testing.T) {
 			_, err = Copy(from.Context(), to.Store, from.Store)
 			wantError(from, err, "the target is not empty")
 			from.view(func(tx *Tx) { equal(from, "the source is a backup", tx.IsBackup(), true) })
-			from.update((*Tx).MarkRestored)
+			from.update(func(tx *Tx) { tx.delete(kv.Values, kv.IsBackup) })
 		}
 		equal(from, "the source", rows(from.T, from.Store), all)
 	})

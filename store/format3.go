@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
@@ -75,6 +76,10 @@ func migrateRequest(t *Tx, row kv.Pair) {
 		r.Bytes = r.estimatedBytes()
 		t.countBytes(r.Key, r.Bytes)
 		t.joinSession(r.Key, r.SessionID, r.ProjectID, r.CreatedAt, func(s *Session) { countInSession(s, old) })
+	}
+	if r.Status == Pending && r.Kind == wire.KindReport { // they were counted with the rest
+		t.addToCount(pendingKey(r.Key, false), -1)
+		t.addToCount(pendingKey(r.Key, true), +1)
 	}
 	t.putRequest(&r, r.BodyApart)
 }

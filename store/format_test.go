@@ -175,7 +175,7 @@ func checkFormat1Content(t *testing.T, tx *Tx) {
 		"which region": "answered human", "by rule": "denied rule", "unanswered": "expired timeout",
 		"two must agree": "pending ", "by the gateway": "pending ", "mail unsent": "pending ",
 	})
-	equal(t, "pending", []int{tx.Totals().Pending, tx.PendingOf("agent")}, []int{3, 3})
+	equal(t, "pending", []int{tx.Totals().Pending, tx.PendingOf("agent", false)}, []int{3, 3})
 	equal(t, "the grant", tx.SessionGrants("agent", "night")[0].Scope, Scope{Key: "agent", SessionID: "night", Tool: "Bash", Reach: []Reach{{Kind: ReachCommand, Command: "git push"}}})
 	r, _ := tx.RequestByRelay("agent", "known relay key")
 	equal(t, "the action", []string{r.Content, string(r.Detail), r.Voters[0].Vote.Note}, []string{"NUL \x00 and 中文", `{"a":"<b>"}`, "yes, go on"})
@@ -195,7 +195,7 @@ func checkFormat2Content(t *testing.T, tx *Tx) {
 	for r := range tx.Requests(Filter{Key: "agent"}) {
 		requests[r.Summary] = r
 	}
-	equal(t, "requests, and those pending", []int{len(requests), tx.PendingOf("agent")}, []int{11, 4})
+	equal(t, "requests, and those pending", []int{len(requests), tx.PendingOf("agent", false), tx.PendingOf("agent", true)}, []int{11, 3, 1})
 	equal(t, "a cause", requests["by rule"].Cause.Code, "reason.denied_by_rule")
 	report := requests["long report"]
 	equal(t, "a body that is stored apart", report.BodyApart, true)

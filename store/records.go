@@ -40,6 +40,13 @@ type Request struct {
 	Marked []Span `json:"marked,omitempty"`
 	// Activity is, for a report, what its session did since the report before.
 	Activity *Activity `json:"activity,omitempty"`
+	// Runner holds the request's session, or would start its task. Parked says that the caller has gone on.
+	Runner string `json:"runner,omitempty"`
+	Parked bool   `json:"parked,omitempty"`
+	// Messages go to the agent with the outcome.
+	Messages []string `json:"messages,omitempty"`
+	// CollectBy is set from when a person decides until the agent fetches the outcome. If it passes, they are told.
+	CollectBy time.Time `json:"collect_by,omitzero"`
 	// Bytes is what the request counts towards its key's disk quota. The store sets it.
 	Bytes int `json:"bytes,omitempty"`
 	// BodyApart is set by the store on a large request; see [Tx.SkipBodies].
@@ -97,8 +104,10 @@ type Voter struct {
 	Vote    *Vote `json:"vote,omitempty"`
 	// Held is a yes that waits for confirmation. It is no vote.
 	Held *HeldYes `json:"held,omitempty"`
-	// Stopped is set once the approver has replied "stop" to this copy. They may then reply "resume".
+	// Stopped is set once the approver has replied "stop" to this copy, or been told of a stop. They may then reply "resume".
 	Stopped bool `json:"stopped,omitempty"`
+	// Echoed is set once their reply to this report has been held as an auto-responder's.
+	Echoed bool `json:"echoed,omitempty"`
 }
 
 // HeldYes is a yes that said more than the word.
@@ -175,6 +184,8 @@ const (
 	MailConfirm MailKind = "confirm"
 	// MailNotice tells the other approvers that a request is settled.
 	MailNotice MailKind = "notice"
+	// MailStatus lists the live sessions.
+	MailStatus MailKind = "status"
 
 	AckUnclear        MailKind = "unclear"
 	AckTooLate        MailKind = "too_late"
@@ -192,9 +203,23 @@ const (
 	AckQuestion MailKind = "question"
 	// AckCounted confirms a reply that did just what it said.
 	AckCounted MailKind = "counted"
+	// AckUnheard says that no agent has fetched what was decided.
+	AckUnheard MailKind = "unheard"
+	// These say what became of a message: it waits for the next call, or for a runner that is away;
+	// its session is stopped, or has ended; its text is in doubt, or may be an auto-responder's.
+	AckMessage      MailKind = "message"
+	AckKept         MailKind = "kept"
+	AckWhileStopped MailKind = "while_stopped"
+	AckUndelivered  MailKind = "undelivered"
+	AckNotPassedOn  MailKind = "not_passed_on"
+	AckEcho         MailKind = "echo"
+	// These answer a mail without a token: a task that cannot start, and a reply to the status.
+	AckNoTask    MailKind = "no_task"
+	AckNoSession MailKind = "no_session"
 )
 
 // Mail is an outgoing mail that is not yet sent. Its text is written at sending, from the request.
+// The answer to a mail without a token has neither RequestID nor Key.
 type Mail struct {
 	// ID is given by the store.
 	ID        uint64   `json:"id"`
@@ -207,6 +232,9 @@ type Mail struct {
 	// its Message-ID without brackets, and the first words typed.
 	InReplyTo string `json:"in_reply_to,omitempty"`
 	Typed     string `json:"typed,omitempty"`
+	// Cause is why what they wrote had no effect. Last marks the last answer that the limits allow for now.
+	Cause *Cause `json:"cause,omitempty"`
+	Last  bool   `json:"last,omitempty"`
 }
 
 // Cursor is how far one mail folder has been read.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
@@ -67,9 +68,9 @@ func (t *Tx) SaveRequest(r *Request) {
 	}
 	switch was, is := old.Status == Pending, r.Status == Pending; {
 	case is && !was:
-		t.countPending(r.Key, +1)
+		t.countPending(r, +1)
 	case was && !is:
-		t.countPending(r.Key, -1)
+		t.countPending(r, -1)
 	}
 	if len(r.Voters) > 0 || r.Status == Pending || old.Status == Pending {
 		t.announce(QueueTopic)
@@ -120,6 +121,9 @@ func requestRows(r *Request) []row {
 	if r.Status == Pending {
 		return append(rows, row{kv.Due, moment(r.nextDue()) + r.ID})
 	}
+	if !r.CollectBy.IsZero() {
+		rows = append(rows, row{kv.Due, moment(r.CollectBy) + r.ID})
+	}
 	return append(rows, row{kv.Events, key + number(r.EventID)}, row{kv.Events, allKeys + number(r.EventID)})
 }
 
@@ -133,7 +137,7 @@ func (r *Request) nextDue() time.Time {
 	return due
 }
 
-// Due returns the IDs of pending requests whose deadline, reminder or escalation comes by then, earliest first.
+// Due returns the IDs of the requests whose deadline, reminder, escalation or CollectBy comes by then, earliest first.
 func (t *Tx) Due(by time.Time, limit int) []string {
 	return ids(t.scan(kv.Due, kv.Span{High: moment(by.Add(time.Microsecond)), Limit: limit}))
 }
@@ -154,14 +158,19 @@ func (t *Tx) Outcomes(key string, afterEvent uint64, limit int) []string {
 	return ids(t.scan(kv.Events, span))
 }
 
-func pendingKey(key string) string { return "pending/" + term(key) }
+func pendingKey(key string, reports bool) string {
+	if reports {
+		return "reports/" + term(key)
+	}
+	return "pending/" + term(key)
+}
 
-// PendingOf returns how many requests a key has pending.
-func (t *Tx) PendingOf(key string) int { return int(t.count(pendingKey(key))) }
+// PendingOf returns how many reports a key has pending, or how many other requests.
+func (t *Tx) PendingOf(key string, reports bool) int { return int(t.count(pendingKey(key, reports))) }
 
-func (t *Tx) countPending(key string, change int) {
+func (t *Tx) countPending(r *Request, change int) {
 	t.changeHead().Pending += change
-	t.addToCount(pendingKey(key), change)
+	t.addToCount(pendingKey(r.Key, r.Kind == wire.KindReport), change)
 }
 
 // SeenReply reports whether MarkReply was called for this request and fingerprint.

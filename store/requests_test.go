@@ -125,7 +125,7 @@ func TestDueOutcomesLookupsAndCounters(t *testing.T) {
 					want := idsWhere(byEvent, func(r Request) bool { return Filter{Key: key}.passes(r) && r.EventID > after })
 					sameList(s, "outcomes", tx.Outcomes(key, after, 999), want)
 				}
-				equal(s, "pending of a key", tx.PendingOf(key), len(idsWhere(all, func(r Request) bool { return r.Key == key && r.Status == Pending })))
+				equal(s, "pending of a key", tx.PendingOf(key, false), len(idsWhere(all, func(r Request) bool { return r.Key == key && r.Status == Pending })))
 			}
 			open := len(idsWhere(all, Filter{Status: Pending}.passes))
 			equal(s, "pending", tx.Totals().Pending, open)

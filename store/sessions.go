@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store/internal/kv"
 )
 
@@ -18,6 +19,17 @@ type Session struct {
 	Branch    string `json:"branch,omitempty"`
 	// Head is the commit from which the next report starts.
 	Head string `json:"head,omitempty"`
+	// Task is the first Goal, and Instruction what a person has written since the Goal last changed.
+	Task        string `json:"task,omitempty"`
+	Instruction string `json:"instruction,omitempty"`
+	Host        string `json:"host,omitempty"`
+	// Runner, if set, holds the session, and RunState is what it last said of it.
+	Runner   string            `json:"runner,omitempty"`
+	RunState wire.SessionState `json:"run_state,omitempty"`
+	// Unread counts the latest orders, which wait for the next call. It stays zero under a runner.
+	Unread int `json:"unread,omitempty"`
+	// Parked holds the IDs of the parked requests that are pending, or whose yes is not yet used.
+	Parked []string `json:"parked,omitempty"`
 	// Passed counts the calls that were approved unasked, and Asked the requests that people were asked about.
 	Passed  int `json:"passed,omitempty"`
 	Asked   int `json:"asked,omitempty"`
@@ -122,6 +134,7 @@ func (t *Tx) PruneSessions(cutoff time.Time, limit int) (pruned int) {
 		if len(waiting) == 0 && !s.Stopped() {
 			t.delete(kv.Sessions, string(indexed.Value))
 			t.delete(kv.Sessions, indexed.Key)
+			t.deleteOrders(s.Key, s.ID)
 			pruned++
 		}
 	}

@@ -110,6 +110,8 @@ func (s subject) fill(requests int) {
 		}
 		tx.SaveLogin("secret", Login{ExpiresAt: tx.Now().Add(time.Hour)})
 		tx.SaveCursor("box", "INBOX", Cursor{1, 2})
+		tx.SaveRunner(Runner{}, Runner{Key: "laptop", ID: "r", SeenAt: tx.Now()})
+		tx.AddOrder(Order{Key: "laptop", Runner: "r"})
 	})
 }
 

@@ -48,7 +48,7 @@ func TestAChangeThatFailsSparesItsGroup(t *testing.T) {
 				names = append(names, r.Summary)
 			}
 			equal(s, "stored", names, []string{"a", "b", "c"})
-			equal(s, "counters", []int{tx.Totals().Pending, tx.PendingOf("key")}, []int{3, 3})
+			equal(s, "counters", []int{tx.Totals().Pending, tx.PendingOf("key", false)}, []int{3, 3})
 		})
 		equal(s, "audit entries", must(s.verifyAudit(s.Context())).LastSeq, 3)
 	})

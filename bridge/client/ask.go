@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"strconv"
 	"time"
 
@@ -29,7 +30,7 @@ const (
 
 // Ask makes a request and waits for its outcome, through restarts of the daemon.
 //
-// The approval is always settled and always says why. When the daemon gave no
+// The approval is settled, unless it was parked, and always says why. When the daemon gave no
 // outcome, Ask makes up a denial and also returns the cause as an error. When
 // ctx ends, Ask withdraws the request and denies, even if a yes came at that
 // same moment.
@@ -63,6 +64,9 @@ func (c *Client) Submit(ctx context.Context, request wire.Request) (wire.Approva
 
 // Await is the second half of Ask: it waits for the outcome of a pending request.
 func (c *Client) Await(ctx context.Context, pending wire.Approval) (wire.Approval, error) {
+	if pending.Parked { // the call was made before
+		return pending, nil
+	}
 	if c.config.OnPending != nil {
 		c.config.OnPending(pending)
 	}
@@ -113,14 +117,15 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 	if len(c.daemons) > 1 {
 		hold = holdForReplica
 	}
+	parkAt := time.Now().Add(c.config.ParkAfter)
 	for pause := newBackoff(); ; {
 		asked := time.Now()
-		approval, err := c.Get(ctx, pending.ID, hold)
+		approval, err := c.poll(ctx, pending.ID, hold, parkAt)
 		if err == nil {
 			err = verify(approval, pending.RelayKey)
 		}
 		switch {
-		case err == nil && approval.Status != wire.StatusPending:
+		case err == nil && (approval.Status != wire.StatusPending || approval.Parked):
 			return approval, nil
 		case err != nil && !isTemporary(err):
 			return wire.Approval{}, err
@@ -134,6 +139,21 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 			return wire.Approval{}, cause
 		}
 	}
+}
+
+// poll holds on for a request's outcome, and from parkAt tries to park it first.
+func (c *Client) poll(ctx context.Context, id string, hold time.Duration, parkAt time.Time) (wire.Approval, error) {
+	switch left := time.Until(parkAt); {
+	case c.config.ParkAfter == 0:
+	case left > 0:
+		hold = min(hold, left+time.Second) // it is cut to whole seconds
+	default:
+		approval, err := fetch[wire.Approval](ctx, c, call{method: http.MethodPost, path: approvalsPath + segment(id) + "/park"})
+		if err != nil || approval.Parked {
+			return approval, err
+		}
+	}
+	return c.Get(ctx, id, hold)
 }
 
 // withdraw cancels a request that nobody waits for any more. If that fails, the request expires by itself.

@@ -40,6 +40,9 @@ type Config struct {
 	Patience time.Duration
 	// OnPending, if set, is called by Ask once the request waits for a person.
 	OnPending func(wire.Approval)
+	// ParkAfter, if set, is how long Ask waits in a runner's session before it parks the request. It then returns
+	// the approval still pending, with Parked set, and the outcome comes to the runner as a message.
+	ParkAfter time.Duration
 }
 
 // Client is safe for concurrent use.

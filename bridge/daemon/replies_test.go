@@ -90,7 +90,7 @@ func TestWhatDoesNotCountLeavesTheRequestPending(t *testing.T) {
 	}
 }
 
-func TestAnUnclearReplyDeniesAndIsAcknowledgedOnce(t *testing.T) {
+func TestAnUnclearReplyDeniesAndIsAcknowledged(t *testing.T) {
 	l := newLab(t)
 	for i, typed := range []string{"ok", "", "Yesterday I said no"} {
 		a := l.ask(wire.Request{Summary: fmt.Sprint("unclear ", i)})
@@ -102,8 +102,8 @@ func TestAnUnclearReplyDeniesAndIsAcknowledgedOnce(t *testing.T) {
 		l.reply(alice, a, "ALLOW")
 		l.awaitTrail(a, store.EventIgnored, 2)
 		l.awaitQuiet()
-		if unclear, decided := l.mails(alice, a, store.AckUnclear), l.mails(alice, a, store.AckAlreadyDecided); len(unclear) != 1 || len(decided) != 1 {
-			t.Errorf("%d and %d acknowledgements, want one of each", len(unclear), len(decided))
+		if unclear, decided := l.mails(alice, a, store.AckUnclear), l.mails(alice, a, store.AckAlreadyDecided); len(unclear) != 1 || len(decided) != 2 {
+			t.Errorf("%d and %d acknowledgements, want one for each reply", len(unclear), len(decided))
 		}
 		l.want(a, wire.StatusDenied, wire.ViaHuman)
 	}

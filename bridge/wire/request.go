@@ -39,6 +39,8 @@ const (
 	KindUserInput   Kind = "user_input"
 	KindPlan        Kind = "plan"
 	KindReport      Kind = "report"
+	// KindTask asks whether a task that came by mail is to start. Only the daemon makes one.
+	KindTask Kind = "task"
 )
 
 // Request is what an agent asks. Only Summary, or Phrase in its place, is required.
@@ -117,7 +119,7 @@ func Text(s string) json.RawMessage {
 // Status is where a request stands.
 type Status string
 
-// Every status but StatusPending is final. Only a report with NoReply gets StatusSent, and it has no Via.
+// Every status but StatusPending is final. StatusSent has no Via, and is for a report that waits for no reply, or no longer.
 const (
 	StatusPending  Status = "pending"
 	StatusApproved Status = "approved"
@@ -170,6 +172,8 @@ type Approval struct {
 	Reason      string     `json:"reason" jsonschema:"The cause of the outcome, and what the agent can do next."`
 	Note        string     `json:"note" jsonschema:"What the person typed."`
 	Remark      string     `json:"remark" jsonschema:"The note of a yes that said more than yes. A model should be told it."`
+	Messages    []string   `json:"messages,omitempty" jsonschema:"What people have written to the session since its last call. A model should be told them. Only a request with a host gets any."`
+	Parked      bool       `json:"parked,omitempty" jsonschema:"Its caller has gone on, and the outcome comes as a message."`
 	DecidedBy   string     `json:"decided_by" jsonschema:"An address, admin:KEYNAME, system or system-timeout."`
 	DecidedAt   *time.Time `json:"decided_at"`
 	CreatedAt   time.Time  `json:"created_at"`

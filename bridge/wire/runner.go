@@ -9,19 +9,19 @@ const (
 	LongestSync = 20 * time.Second
 	// MaxParked is how many calls of one session can be parked at a time.
 	MaxParked = 5
-	// MaxProjects and MaxRuns bound the lists of a Sync.
-	MaxProjects, MaxRuns = 200, 2_000
+	// MaxRuns is how many sessions a runner may hold, and how many reports a key may have pending.
+	MaxRuns = 2_000
 )
 
 // Sync is what a runner says of itself each time that it asks for orders.
 type Sync struct {
 	// Machine is the name by which a person knows the runner's computer.
 	Machine  string    `json:"machine"`
-	Projects []Project `json:"projects"`
+	Projects []Project `json:"projects" items:"200"`
 	// Runs are all the sessions that it holds. A session must be named here before its first request.
-	Runs []Run `json:"runs"`
+	Runs []Run `json:"runs" items:"2000"`
 	// Taken are the IDs of the orders that it has on its own disk. Any other order is given again.
-	Taken []string `json:"taken"`
+	Taken []string `json:"taken" items:"10000"`
 }
 
 // Project is a folder in which a person may start a task. The daemon learns only its name.
@@ -40,7 +40,7 @@ type Run struct {
 	Host      string `json:"host"`
 	ProjectID string `json:"project_id"`
 	// Goal is the start of the task.
-	Goal string `json:"goal"`
+	Goal string `json:"goal" max:"20000"`
 }
 
 // OrderKind is what a runner is to do.
@@ -62,6 +62,8 @@ type Order struct {
 	// Text is data for the model, and must not reach its host as an option or a command.
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Outcome marks a message that is about a request, such as how a parked call was decided, and is no instruction.
+	Outcome bool `json:"outcome,omitempty"`
 	// Project and Tier are set for a task. An empty Tier is the project's.
 	Project string `json:"project,omitempty"`
 	Tier    string `json:"tier,omitempty"`

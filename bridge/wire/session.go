@@ -28,6 +28,10 @@ type Session struct {
 	Goal      string `json:"goal"`
 	ProjectID string `json:"project_id"`
 	Branch    string `json:"branch"`
+	// Task is the first Goal. Host is the agent's program. Machine is set if a runner holds the session, and names its computer.
+	Task    string `json:"task"`
+	Host    string `json:"host"`
+	Machine string `json:"machine"`
 	// Passed counts the calls that were approved unasked, and Asked the requests that people were asked about.
 	// Refused and Expired count those outcomes, asked or not. Reports are not counted.
 	Passed  int `json:"passed"`
@@ -35,6 +39,8 @@ type Session struct {
 	Refused int `json:"refused"`
 	Expired int `json:"expired"`
 	Pending int `json:"pending"`
+	// Parked counts those of the pending requests that the agent does not wait for.
+	Parked int `json:"parked"`
 	// ReportID is the report that waits for an instruction, if one does.
 	ReportID string `json:"report_id"`
 	// StoppedBy is set while the session is stopped.

@@ -50,6 +50,8 @@ const (
 	Logins     Table = "logins"
 	Bodies     Table = "bodies"
 	Sessions   Table = "sessions"
+	Orders     Table = "orders"
+	Runners    Table = "runners"
 )
 
 // Tables lists every table.
@@ -60,6 +62,9 @@ func TablesOf(format int) []Table {
 	tables := []Table{Values, Requests, Filters, Relays, Tokens, Due, Events, Replies, Grants, GrantIndex, Outbox, Audit, Trails, Logins}
 	if format >= 2 {
 		tables = append(tables, Bodies, Sessions)
+	}
+	if format >= 3 {
+		tables = append(tables, Orders, Runners)
 	}
 	return tables
 }

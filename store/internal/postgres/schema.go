@@ -27,6 +27,8 @@ var migrations = [kv.Format]string{
 	CREATE TABLE mayi.sessions (key bytea PRIMARY KEY, value bytea NOT NULL);
 	` + views2,
 	`ALTER TABLE mayi.format ADD origin text;
+	CREATE TABLE mayi.orders (key bytea PRIMARY KEY, value bytea NOT NULL);
+	CREATE TABLE mayi.runners (key bytea PRIMARY KEY, value bytea NOT NULL);
 	` + views3,
 }
 

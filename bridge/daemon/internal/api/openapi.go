@@ -83,12 +83,15 @@ func components() []component {
 		object[wire.Explanation]("Explanation"), object[wire.Part]("Part"),
 		object[wire.Grant]("Grant"), object[wire.Reach]("Reach"), object[wire.GrantList]("GrantList"),
 		object[wire.Session]("Session"), object[wire.SessionPage]("SessionPage"),
+		input[wire.Message]("Message", "text"), limited[wire.Sync]("Sync"), limited[wire.Project]("Project", "name"), limited[wire.Run]("Run", "session_id", "state"),
+		object[wire.Orders]("Orders"), object[wire.Order]("Order"), object[wire.Attachment]("Attachment"),
 		object[store.Entry]("AuditEntry"), object[store.Cause]("Cause"),
 		object[decisionEvent]("DecisionEvent"), object[gatewayResponse]("GatewayResponse"),
 		object[wire.ConsoleLink]("ConsoleLink"), object[probe]("Probe"), object[wire.Error]("Error"),
 
 		enum("Kind", append(lifecycle.KindNames(), "")...),
 		enum("Status", wire.StatusPending, wire.StatusApproved, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered, wire.StatusSent),
+		enum("OrderKind", wire.OrderMessage, wire.OrderTask, wire.OrderStop),
 		enum("Decision", wire.Approved, wire.Denied),
 		enum("Via", wire.ViaHuman, wire.ViaRule, wire.ViaTier, wire.ViaGrant, wire.ViaCancelled, wire.ViaTimeout, wire.ViaTransport, wire.ViaPermanentFailure, ""),
 		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded,
@@ -102,6 +105,7 @@ func components() []component {
 func schemas() map[string]*jsonschema.Schema {
 	options := &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value."},
+		reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
 		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 		reflect.TypeFor[store.Words]():     {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
 	}}

@@ -26,6 +26,19 @@ func (s *Server) sessions(x *exchange) error {
 func (s *Server) stopSession(x *exchange) error   { return steer(x, s.service.StopSession) }
 func (s *Server) resumeSession(x *exchange) error { return steer(x, s.service.ResumeSession) }
 
+func (s *Server) say(x *exchange) error {
+	if err := x.caller.RequireAdmin(); err != nil {
+		return err
+	}
+	message, err := decode[wire.Message](x, strict)
+	if err != nil {
+		return err
+	}
+	return steer(x, func(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error) {
+		return s.service.Say(ctx, caller, key, id, message.Text)
+	})
+}
+
 func steer(x *exchange, act func(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error)) error {
 	session, err := act(x.ctx(), x.caller, x.r.URL.Query().Get("key"), x.r.PathValue("session_id"))
 	if err != nil {

@@ -30,10 +30,12 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 	m := incomingOf(received, raw, unread != nil)
 	m.Arrived = delivery.Arrived
 	fromApprover := received.Class == mailer.ClassReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
-	switch {
-	case len(m.Tokens) == 0 && unread != nil:
-		return in.Records.Skip(ctx, store.Cause{Code: "ignored.skipped", Who: delivery.Folder, Count: int(delivery.UID), Because: []store.Cause{*unread}})
-	case received.Own || len(m.Tokens) == 0 && !fromApprover:
+	if len(m.Tokens) == 0 && unread != nil {
+		if err := in.Records.Skip(ctx, store.Cause{Code: "ignored.skipped", Who: delivery.Folder, Count: int(delivery.UID), Because: []store.Cause{*unread}}); err != nil {
+			return err
+		}
+	}
+	if received.Own || len(m.Tokens) == 0 && !fromApprover {
 		return nil // the mailbox may be someone's own, and their other mail is not ours to record
 	}
 	if !fromApprover && received.Class == mailer.ClassReply {
@@ -43,13 +45,13 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 		}
 		fromApprover = stale // the request knows its approvers
 	}
-	if !fromApprover || len(m.Tokens) == 0 {
+	if !fromApprover {
 		m.Distrust = &store.Cause{Code: "ignored.not_an_approver"}
 		return in.Records.Receive(ctx, m)
 	}
 	if err := in.checkSender(ctx, cfg.Mail, raw, &m); err != nil {
 		m.Distrust, m.Unchecked = new(outbox.CauseOf(err)), errors.Is(err, mailer.ErrLookup)
-		if m.Unchecked && waitForDNS {
+		if m.Unchecked && waitForDNS && len(m.Tokens) > 0 {
 			return err
 		}
 	}

@@ -94,6 +94,10 @@ func (l *letter) deadline() {
 		l.add(styleSmall, l.Say("letter.no_reply"))
 		return
 	}
+	if !l.request.Pending() {
+		l.add(styleSmall, l.Say("letter.went_on"))
+		return
+	}
 	at := l.request.ExpiresAt
 	l.add(styleSmall, l.With(l.request.Kind.Mail.Deadline, text.Args{Text: l.Time(at, l.now), Span: at.Sub(l.now)}))
 }
@@ -168,6 +172,11 @@ func (l *letter) activity() {
 	if activity.MoreDenied > 0 {
 		l.add(styleProse, l.With("letter.more_not_done", text.Args{Count: activity.MoreDenied}))
 	}
+	lines = nil
+	for _, parked := range l.mail.Parked {
+		lines = append(lines, shorten(display.Line(l.Summary(parked)), 120))
+	}
+	l.excerpt(styleQuote, l.Say("letter.parked"), strings.Join(lines, "\n"), deniedRoom)
 	l.add(styleSmall, l.With("letter.activity", text.Args{Count: activity.Passed, Total: activity.Approved}))
 }
 
@@ -203,7 +212,7 @@ func (l *letter) references() {
 	}
 	var lines []string
 	for _, reference := range [][2]string{
-		{"label.project", r.ProjectID}, {"label.branch", r.Branch}, {"label.actor", r.Actor}, {"label.commit", r.Commit}, {"label.link", r.Link},
+		{"label.project", r.ProjectID}, {"label.machine", l.mail.Machine}, {"label.branch", r.Branch}, {"label.actor", r.Actor}, {"label.commit", r.Commit}, {"label.link", r.Link},
 		{"label.task", r.TaskID}, {"label.tool", r.Tool}, {"label.rule", l.Cause(r.Rule)}, {"label.session", r.SessionID}, {"label.request", r.ID},
 	} {
 		if reference[1] != "" {

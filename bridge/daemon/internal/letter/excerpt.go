@@ -41,6 +41,7 @@ var (
 	// A question, a report and a plan have no command or paths.
 	optionsRoom  = room{20_000, "choices.txt"}
 	markdownRoom = room{36_000, "content.md"}
+	statusRoom   = room{bytes: 2_500}
 	deniedRoom   = room{bytes: 10_000}
 )
 

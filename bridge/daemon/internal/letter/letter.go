@@ -6,6 +6,7 @@ package letter
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,8 +35,15 @@ func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Me
 		l.ask()
 	case store.MailConfirm:
 		l.confirm()
+	case store.MailStatus:
+		l.status()
+	case store.AckNoTask, store.AckNoSession:
+		l.fate()
 	default:
 		l.notice()
+	}
+	if mail.Last {
+		l.add(styleWarning, l.Say("letter.last_answer"))
 	}
 	l.blocks[0].text = mailer.OwnMark + l.blocks[0].text
 	message := mailer.Message{
@@ -50,7 +58,12 @@ func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Me
 		Attachments: l.attachments,
 		Mark:        string(cmp.Or(mail.Kind, store.MailNotice)),
 	}
-	if mail.Kind != store.MailRequest {
+	switch {
+	case mail.Request.ID == "":
+		answered := sha256.Sum256([]byte(mail.InReplyTo)) // the number alone comes again with a new store
+		message.Subject, message.InReplyTo = l.Say("subject."+string(mail.Kind)), mail.InReplyTo
+		message.MessageID = l.messageID("mayi", fmt.Sprintf("%s.%d.%x", mail.Kind, mail.ID, answered[:6]))
+	case mail.Kind != store.MailRequest:
 		first := message.MessageID
 		message.Subject = "Re: " + message.Subject
 		message.MessageID = l.messageID(mail.Token, fmt.Sprintf("%s.%d", mail.Kind, mail.ID))

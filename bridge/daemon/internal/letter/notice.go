@@ -32,12 +32,14 @@ func (l *letter) notice() {
 		l.stopped()
 	case store.AckResumed:
 		l.add(styleHeading, l.Say("letter.resumed"))
-		l.add(styleProse, l.Say("letter.resumed_detail"))
+		l.add(styleProse, l.Say(l.underRunner("letter.resumed_run", "letter.resumed_detail")))
 	case store.AckQuestion:
 		l.questionBack()
 	case store.AckTooLarge:
 		l.add(styleHeading, l.Say("letter.too_large"))
 		l.add(styleProse, l.Say("letter.too_large_detail"))
+	case store.AckUnheard, store.AckMessage, store.AckKept, store.AckWhileStopped, store.AckUndelivered, store.AckNotPassedOn, store.AckEcho:
+		l.fate()
 	case store.AckCounted:
 		l.add(styleHeading, l.Say("letter.counted"))
 		l.standing()
@@ -88,7 +90,7 @@ func (l *letter) unclear() {
 	l.add(styleHeading, l.Say("letter.unclear"))
 	switch {
 	case l.request.Kind.Report:
-		l.add(styleProse, l.Say("letter.unclear_ended"))
+		l.add(styleProse, l.Say(l.underRunner("fate_detail.not_passed_on", "letter.unclear_ended")))
 	case l.request.DropsReason:
 		l.add(styleProse, l.Say("letter.denied_without_words"))
 	default:
@@ -113,10 +115,18 @@ func (l *letter) stopped() {
 	if l.request.SessionID == "" {
 		l.add(styleProse, l.Say("letter.stopped_no_session"))
 	} else {
-		l.add(styleProse, l.Say("letter.stopped_session"))
+		l.add(styleProse, l.Say(l.underRunner("letter.stopped_run", "letter.stopped_session")))
 	}
 	if l.mail.Stopped {
 		l.add(styleProse, l.Say("letter.stop_holds"))
 	}
 	l.add(styleProse, l.With("letter.as_for_this", text.Args{Text: l.Outcome(l.request)}))
+}
+
+// underRunner chooses the first code if a runner holds the request's session.
+func (l *letter) underRunner(held, other string) string {
+	if l.request.Runner != "" {
+		return held
+	}
+	return other
 }

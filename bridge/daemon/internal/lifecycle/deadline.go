@@ -16,10 +16,13 @@ const (
 	readGrace = 5 * time.Second
 )
 
-// DoWhatIsDue expires the request, reminds its approvers or escalates it, as far as the time for that has come.
+// DoWhatIsDue expires the request, reminds its approvers, escalates it or tells them that nobody waited, as far as the time for that has come.
 func (t *Transition) DoWhatIsDue() {
 	r := t.Request
 	due := func(at time.Time) bool { return !at.IsZero() && !t.now.Before(at) }
+	if due(r.CollectBy) {
+		t.tellUnheard()
+	}
 	if t.StillOpen() && due(r.RemindAt) {
 		t.remind()
 	}
@@ -36,7 +39,11 @@ func AwaitsLastRead(deadline, now time.Time, health store.MailHealth) bool {
 
 func (t *Transition) remind() {
 	for _, voter := range t.Request.Voters {
-		if !voter.MailedAt.IsZero() && voter.Vote == nil && reachable(voter) {
+		switch {
+		case !reachable(voter) || voter.Vote != nil:
+		case t.outlastsOutages() && voter.MailedAt.IsZero():
+			t.send(store.MailRequest, voter.Address)
+		case !t.outlastsOutages() && !voter.MailedAt.IsZero():
 			t.send(store.MailReminder, voter.Address)
 			t.audit(store.Entry{Event: store.EventReminded, Actor: voter.Address})
 		}

@@ -18,7 +18,9 @@ type Traits struct {
 	Choices, Markdown bool
 	// Report is set if it ends an agent's turn. It tells what the session did, is not itself counted, and may want no reply.
 	Report bool
-	Mail   Layout
+	// Own is set if only the daemon makes one.
+	Own  bool
+	Mail Layout
 }
 
 // Layout names the messages of the catalogue that make up a request's mail.
@@ -32,6 +34,7 @@ var (
 	approvalMail = Layout{Heading: "letter.asks_approval", Deadline: "letter.silence_denies"}
 	questionMail = Layout{Heading: "letter.has_question", Deadline: "letter.waits_until", Prompt: "letter.type_answer"}
 	planMail     = Layout{Heading: "letter.has_plan", Deadline: "letter.silence_denies"}
+	taskMail     = Layout{Heading: "letter.has_task", Deadline: "letter.silence_denies"}
 	reportMail   = Layout{Heading: "letter.reports", Deadline: "letter.silence_ends", Prompt: "letter.type_instruction"}
 )
 
@@ -44,6 +47,7 @@ var kinds = []Traits{
 	{Name: wire.KindPlan, Permission: true, Markdown: true, Mail: planMail},
 	{Name: wire.KindUserInput, FreeText: true, Choices: true, Mail: questionMail},
 	{Name: wire.KindReport, FreeText: true, Markdown: true, Report: true, Mail: reportMail},
+	{Name: wire.KindTask, Own: true, Mail: taskMail},
 }
 
 // KindNames lists every kind.
@@ -62,7 +66,7 @@ func TraitsOf(name wire.Kind) Traits {
 // Adjust returns the terms on which a request of this kind is asked.
 func (k Traits) Adjust(terms Terms) Terms {
 	if !k.Permission {
-		terms.Quorum, terms.Confirm = 1, false
+		terms.Quorum, terms.Confirm = 1, terms.Confirm && !k.FreeText
 	}
 	if k.Report {
 		terms.RemindAfter, terms.EscalateAfter = 0, 0 // silence is an answer to a report

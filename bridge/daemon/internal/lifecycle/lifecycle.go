@@ -8,6 +8,7 @@ package lifecycle
 import (
 	"time"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
@@ -25,6 +26,13 @@ type World interface {
 	MailHealth() store.MailHealth
 	// InterruptedSince reports whether sleep or a failing store has kept the daemon from its work since then.
 	InterruptedSince(time.Time) bool
+	// Attended reports whether the daemon has been at work for all of that span, up to now.
+	Attended(time.Duration) bool
+	// RestoredAt is when the store last came from a backup, or zero.
+	RestoredAt() time.Time
+	Session(key, id string) (store.Session, bool)
+	// LastAnswered returns the latest answered requests of a request's session.
+	LastAnswered(r *store.Request, limit int) []store.Request
 	// NewToken returns a reply token that nobody can guess.
 	NewToken() string
 	// Footers returns the hashes of the paragraphs that an approver's mail program adds.
@@ -48,8 +56,12 @@ type Transition struct {
 	BouncedFrom string
 	// ResumedBy, unless empty, lifts the stop of the request's session.
 	ResumedBy string
-	// Answer, unless nil, acknowledges a reply. It is to be sent at most once for each kind and approver.
+	// Answer, unless nil, acknowledges an approver's reply. It is to be sent if WantsAnswer says so.
 	Answer *store.Mail
+	// Message, unless empty, is the text of that reply, which settled nothing and is for the session.
+	Message string
+	// Attachments are the reply's files, if a runner can give them to the agent.
+	Attachments []wire.Attachment
 	// NewFooters are to be remembered for the approver at FooterOf.
 	NewFooters []string
 	FooterOf   string

@@ -23,15 +23,19 @@ type story struct {
 	mailed  []string
 }
 
-func (s *story) Now() time.Time                           { return s.now }
-func (s *story) Config() *config.Config                   { return s.cfg }
-func (s *story) HasAgent(string) bool                     { return true }
-func (s *story) HasApprover(address, key string) bool     { return s.cfg.MayDecide(address, key) }
-func (s *story) Rejudge(*store.Request) (Judgement, bool) { return Judgement{}, false }
-func (s *story) MailHealth() store.MailHealth             { return s.health }
-func (s *story) InterruptedSince(time.Time) bool          { return false }
-func (s *story) Footers(string) []string                  { return nil }
-func (s *story) NewToken() string                         { s.tokens++; return fmt.Sprint("token", s.tokens) }
+func (s *story) Now() time.Time                                   { return s.now }
+func (s *story) Config() *config.Config                           { return s.cfg }
+func (s *story) HasAgent(string) bool                             { return true }
+func (s *story) HasApprover(address, key string) bool             { return s.cfg.MayDecide(address, key) }
+func (s *story) Rejudge(*store.Request) (Judgement, bool)         { return Judgement{}, false }
+func (s *story) MailHealth() store.MailHealth                     { return s.health }
+func (s *story) InterruptedSince(time.Time) bool                  { return false }
+func (s *story) Attended(time.Duration) bool                      { return true }
+func (s *story) RestoredAt() time.Time                            { return time.Time{} }
+func (s *story) Session(_, _ string) (store.Session, bool)        { return store.Session{}, false }
+func (s *story) LastAnswered(*store.Request, int) []store.Request { return nil }
+func (s *story) Footers(string) []string                          { return nil }
+func (s *story) NewToken() string                                 { s.tokens++; return fmt.Sprint("token", s.tokens) }
 
 // step makes one transition, and takes the mail that it queues for sent.
 func (s *story) step(do func(*Transition)) {

@@ -54,9 +54,9 @@ func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 	switch {
 	case len(judgement.Terms.Approvers) == 0:
 		t.Settle(BySystem(store.Denied, wire.ViaPermanentFailure, NoApprover()))
-	case health.LoginRefused:
+	case health.LoginRefused && !t.outlastsOutages():
 		t.Settle(LoginRefused(health))
-	case health.InboxDown && !r.NoReply:
+	case health.InboxDown && !r.NoReply && !t.outlastsOutages():
 		t.Settle(BySystem(store.Denied, wire.ViaTransport, store.Cause{Code: "reason.inbox_down", Because: listOf(health.InboxCause)}))
 	default:
 		r.Marked = judgement.Marked

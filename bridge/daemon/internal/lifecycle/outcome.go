@@ -60,6 +60,7 @@ func (t *Transition) Settle(outcome Outcome) {
 		DecidedBy: outcome.DecidedBy, DecidedAt: t.now, Always: outcome.Always, Stop: outcome.Stop, Plain: outcome.Plain,
 	}
 	t.Changed, t.Settled, t.Mail = true, true, nil // nobody need be asked any more
+	t.awaitCollection()
 	t.audit(store.Entry{Event: store.EventOutcome, Actor: r.DecidedBy, Status: r.Status, Via: r.Via, Cause: r.Cause, Receipt: outcome.Receipt})
 	for _, voter := range r.Voters {
 		t.sendNotice(voter)
@@ -76,4 +77,9 @@ func (t *Transition) sendNotice(voter store.Voter) {
 // Asks reports whether a mail asks for an answer, and so is not worth sending once its request is settled.
 func Asks(kind store.MailKind) bool {
 	return kind == store.MailRequest || kind == store.MailReminder || kind == store.MailConfirm
+}
+
+// StillTells reports whether a settled request is a report whose session went on. Its mail must still go.
+func StillTells(r *store.Request) bool {
+	return TraitsOf(r.Kind).Report && (r.Status == store.Answered || r.Status == store.Sent)
 }

@@ -21,6 +21,11 @@ type Outgoing struct {
 	MoreWaiting   bool
 	// Denied is the requests that a report's Activity names. A large one comes without its command and content.
 	Denied []Snapshot
+	// Parked is the parked requests of a report's session, and Machine that of the request's runner.
+	Parked  []Snapshot
+	Machine string
+	// Status is set for the mail of that kind.
+	Status *Status
 	// Stopped is set while the request's session is stopped.
 	Stopped bool
 }
@@ -97,10 +102,20 @@ func onlySent() Outcome { return BySystem(store.Sent, "", store.Cause{Code: "rea
 func (t *Transition) Unsent(mail store.Mail, failure Failure) {
 	cause := store.Cause{Code: "cause.labelled", Text: string(mail.Kind), Because: []store.Cause{failure.Cause}}
 	t.audit(store.Entry{Event: store.EventUnsent, Actor: mail.To, Cause: &cause})
-	if mail.Kind == store.MailRequest && t.StillOpen() {
+	switch {
+	case mail.Kind != store.MailRequest || !t.StillOpen():
+	case t.outlastsOutages() && failure.Remedy != NeedsSmallerMail:
+		t.Request.RemindAt, t.Changed = t.beforeDeadline(resendAfter), true
+	default:
 		t.markUnreachable(t.voter(mail.To), failure, store.Receipt{})
 	}
 }
+
+// resendAfter is long enough not to get an account locked.
+const resendAfter = 15 * time.Minute
+
+// outlastsOutages is true of a runner's report. Nobody waits to hear that it failed, and it may be its session's only thread.
+func (t *Transition) outlastsOutages() bool { return t.Request.Runner != "" && t.kind().Report }
 
 func (t *Transition) markUnreachable(voter *store.Voter, failure Failure, receipt store.Receipt) {
 	cause := failure.Cause

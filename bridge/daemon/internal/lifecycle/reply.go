@@ -13,24 +13,31 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	r := t.Request
 	var ack store.MailKind
 	switch {
+	case AsksStatus(m):
+		ack = store.MailStatus
 	case t.ordersStop(m):
 		ack = t.stop(address, m)
-	case t.voter(address).Stopped && r.SessionID != "" && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
+	case t.voter(address).Stopped && t.sessionIsStopped() && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
 		t.ResumedBy, ack = address, store.AckResumed
 		t.audit(store.Entry{Event: store.EventResumed, Actor: address, Receipt: m.Receipt})
-	case !t.StillOpen():
-		ack = t.tooLate(m)
+	case !t.StillOpen() || r.NoReply:
+		ack = t.takeMessage(t.voter(address), m)
 	case m.Partial && (t.kind().FreeText || grants.ReadReply(m.Reply(), t.world.Config().Replies).SaysYes()):
 		t.Ignore(m, store.Cause{Code: "ignored.too_large"})
 		ack = store.AckTooLarge
+	case t.kind().Report && t.echoes(t.voter(address), m):
+		ack = t.holdEcho(t.voter(address), m)
 	case t.kind().FreeText:
 		ack = t.takeAnswer(address, m)
 	default:
 		ack = t.takeVote(t.voter(address), m)
 	}
-	if t.wantsAnswer(ack) {
-		t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: Shorten(m.Typed, 200)}
-	}
+	t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: Shorten(m.Typed, 200)}
+}
+
+func (t *Transition) sessionIsStopped() bool {
+	session, _ := t.world.Session(t.Request.Key, t.Request.SessionID)
+	return session.Stopped()
 }
 
 // ordersStop takes "Stop using tabs" in reply to a report for an instruction.
@@ -69,10 +76,15 @@ func (t *Transition) tooLate(m Incoming) store.MailKind {
 	return store.AckTooLate
 }
 
-// wantsAnswer applies replies.acknowledge.
-func (t *Transition) wantsAnswer(ack store.MailKind) bool {
-	policy := t.world.Config().Replies.Acknowledge
+// WantsAnswer applies replies.acknowledge to Answer.
+func (t *Transition) WantsAnswer() bool {
+	if t.Answer == nil {
+		return false
+	}
+	ack, policy := t.Answer.Kind, t.world.Config().Replies.Acknowledge
 	switch {
+	case ack == store.MailStatus: // it was asked for
+		return true
 	case ack == "" || policy == config.AcknowledgeNone:
 		return false
 	case policy == config.AcknowledgeAll:
@@ -80,7 +92,7 @@ func (t *Transition) wantsAnswer(ack store.MailKind) bool {
 	case ack == store.AckGranted:
 		return policy == config.AcknowledgeSurprises
 	case ack == store.AckStopped: // it says how to resume
-		return t.Request.SessionID != "" && !t.kind().Report
+		return t.Request.SessionID != "" && (!t.kind().Report || t.Request.Runner != "")
 	case ack == store.AckQuestion: // else the agent's answer is the acknowledgement
 		return t.Request.DropsReason
 	}

@@ -19,13 +19,16 @@ func Stopped(by string) Outcome {
 	return outcome
 }
 
-// Join makes a new request part of its session, which may be new too. It fills in the goal if the request has none.
+// Join makes a new request part of its session, which may be new too. The request's goal becomes the latest instruction.
 func Join(s *store.Session, r *store.Request, now time.Time) {
 	s.Key, s.ID, s.Ended, s.SeenAt, s.StartedAt = r.Key, r.SessionID, false, now, cmp.Or(s.StartedAt, now)
 	s.Root, s.ProjectID, s.Branch = cmp.Or(s.Root, r.Root), cmp.Or(r.ProjectID, s.ProjectID), cmp.Or(r.Branch, s.Branch)
 	// The session is written with every call, so it keeps only what a mail would show.
-	s.Goal = cmp.Or(display.Shorten(r.Goal, 2_000), s.Goal)
-	r.Goal = cmp.Or(r.Goal, s.Goal)
+	if goal := display.Shorten(r.Goal, 2_000); goal != "" && goal != s.Goal {
+		s.Task, s.Goal, s.Instruction = cmp.Or(s.Task, s.Goal, goal), goal, ""
+	}
+	s.Host = cmp.Or(r.Host, s.Host)
+	r.Goal, r.Runner = cmp.Or(s.Instruction, r.Goal, s.Goal), cmp.Or(s.Runner, r.Runner)
 }
 
 // CountOpened notes a request that has just been opened. A report that will be mailed takes over what there is to tell.
@@ -44,6 +47,9 @@ func CountOpened(s *store.Session, r *store.Request) {
 func CountSettled(s *store.Session, r *store.Request) {
 	kind := TraitsOf(r.Kind)
 	switch {
+	case kind.Report && r.Status == store.Answered:
+		Instruct(s, r.Note)
+		return
 	case kind.Report, r.Status == store.Answered, wire.Via(r.Via) == wire.ViaCancelled:
 		return
 	case r.Status == store.Approved && len(r.Voters) == 0:

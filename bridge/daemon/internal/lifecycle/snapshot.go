@@ -22,6 +22,10 @@ type Snapshot struct {
 	Marked  []store.Span
 	// Activity is set on a report that names a session.
 	Activity *store.Activity
+	// Runner holds its session, or would start its task. Uncollected says that the agent has yet to fetch what a person decided.
+	Runner              string
+	Parked, Uncollected bool
+	Messages            []string
 
 	Quorum    int
 	Approvers []Approver
@@ -56,6 +60,7 @@ func SnapshotOf(r store.Request) Snapshot {
 		Tier: config.Tier(r.Tier), Rule: r.Rule, Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
 		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Voting, r.Gateway), Ignored: r.Ignored,
 		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
+		Runner:  r.Runner, Parked: r.Parked, Uncollected: !r.CollectBy.IsZero(), Messages: r.Messages,
 		EventID: r.EventID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, DecidedAt: r.DecidedAt,
 	}
 	s.Kind = TraitsOf(r.Kind)

@@ -86,7 +86,7 @@ func (s *Service) ask(ctx context.Context, caller auth.Caller, asked wire.Reques
 		case err != nil:
 			return lifecycle.Snapshot{}, false, err
 		case r.ID != "":
-			return lifecycle.SnapshotOf(r), created, nil
+			return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), created, nil
 		}
 		fresh.Root = root
 	}
@@ -109,14 +109,31 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 	}
 	session := old
 	lifecycle.Join(&session, r, tx.Now())
+	result = unlessStopped(result, session)
+	switch earlier, parked := tx.parkedAs(r, session, result); {
+	case parked && earlier.Status == store.Pending: // it brings no second mail
+		earlier.RelayKey = r.RelayKey
+		*r = earlier
+		return nil
+	case parked:
+		result.Outcome = spend(&session, earlier)
+	}
 	t := lifecycle.Begin(r, tx)
-	t.Open(unlessStopped(result, session), timeout)
-	if limit := tx.settings.Limits.PendingPerKey; r.Status == store.Pending && tx.PendingOf(r.Key) >= limit {
+	t.Open(tx.withMessages(r, &session, result), tx.timeoutFor(r, timeout))
+	// Reports have a limit of their own: they wait for days, and their agent cannot ask again.
+	limit, report := tx.settings.Limits.PendingPerKey, lifecycle.TraitsOf(r.Kind).Report
+	if report {
+		limit = max(limit, wire.MaxRuns)
+	}
+	if r.Status == store.Pending && tx.PendingOf(r.Key, report) >= limit {
 		return errTooManyPending(limit)
 	}
 	if r.SessionID == "" {
 		tx.record(t)
 		return nil
+	}
+	if report && !r.NoReply && r.Runner != "" {
+		tx.retireReports(r.Key, r.SessionID)
 	}
 	lifecycle.CountOpened(&session, r)
 	tx.record(t)
@@ -124,7 +141,23 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 		lifecycle.CountSettled(&session, r)
 	}
 	tx.SaveSession(old, session)
+	if report && session.Unread > 0 {
+		tx.answerReports(r.Key, r.SessionID)
+		*r, _ = tx.Request(r.ID)
+		tx.LoadBody(r)
+	}
 	return nil
+}
+
+// timeoutFor returns how long a new request waits. asked is zero if it named no timeout.
+func (tx *transaction) timeoutFor(r *store.Request, asked time.Duration) time.Duration {
+	switch {
+	case r.Runner == "":
+		return cmp.Or(asked, tx.settings.Limits.DefaultTimeout)
+	case lifecycle.TraitsOf(r.Kind).Report:
+		return wire.ResumeFor
+	}
+	return cmp.Or(asked, tx.settings.Limits.MaxTimeout)
 }
 
 // unlessStopped denies a call of a stopped session, whatever would have allowed it.

@@ -50,7 +50,7 @@ func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 
 func (tx *transaction) logAfterCommit(level slog.Level, entry store.Entry) {
 	detail := entry.Detail
-	if entry.Event == store.EventAsked || entry.Event == store.EventVote || entry.Event == store.EventHeld {
+	if entry.Event == store.EventAsked || entry.Event == store.EventVote || entry.Event == store.EventHeld || entry.Event == store.EventMessage {
 		detail = "" // an agent's or a person's own words, which may hold secrets
 	}
 	tx.AfterCommit(func() {

@@ -41,7 +41,7 @@ func (s *Service) Lead(clock *uptime.Clock) { s.uptime.Store(clock) }
 type Outlook struct {
 	// Now is the store's time, and LastEntryAt that of its newest audit entry.
 	Now, LastEntryAt time.Time
-	// Pending is set if any request waits, Soon if one falls due within the time asked about, and Due if anything has.
+	// Pending is set if any request or runner waits for mail, Soon if a request falls due within the time asked about, and Due if anything has.
 	Pending, Soon, Due bool
 	InboxDown          bool
 }
@@ -51,7 +51,9 @@ func (s *Service) Outlook(ctx context.Context, within time.Duration) (o Outlook,
 	err = s.view(ctx, func(tx *transaction) error {
 		o = Outlook{Now: tx.Now(), LastEntryAt: tx.Totals().LastEntryAt, Pending: tx.Totals().Pending > 0, InboxDown: tx.MailHealth().InboxDown}
 		o.Soon = o.Pending && len(tx.Due(o.Now.Add(within), 1)) > 0
-		o.Due = o.Soon && len(tx.Due(o.Now, 1)) > 0 || len(tx.GrantsExpired(o.Now, 1)) > 0
+		_, silent, present := tx.silentRunner()
+		o.Due = silent || len(tx.Due(o.Now, 1)) > 0 || len(tx.GrantsExpired(o.Now, 1)) > 0
+		o.Pending = o.Pending || present
 		return nil
 	})
 	return o, err
@@ -78,6 +80,9 @@ func (s *Service) DoWhatIsDue(ctx context.Context, chores Chores) (moreDue, more
 			tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.grant_expired"})
 		}
 		moreToPrune = chores.Prune && tx.prune()
+		if runner, silent, _ := tx.silentRunner(); silent {
+			tx.noticeAway(runner)
+		}
 		moreDue = tx.attendDue()
 		return nil
 	})
@@ -91,7 +96,7 @@ func (tx *transaction) attendDue() (more bool) {
 		if !found {
 			continue
 		}
-		if lifecycle.AwaitsLastRead(r.ExpiresAt, tx.Now(), health) {
+		if r.Status == store.Pending && lifecycle.AwaitsLastRead(r.ExpiresAt, tx.Now(), health) {
 			return false
 		}
 		tx.step(&r, (*lifecycle.Transition).DoWhatIsDue)

@@ -58,6 +58,9 @@ func (f *Feed) Next(ctx context.Context) (settled []lifecycle.Snapshot, err erro
 	if err != nil || len(settled) == 0 {
 		return nil, err
 	}
+	for _, r := range settled {
+		f.service.collected(ctx, f.caller, r)
+	}
 	f.last = settled[len(settled)-1].EventID
 	return settled, nil
 }

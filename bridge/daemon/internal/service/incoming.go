@@ -25,7 +25,9 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 	return s.update(ctx, func(tx *transaction) error {
 		m, requests := received, tx.requestsOf(received.Tokens)
 		m.Rewrite(tx.stripTokens)
-		if len(requests) == 0 {
+		if len(m.Tokens) == 0 {
+			tx.receiveUnasked(m)
+		} else if len(requests) == 0 {
 			tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
 		}
 		for _, r := range requests {

@@ -42,13 +42,21 @@ func (s *Service) NextMail(ctx context.Context, lastKey string, choose func(stor
 
 // outgoing is nil for the mail of a request that is about to be found expired.
 func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
+	var status *lifecycle.Status
+	if mail.Kind == store.MailStatus {
+		status = tx.status(mail.To)
+	}
+	if mail.RequestID == "" {
+		return &lifecycle.Outgoing{Mail: mail, Status: status, Unwanted: !tx.settings.IsApprover(mail.To)}
+	}
 	r, found := tx.Request(mail.RequestID)
 	if !found || r.Status == store.Pending && !tx.Now().Before(r.ExpiresAt) {
 		return nil
 	}
 	tx.LoadBody(&r)
 	outgoing := lifecycle.OutgoingOf(mail, r)
-	outgoing.Unwanted = !tx.HasApprover(mail.To, mail.Key)
+	runner, _ := tx.Runner(r.Key, r.Runner)
+	outgoing.Unwanted, outgoing.Status, outgoing.Machine = !tx.HasApprover(mail.To, mail.Key), status, runner.Machine
 	session, _ := tx.Session(r.Key, r.SessionID)
 	outgoing.Stopped = session.Stopped()
 	if mail.Kind != store.MailRequest && mail.Kind != store.MailReminder {
@@ -56,6 +64,7 @@ func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
 	}
 	outgoing.OthersWaiting, outgoing.MoreWaiting = tx.othersWaiting(mail)
 	if r.Activity != nil {
+		outgoing.Parked = tx.parkedIn(r.Key, r.SessionID)
 		for _, id := range r.Activity.Denied {
 			if denied, found := tx.Request(id); found {
 				outgoing.Denied = append(outgoing.Denied, lifecycle.SnapshotOf(denied))

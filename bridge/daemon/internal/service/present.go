@@ -17,6 +17,10 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}
 	a.Facts = s.Words().Facts(r.Action)
+	a.Messages, a.Parked = r.Messages, r.Parked
+	if r.Parked && r.Pending() {
+		a.Reason = s.Words().Say("reason.parked")
+	}
 	if a.Allowed && !r.Plain {
 		a.Remark = r.Note
 	}

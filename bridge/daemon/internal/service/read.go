@@ -29,7 +29,7 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id string) (lifec
 		r, err = tx.find(caller, id)
 		return err
 	})
-	return lifecycle.SnapshotOf(r), err
+	return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), err
 }
 
 // List returns a page of the requests that the caller may see, and the cursor of the next page if there is one.
@@ -60,6 +60,9 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query
 		}
 		return nil
 	})
+	for _, r := range page {
+		s.collected(ctx, caller, r)
+	}
 	return page, next, err
 }
 

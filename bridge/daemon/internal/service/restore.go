@@ -53,6 +53,17 @@ func (tx *transaction) disarm() (requests, grants int) {
 	for _, grant := range held {
 		tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.store_restored"})
 	}
+	// A message may have been delivered since, and the yes to a parked call used.
+	for sessions, next := tx.Sessions("", "", batch); ; sessions, next = tx.Sessions("", next, batch) {
+		for _, session := range sessions {
+			if session.Runner != "" || session.Unread > 0 {
+				tx.clearSession(session.Key, session.ID, lifecycle.Outcome{}, lifecycle.System, "cause.store_restored")
+			}
+		}
+		if next == "" {
+			break
+		}
+	}
 	// What was unsent then has most likely gone out since.
 	for mail := range tx.Outbox("") {
 		tx.DeleteMail(mail)

@@ -36,9 +36,13 @@ func (tx *transaction) stopSession(key, id string, outcome lifecycle.Outcome) {
 	session.Key, session.ID, session.StartedAt, session.SeenAt = key, id, cmp.Or(old.StartedAt, tx.Now()), cmp.Or(old.SeenAt, tx.Now())
 	session.StoppedBy = cmp.Or(old.StoppedBy, outcome.DecidedBy)
 	tx.SaveSession(old, session)
+	if session.Runner != "" {
+		tx.AddOrder(store.Order{Order: wire.Order{Kind: wire.OrderStop, SessionID: id}, Key: key, Runner: session.Runner, From: outcome.DecidedBy})
+	}
 }
 
-// clearSession gives outcome to all that a session waits for, and revokes its grants for the cause that code names.
+// clearSession gives outcome to all that a session waits for, revokes its grants for the cause
+// that code names, and gives up its messages and the yeses to its parked calls.
 func (tx *transaction) clearSession(key, id string, outcome lifecycle.Outcome, by, code string) {
 	if id == "" {
 		return
@@ -51,6 +55,10 @@ func (tx *transaction) clearSession(key, id string, outcome lifecycle.Outcome, b
 	for _, grant := range tx.SessionGrants(key, id) {
 		tx.revoke(grant, by, &store.Cause{Code: code})
 	}
+	tx.editSession(key, id, func(session *store.Session) {
+		session.Parked = nil
+		tx.takeMessages(session, true)
+	})
 }
 
 // EndSession revokes the grants of one of the caller's sessions, and cancels what it has pending. A stop stays.
@@ -133,13 +141,18 @@ func (s *Service) Sessions(ctx context.Context, caller auth.Caller, query wire.S
 }
 
 func (tx *transaction) describeSession(s store.Session) wire.Session {
+	runner, _ := tx.Runner(s.Key, s.Runner)
 	session := wire.Session{
-		ID: s.ID, Key: s.Key, State: wire.SessionActive, Root: s.Root, Goal: s.Goal, ProjectID: s.ProjectID, Branch: s.Branch,
+		ID: s.ID, Key: s.Key, State: wire.SessionActive, Root: s.Root, Goal: cmp.Or(s.Instruction, s.Goal), ProjectID: s.ProjectID, Branch: s.Branch,
+		Task: cmp.Or(s.Task, s.Goal), Host: s.Host, Machine: runner.Machine,
 		Passed: s.Passed, Asked: s.Asked, Refused: s.Refused, Expired: s.Expired, StartedAt: s.StartedAt, SeenAt: s.SeenAt,
 	}
 	for r := range tx.Requests(store.Filter{Key: s.Key, SessionID: s.ID, Status: store.Pending}) {
 		kind := lifecycle.TraitsOf(r.Kind)
 		switch {
+		case r.Parked:
+			session.Pending++
+			session.Parked++
 		case !kind.Report:
 			session.Pending++
 		case !r.NoReply:
@@ -151,6 +164,10 @@ func (tx *transaction) describeSession(s store.Session) wire.Session {
 		session.State, session.StoppedBy = wire.SessionStopped, s.StoppedBy
 	case s.Ended:
 		session.State = wire.SessionEnded
+	case runner.Away:
+		session.State = wire.SessionOffline
+	case s.Runner != "":
+		session.State = s.RunState
 	}
 	return session
 }

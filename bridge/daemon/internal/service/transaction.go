@@ -41,6 +41,22 @@ func (tx *transaction) InterruptedSince(moment time.Time) bool {
 	return clock != nil && clock.InterruptedWithin(tx.Now().Sub(moment))
 }
 
+func (tx *transaction) Attended(span time.Duration) bool {
+	clock := tx.service.uptime.Load()
+	return clock != nil && clock.Elapsed() >= span && !clock.InterruptedWithin(span)
+}
+
+func (tx *transaction) LastAnswered(r *store.Request, limit int) (answered []store.Request) {
+	if r.SessionID == "" {
+		return nil
+	}
+	for _, id := range tx.RequestIDs(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Answered, NewestFirst: true}, limit) {
+		earlier, _ := tx.Request(id)
+		answered = append(answered, earlier)
+	}
+	return answered
+}
+
 // step lets move change a request, and stores the result.
 func (tx *transaction) step(r *store.Request, move func(*lifecycle.Transition)) *lifecycle.Transition {
 	t := lifecycle.Begin(r, tx)
@@ -65,6 +81,12 @@ func (tx *transaction) apply(t *lifecycle.Transition) {
 	if t.Settled {
 		tx.editSession(r.Key, r.SessionID, func(session *store.Session) { lifecycle.CountSettled(session, r) })
 	}
+	if fate := tx.forward(t); fate != "" && t.Answer != nil && (t.Answer.Kind == store.AckCounted || t.Answer.Kind == store.AckGranted && fate != store.AckCounted) {
+		t.Answer.Kind = fate
+	}
+	if t.WantsAnswer() && tx.mayAnswer(r.ID, t.Answer) {
+		tx.queue(r, *t.Answer)
+	}
 	if len(t.Grantors) > 0 {
 		tx.grant(r, t.Grantors)
 	}
@@ -88,7 +110,7 @@ func (tx *transaction) record(t *lifecycle.Transition) {
 	for _, entry := range t.Audit {
 		tx.auditRequest(r, entry)
 	}
-	if t.Settled && len(r.Voters) > 0 {
+	if t.Settled && len(r.Voters) > 0 && !lifecycle.StillTells(r) {
 		for _, unsent := range tx.MailOf(*r) {
 			if lifecycle.Asks(unsent.Kind) {
 				tx.DeleteMail(unsent)
@@ -97,9 +119,6 @@ func (tx *transaction) record(t *lifecycle.Transition) {
 	}
 	for _, mail := range t.Mail {
 		tx.queue(r, mail)
-	}
-	if t.Answer != nil && tx.firstTime(r, string(t.Answer.Kind)+" "+t.Answer.To) {
-		tx.queue(r, *t.Answer)
 	}
 	if t.Settled && tx.service.onOutcome != nil {
 		ending := lifecycle.EndingOf(r)

@@ -32,8 +32,7 @@ func draft(key string, asked wire.Request) (store.Request, error) {
 		return r, Invalid(err.Error())
 	}
 	if r.RelayKey == "" {
-		// The time leads, because ascending keys are the cheapest to index.
-		r.RelayKey = strconv.FormatInt(time.Now().UnixMicro(), 36) + "-" + rand.Text()
+		r.RelayKey = newRelayKey()
 	}
 	digest := sha256.New()
 	if err := json.NewEncoder(digest).Encode(r.Action); err != nil {
@@ -43,6 +42,9 @@ func draft(key string, asked wire.Request) (store.Request, error) {
 	r.Digest = hex.EncodeToString(digest.Sum(nil))
 	return r, nil
 }
+
+// newRelayKey leads with the time, because ascending keys are the cheapest to index.
+func newRelayKey() string { return strconv.FormatInt(time.Now().UnixMicro(), 36) + "-" + rand.Text() }
 
 // repeats reports whether a request with the relay key of an earlier one asks for the same. Their digests
 // may differ even so, if the daemon was upgraded between them. A tier or a timeout that is left out matches any.
@@ -80,6 +82,8 @@ func faultsOfKind(r *store.Request) (faults []string) {
 	switch {
 	case kind.Name != r.Kind:
 		return []string{fmt.Sprintf("kind must be one of %s", lifecycle.KindNames())}
+	case kind.Own:
+		return []string{fmt.Sprintf("only the daemon makes a request of the kind %s", kind.Name)}
 	case kind.Markdown && acts:
 		faults = append(faults, fmt.Sprintf("a %s carries no command or paths", kind.Name))
 	case !kind.Markdown && !kind.Permission && (acts || r.Content != ""):
@@ -113,10 +117,10 @@ func detailLength(detail json.RawMessage) int {
 	return utf8.RuneCount(compact.Bytes()) - escapeSurplus*bytes.Count(withoutBackslashes, []byte(`\u`))
 }
 
-// timeoutOf returns how long a request may wait; zero seconds asks for the default.
+// timeoutOf checks the timeout that a request names. Zero, which asks for the default, stays zero.
 func timeoutOf(seconds int, limits config.Limits) (time.Duration, error) {
 	if seconds == 0 {
-		return limits.DefaultTimeout, nil
+		return 0, nil
 	}
 	if least, most := limits.MinTimeout.Seconds(), limits.MaxTimeout.Seconds(); float64(seconds) < least || float64(seconds) > most {
 		return 0, Invalid(fmt.Sprintf("timeout_seconds is %d, and must be from %.0f to %.0f (limits.min_timeout and max_timeout)", seconds, least, most))

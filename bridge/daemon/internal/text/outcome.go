@@ -37,6 +37,7 @@ var endings = map[string]string{
 	"reason.expired_unread":      "ended.expired_unread",
 	"reason.unchecked_reply":     "ended.unchecked_reply",
 	"reason.sent":                "ended.sent",
+	"reason.went_on":             "ended.went_on",
 	"reason.unconfirmed":         "ended.unconfirmed",
 	"reason.confirmation_unsent": "ended.unconfirmed",
 }

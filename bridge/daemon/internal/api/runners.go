@@ -1,0 +1,36 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
+
+func (s *Server) sync(x *exchange) error {
+	wait, err := waitOf(x)
+	if err != nil {
+		return err
+	}
+	sync, err := decode[wire.Sync](x, lenient) // a runner may be newer than its daemon
+	if err != nil {
+		return err
+	}
+	hold, stop := s.hold(x, min(wait, wire.LongestSync))
+	defer stop()
+	orders, err := s.service.Sync(x.ctx(), hold, x.caller, x.r.PathValue("runner_id"), sync)
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, wire.Orders{Orders: orders})
+}
+
+func (s *Server) park(x *exchange) error {
+	if err := x.reserve(wire.MaxBody); err != nil {
+		return err
+	}
+	r, err := s.service.Park(x.ctx(), x.caller, x.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, s.service.Approval(r))
+}

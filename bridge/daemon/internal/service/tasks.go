@@ -1,0 +1,161 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
+	"github.com/mayi/mayi/store"
+)
+
+// projects lists the projects of the keys that the filter takes. Where runners list the same name, the one seen last comes first.
+func (tx *transaction) projects(ofKey func(string) bool) (projects []lifecycle.Project) {
+	runners := tx.Runners("")
+	slices.SortFunc(runners, func(a, b store.Runner) int { return b.SeenAt.Compare(a.SeenAt) })
+	for _, runner := range runners {
+		if !ofKey(runner.Key) || !tx.settings.keys.HasAgent(runner.Key) || tx.Now().Sub(runner.SeenAt) > wire.ResumeFor {
+			continue
+		}
+		for _, project := range runner.Projects {
+			if tier, err := grants.EffectiveTier(tx.settings.keys.Key(runner.Key).Tier, project.Tier); err == nil {
+				projects = append(projects, lifecycle.Project{Name: project.Name, Tier: tier, Key: runner.Key, Runner: runner.ID, Machine: runner.Machine, Away: runner.Away})
+			}
+		}
+	}
+	return projects
+}
+
+// startsIn returns the test of whether an approver may start tasks under a key. One whom only a rule names may not.
+func (tx *transaction) startsIn(approver string) func(string) bool {
+	return func(key string) bool {
+		return slices.ContainsFunc(tx.settings.PanelForKey(key, nil).Approvers, func(own string) bool { return tx.settings.Speaks(approver, own) })
+	}
+}
+
+// Projects returns the projects that the caller may see.
+func (s *Service) Projects(ctx context.Context, caller auth.Caller) (projects []lifecycle.Project, err error) {
+	err = s.view(ctx, func(tx *transaction) error { projects = tx.projects(caller.Sees); return nil })
+	return projects, err
+}
+
+// StartTask starts an admin's task in one of Projects, which its Key, Runner and Name identify. tier may be empty.
+func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycle.Project, tier, text string) (result wire.Session, err error) {
+	if err := cmp.Or(caller.RequireAdmin(), s.checkText(text)); err != nil {
+		return result, err
+	}
+	err = s.updateAs(ctx, caller, func(tx *transaction) error {
+		projects := tx.projects(func(key string) bool { return key == in.Key })
+		i := slices.IndexFunc(projects, func(p lifecycle.Project) bool { return p.Runner == in.Runner && p.Name == in.Name })
+		if i < 0 {
+			return errNotFound("project", "List it with `mayi projects add`, on the machine of its runner.")
+		}
+		granted, refusal := projects[i].TierFor(tier)
+		if refusal != nil {
+			return s.refusal(*refusal)
+		}
+		order := store.Order{Order: wire.Order{SessionID: newTaskID(), Text: tx.stripTokens(text), Project: in.Name, Tier: string(granted)}, Key: in.Key, Runner: in.Runner, From: caller.Actor()}
+		tx.start(order)
+		session, _ := tx.Session(in.Key, order.SessionID)
+		result = tx.describeSession(session)
+		return nil
+	})
+	return result, err
+}
+
+func newTaskID() string { return "task-" + strings.ToLower(rand.Text()[:12]) }
+
+// start makes a task's session, and hands the task to its runner.
+func (tx *transaction) start(order store.Order) store.MailKind {
+	session := store.Session{Runner: order.Runner, RunState: wire.SessionQueued}
+	lifecycle.Join(&session, &store.Request{Key: order.Key, Action: store.Action{SessionID: order.SessionID, ProjectID: order.Project, Goal: order.Text}}, tx.Now())
+	tx.SaveSession(store.Session{}, session)
+	order.Kind = wire.OrderTask
+	return tx.send(order)
+}
+
+// startApproved starts the task of a request that has just been settled, if that was by a yes. Its thread becomes the session's first.
+func (tx *transaction) startApproved(r *store.Request, order store.Order) store.MailKind {
+	order.Attachments = append(tx.Attachments(r.ID), order.Attachments...)
+	tx.SaveAttachments(r.ID, nil)
+	if r.Status != store.Approved {
+		return ""
+	}
+	tx.LoadBody(r)
+	r.SessionID = newTaskID()
+	tx.save(r)
+	order.SessionID, order.Runner, order.Project, order.Tier, order.Text = r.SessionID, r.Runner, r.ProjectID, r.Tier, r.Content
+	if !r.Plain && r.Note != "" {
+		order.Text += "\n\n" + r.Note
+	}
+	return tx.start(order)
+}
+
+// receiveUnasked takes a mail without a token. Its From line proves nothing, so at most it brings a mail to that approver's own address.
+func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
+	approvers := tx.settings.AllApprovers()
+	i := slices.IndexFunc(approvers, func(approver string) bool { return len(m.From) == 1 && tx.settings.Speaks(m.From[0], approver) })
+	if i < 0 || m.Distrust != nil {
+		tx.audit(lifecycle.Ignored(m, *cmp.Or(m.Distrust, &store.Cause{Code: "ignored.not_an_approver"})))
+		return
+	}
+	answer := store.Mail{Kind: store.MailStatus, To: approvers[i], InReplyTo: lifecycle.Shorten(m.MessageID, 900)}
+	m.Footers = tx.Footers(answer.To)
+	task, projects := lifecycle.TaskIn(m), tx.projects(tx.startsIn(answer.To))
+	listed := slices.IndexFunc(projects, func(p lifecycle.Project) bool { return strings.EqualFold(p.Name, task.Project) })
+	switch {
+	case listed >= 0, lifecycle.AsksStatus(m):
+	case m.AnswersStatus():
+		answer.Kind = store.AckNoSession
+	default:
+		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
+		return
+	}
+	if tx.SeenReply("", m.Receipt.MessageSHA256) {
+		return
+	}
+	if !tx.mayAnswer("", &answer) {
+		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.too_many"}))
+		return
+	}
+	tx.MarkReply("", m.Receipt.MessageSHA256)
+	if listed >= 0 {
+		answer.Kind, answer.Cause = store.AckNoTask, tx.askToStart(answer.To, projects[listed], task, m)
+	}
+	if listed < 0 || answer.Cause != nil {
+		tx.QueueMail(answer)
+	}
+}
+
+// askToStart opens the request for a mailed task, or returns why it cannot.
+func (tx *transaction) askToStart(approver string, project lifecycle.Project, task lifecycle.Task, m lifecycle.Incoming) *store.Cause {
+	tier, refusal := project.TierFor(task.Tier)
+	switch length := utf8.RuneCountInString(task.Text); {
+	case refusal != nil:
+		return refusal
+	case m.Partial:
+		return &store.Cause{Code: "ignored.too_large"}
+	case m.Doubts.OfText.Code != "" && m.Text != "":
+		return lifecycle.CauseOf(m.Doubts.OfText)
+	case length == 0:
+		return &store.Cause{Code: "refusal.no_text"}
+	case length > lifecycle.MaxNote:
+		return &store.Cause{Code: "refusal.long_text", Count: length, Total: lifecycle.MaxNote}
+	}
+	r := store.Request{Key: project.Key, Runner: project.Runner, Action: store.Action{
+		Kind: wire.KindTask, Phrase: &wire.Phrase{Code: "summary.start_task", Text: project.Name}, ProjectID: project.Name, Content: task.Text,
+		Facts: []wire.Fact{{Phrase: wire.Phrase{Code: "fact.task_tier", Text: string(tier)}}},
+	}}
+	terms := lifecycle.Terms{Panel: config.Panel{Approvers: []string{approver}, Quorum: 1}, Confirm: tx.settings.Confirms(nil)}
+	if err := tx.openOwn(&r, tier, terms); err != nil {
+		return store.Prose(err.Error())
+	}
+	return nil
+}
