@@ -64,6 +64,7 @@ func TestCorpus(t *testing.T) {
 		case "reply":
 			first, _, _ := strings.Cut(got.Typed, "\n")
 			count("replies read as replies", got.Class == mailer.ClassReply)
+			count("first lines in the free text", got.Doubts.OfText.Code == "" && strings.Contains(strings.Join(strings.Fields(got.Text), " "), file.firstLine))
 			count("first lines right", strings.Join(strings.Fields(first), " ") == file.firstLine)
 		case "bounce-permanent":
 			count("final bounces recognised", got.Class == mailer.ClassBounce)
@@ -80,7 +81,7 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 	for measure, percent := range map[string]int{
-		"replies read as replies": 100, "first lines right": 98, "final bounces recognised": 95, "delays read as delays": 100,
+		"replies read as replies": 100, "first lines right": 98, "first lines in the free text": 100, "final bounces recognised": 95, "delays read as delays": 100,
 		"other automatic mail read as such": 100, "automatic mail not read as a reply": 100, "returned ids found": 95,
 	} {
 		s := scores[measure]

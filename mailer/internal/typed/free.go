@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"bytes"
 	"cmp"
 	"html"
 	"slices"
@@ -189,36 +190,41 @@ func (f *freeText) goesOn(i int) bool {
 
 // text joins the lines that stay, with their spaces and blank lines as they were typed.
 func (f *freeText) text(within span) string {
-	var out []string
-	for i := within.start; i < within.end; i++ {
-		l, last := f.lines[i], len(out)-1
-		text := cmp.Or(l.raw, l.text)
-		switch bare := f.bare[i].words(); {
-		case f.fates[i] == answered && bare == "":
-		case f.fates[i] == answered && i > 0 && f.fates[i-1] == answered && last >= 0 && f.goesOn(i):
-			out[last] += strings.TrimPrefix(" "+bare, " "+bar+" "+continued)
-		case f.fates[i] == answered:
-			if last >= 0 && out[last] != "" && f.fates[i-1] != answered {
-				out = append(out, "")
-			}
-			out = append(out, "> "+bar+" "+strings.TrimLeft(strings.TrimPrefix(bare, bar), " "))
-		case f.fates[i] != kept, bare == "" && i >= f.intro.end && f.fates[max(0, i-1)] != kept:
-			if last >= 0 && out[last] != "" && f.fates[i-1] != answered {
-				out = append(out, "")
-			}
-		case bare == "" && i >= f.intro.end:
-			out = append(out, "")
-		case l.glued && last >= 0 && f.fates[i-1] == kept && !isDeviceSignature(l.text):
-			out[last] += text
-		case i < f.intro.start && l.by == blockquote:
-			out = append(out, "> "+text)
-		case i >= f.intro.end && strings.HasPrefix(bare, bar):
-			out = append(out, bare)
-		default:
-			out = append(out, text)
+	var out []byte // each line follows its break
+	endParagraph := func() {
+		if !bytes.HasSuffix(out, []byte("\n")) {
+			out = append(out, '\n')
 		}
 	}
-	return strings.TrimRight(strings.TrimLeft(strings.Join(out, "\n"), "\n"), " \n")
+	for i := within.start; i < within.end; i++ {
+		l, bare, above := f.lines[i], f.bare[i].words(), dropped
+		if i > within.start {
+			above = f.fates[i-1]
+		}
+		text := "\n" + cmp.Or(l.raw, l.text)
+		switch inQuote := i >= f.intro.end; {
+		case f.fates[i] == answered && bare == "":
+			text = ""
+		case f.fates[i] == answered && above == answered && f.goesOn(i):
+			text = strings.TrimPrefix(" "+bare, " "+bar+" "+continued)
+		case f.fates[i] == answered:
+			if text = "\n> " + bar + " " + strings.TrimLeft(strings.TrimPrefix(bare, bar), " "); above != answered {
+				endParagraph()
+			}
+		case f.fates[i] != kept, bare == "" && inQuote && above != kept:
+			if text = ""; above != answered {
+				endParagraph()
+			}
+		case l.glued && above == kept && !isDeviceSignature(l.text):
+			text = text[1:]
+		case inQuote && (bare == "" || strings.HasPrefix(bare, bar)):
+			text = "\n" + bare
+		case i < f.intro.start && l.by == blockquote:
+			text = "\n> " + text[1:]
+		}
+		out = append(out, text...)
+	}
+	return strings.TrimRight(strings.TrimLeft(string(out), "\n"), " \n")
 }
 
 // aside returns the lines that stay although the search for an answer took them for the quote. A yes must not pass over them.

@@ -98,7 +98,7 @@ func (p *page) render(n *html.Node, c context) {
 		p.render(child, c)
 	}
 	if n.DataAtom == atom.A {
-		p.writeAddress(attribute(n, "href"), string(p.text[min(before, len(p.text)):]), c)
+		p.writeAddress(attribute(n, "href"), string(p.text[max(min(before, len(p.text)), len(p.text)-4*maxMarker):]), c)
 	}
 	if n.DataAtom == atom.Li {
 		p.bullet = "" // of an empty item
