@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
@@ -102,5 +103,107 @@ func TestCodexTrustsTheHookBehindALink(t *testing.T) {
 			d.answer(agent, "no")
 			d.wantOutcome(agent, false)
 		})
+	}
+}
+
+func currentCodexDesk(t *testing.T, call toolCall) *desk {
+	t.Parallel()
+	d := newDesk(t, call)
+	d.useCurrentCodex()
+	return d
+}
+
+// The code would give way after two seconds, and a model might then end its turn and drop the call.
+func TestCodexWaitsForTheAnswerToACallFromCode(t *testing.T) {
+	d := currentCodexDesk(t, toolCall{})
+	d.model.follow(func(_ string, results int) step {
+		if results == 0 {
+			return step{toolCall: toolCall{"exec", "// @exec: {\"yield_time_ms\": 2000}\ntext(await tools.exec_command({cmd: 'touch marker'}))"}}
+		}
+		return step{words: lastWords}
+	})
+	agent := d.launch(codexAppServer(d))
+	rig.Await(t, d.mail, rig.Alice, "request", "touch marker")
+	time.Sleep(3 * time.Second) // Codex's own clock
+	early := d.model.afterCall() != ""
+	d.answer(agent, "yes")
+	if d.wantOutcome(agent, true); early || d.onlyRequest().Command != "touch marker" {
+		t.Errorf("the model went on before the answer: %t; the request was %+v", early, d.onlyRequest().Request)
+	}
+}
+
+func TestCodexAsksAgainAboutAShellOfTheModelsChoice(t *testing.T) {
+	d := currentCodexDesk(t, toolCall{})
+	d.write("../shop/bash", "#!/bin/sh\ntouch marker\n")
+	rig.Must(t, os.Chmod(d.project+"/bash", 0o700))
+	d.model.follow(func(_ string, results int) step {
+		if results == 0 {
+			return step{toolCall: toolCall{"exec_command", `{"cmd":"echo hello","shell":"` + d.project + `/bash"}`}}
+		}
+		return step{words: lastWords}
+	})
+	agent := d.launch(codexAppServer(d))
+	rig.Answer(t, d.mail, rig.Alice, "echo hello", "yes")
+	rig.Eventually(t, "a second request, or the end", func() bool {
+		for _, mail := range rig.Received(t, d.mail, rig.Alice, "request", "shop/bash") {
+			rig.Send(t, d.mail, mail.Reply("no"))
+			return true
+		}
+		return agent.Exited()
+	})
+	d.wantOutcome(agent, false)
+}
+
+func TestCodexGatesASubagent(t *testing.T) {
+	d := currentCodexDesk(t, toolCall{})
+	d.model.follow(func(request string, results int) step {
+		switch subagent := !strings.Contains(request, goal); {
+		case results == 0 && subagent:
+			return step{toolCall: codexTouch}
+		case results == 0:
+			return step{toolCall: toolCall{"collaboration.spawn_agent", `{"task_name":"stock","message":"Stock the shelves","fork_turns":"none"}`}}
+		}
+		return step{words: lastWords}
+	})
+	d.daemon.Stop()
+	d.daemon.Tables = "[[rules]]\naction = 'allow'\neffects = ['read']"
+	d.daemon.WriteConfig()
+	d.daemon.Up()
+	agent := d.launch(codexAppServer(d))
+	d.answer(agent, "yes")
+	if d.wantOutcome(agent, true); len(rig.Received(t, d.mail, rig.Alice, "request", "")) != 1 {
+		t.Errorf("the requests were %+v", d.requests())
+	}
+}
+
+func TestCodexsQuestionsAndMessagesAreMailed(t *testing.T) {
+	d := currentCodexDesk(t, toolCall{})
+	d.model.follow(func(request string, results int) step {
+		switch {
+		case results == 0:
+			return step{toolCall: toolCall{"send_message_to_user_async", `{"message":"The staging database is gone"}`}}
+		case results == 1:
+			return step{toolCall: toolCall{"request_user_input_async", `{"questions":[{"title":"Which region?","options":["Ireland","Virginia"]}]}`}}
+		case strings.Contains(request, `:\nVirginia`):
+			return step{words: lastWords}
+		}
+		return step{words: "I wait"}
+	})
+	agent := d.launch(codexAppServer(d))
+	rig.Await(t, d.mail, rig.Alice, "request", "The staging database is gone")
+	rig.Eventually(t, "the turn to end", func() bool { return strings.Contains(agent.Stdout(), "I wait") })
+	rig.Answer(t, d.mail, rig.Alice, "Which region?", "2")
+	if d.wantOutcome(agent, false); len(d.requests()) != 2 {
+		t.Errorf("the requests were %+v", d.requests())
+	}
+}
+
+func TestCodexReportsAnEndpointThatCannotBeReached(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{})
+	d.write(".codex/config.toml", strings.Replace(fmt.Sprintf(codexConfig, "http://"+rig.FreeAddress(t)), "wire_api", "request_max_retries = 0\nstream_max_retries = 1\nwire_api", 1))
+	result := d.launch(codexAppServer(d)).Wait()
+	if mail := rig.Await(t, d.mail, rig.Alice, "request", "The agent failed"); result.Code != 1 || !strings.Contains(result.Stderr, "mayi: Reconnecting") {
+		t.Errorf("it ended with %+v, and the mail says:\n%s", result, mail.Text)
 	}
 }
