@@ -108,7 +108,7 @@ func (a *agent) explain(err error) error {
 		return err
 	case reported.Code == http.StatusTooManyRequests || regexp.MustCompile(`(?i)\b429\b|(rate|usage).?limit|quota|too many requests`).MatchString(err.Error()):
 		limit := &driver.LimitError{Message: err.Error()}
-		if found := regexp.MustCompile(`(?:reset after|retry in) ((?:[\d.]+m?[hms])+)`).FindStringSubmatch(err.Error()); found != nil {
+		if found := regexp.MustCompile(`(?:reset after|retry after|retry in) ((?:[\d.]+m?[hms])+)`).FindStringSubmatch(err.Error()); found != nil {
 			if wait, err := time.ParseDuration(found[1]); err == nil {
 				limit.Until = time.Now().Add(wait)
 			}
