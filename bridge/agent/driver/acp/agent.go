@@ -20,7 +20,7 @@ import (
 type agent struct {
 	run  driver.Run
 	peer *rpc.Peer
-	// asksAll is set if mayi has made the agent ask even about what it would let through by itself.
+	// asksAll is set if permission requests are the run's whole gate: mayi has made the agent ask even about what it would let through.
 	asksAll bool
 
 	mu       sync.Mutex
@@ -30,6 +30,9 @@ type agent struct {
 	mode string
 	// turn is nil between prompts, when the agent replays a conversation or has no business to act.
 	turn *turn
+	// preface follows the first prompt, and untold holds a person's words beside decisions, for which an answer has no field.
+	preface string
+	untold  []string
 }
 
 // turn is what is known of the prompt that runs.
@@ -57,8 +60,18 @@ func (a *agent) ID() string {
 // Steer cannot be had: a second prompt would cancel the first.
 func (a *agent) Steer(context.Context, string) error { return driver.ErrNotNow }
 
+// Turn goes on with another prompt if the model has yet to hear a person's words.
 func (a *agent) Turn(ctx context.Context, text string) error {
-	return a.prompt(ctx, asData(text), a.run.Tell)
+	text, a.preface = asData(text)+a.preface, ""
+	for text != "" {
+		if err := a.prompt(ctx, text, a.run.Tell); err != nil {
+			return err
+		}
+		a.mu.Lock()
+		text, a.untold = strings.Join(a.untold, "\n\n"), nil
+		a.mu.Unlock()
+	}
+	return nil
 }
 
 // asData keeps text from being taken for a command of the agent's own, which begins with a sign such as / or $.

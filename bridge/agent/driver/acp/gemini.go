@@ -45,6 +45,10 @@ decision = "ask_user"
 priority = 997
 `
 
+// geminiPreface is needed because the model reads only that a call "was canceled by the user", also when it is parked.
+const geminiPreface = "\n\n(I answer your calls by mail. One that comes back as canceled was refused, or still waits for my answer. " +
+	"Go on with what does not depend on it, and do not work round it. You will be told if it is approved later.)"
+
 func openGemini(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	system := cmp.Or(map[string]string{
 		"darwin": "/Library/Application Support/GeminiCli/policies", "windows": `C:\ProgramData\gemini-cli\policies`,
@@ -67,6 +71,9 @@ func openGemini(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	}
 	a := newAgent(run)
 	a.asksAll = true
+	if run.Resume == "" {
+		a.preface = geminiPreface
+	}
 	if err := a.open(ctx, slices.Concat(run.Command, []string{"--admin-policy", policies})); err != nil || a.mode == "default" {
 		return a, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,19 +88,34 @@ func (t *turn) cancelRequest(params json.RawMessage) {
 }
 
 func (a *agent) decide(ctx context.Context, p permission) outcome {
-	p.request.DropsNote, p.request.DropsReason = true, true // an answer has no field for words
+	p.request.DropsNote, p.request.DropsReason = !a.asksAll, !a.asksAll
 	switch {
 	case len(p.yes) == 0:
 		a.decline(p, "The agent offers no way to allow it just once.")
 	case len(p.yes) > 1:
 		return a.choose(ctx, p)
-	case p.passed || a.run.Ask(ctx, a.stricterName(ctx, p)).Allowed:
+	case p.passed || a.ask(ctx, a.stricterName(ctx, p)):
 		return first(p.yes)
 	}
 	if ctx.Err() != nil {
 		return cancelled
 	}
 	return first(p.no)
+}
+
+// ask keeps for the model what the person wrote beside the decision. A lone word for no is not worth a prompt.
+func (a *agent) ask(ctx context.Context, request wire.Request) (allowed bool) {
+	approval := a.run.Ask(ctx, request)
+	words := adapt.Remark(approval)
+	if !approval.Allowed && (len(approval.Note) > len("reject") || strings.Contains(approval.Note, " ")) {
+		words = adapt.Refusal(approval)
+	}
+	if words != "" && a.asksAll {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.untold = append(a.untold, fmt.Sprintf("About your earlier call %q:\n%s", adapt.Name(request), words))
+	}
+	return approval.Allowed
 }
 
 func (a *agent) decline(p permission, why string) {
@@ -153,7 +169,7 @@ func (a *agent) choose(ctx context.Context, p permission) outcome {
 	if !shownWhole {
 		question.Content = ""
 	}
-	if (!shownWhole || !a.choiceIsEnough(ctx, request, question)) && !a.run.Ask(ctx, request).Allowed {
+	if (!shownWhole || !a.choiceIsEnough(ctx, request, question)) && !a.ask(ctx, request) {
 		return first(p.no)
 	}
 	answer := a.run.Ask(ctx, question)

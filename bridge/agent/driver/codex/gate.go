@@ -236,7 +236,7 @@ func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.
 	approval := g.owner.ask(ctx, about, request)
 	approval.Summary = cmp.Or(approval.Summary, adapt.Name(request))
 	refused := !approval.Allowed && approval.Status != wire.StatusAnswered
-	if (refused || approval.Remark != "") && !approval.Stop && ctx.Err() == nil {
+	if (refused || adapt.Remark(approval) != "") && !approval.Stop && ctx.Err() == nil {
 		g.owner.passOn(ctx, about, approval)
 	}
 	return approval
