@@ -37,6 +37,7 @@ const (
 	EventMessage     Event = "message"
 	EventDelivered   Event = "delivered"
 	EventUndelivered Event = "undelivered"
+	EventPatchWanted Event = "patch_wanted"
 	EventClock       Event = "clock"
 	EventPruned      Event = "pruned"
 )

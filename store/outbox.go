@@ -57,6 +57,14 @@ func (t *Tx) MailOf(r Request) (mails []Mail) {
 	return mails
 }
 
+// AnswersOf returns a key's unsent mail, but for its requests and confirmations.
+func (t *Tx) AnswersOf(key string) (mails []Mail) {
+	for pair := range t.walk(kv.Outbox, kv.Prefix(classOthers+term(key), 0)) {
+		mails = append(mails, decode[Mail](t, pair.Value))
+	}
+	return mails
+}
+
 // Outbox yields the unsent mail in sending order: confirmations, then requests, then
 // the rest, and each agent key's oldest first. It begins with the key that follows lastKey, so
 // a sender that names the key it served last gives all keys their turn.

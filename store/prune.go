@@ -39,6 +39,9 @@ func (t *Tx) PruneRequests(cutoff time.Time, limit int) (pruned int) {
 		t.reindex(r.ID, requestRows(&r), nil)
 		t.delete(kv.Requests, r.ID)
 		t.countBytes(r.Key, -r.Bytes)
+		if len(r.Commits) > 0 {
+			t.delete(kv.Bodies, patchKey(r.ID))
+		}
 		if r.BodyApart {
 			t.delete(kv.Bodies, r.ID)
 		}

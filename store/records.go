@@ -43,6 +43,8 @@ type Request struct {
 	// Runner holds the request's session, or would start its task. Parked says that the caller has gone on.
 	Runner string `json:"runner,omitempty"`
 	Parked bool   `json:"parked,omitempty"`
+	// PatchWantedAt is set while the agent's machine is asked for the patch of Commits.
+	PatchWantedAt time.Time `json:"patch_wanted_at,omitzero"`
 	// Messages go to the agent with the outcome.
 	Messages []string `json:"messages,omitempty"`
 	// CollectBy is set from when a person decides until the agent fetches the outcome. If it passes, they are told.
@@ -184,6 +186,8 @@ const (
 	MailConfirm MailKind = "confirm"
 	// MailNotice tells the other approvers that a request is settled.
 	MailNotice MailKind = "notice"
+	// MailPatch answers the reply "diff".
+	MailPatch MailKind = "patch"
 	// MailStatus lists the live sessions.
 	MailStatus MailKind = "status"
 

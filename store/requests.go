@@ -75,6 +75,9 @@ func (t *Tx) SaveRequest(r *Request) {
 	if len(r.Voters) > 0 || r.Status == Pending || old.Status == Pending {
 		t.announce(QueueTopic)
 	}
+	if r.Runner != "" && !r.PatchWantedAt.IsZero() {
+		t.announce(RunnerTopic(r.Key, r.Runner))
+	}
 	t.putRequest(r, old.BodyApart)
 	t.reindex(r.ID, requestRows(&old), requestRows(r))
 }

@@ -64,13 +64,18 @@ func (c *Client) Submit(ctx context.Context, request wire.Request) (wire.Approva
 
 // Await is the second half of Ask: it waits for the outcome of a pending request.
 func (c *Client) Await(ctx context.Context, pending wire.Approval) (wire.Approval, error) {
+	return c.AwaitWithPatch(ctx, pending, nil)
+}
+
+// AwaitWithPatch is Await for a request with Commits. It calls patch if a person asks to see them.
+func (c *Client) AwaitWithPatch(ctx context.Context, pending wire.Approval, patch func() wire.Patch) (wire.Approval, error) {
 	if pending.Parked { // the call was made before
 		return pending, nil
 	}
 	if c.config.OnPending != nil {
 		c.config.OnPending(pending)
 	}
-	approval, err := c.await(ctx, pending)
+	approval, err := c.await(ctx, pending, patch)
 	if err != nil {
 		c.withdraw(ctx, pending.ID)
 		return denial(ctx, pending, err)
@@ -109,7 +114,7 @@ func (c *Client) submit(ctx context.Context, request wire.Request) (wire.Approva
 
 // await polls until the request is settled. The deadline is counted on this
 // machine's monotonic clock, which need not agree with the daemon's.
-func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approval, error) {
+func (c *Client) await(ctx context.Context, pending wire.Approval, patch func() wire.Patch) (wire.Approval, error) {
 	ctx, cancel := context.WithTimeout(ctx, pending.ExpiresAt.Sub(pending.CreatedAt)+overtime)
 	defer cancel()
 	cause := errors.New("the daemon reported no outcome by the deadline")
@@ -131,6 +136,8 @@ func (c *Client) await(ctx context.Context, pending wire.Approval) (wire.Approva
 			return wire.Approval{}, err
 		case err != nil && ctx.Err() == nil:
 			cause = err
+		case err == nil && approval.PatchWanted && patch != nil:
+			_ = c.SendPatch(ctx, pending.ID, patch()) // if that fails, it is still wanted
 		}
 		if time.Since(asked) > time.Second {
 			pause.Reset()

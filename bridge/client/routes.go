@@ -68,6 +68,15 @@ func (c *Client) Cancel(ctx context.Context, id string) (wire.Approval, error) {
 	return fetch[wire.Approval](ctx, c, call{method: http.MethodPost, path: approvalsPath + segment(id) + "/cancel"})
 }
 
+// SendPatch answers [wire.Approval.PatchWanted].
+func (c *Client) SendPatch(ctx context.Context, id string, patch wire.Patch) error {
+	body, err := encode(patch)
+	if err != nil {
+		return err
+	}
+	return c.do(ctx, call{method: http.MethodPost, path: approvalsPath + segment(id) + "/patch", body: body, timeout: answerTimeout})
+}
+
 // Explain says what would happen to a request, and asks nobody.
 func (c *Client) Explain(ctx context.Context, request wire.Request) (wire.Explanation, error) {
 	return post[wire.Explanation](ctx, c, "/api/v1/explain", request)

@@ -174,6 +174,7 @@ type Approval struct {
 	Remark      string     `json:"remark" jsonschema:"The note of a yes that said more than yes. A model should be told it."`
 	Messages    []string   `json:"messages,omitempty" jsonschema:"What people have written to the session since its last call. A model should be told them. Only a request with a host gets any."`
 	Parked      bool       `json:"parked,omitempty" jsonschema:"Its caller has gone on, and the outcome comes as a message."`
+	PatchWanted bool       `json:"patch_wanted,omitempty" jsonschema:"A person has asked for the patch of its commits. This ends a wait of the agent's."`
 	DecidedBy   string     `json:"decided_by" jsonschema:"An address, admin:KEYNAME, system or system-timeout."`
 	DecidedAt   *time.Time `json:"decided_at"`
 	CreatedAt   time.Time  `json:"created_at"`

@@ -51,7 +51,9 @@ type OrderKind string
 const (
 	OrderMessage OrderKind = "message"
 	OrderTask    OrderKind = "task"
-	OrderStop    OrderKind = "stop"
+	// OrderPatch asks for the patch of the request that has the order's ID. It is given until that is sent, and is never Taken.
+	OrderPatch OrderKind = "patch"
+	OrderStop  OrderKind = "stop"
 )
 
 // Order is work for a runner. It never names a program, a folder or a flag.

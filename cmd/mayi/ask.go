@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/agent/run"
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -71,7 +72,7 @@ func askAndWait(ctx context.Context, flags *daemonFlags, request wire.Request) (
 	if err != nil {
 		return wire.Approval{}, err
 	}
-	approval, err := daemon.Ask(ctx, request)
+	approval, err := run.Ask(ctx, daemon, request)
 	if refusal, ok := errors.AsType[*wire.Error](err); ok && (refusal.Code == wire.CodeInvalidRequest || refusal.Code == wire.CodeTooLarge) {
 		return wire.Approval{}, refusal
 	}

@@ -74,7 +74,7 @@ func (in invocation) report(ctx context.Context) Response {
 		request = adapt.Failure(errors.New(message), "", in.call.Cwd)
 		request.NoReply = true // the host ignores what this hook says
 	}
-	approval := in.asker(ctx)(request)
+	approval := in.asker(ctx)(in.host.Commands(in.call).AddLastCheck(request))
 	if instruction := adapt.Instruction(approval); instruction != "" {
 		return Response{Stdout: hosts.Continue(hosts.InstructionLead + instruction).Bytes()}
 	}

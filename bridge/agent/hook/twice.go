@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -71,5 +72,5 @@ func (in invocation) takeYes(ctx context.Context, first firstAsk, request wire.R
 		return false
 	}
 	now, err := in.foresee(ctx, request) // the session may have been stopped, or the rules changed
-	return err == nil && now.Status != wire.StatusDenied && use(in.event.Role).setOnce()
+	return err == nil && now.Status != wire.StatusDenied && adapt.StillHolds(ctx, first.Approval) && use(in.event.Role).setOnce()
 }

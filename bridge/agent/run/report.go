@@ -14,6 +14,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/internal/display"
@@ -74,11 +75,12 @@ func (c Command) runInto(ctx context.Context, kept io.Writer) (*os.ProcessState,
 func (e Ending) Mail(ctx context.Context, daemon *client.Client, approved wire.Request) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportWithin)
 	defer cancel()
-	outcome, err := daemon.Create(ctx, origin.Describe(wire.Request{
+	report := origin.Describe(wire.Request{
 		Kind: wire.KindReport, NoReply: true, Phrase: adapt.Exited("summary.command_exited", e.line, e.state),
 		Facts: []wire.Fact{{Phrase: *adapt.Say("fact.ran_for", e.took.Round(time.Second).String())}}, Content: lastLines(e.output),
 		SessionID: approved.SessionID, ProjectID: approved.ProjectID, TaskID: approved.TaskID, Goal: approved.Goal, Cwd: approved.Cwd,
-	}))
+	})
+	outcome, err := daemon.Create(ctx, facts.OfReport(ctx, report, approved.Head).AddTo(report))
 	for err == nil && outcome.Status == wire.StatusPending {
 		outcome, err = daemon.Get(ctx, outcome.ID, 10*time.Second)
 	}

@@ -2,12 +2,17 @@
 package run
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 // Command is a program with its arguments. No shell stands in between.
@@ -33,6 +38,14 @@ func Find(argv []string) (Command, error) {
 		}
 	}
 	return Command{strings.Join(words, " "), program, argv}, nil
+}
+
+// Ask is [client.Client.Ask] with the facts of the request's command, which still hold when it returns a yes.
+func Ask(ctx context.Context, daemon *client.Client, request wire.Request) (wire.Approval, error) {
+	if request.Command == "" {
+		return daemon.Ask(ctx, request)
+	}
+	return adapt.Decide(ctx, daemon, request)
 }
 
 // exitCode is what a shell would give.

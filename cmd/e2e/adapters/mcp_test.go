@@ -78,7 +78,7 @@ func TestMCPPermissionPrompt(t *testing.T) {
 	host := o.mcp()
 	host.call("permission_prompt", `{"tool_name":"Bash","input":{"command":"make a","description":"build"},"tool_use_id":"t","added_later":1}`)
 	asked := o.await("make a", wire.StatusPending)
-	wantText(t, asked.Why+asked.Facts[0].Label, "build", "may have changed")
+	wantText(t, asked.Why+fmt.Sprint(asked.Facts), "build", "may have changed")
 	o.answer("make a", "yes")
 	if result := host.result(); result.Content[0].Text != `{"behavior":"allow"}` || result.StructuredContent != nil {
 		t.Errorf("the result is %+v", result)

@@ -21,7 +21,7 @@ func Ask(ctx context.Context, daemon *client.Client, base, request wire.Request)
 	if refusal != nil {
 		return *refusal
 	}
-	approval, _ := daemon.Ask(ctx, request) // the approval's reason tells of any error
+	approval, _ := Decide(ctx, daemon, request) // the approval's reason tells of any error
 	return approval
 }
 

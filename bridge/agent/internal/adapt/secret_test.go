@@ -23,7 +23,7 @@ func TestASecretFileIsNotShown(t *testing.T) {
 	} {
 		request := FileChanges(dir, []Change{change})
 		whole, _ := json.Marshal(request)
-		if strings.Contains(string(whole), "plain") || strings.Contains(request.Content, "PORT=4000") == (change.Verb == Delete) || !strings.HasPrefix(facts(request), "secret_file") {
+		if strings.Contains(string(whole), "plain") || strings.Contains(request.Content, "PORT=4000") == (change.Verb == Delete) || !strings.HasPrefix(factsOf(request), "secret_file") {
 			t.Errorf("%s gives %s", name, whole)
 		}
 	}

@@ -53,7 +53,7 @@ func spelt(phrase wire.Phrase) string {
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
 
-func facts(request wire.Request) string {
+func factsOf(request wire.Request) string {
 	var all []string
 	for _, fact := range request.Facts {
 		all = append(all, spelt(fact.Phrase))
@@ -99,7 +99,7 @@ func TestToolCall(t *testing.T) {
 	} {
 		r := translate(t, c.tool, c.input, dir)
 		anon := strings.NewReplacer(dir, "DIR").Replace
-		got := shown{anon(spelt(*r.Phrase)), r.Command, anon(r.Cwd), anon(strings.Join(r.Paths, " ")), anon(r.Content), detail(r), facts(r), r.Why}
+		got := shown{anon(spelt(*r.Phrase)), r.Command, anon(r.Cwd), anon(strings.Join(r.Paths, " ")), anon(r.Content), detail(r), factsOf(r), r.Why}
 		if c.want.cwd == "" {
 			c.want.cwd = "DIR"
 		}
@@ -152,7 +152,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 			if !strings.HasPrefix(pictured(text), pictured(request.Content)) || utf8.RuneCountInString(request.Content) < utf8.RuneCountInString(text)-1 {
 				t.Errorf("%s of %s shows neither a diff nor the new text", how, name)
 			}
-			if change.Verb != Create && !strings.Contains(facts(request), "new_text_only") {
+			if change.Verb != Create && !strings.Contains(factsOf(request), "new_text_only") {
 				t.Errorf("%s of %s leaves the old text out without saying so", how, name)
 			}
 		}
@@ -170,7 +170,7 @@ func TestLongArgumentsMoveToTheContent(t *testing.T) {
 	}
 	file := strings.Repeat("abc\n", 1<<18)
 	request = translate(t, "mcp__fs__write", fmt.Sprintf(`{"path":"p","text":%q}`, file), "/")
-	if !fits(request) || request.Content != file || detail(request) != "path: p" || facts(request) != "shown_as_content text" {
+	if !fits(request) || request.Content != file || detail(request) != "path: p" || factsOf(request) != "shown_as_content text" {
 		t.Errorf("a file of 1 MiB gives %d bytes of content and the detail %.100q", len(request.Content), detail(request))
 	}
 }

@@ -32,6 +32,7 @@ var claude = Host{
 	Converse:      claudeDialogue,
 	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,
+	NoteCommands: NoteClaudeCommands,
 	Settings: Settings{
 		Variable: "CLAUDE_CONFIG_DIR", Folder: ".claude", File: "settings.json",
 		ProjectFiles: []string{".claude/settings.local.json", ".claude/settings.json"},

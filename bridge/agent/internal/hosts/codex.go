@@ -21,6 +21,7 @@ var codex = Host{
 	Root: codexRoot, Sandbox: codexSandbox{}, LeavesCallsWaiting: true,
 	ReadOnlyTools: []string{"view_image"},
 	Prompt:        codexPrompt, PromptMark: `"user"`,
+	NoteCommands: noteCodexCommands,
 	Settings: Settings{
 		Variable: "CODEX_HOME", Folder: ".codex", File: "hooks.json",
 		Hooks: []string{"hooks"}, Gate: WhenAsked,

@@ -30,6 +30,7 @@ var copilot = Host{
 	ReadOnlyTools: []string{"view", "glob", "grep", "rg", "report_intent"},
 	SplitsPatches: true,
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
+	NoteCommands: noteCopilotCommands,
 	Settings: Settings{
 		Variable: copilotFiles.Variable, Folder: copilotFiles.Folder, File: "hooks/mayi.json", Own: true,
 		Hooks: []string{"hooks"}, Flat: true, Gate: WhenAsked,

@@ -22,6 +22,7 @@ var gemini = Host{
 	ReadOnlyTools: []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "get_internal_docs", "update_topic", "complete_task"},
 	Root:          fromVariable("GEMINI_PROJECT_DIR"),
 	Prompt:        geminiPrompt, PromptMark: `"user"`,
+	NoteCommands:    noteGeminiCommands,
 	RepeatsMessages: true,
 	Settings: Settings{
 		Variable: "GEMINI_CLI_HOME", File: ".gemini/settings.json",

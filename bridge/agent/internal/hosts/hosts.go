@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -71,6 +72,8 @@ type Host struct {
 	// Prompt returns what the user typed, if a line of the transcript records that. The line has PromptMark.
 	Prompt     func(line []byte) string
 	PromptMark string
+	// NoteCommands takes from a line of the transcript which commands ran, and how they ended.
+	NoteCommands func(line []byte, ran *facts.Commands)
 	// RepeatsMessages is set if the message at a turn's end begins with those of the turns before.
 	RepeatsMessages bool
 

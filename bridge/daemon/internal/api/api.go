@@ -42,6 +42,7 @@ func (s *Server) routes() []route {
 		{method: "POST", path: v1 + "/approvals/{id}/decision", serve: s.decide},
 		{method: "POST", path: v1 + "/approvals/{id}/cancel", serve: s.cancel},
 		{method: "POST", path: v1 + "/approvals/{id}/park", serve: s.park},
+		{method: "POST", path: v1 + "/approvals/{id}/patch", serve: s.patch},
 		{method: "POST", path: v1 + "/explain", serve: s.explain},
 		{method: "GET", path: v1 + "/grants", serve: s.grants},
 		{method: "DELETE", path: v1 + "/grants/{id}", serve: s.revoke},
@@ -88,7 +89,7 @@ func (s *Server) handler(r route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		x := &exchange{w: w, r: request, control: http.NewResponseController(w)}
 		if err := s.serve(x, r); err != nil {
-			if code := x.refuse(err); !r.public {
+			if code := x.refuse(err); !r.public && code != wire.CodeFactsWanted {
 				s.meter.Refused(code)
 			}
 		}

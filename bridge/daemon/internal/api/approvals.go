@@ -90,7 +90,8 @@ func (s *Server) get(x *exchange) error {
 }
 
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
-	if err := s.await(x, id, wait, service.Settled); err != nil {
+	needsCaller := func(r lifecycle.Snapshot) bool { return service.Settled(r) || r.PatchWanted && !x.caller.SeesAll() }
+	if err := s.await(x, id, wait, needsCaller); err != nil {
 		return err
 	}
 	return s.replyAsItStands(x, status, id)
@@ -174,6 +175,14 @@ func (s *Server) cancel(x *exchange) error {
 		return err
 	}
 	return reply(x, http.StatusOK, s.service.Approval(r))
+}
+
+func (s *Server) patch(x *exchange) error {
+	patch, err := decode[wire.Patch](x, strict)
+	if err != nil {
+		return err
+	}
+	return x.noContent(s.service.SendPatch(x.ctx(), x.caller, x.r.PathValue("id"), patch))
 }
 
 func (s *Server) explain(x *exchange) error {

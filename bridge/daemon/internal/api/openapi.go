@@ -77,7 +77,7 @@ func enum[T ~string](name string, values ...T) component {
 func components() []component {
 	return []component{
 		limited[wire.Request]("Request"), limited[wire.Link]("Link", "path", "target"), limited[wire.Phrase]("Phrase", "code"), limited[wire.Fact]("Fact", "code"),
-		limited[wire.AddedEffects]("AddedEffects", "effects"), limited[wire.CommitRange]("CommitRange", "dir"),
+		limited[wire.AddedEffects]("AddedEffects", "effects"), limited[wire.CommitRange]("CommitRange", "dir"), limited[wire.Patch]("Patch"),
 		input[wire.Ruling]("Ruling", "decision"), input[gatewayRequest]("GatewayRequest", "question"),
 		object[wire.Approval]("Approval"), object[wire.Vote]("Vote"), object[wire.Page]("Page"),
 		object[wire.Explanation]("Explanation"), object[wire.Part]("Part"),
@@ -91,7 +91,7 @@ func components() []component {
 
 		enum("Kind", append(lifecycle.KindNames(), "")...),
 		enum("Status", wire.StatusPending, wire.StatusApproved, wire.StatusDenied, wire.StatusExpired, wire.StatusAnswered, wire.StatusSent),
-		enum("OrderKind", wire.OrderMessage, wire.OrderTask, wire.OrderStop),
+		enum("OrderKind", wire.OrderMessage, wire.OrderTask, wire.OrderStop, wire.OrderPatch),
 		enum("Decision", wire.Approved, wire.Denied),
 		enum("Via", wire.ViaHuman, wire.ViaRule, wire.ViaTier, wire.ViaGrant, wire.ViaCancelled, wire.ViaTimeout, wire.ViaTransport, wire.ViaPermanentFailure, ""),
 		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded,

@@ -36,6 +36,7 @@ var steps = map[store.Event]struct{ code, tone string }{
 	store.EventRevoked:     {"timeline.revoked", ""},
 	store.EventStopped:     {"timeline.stopped", bad},
 	store.EventResumed:     {"timeline.resumed", ""},
+	store.EventPatchWanted: {"timeline.patch_wanted", ""},
 	store.EventParked:      {"timeline.parked", ""},
 	store.EventUnheard:     {"timeline.unheard", bad},
 	store.EventMessage:     {"timeline.message", ""},

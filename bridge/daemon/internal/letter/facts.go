@@ -46,6 +46,9 @@ func (l *letter) mainFacts() {
 	if others > mainFactCount {
 		l.add(styleSmall, l.With("letter.more_facts", text.Args{Count: others - mainFactCount}))
 	}
+	if r := l.request; len(r.Commits) > 0 && (!r.NoReply || r.Runner != "") {
+		l.add(styleSmall, l.Say("letter.patch_offer"))
+	}
 }
 
 // warnings repeats them, without their bodies, in a mail that asks once more.

@@ -35,6 +35,8 @@ func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Me
 		l.ask()
 	case store.MailConfirm:
 		l.confirm()
+	case store.MailPatch:
+		l.patch()
 	case store.MailStatus:
 		l.status()
 	case store.AckNoTask, store.AckNoSession:

@@ -26,6 +26,8 @@ type World interface {
 	MailHealth() store.MailHealth
 	// InterruptedSince reports whether sleep or a failing store has kept the daemon from its work since then.
 	InterruptedSince(time.Time) bool
+	// HasPatch reports whether the agent's machine has sent that of a request.
+	HasPatch(requestID string) bool
 	// Attended reports whether the daemon has been at work for all of that span, up to now.
 	Attended(time.Duration) bool
 	// RestoredAt is when the store last came from a backup, or zero.

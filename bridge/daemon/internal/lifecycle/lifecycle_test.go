@@ -30,6 +30,7 @@ func (s *story) HasApprover(address, key string) bool             { return s.cfg
 func (s *story) Rejudge(*store.Request) (Judgement, bool)         { return Judgement{}, false }
 func (s *story) MailHealth() store.MailHealth                     { return s.health }
 func (s *story) InterruptedSince(time.Time) bool                  { return false }
+func (s *story) HasPatch(string) bool                             { return false }
 func (s *story) Attended(time.Duration) bool                      { return true }
 func (s *story) RestoredAt() time.Time                            { return time.Time{} }
 func (s *story) Session(_, _ string) (store.Session, bool)        { return store.Session{}, false }

@@ -38,6 +38,9 @@ func essence(action store.Action) []byte {
 		action.Arguments, _ = json.Marshal(arguments)
 	}
 	action.Goal, action.Why = "", ""
+	if action.Seal != "" { // it stands for all in them that matters
+		action.Facts, action.Commits = nil, nil
+	}
 	encoded, _ := json.Marshal(action) // it was encoded when it came
 	return encoded
 }

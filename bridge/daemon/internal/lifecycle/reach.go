@@ -24,8 +24,9 @@ type Outgoing struct {
 	// Parked is the parked requests of a report's session, and Machine that of the request's runner.
 	Parked  []Snapshot
 	Machine string
-	// Status is set for the mail of that kind.
+	// Status and Patch are for the mails of those kinds. A patch that could not be had is nil.
 	Status *Status
+	Patch  *wire.Patch
 	// Stopped is set while the request's session is stopped.
 	Stopped bool
 }
@@ -75,6 +76,8 @@ func (t *Transition) Sent(mail store.Mail) {
 	t.audit(store.Entry{Event: store.EventMailed, Actor: mail.To, Detail: string(mail.Kind)})
 	voter := t.voter(mail.To)
 	switch {
+	case mail.Kind == store.MailPatch:
+		t.Request.PatchWantedAt, t.Changed = time.Time{}, true
 	case voter == nil:
 	case mail.Kind == store.MailConfirm && voter.Held != nil:
 		voter.Held.MailedAt, t.Changed = t.now, true

@@ -15,6 +15,8 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	switch {
 	case AsksStatus(m):
 		ack = store.MailStatus
+	case asksPatch(m):
+		ack = t.wantPatch(address, m)
 	case t.ordersStop(m):
 		ack = t.stop(address, m)
 	case t.voter(address).Stopped && t.sessionIsStopped() && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
@@ -83,7 +85,7 @@ func (t *Transition) WantsAnswer() bool {
 	}
 	ack, policy := t.Answer.Kind, t.world.Config().Replies.Acknowledge
 	switch {
-	case ack == store.MailStatus: // it was asked for
+	case ack == store.MailStatus || ack == store.MailPatch: // it was asked for
 		return true
 	case ack == "" || policy == config.AcknowledgeNone:
 		return false

@@ -27,7 +27,7 @@ func Join(s *store.Session, r *store.Request, now time.Time) {
 	if goal := display.Shorten(r.Goal, 2_000); goal != "" && goal != s.Goal {
 		s.Task, s.Goal, s.Instruction = cmp.Or(s.Task, s.Goal, goal), goal, ""
 	}
-	s.Host = cmp.Or(r.Host, s.Host)
+	s.Host, s.Head = cmp.Or(r.Host, s.Host), cmp.Or(s.Head, r.Head)
 	r.Goal, r.Runner = cmp.Or(s.Instruction, r.Goal, s.Goal), cmp.Or(s.Runner, r.Runner)
 }
 
@@ -37,7 +37,7 @@ func CountOpened(s *store.Session, r *store.Request) {
 	switch {
 	case r.Status != store.Pending:
 	case kind.Report:
-		r.Activity, s.Unreported = new(s.Unreported), store.Activity{}
+		r.Activity, s.Unreported, s.Head = new(s.Unreported), store.Activity{}, cmp.Or(r.Head, s.Head)
 	default:
 		s.Asked++
 	}

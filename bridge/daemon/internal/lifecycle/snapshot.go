@@ -38,6 +38,8 @@ type Snapshot struct {
 	MayRemember bool
 	// Ignored counts the replies that came but did not count.
 	Ignored int
+	// PatchWanted is set while the agent's machine is asked for the patch.
+	PatchWanted bool
 
 	Outcome
 	// EventID is the place of the outcome among all outcomes.
@@ -60,7 +62,7 @@ func SnapshotOf(r store.Request) Snapshot {
 		Tier: config.Tier(r.Tier), Rule: r.Rule, Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
 		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Voting, r.Gateway), Ignored: r.Ignored,
 		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
-		Runner:  r.Runner, Parked: r.Parked, Uncollected: !r.CollectBy.IsZero(), Messages: r.Messages,
+		Runner:  r.Runner, Parked: r.Parked, Uncollected: !r.CollectBy.IsZero(), Messages: r.Messages, PatchWanted: !r.PatchWantedAt.IsZero(),
 		EventID: r.EventID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, DecidedAt: r.DecidedAt,
 	}
 	s.Kind = TraitsOf(r.Kind)

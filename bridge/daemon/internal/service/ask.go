@@ -110,6 +110,9 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 	session := old
 	lifecycle.Join(&session, r, tx.Now())
 	result = unlessStopped(result, session)
+	if r.FactsFollow && (result.Outcome.Status == store.Pending || r.Kind == wire.KindReport) {
+		return errFactsWanted(old.Head)
+	}
 	switch earlier, parked := tx.parkedAs(r, session, result); {
 	case parked && earlier.Status == store.Pending: // it brings no second mail
 		earlier.RelayKey = r.RelayKey

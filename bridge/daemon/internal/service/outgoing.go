@@ -40,7 +40,7 @@ func (s *Service) NextMail(ctx context.Context, lastKey string, choose func(stor
 	return next, empty && err == nil, err
 }
 
-// outgoing is nil for the mail of a request that is about to be found expired.
+// outgoing is nil for the mail of a request that is about to be found expired, and for one that waits for its patch.
 func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
 	var status *lifecycle.Status
 	if mail.Kind == store.MailStatus {
@@ -53,8 +53,15 @@ func (tx *transaction) outgoing(mail store.Mail) *lifecycle.Outgoing {
 	if !found || r.Status == store.Pending && !tx.Now().Before(r.ExpiresAt) {
 		return nil
 	}
+	if mail.Kind == store.MailPatch && lifecycle.AwaitsPatch(&r, tx.Now()) {
+		return nil
+	}
 	tx.LoadBody(&r)
 	outgoing := lifecycle.OutgoingOf(mail, r)
+	if mail.Kind == store.MailPatch && tx.HasPatch(r.ID) {
+		patch, _ := tx.Patch(r.ID)
+		outgoing.Patch = &patch
+	}
 	runner, _ := tx.Runner(r.Key, r.Runner)
 	outgoing.Unwanted, outgoing.Status, outgoing.Machine = !tx.HasApprover(mail.To, mail.Key), status, runner.Machine
 	session, _ := tx.Session(r.Key, r.SessionID)

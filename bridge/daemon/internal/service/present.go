@@ -17,7 +17,7 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}
 	a.Facts = s.Words().Facts(r.Action)
-	a.Messages, a.Parked = r.Messages, r.Parked
+	a.Messages, a.Parked, a.PatchWanted = r.Messages, r.Parked, r.PatchWanted
 	if r.Parked && r.Pending() {
 		a.Reason = s.Words().Say("reason.parked")
 	}

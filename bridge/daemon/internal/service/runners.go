@@ -124,7 +124,7 @@ func (tx *transaction) holdRun(runner store.Runner, run wire.Run, wasAway bool) 
 }
 
 func (tx *transaction) ordersFor(key, id string) []wire.Order {
-	orders, size := []wire.Order{}, 0
+	orders, size := append([]wire.Order{}, tx.patchOrders(key, id)...), 0
 	for _, order := range tx.OrdersFor(key, id) {
 		if size > ordersBytes {
 			break

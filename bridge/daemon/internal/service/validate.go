@@ -52,6 +52,9 @@ func repeats(earlier, r store.Request, asked wire.Request) bool {
 	if r.SessionID != "" {
 		r.Root = earlier.Root // the session's
 	}
+	if r.FactsFollow { // they did, the first time
+		r.Facts, r.Adds, r.Seal, r.Commits = earlier.Facts, earlier.Adds, earlier.Seal, earlier.Commits
+	}
 	before, _ := json.Marshal(earlier.Action) // both were encoded before
 	now, _ := json.Marshal(r.Action)
 	seconds := int(earlier.ExpiresAt.Sub(earlier.CreatedAt).Seconds())

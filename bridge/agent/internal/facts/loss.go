@@ -1,0 +1,247 @@
+package facts
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/mayi/mayi/grants"
+)
+
+// standing is what Git has of a file.
+type standing int
+
+const (
+	committed standing = iota
+	changed
+	notTracked
+	ignored
+	outsideGit
+)
+
+var lossCodes = [...]string{changed: "fact.loses_changed", notTracked: "fact.loses_untracked", ignored: "fact.loses_ignored", outsideGit: "fact.loses_files"}
+
+// loss adds up the files that a step would destroy.
+type loss struct {
+	kinds [outsideGit + 1]struct {
+		count int
+		bytes int64
+		names []string
+	}
+	repositories []string
+	// commits are those that would be on no branch any more.
+	commits []span
+	// seal leaves out the ignored files, which builds and servers change all the time.
+	seal string
+}
+
+func (l *loss) add(kind standing, name string, size int64) {
+	sum := &l.kinds[kind]
+	sum.count, sum.bytes = sum.count+1, sum.bytes+size
+	if kind != committed && len(sum.names) < maxLines {
+		sum.names = append(sum.names, name+"  "+humanize.Bytes(uint64(max(size, 0))))
+	}
+	if kind != committed && kind != ignored {
+		l.seal = digest(l.seal, name, size)
+	}
+}
+
+// showLoss takes the error that ended the count. If that is only the lack of time, what was counted is shown.
+func (c *collector) showLoss(l *loss, step grants.Step, err error) error {
+	if err != nil && c.ctx.Err() == nil {
+		return err
+	}
+	lost := len(l.repositories)+len(l.commits) > 0
+	for _, top := range l.repositories {
+		c.add(warning(say("fact.loses_repository", top)))
+	}
+	for _, left := range l.commits {
+		c.add(warning(counted("fact.leaves_commits", "", left.count, left.lines)))
+	}
+	for kind, sum := range l.kinds {
+		if standing(kind) != committed && sum.count > 0 {
+			fact := counted(lossCodes[kind], "", sum.count, sum.names)
+			fact.Bytes, fact.Warning = sum.bytes, standing(kind) != ignored
+			c.add(fact)
+			lost = true
+		}
+	}
+	switch {
+	case err != nil && !lost:
+		return err
+	case err != nil:
+		c.add(warning(say("fact.loses_more", "")))
+		return nil
+	case !lost:
+		c.add(say("fact.loses_nothing", step.Text))
+	}
+	c.mark("loss", step.Text, l.seal, l.repositories, l.kinds[ignored].count > 0)
+	return nil
+}
+
+func removalsOf(step grants.Step) []grants.Word {
+	switch {
+	case is(step, "git worktree remove"):
+		return step.Changes
+	case is(step, "git rm") && !has(step, "-f"): // it refuses to lose a change
+		return nil
+	}
+	return step.Removes
+}
+
+func (c *collector) removal(step grants.Step) error {
+	var paths []string
+	for _, pattern := range removalsOf(step) {
+		if pattern.Expands() {
+			return errUnknown
+		}
+		pattern := filepath.ToSlash(string(pattern))
+		volume := filepath.VolumeName(pattern)
+		paths = append(paths, c.expand(volume+"/", strings.Split(pattern[len(volume):], "/"))...)
+		c.warnOfEarlier(changesFile(filepath.Clean(pattern)))
+	}
+	slices.Sort(paths)
+	var l loss
+	statuses, last := map[*repo]*status{}, ""
+	err := c.ctx.Err()
+	for _, path := range paths {
+		if err == nil && (last == "" || !isBeneath(path, last)) {
+			last, err = path, c.countRemoved(&l, path, statuses, is(step, "git rm"))
+		}
+	}
+	if is(step, "find") || strings.Contains(step.Text, "find ") && slices.ContainsFunc(step.Removes, func(path grants.Word) bool { return !path.Known() }) {
+		c.add(say("fact.find_by_name", ""))
+	}
+	return c.showLoss(&l, step, err)
+}
+
+// expand returns the paths beneath dir that the names match. Only their last name may be a link.
+func (c *collector) expand(dir string, names []string) (paths []string) {
+	if len(names) == 0 || c.ctx.Err() != nil {
+		return []string{dir}
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	name := grants.Word(names[0])
+	if err != nil {
+		return nil
+	}
+	if name.Known() {
+		return c.expand(filepath.Join(dir, names[0]), names[1:])
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be matched
+	if name == grants.AnyFolders {
+		paths = c.expandHidden(dir, entries, names[1:])
+	}
+	for _, entry := range entries {
+		switch path := filepath.Join(dir, entry.Name()); {
+		case name == grants.AnyFolders && entry.IsDir():
+			paths = append(paths, c.expand(path, names)...)
+		case name != grants.AnyFolders && name.Could(entry.Name()) && (name.HasPrefix(".") || !strings.HasPrefix(entry.Name(), ".")):
+			paths = append(paths, c.expand(path, names[1:])...)
+		}
+	}
+	return paths
+}
+
+// expandHidden matches the last name of find's pattern, which unlike the shell's takes hidden files too.
+func (c *collector) expandHidden(dir string, entries []fs.DirEntry, names []string) (paths []string) {
+	for _, entry := range entries {
+		if len(names) > 0 && grants.Word(names[0]).Could(entry.Name()) {
+			paths = append(paths, c.expand(filepath.Join(dir, entry.Name()), names[1:])...)
+		}
+	}
+	return paths
+}
+
+func (c *collector) countRemoved(l *loss, path string, statuses map[*repo]*status, onlyTracked bool) error {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	r, err := c.repoAt(filepath.Dir(path))
+	if err == nil && statuses[r] == nil {
+		statuses[r], err = r.status(r.top, nil)
+	}
+	if err != nil && !errors.Is(err, errNoRepo) {
+		return err
+	}
+	return filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || c.ctx.Err() != nil:
+			return cmp.Or(c.ctx.Err(), err)
+		case entry.IsDir() && entry.Name() == ".git":
+			l.repositories = append(l.repositories, c.shortPath(file))
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		}
+		kind := outsideGit
+		if r != nil {
+			name, _ := filepath.Rel(r.top, file) // both are absolute
+			kind = statuses[r].of(filepath.ToSlash(name))
+		}
+		if info, err := entry.Info(); err == nil && (!onlyTracked || kind <= changed) {
+			l.add(kind, c.shortPath(file), info.Size())
+		}
+		return nil
+	})
+}
+
+// status is the standing of a work tree's files. One that it does not name is ignored.
+type status struct {
+	// files has a folder of which Git knows nothing more, such as another repository, with a slash at its end.
+	files map[string]standing
+	// unstaged are those of the changed files that differ from the index.
+	unstaged []string
+}
+
+// status looks at what the pathspecs match from dir, or at all.
+func (r *repo) status(dir string, specs []string) (*status, error) {
+	s := &status{files: map[string]standing{}}
+	if len(specs) == 0 {
+		specs = []string{":/"}
+	}
+	tracked, err := r.in(dir).entries(slices.Concat([]string{"ls-files", "-z", "--full-name", "--stage", "--"}, specs)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range tracked {
+		if mode, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(mode, "160000") { // a submodule
+			s.files[name+"/"] = notTracked
+		} else {
+			s.files[name] = committed
+		}
+	}
+	entries, err := r.in(dir).entries(slices.Concat([]string{"status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all", "--"}, specs)...)
+	for _, entry := range entries {
+		name := entry[min(3, len(entry)):]
+		if s.files[name] = changed; entry[0] == '?' {
+			s.files[name] = notTracked
+		} else if entry[1] != ' ' {
+			s.unstaged = append(s.unstaged, name)
+		}
+	}
+	return s, err
+}
+
+func (s *status) of(name string) standing {
+	if kind, found := s.files[name]; found {
+		return kind
+	}
+	for i := range name {
+		if name[i] == '/' && s.files[name[:i+1]] == notTracked {
+			return notTracked
+		}
+	}
+	return ignored
+}
+
+func (s *status) changed() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.files)), func(name string) bool { return s.files[name] != changed })
+}

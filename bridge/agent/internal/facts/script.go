@@ -1,0 +1,140 @@
+package facts
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
+)
+
+// maxScript bounds the characters that are shown of one script. All of it is read for its effects.
+const maxScript = 12_000
+
+var (
+	shells       = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "source", "."}
+	interpreters = []string{"python", "node", "tsx", "ts-node", "ruby", "perl", "php", "bun", "deno", "Rscript", "lua", "pwsh"}
+	// installed finds a program that is the system's or a dependency's, and no script of the project.
+	installed    = pattern(`^/(usr|bin|sbin|opt|nix|snap|System)/|(^|/)(node_modules/\.bin|\.?venv/bin|vendor/bin)/`)
+	scriptName   = pattern(`\.(sh|py|[cm]?[jt]s|rb|pl|php|lua|R|ps1)$`)
+	shellShebang = pattern(`^#!.*\b(ba|da|z|k|a)?sh\b`)
+)
+
+// scriptsOf returns the words that name the files whose text a step would run.
+func scriptsOf(step grants.Step) (files []grants.Word) {
+	first, name := step.Words[0], program(step)
+	switch {
+	case !step.Effects.Has("run") && !step.Effects.Has("irreversible"):
+	case strings.Contains(string(first), "/") && !installed().MatchString(string(first)), scriptName().MatchString(string(first)) && isFileIn(step.Dir, first):
+		files = step.Words[:1]
+	case has(step, "-c", "-m", "-s"):
+	case slices.Contains(shells, name):
+		files = step.Operands[:min(1, len(step.Operands))]
+	case slices.Contains(interpreters, name):
+		if i := slices.IndexFunc(step.Words, func(word grants.Word) bool { return scriptName().MatchString(string(word)) && !word.IsOption() }); i > 0 {
+			files = step.Words[i : i+1]
+		}
+	}
+	if files == nil && slices.Contains([]string{"psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "duckdb"}, name) {
+		files = slices.Concat(typedValues(step, "-f", "--file", "-i", "-init"), step.InputFiles)
+	}
+	if files == nil && step.ScriptOnInput {
+		files = step.InputFiles
+	}
+	return files
+}
+
+func isFileIn(dir string, name grants.Word) bool {
+	_, err := os.Lstat(filepath.Join(dir, string(name)))
+	return err == nil
+}
+
+func (c *collector) scripts(step grants.Step) error {
+	for _, word := range scriptsOf(step) {
+		path, err := c.pathOf(step, word)
+		if err != nil {
+			return err
+		}
+		c.warnOfEarlier(changesFile(filepath.Clean(path)))
+		text, err := c.read(path)
+		switch {
+		case errors.Is(err, errSecret):
+			c.add(say("fact.not_read", c.shortPath(path)))
+		case errors.Is(err, errNotText):
+			c.add(say("fact.not_text", c.shortPath(path)))
+			c.markFile(path)
+		case err != nil:
+			return err
+		case slices.Contains(shells, program(step)), word == step.Words[0] && isShell(path, text):
+			c.show(say("fact.script", c.shortPath(path)), text, text, step.Dir)
+		default:
+			c.show(say("fact.script", c.shortPath(path)), text, "", step.Dir)
+		}
+	}
+	return nil
+}
+
+// isShell reports whether a shell runs the file when it is started as a program.
+func isShell(path, text string) bool {
+	if strings.HasPrefix(text, "#!") {
+		return shellShebang().MatchString(text)
+	}
+	return strings.HasSuffix(path, ".sh") || !scriptName().MatchString(path)
+}
+
+// markFile seals a file that is not read by its size and its time.
+func (c *collector) markFile(path string) {
+	if info, err := os.Stat(path); err == nil {
+		c.mark("file", path, info.Size(), info.ModTime().UnixNano())
+	}
+}
+
+// show adds the text of a script or a task, and what mayi reads in shell, which is that text as a shell would get it.
+func (c *collector) show(fact wire.Fact, text, shell, dir string) {
+	key := digest(fact.Phrase, text, shell, dir)
+	script := c.within(shell, dir)
+	c.addEffects(script.Grave...)
+	if c.shown[key] {
+		return
+	}
+	c.shown[key] = true
+	c.mark(key)
+	if len(script.Grave) > 0 {
+		grave := counted("fact.script_grave", fact.Text, len(script.GraveParts), script.GraveParts)
+		grave.Items = effectPhrases(script.Grave)
+		c.add(warning(grave))
+	}
+	if shell != "" {
+		fact.Items = effectPhrases(script.Effects)
+	}
+	fact.Body = display.Shorten(strings.Trim(text, "\n"), maxScript)
+	c.add(fact)
+	c.descend(script)
+}
+
+func effectPhrases(effects []string) (phrases []wire.Phrase) {
+	for _, effect := range effects {
+		if effect != "read" || len(effects) == 1 {
+			phrases = append(phrases, wire.Phrase{Code: "effect." + effect})
+		}
+	}
+	return phrases
+}
+
+// quoted writes words as further arguments of a command.
+func quoted(words []grants.Word) (text string, err error) {
+	texts, err := known(words)
+	for _, word := range texts {
+		if word, err = syntax.Quote(word, syntax.LangBash); err != nil {
+			return "", err
+		}
+		text += " " + word
+	}
+	return text, err
+}
