@@ -140,6 +140,47 @@ func TestAMailActsOnceHoweverOftenItIsSeen(t *testing.T) {
 	l.want(later, wire.StatusApproved, wire.ViaHuman)
 }
 
+func TestASecondDeliveryDoesNotCountWhateverItsBytes(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) { cfg.Approvers, cfg.Quorum = []string{alice, bob}, 2 })
+	for name, alter := range map[string]func(*mailer.Message){
+		"a header":  func(*mailer.Message) {},
+		"a footer":  func(m *mailer.Message) { m.Text += "\nThanks\n" },
+		"a subject": func(m *mailer.Message) { m.Subject, m.Date = "[EXTERNAL] "+m.Subject, m.Date.Add(time.Minute) },
+		"a banner":  func(m *mailer.Message) { m.Text = "Scanned by Acme\n\n" + m.Text },
+	} {
+		a := l.ask(bash("s", "make "+name))
+		yes := l.replyOf(alice, a, "yes")
+		l.deliver(yes)
+		l.reply(alice, a, "yes, the small one")
+		alter(&yes)
+		l.deliver(yes, "Received: by another.lab.test")
+		l.reply(bob, a, "yes")
+		l.awaitTrail(a, store.EventVote, 2)
+		if votes := l.wantPending(a).Votes; len(votes) != 1 || votes[0].Approver != bob {
+			t.Errorf("with %s, the old yes left the votes %+v", name, votes)
+		}
+	}
+}
+
+func TestWordsTypedInsideTheQuoteHoldAYesAndReachTheAgent(t *testing.T) {
+	l := newLab(t)
+	inline := func(a wire.Approval, above string) {
+		sent := l.awaitMail(alice, a, store.MailRequest)
+		reply := sent.Reply("")
+		reply.Text = above + "\n\nFrom: mayi <" + mailbox + ">\nSent: 4 March 2027 14:00\nTo: Alice\nSubject: " + sent.Subject + "\n\n" +
+			strings.Replace(sent.Text, "Drop carts\n", "Drop carts\nSpare this one\n", 1)
+		l.deliver(reply)
+	}
+	const steps = "1. Drop carts\n2. Drop orders"
+	plan, report := l.ask(wire.Request{Summary: "plan", Kind: wire.KindPlan, Content: steps}), l.ask(wire.Request{Summary: "report", Kind: wire.KindReport, Content: steps})
+	inline(plan, "yes")
+	l.wantText(l.awaitMail(alice, plan, store.MailConfirm).Text, "Spare this one")
+	inline(report, "My answers are below.")
+	if note := l.want(report, wire.StatusAnswered, wire.ViaHuman).Note; note != "My answers are below.\n\n> │ 1. Drop carts\nSpare this one" {
+		t.Errorf("note %q", note)
+	}
+}
+
 func TestOneMailboxAsBridgeAndApprover(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
 		cfg.Approvers, cfg.Replies.Acknowledge = []string{mailbox}, config.AcknowledgeAll

@@ -22,6 +22,7 @@ import (
 type Records interface {
 	Config() *config.Config
 	Stale(context.Context) (bool, error)
+	Letter(ctx context.Context, tokens []string) ([]string, error)
 	Receive(context.Context, lifecycle.Incoming) error
 	Skip(context.Context, store.Cause) error
 	Cursor(ctx context.Context, mailbox, folder string) (store.Cursor, bool, error)

@@ -21,6 +21,7 @@ type records struct {
 }
 
 func (r *records) Stale(context.Context) (bool, error)                            { return false, nil }
+func (r *records) Letter(context.Context, []string) ([]string, error)             { return nil, nil }
 func (r *records) InboxRead(context.Context) error                                { return nil }
 func (r *records) InboxFails(context.Context, store.Cause, bool, time.Time) error { return nil }
 

@@ -20,13 +20,18 @@ import (
 // is returned, to be tried again, instead of denying the request.
 func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForDNS bool) error {
 	cfg := in.Records.Config()
-	if delivery.Skipped == "" && unrelated(cfg, delivery.Raw) {
+	tokens, related := skim(cfg, delivery)
+	if !related {
 		return nil
+	}
+	letter, err := in.Records.Letter(ctx, tokens)
+	if err != nil {
+		return err
 	}
 	if delivery.Unread.Code != "" {
 		in.Log.Warn("counting a reply although another folder cannot be read; an earlier refusal there would be missed")
 	}
-	received, raw, unread := read(delivery, cfg.Replies)
+	received, raw, unread := read(delivery, cfg.Replies, letter)
 	m := incomingOf(received, raw, unread != nil)
 	m.Arrived = delivery.Arrived
 	fromApprover := received.Class == mailer.ClassReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
@@ -59,10 +64,10 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 }
 
 // read reads a message or, past a limit, its start. It returns the bytes that it went by, and why it could not read all.
-func read(delivery mailer.Delivery, replies config.Replies) (received mailer.Received, raw []byte, unread *store.Cause) {
+func read(delivery mailer.Delivery, replies config.Replies, letter []string) (received mailer.Received, raw []byte, unread *store.Cause) {
 	raw, unread = delivery.Start, lifecycle.CauseOf(delivery.SkippedCause)
 	if delivery.Skipped == "" {
-		received, err := mailer.Read(delivery.Raw, replies.Banners)
+		received, err := mailer.Read(delivery.Raw, replies.Banners, letter...)
 		if err == nil {
 			return received, delivery.Raw, nil
 		}
@@ -99,19 +104,20 @@ func (in *Inbox) checkSender(ctx context.Context, mail config.Mail, raw []byte, 
 // Refuses lets the watcher deliver a refusal first, of two messages that arrived in the same second.
 func (in *Inbox) Refuses(delivery mailer.Delivery) bool {
 	cfg := in.Records.Config()
-	if delivery.Skipped == "" && unrelated(cfg, delivery.Raw) {
+	if _, related := skim(cfg, delivery); !related {
 		return true // it has no effect, and need hold nothing up
 	}
-	received, _, _ := read(delivery, cfg.Replies)
+	received, _, _ := read(delivery, cfg.Replies, nil)
 	received.Rewrite(func(text string) string { return token.Strip(text, func(string) bool { return true }) })
 	// A yes that says more may say only a known footer.
 	return !lifecycle.Incoming{Received: received}.Vote(cfg.Replies, nil).SaysYes()
 }
 
-// unrelated spares most of a busy inbox a full reading, which would hold up the replies behind it.
-func unrelated(cfg *config.Config, raw []byte) bool {
-	from, searchable, ok := mailer.Skim(raw)
-	return ok && (len(from) == 0 || !speaksForAnApprover(cfg, from[0])) && len(token.In(searchable, 1)) == 0
+// skim finds a message's tokens. It spares most of a busy inbox a full reading, which would hold up the replies behind it.
+func skim(cfg *config.Config, delivery mailer.Delivery) (tokens []string, related bool) {
+	from, searchable, whole := mailer.Skim(delivery.Raw)
+	tokens = token.In(searchable, service.MaxTokens)
+	return tokens, !whole || len(tokens) > 0 || len(from) > 0 && speaksForAnApprover(cfg, from[0])
 }
 
 func speaksForAnApprover(cfg *config.Config, from string) bool {

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,27 @@ type Incoming struct {
 
 // Sender is the From header, for the audit log.
 func (m Incoming) Sender() string { return Shorten(strings.Join(m.From, ", "), 200) }
+
+// Fingerprints are what a second delivery of the mail shares with the first, one at least. Servers add headers and footers,
+// and encode anew. A copy that is not believed has only its bytes, so that it cannot keep a sound one from counting.
+func (m Incoming) Fingerprints() []string {
+	prints := []string{m.Receipt.MessageSHA256}
+	if m.Class != mailer.ClassReply || m.Distrust != nil {
+		return prints
+	}
+	opening, _, _ := strings.Cut(cmp.Or(m.Typed, m.Text), "\n")
+	of := func(parts ...string) string {
+		return strings.Join(slices.Concat(m.From, []string{m.MessageID}, parts), "\n")
+	}
+	switch {
+	case m.MessageID == "":
+		return append(prints, of(m.Date, m.Subject, opening))
+	case m.Date != "":
+		prints = append(prints, of("date", m.Date))
+	}
+	// Some clients use an id again for a mail that was edited and sent anew.
+	return append(prints, of("opening", opening))
+}
 
 func (m Incoming) carries(secret string) bool {
 	return secret != "" && slices.Contains(m.Tokens, secret)

@@ -9,7 +9,7 @@ import (
 
 // Reply is the words of the mail, as package grants reads them.
 func (m Incoming) Reply() grants.Reply {
-	reply := grants.Reply{Typed: m.Typed, Signature: m.Signature, Aside: m.Aside, Text: m.Text, Name: m.FromName, Footers: m.Footers}
+	reply := grants.Reply{Typed: m.Typed, Signature: m.Signature, Aside: m.Aside, Text: m.Text, Banner: m.Banner, Name: m.FromName, Footers: m.Footers}
 	if len(m.From) > 0 {
 		reply.Address = m.From[0]
 	}

@@ -30,6 +30,7 @@ type Queue interface {
 	WatchOutbox() (queued <-chan struct{}, stop func())
 	NextMail(ctx context.Context, lastKey string, choose func(store.Mail) (take, goOn bool)) (next *lifecycle.Outgoing, empty bool, err error)
 	QueuedMail(context.Context) ([]store.Mail, error)
+	Written(ctx context.Context, mail store.Mail, lines []string) error
 	MailSent(context.Context, store.Mail) error
 	GiveUp(context.Context, map[store.Mail]lifecycle.Failure) error
 	SendingFails(ctx context.Context, cause store.Cause, to string) error
@@ -129,6 +130,7 @@ func (o *outbox) send(ctx context.Context, mail lifecycle.Outgoing, tick <-chan 
 	defer abandon()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
 	message := letter.Write(o.Queue.Config(), mail, o.Now().In(o.Queue.Location()))
+	_ = o.Queue.Written(ctx, mail.Mail, message.Lines()) // the store has logged why, and a reply can still be read by its marks
 	started, result := o.Uptime(), make(chan error, 1)
 	go func() { result <- o.Sender.Send(sending, message) }()
 	for {

@@ -29,6 +29,7 @@ func (p *post) WatchOutbox() (<-chan struct{}, func())                  { return
 func (p *post) QueuedMail(context.Context) ([]store.Mail, error)        { return slices.Clone(p.queued), nil }
 func (p *post) SendingFails(context.Context, store.Cause, string) error { return nil }
 func (p *post) LoginWorks(context.Context) error                        { return nil }
+func (p *post) Written(context.Context, store.Mail, []string) error     { return nil }
 func (p *post) Ready() bool                                             { return true }
 func (p *post) Probe(context.Context) error                             { return nil }
 

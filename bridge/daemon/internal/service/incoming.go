@@ -31,9 +31,10 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 			tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
 		}
 		for _, r := range requests {
-			if !tx.firstTime(&r, m.Receipt.MessageSHA256) {
+			if tx.hasSeen(r.ID, m) {
 				continue
 			}
+			tx.markSeen(r.ID, m)
 			t := tx.step(&r, func(t *lifecycle.Transition) {
 				if len(requests) > 1 || len(m.Tokens) > MaxTokens {
 					t.Ignore(m, store.Cause{Code: "ignored.several_requests"})
@@ -47,6 +48,17 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 		}
 		return nil
 	})
+}
+
+// hasSeen reports whether a mail has had its effect on a request or, with no requestID, as one without a token.
+func (tx *transaction) hasSeen(requestID string, m lifecycle.Incoming) bool {
+	return slices.ContainsFunc(m.Fingerprints(), func(fingerprint string) bool { return tx.SeenReply(requestID, fingerprint) })
+}
+
+func (tx *transaction) markSeen(requestID string, m lifecycle.Incoming) {
+	for _, fingerprint := range m.Fingerprints() {
+		tx.MarkReply(requestID, fingerprint)
+	}
 }
 
 func (tx *transaction) requestsOf(tokens []string) (requests []store.Request) {

@@ -118,14 +118,14 @@ func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
 		return
 	}
-	if tx.SeenReply("", m.Receipt.MessageSHA256) {
+	if tx.hasSeen("", m) {
 		return
 	}
 	if !tx.mayAnswer("", &answer) {
 		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.too_many"}))
 		return
 	}
-	tx.MarkReply("", m.Receipt.MessageSHA256)
+	tx.markSeen("", m)
 	if listed >= 0 {
 		answer.Kind, answer.Cause = store.AckNoTask, tx.askToStart(answer.To, projects[listed], task, m)
 	}

@@ -152,15 +152,6 @@ func (tx *transaction) queue(r *store.Request, mail store.Mail) {
 	tx.QueueMail(mail)
 }
 
-// firstTime reports whether this is the first call for that request and fingerprint.
-func (tx *transaction) firstTime(r *store.Request, fingerprint string) bool {
-	if tx.SeenReply(r.ID, fingerprint) {
-		return false
-	}
-	tx.MarkReply(r.ID, fingerprint)
-	return true
-}
-
 // find returns a request that the caller may see. Another key's is simply not there.
 func (tx *transaction) find(caller auth.Caller, id string) (store.Request, error) {
 	if store.ValidID(id) {
