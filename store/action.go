@@ -23,6 +23,10 @@ type Action struct {
 	Root      string          `json:"root,omitempty"`
 	Home      string          `json:"home,omitempty"`
 	Links     []wire.Link     `json:"links,omitempty"`
+	Worktrees []string        `json:"worktrees,omitempty"`
+	Exposes   []string        `json:"exposes,omitempty"`
+	Confined  bool            `json:"confined,omitempty"`
+	Leaves    bool            `json:"leaves,omitempty"`
 	ReadOnly  bool            `json:"read_only,omitempty"`
 	Insists   bool            `json:"insists,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`

@@ -17,8 +17,9 @@ const (
 	// MaxLabel bounds Tool, SessionID, TaskID, ProjectID, RelayKey, Branch, Actor, Commit and each option.
 	MaxLabel = 256
 	// MaxContext bounds Goal, Why and Link.
-	MaxContext = 20_000
-	MaxOptions = 20
+	MaxContext   = 20_000
+	MaxOptions   = 20
+	MaxWorktrees = 100
 	// MaxPath bounds each path, and MaxPaths the number of Paths and of Links.
 	MaxPath  = 4_096
 	MaxPaths = 1_000
@@ -64,6 +65,10 @@ type Request struct {
 	Root      string          `json:"root,omitempty" max:"4096" jsonschema:"The project's folder. A session keeps the first that it gave. Without one, no file is inside the project."`
 	Home      string          `json:"home,omitempty" max:"4096" jsonschema:"The home folder on the agent's machine, for which ~ stands."`
 	Links     []Link          `json:"links,omitempty" items:"1000" jsonschema:"The symbolic links that the paths and the command lead through. The daemon cannot look for itself."`
+	Worktrees []string        `json:"worktrees,omitempty" max:"4096" items:"100" jsonschema:"The work trees of the project's repository. They count as the project."`
+	Exposes   []string        `json:"exposes,omitempty" max:"4096" items:"1000" jsonschema:"The secret files that a search or a wildcard of the call would print, and the secret or governing ones that it would change."`
+	Confined  bool            `json:"confined,omitempty" jsonschema:"The host runs commands in its sandbox, unless it is told to let one out. The approval's inside says which."`
+	Leaves    bool            `json:"leaves,omitempty" jsonschema:"With confined: the call asks to leave the sandbox."`
 	ReadOnly  bool            `json:"read_only,omitempty" jsonschema:"The host lets this call through by itself. If the daemon too finds that it only reads, it is approved unless a deny or an ask rule matches."`
 	Insists   bool            `json:"insists,omitempty" jsonschema:"The host's own settings want a person asked. In the tier workspace, a grant then covers the call, and no rule does."`
 	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's input: a JSON object of at most 1 MiB."`
@@ -163,6 +168,7 @@ type Approval struct {
 	Effects     []string   `json:"effects" jsonschema:"What the call would do, the gravest first."`
 	Decision    *Decision  `json:"decision" jsonschema:"Null while pending, for an answered question or report, and for a report that was only sent."`
 	Allowed     bool       `json:"allowed" jsonschema:"The one field to act on."`
+	Inside      bool       `json:"inside,omitempty" jsonschema:"The call is allowed only in the host's sandbox. A confined call that is allowed without this is let out."`
 	Always      bool       `json:"always" jsonschema:"A grant was made."`
 	Stop        bool       `json:"stop" jsonschema:"The person wants the whole session to stop."`
 	Approvers   []string   `json:"approvers" jsonschema:"Who was asked."`
