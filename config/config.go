@@ -63,7 +63,7 @@ type Limits struct {
 	DefaultTimeout time.Duration `toml:"default_timeout" doc:"How long a request waits if it names no timeout."`
 	MinTimeout     time.Duration `toml:"min_timeout" doc:"Shortest timeout that a request may name."`
 	MaxTimeout     time.Duration `toml:"max_timeout" doc:"Longest timeout that a request may name."`
-	PendingPerKey  int           `toml:"pending_per_key" doc:"Most requests that one key may have pending."`
+	PendingPerKey  int           `toml:"pending_per_key" doc:"Most requests that one key may have pending. Reports do not count."`
 	DiskPerKey     Size          `toml:"disk_per_key" doc:"The disk_quota of each key that sets none. Unset, there is no limit."`
 }
 

@@ -68,7 +68,7 @@ func (c *conformance) call(status int, key, route, id, body string) string {
 	c.t.Helper()
 	method, target, _ := strings.Cut(route, " ")
 	pattern, _, _ := strings.Cut(target, "?")
-	request, err := http.NewRequestWithContext(c.t.Context(), method, c.d.URL+strings.NewReplacer("{id}", id, "{session_id}", id).Replace(target), strings.NewReader(body))
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.d.URL+strings.NewReplacer("{id}", id, "{session_id}", id, "{runner_id}", id).Replace(target), strings.NewReader(body))
 	rig.Must(c.t, err)
 	request.Header.Set("Authorization", "Bearer "+key)
 	request.Header.Set("Last-Event-ID", id) // only the stream reads it
@@ -180,6 +180,16 @@ func TestResponsesMatchOpenAPI(t *testing.T) {
 		c.call(404, admin, route, "none", "")
 		c.call(403, rig.ViewerKey, route, "s", "")
 	}
+	const say, sync, park = "POST /api/v1/sessions/{session_id}/messages", "POST /api/v1/runners/{runner_id}/sync", "POST /api/v1/approvals/{id}/park"
+	c.call(200, agent, sync, "r", `{"machine": "m", "projects": [{"name": "p"}], "runs": [{"session_id": "held", "state": "active"}]}`)
+	c.call(200, admin, say, "held", `{"text": "go on"}`)
+	c.call(200, agent, sync, "r", `{}`)
+	c.call(200, agent, park, byMail, "")
+	c.call(404, agent, park, "none", "")
+	c.call(404, admin, say, "none", `{"text": "go on"}`)
+	c.call(403, agent, say, "held", `{"text": "go on"}`)
+	c.call(403, admin, sync, "r", `{}`)
+	c.call(403, admin, park, byMail, "")
 	c.call(204, agent, "DELETE /api/v1/sessions/{session_id}", "s", "")
 	c.call(201, admin, "POST /api/v1/console/links", "", "")
 	for _, route := range []string{"GET /api/v1/audit", "GET /api/v1/backup", "GET /metrics"} {
@@ -214,7 +224,7 @@ func (c *conformance) sweep() {
 	for pattern, operations := range c.Paths {
 		for method, operation := range operations {
 			route, key := strings.ToUpper(method)+" "+pattern, rig.AgentKey
-			if strings.HasSuffix(pattern, "/decision") {
+			if strings.HasSuffix(pattern, "/decision") || strings.HasSuffix(pattern, "/messages") {
 				key = rig.AdminKey
 			}
 			if _, keyed := operation.Responses["401"]; keyed {
