@@ -114,7 +114,8 @@ func TestTheQueueFromATerminal(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t, rig.Setup{Mail: rig.StartLoopback(t)})
 	scope := []string{"--tool", "Bash", "--session", "s"}
-	asking := ask(t, d, "tidy\x1b[2J\u202e up", append(scope, "--command", "rm -rf build\nStatus     approved")...)
+	const command = "rm -rf build\nStatus     approved"
+	asking := ask(t, d, "tidy\x1b[2J\u202e up", append(scope, "--command", command)...)
 	id := pendingID(t, d)
 	wantResult(t, d.Admin("list"), 0, id, `tidy\x1b[2J\u202e up`, "left")
 	if shown := d.Admin("show", id).Stdout; strings.ContainsAny(shown, "\x1b\u202e") || strings.Count(shown, "\nStatus") != 1 {
@@ -130,7 +131,7 @@ func TestTheQueueFromATerminal(t *testing.T) {
 
 	var list wire.GrantList
 	rig.Must(t, json.Unmarshal([]byte(d.Admin("grants", "list", "--json").Stdout), &list))
-	wantResult(t, rig.Run(t, d.As(rig.AgentKey, append([]string{"explain"}, scope...)...), ""), 0, "approved (grant)", list.Grants[0].ID)
+	wantResult(t, rig.Run(t, d.As(rig.AgentKey, append([]string{"explain", "--command", command}, scope...)...), ""), 0, "approved (grant)", list.Grants[0].ID)
 	wantResult(t, d.Admin("grants", "revoke", list.Grants[0].ID), 0)
 	wantResult(t, d.Admin("grants", "list"), 0, "No grants")
 	asking = ask(t, d, "again", scope...)
