@@ -97,7 +97,7 @@ func (t *Transition) StillOpen() bool {
 	default:
 		t.applyChangedRules()
 		if r.Status == store.Pending && t.voidRemovedApprovers() {
-			t.checkReach(store.Receipt{})
+			t.checkQuorumPossible(store.Receipt{})
 		}
 	}
 	return r.Status == store.Pending

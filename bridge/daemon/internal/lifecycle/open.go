@@ -84,7 +84,7 @@ func (t *Transition) askApprovers(terms Terms) {
 		r.Voters = append(r.Voters, store.Voter{Address: address, Token: t.world.NewToken()})
 		t.send(store.MailRequest, address)
 	}
-	t.checkReach(store.Receipt{}) // the escalation that the quorum needs may come too late
+	t.checkQuorumPossible(store.Receipt{}) // the escalation that the quorum needs may come too late
 }
 
 // beforeDeadline is the time after a delay, or zero if there is no delay or the request would have expired by then.

@@ -46,7 +46,7 @@ func (t *Transition) recordVote(voter *store.Voter, vote store.Vote, receipt sto
 func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
 	voters := t.yesVoters()
 	if len(voters) < t.Request.Quorum {
-		t.checkReach(receipt)
+		t.checkQuorumPossible(receipt)
 		return
 	}
 	always, plain := true, true

@@ -129,12 +129,12 @@ func (t *Transition) markUnreachable(voter *store.Voter, failure Failure, receip
 		cause = store.Cause{Code: tooLarge, Because: []store.Cause{cause}}
 	}
 	voter.LostCause, voter.LostForGood = &cause, failure.Remedy == NeedsSmallerMail || failure.Remedy == NeedsRepair
-	t.checkReach(receipt)
+	t.checkQuorumPossible(receipt)
 	t.finishIfAllSent()
 }
 
-// checkReach denies an open request that can no longer get its quorum, and escalates one that has nobody to wait for.
-func (t *Transition) checkReach(receipt store.Receipt) {
+// checkQuorumPossible denies an open request that can no longer get its quorum, and escalates one that has nobody to wait for.
+func (t *Transition) checkQuorumPossible(receipt store.Receipt) {
 	r := t.Request
 	t.Changed = true
 	able, awayForNow := 0, 0
@@ -194,5 +194,5 @@ func (t *Transition) escalate() {
 		t.audit(store.Entry{Event: store.EventEscalated, Actor: address})
 	}
 	r.EscalateAt, r.EscalateTo = time.Time{}, nil
-	t.checkReach(store.Receipt{})
+	t.checkQuorumPossible(store.Receipt{})
 }
