@@ -18,8 +18,14 @@ type (
 	Word = shell.Word
 )
 
-// AnyFolders is a name in a Step's path that stands for any number of folders.
-const AnyFolders = programs.Deep
+const (
+	// AnyFolders is a name in a Step's path that stands for any number of folders.
+	AnyFolders = programs.Deep
+	// SomeName stands in a word for the output of a Step that PrintsNames.
+	SomeName = programs.SomeName
+	// PrintsNames is the Prints of a step whose output is a hash, a number or a branch.
+	PrintsNames = programs.Names
+)
 
 // Script is a command as the collector of facts needs it.
 type Script struct {

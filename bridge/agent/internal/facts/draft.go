@@ -162,7 +162,7 @@ func (r *repo) commit(message string, parents []string, always bool) (draft stri
 			return "", err
 		}
 	}
-	tree, err := r.output("write-tree")
+	tree, err := r.output("write-tree", "--missing-ok") // a partial clone lacks some
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ func findGit(ctx context.Context, dir, project string) (git, error) {
 	if err != nil {
 		return git{}, err
 	}
-	if project != "" && isBeneath(program, project) {
+	if _, err := os.Lstat(filepath.Join(project, ".git")); err == nil && isBeneath(program, project) {
 		return git{}, errors.New("the git on the PATH is the project's own")
 	}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_TRACE") })

@@ -17,7 +17,7 @@ func (c *collector) push(step grants.Step) error {
 	if err != nil {
 		return err
 	}
-	p, err := planPush(r, step)
+	p, err := planPush(r, c.withBranchName(r, step))
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,29 @@ func (c *collector) push(step grants.Step) error {
 	}
 	c.flagCredentials(r, outgoing...)
 	return nil
+}
+
+// withBranchName fills in $(git branch --show-current) and its like, unless the command prints other names too.
+func (c *collector) withBranchName(r *repo, step grants.Step) grants.Step {
+	printed := false
+	for _, earlier := range c.earlier {
+		if earlier.Prints != grants.PrintsNames {
+			continue
+		}
+		typed, _ := quoted(earlier.Words) // unknown words are none of these
+		printed = slices.Contains([]string{" git branch --show-current", " git rev-parse --abbrev-ref HEAD", " git symbolic-ref --short HEAD"}, typed)
+		if !printed || earlier.Dir != step.Dir {
+			return step
+		}
+	}
+	if !printed || r.branch == "" {
+		return step
+	}
+	step.Operands = slices.Clone(step.Operands)
+	for i, word := range step.Operands {
+		step.Operands[i] = grants.Word(strings.ReplaceAll(string(word), string(grants.SomeName), r.branchName()))
+	}
+	return step
 }
 
 func (p *plan) rank(u update) int {

@@ -32,7 +32,7 @@ func planPush(r *repo, step grants.Step) (*plan, error) {
 		return nil, err
 	}
 	operands, err := known(step.Operands)
-	if err != nil || has(step, "--repo") || hasDetachedValue(step) {
+	if err != nil || has(step, "--repo") || slices.ContainsFunc(step.Words, misleads) {
 		return nil, errUnknown
 	}
 	if len(operands) == 0 {
@@ -66,11 +66,12 @@ func isShortOption(word grants.Word, letter string) bool {
 	return word.IsOption() && !word.HasPrefix("--") && strings.Contains(letters, letter)
 }
 
-// hasDetachedValue reports an option that the table lacks, whose value would pass for the remote.
-func hasDetachedValue(step grants.Step) bool {
-	return slices.ContainsFunc(step.Words, func(word grants.Word) bool {
-		return word.Is("--receive-pack", "--exec", "--push-option", "--recurse-submodules")
-	})
+// misleads reports an option that the table lacks: one whose value would pass for the remote, or the start of one that matters.
+func misleads(word grants.Word) bool {
+	return word.Is("--receive-pack", "--exec", "--push-option", "--recurse-submodules") || len(word) > 2 &&
+		slices.ContainsFunc([]string{"--force", "--mirror", "--prune", "--all", "--branches", "--tags", "--dry-run"}, func(option string) bool {
+			return option != string(word) && strings.HasPrefix(option, string(word))
+		})
 }
 
 func (p *plan) withImplied(step grants.Step, specs []string) []string {
