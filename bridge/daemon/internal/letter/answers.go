@@ -85,7 +85,7 @@ func (l *letter) isPlainName(name, signs string) bool {
 func (l *letter) offerStop() {
 	if l.request.SessionID != "" {
 		l.note("letter.stop_session")
-	} else if l.request.Pending() && !l.request.NoReply {
+	} else if l.request.Pending() && !l.request.NoReply && !l.request.Kind.Own {
 		l.note("letter.stop_request")
 	}
 }

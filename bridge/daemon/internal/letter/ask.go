@@ -1,10 +1,12 @@
 package letter
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/display"
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
@@ -14,8 +16,13 @@ import (
 func (l *letter) ask() {
 	l.opening()
 	l.action()
-	l.mainFacts()
-	l.content()
+	if r := l.request; r.Command == "" && !r.Kind.Markdown && !slices.ContainsFunc(r.Facts, func(fact wire.Fact) bool { return fact.Warning }) {
+		l.content() // it is what would happen
+		l.mainFacts()
+	} else {
+		l.mainFacts()
+		l.content()
+	}
 	l.activity()
 	if l.approver.Escalated {
 		l.add(styleProse, l.Say("letter.escalated"))
@@ -47,6 +54,8 @@ func (l *letter) opening() {
 	heading, style := l.With(l.request.Kind.Mail.Heading, text.Args{Who: asker}), styleSmall
 	if effects := l.effects(3); effects != "" {
 		heading, style = l.With("letter.lead", text.Args{Text: effects, Who: heading}), styleLead
+	} else if l.request.Kind.Own {
+		style = styleLead
 	}
 	if l.mail.Kind == store.MailReminder {
 		heading = l.With("letter.reminder", text.Args{Text: heading})
@@ -141,6 +150,8 @@ func (l *letter) content() {
 		l.excerpt(styleMarkdown, "", display.Prose(request.Content), markdownRoom)
 	case request.Kind.Markdown:
 		l.excerpt(styleMarkdown, l.Say("label.own_words"), display.Prose(request.Content), markdownRoom)
+	case request.Kind.Own:
+		l.excerpt(styleQuote, "", display.Prose(request.Content), contentRoom)
 	case display.IsDiff(request.Content):
 		l.excerpt(styleDiff, l.Say("label.changes"), display.Text(request.Content), contentRoom)
 	default:

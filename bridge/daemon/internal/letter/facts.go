@@ -20,6 +20,8 @@ const (
 const (
 	mainFactCount = 5
 	mainFactLines = 3
+	// reportBodies is how many bodies a report begins with, besides those of warnings. The agent's own words are still to come.
+	reportBodies = 1
 	// mainFactColumns bounds such a line, and a label.
 	mainFactColumns = 160
 )
@@ -27,7 +29,7 @@ const (
 // mainFacts shows what matters most, and keeps for furtherFacts each fact that it has not shown whole.
 func (l *letter) mainFacts() {
 	var main []string
-	others := 0
+	others, bodies := 0, 0
 	for _, fact := range l.shown.Facts {
 		lines := factLines(fact)
 		if !fact.Warning {
@@ -38,6 +40,11 @@ func (l *letter) mainFacts() {
 			continue
 		}
 		brief := l.inBrief(lines)
+		if l.request.Kind.Report && !fact.Warning && len(lines) > 1 {
+			if bodies++; bodies > reportBodies {
+				brief = brief[:1]
+			}
+		}
 		if main = append(main, brief...); !slices.Equal(brief, lines) {
 			l.further = append(l.further, lines...)
 		}

@@ -80,7 +80,7 @@ func (l *letter) linesHTML(block block) string {
 		class, css = "warning", css+markedCSS
 	case styleTitle:
 		class, css, phoneColumns = "", "margin:0 0 10px;font-size:20px;line-height:1.3;font-weight:bold", 32
-	case styleQuote, styleMarkdown:
+	case styleQuote, styleMarkdown, styleEntry:
 		class, css, phoneColumns = "", "margin:0 0 12px", 44
 	case styleFacts:
 		class, css = "facts", "margin:0 0 12px;padding:6px 6px 6px 0;border-color:#2456b3;border-radius:0 6px 6px 0;background:#edf3ff;font-size:14px"
@@ -150,6 +150,12 @@ func (l *letter) lineHTML(block block, i, phoneColumns int) string {
 			attributes = `class="alarm" style="color:#8a4600;font-weight:bold;`
 		}
 		return `<div ` + attributes + proseLineCSS + `;margin:2px 0">` + l.rowsHTML(line, phoneColumns, markup) + "</div>"
+	case styleEntry:
+		css := ";margin-top:2px;font-size:13px"
+		if i == 0 {
+			css = ";font-weight:bold"
+		}
+		return `<div style="` + proseLineCSS + css + `">` + l.rowsHTML(line, phoneColumns, markup) + "</div>"
 	case styleCode, styleMarked:
 	case styleCommand:
 		markup = l.markParts

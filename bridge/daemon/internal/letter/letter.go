@@ -127,6 +127,8 @@ const (
 	styleMarked   style = "marked"
 	styleMarkdown style = "markdown"
 	styleDiff     style = "diff"
+	// An entry of a list has a heading as its first line.
+	styleEntry style = "entry"
 	// styleFacts is what mayi saw for itself.
 	styleFacts      style = "facts"
 	styleAside      style = "aside"

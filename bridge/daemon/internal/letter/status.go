@@ -2,6 +2,7 @@ package letter
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -15,15 +16,16 @@ func (l *letter) status() {
 	status := l.mail.Status
 	l.add(styleHeading, l.With("status_mail.sessions", text.Args{Count: len(status.Sessions) + status.More}))
 	for _, session := range status.Sessions {
-		lines := []string{l.labelled("label.task", session.Goal), l.labelled("label.session", session.ID)}
-		if session.Last != nil {
+		lines := []string{l.labelled("label.task", session.Goal)}
+		if session.Last != nil && !slices.ContainsFunc(session.Waiting, func(r lifecycle.Snapshot) bool { return r.ID == session.Last.ID }) {
 			lines = append(lines, l.labelled("status_mail.last", l.Time(session.Last.CreatedAt, l.now)+" · "+l.Summary(*session.Last)))
 		}
 		for _, waiting := range session.Waiting {
 			lines = append(lines, l.labelled("status_mail.waits", l.Summary(waiting)))
 		}
+		lines = append(lines, l.labelled("label.session", session.ID))
 		heading := dotted(l.Say("session."+string(session.State)), session.ProjectID, session.Host, cmp.Or(session.Machine, session.Key))
-		l.excerpt(styleQuote, "", strings.TrimSpace(heading+"\n"+strings.Join(lines, "")), statusRoom)
+		l.excerpt(styleEntry, "", strings.TrimSpace(heading+"\n"+strings.Join(lines, "")), statusRoom)
 	}
 	if status.More > 0 {
 		l.add(styleProse, l.With("letter.more_not_done", text.Args{Count: status.More}))
