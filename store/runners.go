@@ -13,8 +13,9 @@ type Runner struct {
 	ID       string         `json:"id"`
 	Machine  string         `json:"machine,omitempty"`
 	Projects []wire.Project `json:"projects,omitempty"`
-	// Working are its sessions that are not at rest, and Runs is a digest of all that it said of its sessions.
+	// Working are its sessions that are not at rest, Failed those that ended badly, and Runs is a digest of all that it said of its sessions.
 	Working []string  `json:"working,omitempty"`
+	Failed  []string  `json:"failed,omitempty"`
 	Runs    string    `json:"runs,omitempty"`
 	SeenAt  time.Time `json:"seen_at"`
 	// Away is set once it has been silent for too long.

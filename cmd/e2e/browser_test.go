@@ -95,7 +95,7 @@ func (b browser) awaitText(text string) {
 
 func TestConsoleInChromium(t *testing.T) {
 	mail := rig.StartLoopback(t)
-	d := rig.Start(t, rig.Setup{Mail: mail})
+	d := rig.Start(t, rig.Setup{Mail: mail, Tables: "[grants]\ncovers = 'tool'"})
 	b := startBrowser(t)
 
 	b.do(chromedp.Navigate(d.URL), chromedp.SendKeys(chromedp.CSS("#key"), rig.AdminKey+kb.Enter))

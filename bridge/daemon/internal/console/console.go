@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
@@ -21,7 +22,7 @@ const (
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// maxForm holds the longest note, at twelve bytes for each character.
-	maxForm = 256 << 10
+	maxForm = 12*lifecycle.MaxNote + 16<<10
 )
 
 type console struct {
@@ -35,23 +36,25 @@ type console struct {
 func New(s *service.Service, log *slog.Logger) http.Handler {
 	c := &console{service: s, log: log}
 	for pattern, handle := range map[string]func(*visit){
-		"GET /{$}":                       signedIn((*visit).queue),
-		"GET /sessions":                  signedIn((*visit).sessions),
-		"GET /sessions/{handle}":         signedIn((*visit).session),
-		"POST /sessions/{handle}/stop":   signedIn((*visit).stopSession),
-		"POST /sessions/{handle}/resume": signedIn((*visit).resumeSession),
-		"GET /history":                   signedIn((*visit).history),
-		"GET /requests/{id}":             signedIn((*visit).request),
-		"POST /requests/{id}/decision":   signedIn((*visit).decide),
-		"GET /grants":                    signedIn((*visit).grants),
-		"POST /grants/{id}/revoke":       signedIn((*visit).revoke),
-		"GET /mail":                      signedIn((*visit).mail),
-		"POST /logout":                   (*visit).logOut,
-		"GET /login":                     (*visit).loginForm,
-		"POST /login":                    (*visit).logIn,
-		"GET /login/{link}":              (*visit).followLink,
-		"GET /assets/{name}":             (*visit).asset,
-		"/":                              (*visit).unknown,
+		"GET /{$}":                        signedIn((*visit).queue),
+		"GET /sessions":                   signedIn((*visit).sessions),
+		"GET /sessions/{handle}":          signedIn((*visit).session),
+		"POST /sessions/{handle}/stop":    signedIn((*visit).stopSession),
+		"POST /sessions/{handle}/resume":  signedIn((*visit).resumeSession),
+		"POST /sessions/{handle}/message": signedIn((*visit).sendMessage),
+		"POST /tasks":                     signedIn((*visit).startTask),
+		"GET /history":                    signedIn((*visit).history),
+		"GET /requests/{id}":              signedIn((*visit).request),
+		"POST /requests/{id}/decision":    signedIn((*visit).decide),
+		"GET /grants":                     signedIn((*visit).grants),
+		"POST /grants/{id}/revoke":        signedIn((*visit).revoke),
+		"GET /mail":                       signedIn((*visit).mail),
+		"POST /logout":                    (*visit).logOut,
+		"GET /login":                      (*visit).loginForm,
+		"POST /login":                     (*visit).logIn,
+		"GET /login/{link}":               (*visit).followLink,
+		"GET /assets/{name}":              (*visit).asset,
+		"/":                               (*visit).unknown,
 	} {
 		serve := func(w http.ResponseWriter, r *http.Request) { handle(c.visit(w, r)) }
 		c.routes.HandleFunc(pattern, serve)
@@ -179,6 +182,14 @@ func (v *visit) message(status int, title, sentence string) {
 func codeOf(err error) wire.Code {
 	if refusal, ok := errors.AsType[*wire.Error](err); ok {
 		return refusal.Code
+	}
+	return ""
+}
+
+// refusalOf words an error that says why a form was not taken. It is empty for any other.
+func (v *visit) refusalOf(err error) string {
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == wire.CodeInvalidRequest {
+		return v.With("console.not_sent", text.Args{Text: refusal.Detail})
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -372,4 +373,27 @@ func TestAViewerGetsNoFormThatActs(t *testing.T) {
 		}
 	}
 	s.expect(s.send(http.MethodPost, session+"/stop", url.Values{"csrf": {s.csrf}}), http.StatusForbidden)
+}
+
+func TestASessionWhoseRunnerLeftItAtWorkLooksOfflineAndComesFirst(t *testing.T) {
+	s := newSite(t)
+	s.logIn("admin-key")
+	now, cancel := context.WithCancel(t.Context())
+	cancel()
+	must(s.service.Sync(t.Context(), now, s.agent, "r1", wire.Sync{Machine: "attic", Runs: []wire.Run{{SessionID: "left", State: wire.SessionActive}}}))
+	for i := range 2 * sessionsPage {
+		s.ask(wire.Request{Summary: "x", Tier: "plan", SessionID: strconv.Itoa(i)})
+	}
+	_ = s.store.Update(t.Context(), func(tx *store.Tx) error {
+		present, _ := tx.Runner("laptop", "r1")
+		away := present
+		away.Away = true
+		tx.SaveRunner(present, away)
+		return nil
+	})
+	page := s.get("/sessions")
+	s.expect(page, http.StatusOK, "The runner on attic is away")
+	if first := capture(`<li id="s-[^"]+" class="card (\w+)"`, page.body); first != "offline" {
+		t.Errorf("the first card is %q", first)
+	}
 }

@@ -53,6 +53,7 @@ func (v *visit) list(search service.Search) (list requestList, err error) {
 // withoutNews drops what a list's address says of the visitor's last action.
 func withoutNews(values url.Values) url.Values {
 	values.Del("decided")
+	values.Del("sent")
 	return values
 }
 
@@ -63,7 +64,7 @@ func (v *visit) listFrame(tab string) (frame, service.Health, bool) {
 	if err == nil && !decided.Pending() {
 		f.Decided = &decided
 	}
-	f.Path = listAddress(f.Path, "")
+	f.Path, f.Sent, f.Draft = listAddress(f.Path, ""), v.r.URL.Query().Get("sent"), v.note()
 	return f, health, ok
 }
 

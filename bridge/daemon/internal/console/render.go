@@ -40,6 +40,8 @@ type frame struct {
 	Next string
 	// Decided is the request that the visitor has just settled.
 	Decided *lifecycle.Snapshot
+	// Sent names the box whose words have just been taken, and Draft is words that were not.
+	Sent, Draft string
 }
 
 // countdown prints as live.js goes on to print it.

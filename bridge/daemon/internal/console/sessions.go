@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"strings"
@@ -20,10 +21,16 @@ type sessionList struct {
 	Sessions []service.Overview
 	Next     string
 	Later    bool
+	// Projects are those in which a task can be started, and Nonce tells one sending of that form from another.
+	Projects []projectChoice
+	Nonce    string
+	PlanOnly bool
 }
 
-// sessions also renders the cards that a live page says it shows, so that none goes stale when newer ones push it off.
-func (v *visit) sessions() {
+func (v *visit) sessions() { v.showSessions(http.StatusOK, "") }
+
+// showSessions also renders the cards that a live page says it shows, so that none goes stale when newer ones push it off.
+func (v *visit) showSessions(status int, alert string) {
 	f, _, ok := v.listFrame("console.sessions")
 	if !ok {
 		return
@@ -34,6 +41,13 @@ func (v *visit) sessions() {
 	if v.failed(err) {
 		return
 	}
+	projects, err := v.projectChoices()
+	if v.failed(err) {
+		return
+	}
+	if f.Alert = alert; alert != "" {
+		f.Path = "/sessions"
+	}
 	needy := 0
 	for _, session := range page {
 		if session.NeedsPerson() {
@@ -43,7 +57,10 @@ func (v *visit) sessions() {
 	if needy > 0 {
 		f.Title = fmt.Sprintf("(%d) %s", needy, f.Title)
 	}
-	show(v, http.StatusOK, "sessions", f, sessionList{Sessions: page, Next: next, Later: query.Get("cursor") != ""})
+	show(v, status, "sessions", f, sessionList{
+		Sessions: page, Next: next, Later: query.Get("cursor") != "", Projects: projects, Nonce: rand.Text(),
+		PlanOnly: v.r.PostForm.Has("tier"),
+	})
 }
 
 // look is how a session's state is shown: a class of the style sheet, and the code of its name.
@@ -53,10 +70,12 @@ type look struct{ Class, Code string }
 func lookOf(o service.Overview) look {
 	state := o.State
 	switch {
+	case o.Parked > 0 && o.Parked == o.Pending && (state == wire.SessionActive || state == wire.SessionWaiting):
+		return look{"parked", "console.has_parked"}
 	case state != wire.SessionActive:
 	case len(o.Waiting) > 0:
 		return look{string(wire.SessionWaiting), "console.needs_answer"}
-	case o.PastReport != nil && o.PastReport.ID == o.Last.ID && (o.Last.Status == store.Expired || o.Last.Status == store.Denied):
+	case o.Machine == "" && o.PastReport != nil && o.PastReport.ID == o.Last.ID && (o.Last.Status == store.Expired || o.Last.Status == store.Denied):
 		state = wire.SessionEnded
 	}
 	return look{string(state), "session." + string(state)}

@@ -8,6 +8,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
 )
 
 type storyView struct {
@@ -20,7 +21,9 @@ type storyView struct {
 	Facts []wire.Fact
 }
 
-func (v *visit) session() {
+func (v *visit) session() { v.showSession(http.StatusOK, "") }
+
+func (v *visit) showSession(status int, alert string) {
 	f, _, ok := v.listFrame("console.sessions")
 	if !ok {
 		return
@@ -35,7 +38,26 @@ func (v *visit) session() {
 		view.Facts = v.Show(*report).Facts
 	}
 	f.Title = v.Say(lookOf(story.Overview).Code) + " · " + display.Line(cmp.Or(story.ProjectID, story.Key))
-	show(v, http.StatusOK, "session", f, view)
+	if f.Alert = alert; alert != "" {
+		f.Path = "/sessions/" + story.Handle
+	}
+	show(v, status, "session", f, view)
+}
+
+// sendMessage takes a lone "stop" as a mail does.
+func (v *visit) sendMessage() {
+	ctx, handle := v.r.Context(), v.r.PathValue("handle")
+	session, err := v.service.SessionAt(ctx, v.user, handle)
+	if err == nil && grants.IsOnlyStop(grants.Typing(v.note())) {
+		_, err = v.service.StopSession(ctx, v.user, session.Key, session.ID)
+	} else if err == nil {
+		_, err = v.service.Say(ctx, v.user, session.Key, session.ID, v.note())
+	}
+	if refusal := v.refusalOf(err); refusal != "" {
+		v.showSession(http.StatusBadRequest, refusal)
+	} else if !v.failed(err) {
+		v.redirect("/sessions/" + handle + "?sent=" + handle)
+	}
 }
 
 func instructions(story service.Story) map[string]string {
@@ -48,6 +70,8 @@ func instructions(story service.Story) map[string]string {
 				fresh[step.ID] = r.Goal
 			}
 			shown[start(r.Goal)], shown[start(r.Note)] = true, true
+		} else {
+			shown[start(step.Message.Text)] = true
 		}
 	}
 	return fresh

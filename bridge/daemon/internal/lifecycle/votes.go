@@ -97,7 +97,7 @@ func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 	switch {
 	case !decision.Allow:
 		t.Settle(byPerson(store.Denied, "reason.refused", decision.By, decision.Note, store.Receipt{}))
-	case t.kind().Report && grants.IsOnlyStop(typedIn(decision.Note)):
+	case t.kind().Report && grants.IsOnlyStop(grants.Typing(decision.Note)):
 		outcome := Stopped(decision.By)
 		outcome.Note = decision.Note
 		t.audit(store.Entry{Event: store.EventStopped, Actor: decision.By})
@@ -118,8 +118,6 @@ func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 	return nil
 }
 
-func typedIn(note string) grants.Reply { return grants.Reply{Typed: note, Text: note} }
-
 // AnswerOf is what the agent gets for an admin's answer: the labels of the chosen options, and all that was typed.
 func AnswerOf(options []string, multiple bool, chosen []int, note string) (answer string, valid bool) {
 	var labels []string
@@ -130,7 +128,7 @@ func AnswerOf(options []string, multiple bool, chosen []int, note string) (answe
 	}
 	answer = strings.TrimSpace(strings.Join(labels, ", ") + "\n\n" + note)
 	if len(chosen) == 0 && !strings.Contains(note, "\n") { // a form adds no signature, so later lines are never passed over
-		answer, _ = grants.ReadChoice(typedIn(note), options, multiple)
+		answer, _ = grants.ReadChoice(grants.Typing(note), options, multiple)
 	}
 	return answer, answer != "" && len(labels) == len(chosen) && (multiple || len(chosen) < 2)
 }

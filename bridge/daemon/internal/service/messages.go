@@ -200,14 +200,3 @@ func (tx *transaction) forward(t *lifecycle.Transition) (ack store.MailKind) {
 	}
 	return tx.send(order)
 }
-
-// Orders returns the latest of a session's messages, the newest first.
-func (s *Service) Orders(ctx context.Context, caller auth.Caller, session wire.Session, limit int) (orders []store.Order, err error) {
-	err = s.view(ctx, func(tx *transaction) error {
-		if caller.Sees(session.Key) {
-			orders = tx.OrdersOf(session.Key, session.ID, limit)
-		}
-		return nil
-	})
-	return orders, err
-}

@@ -13,14 +13,22 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// listed is how many requests an Overview holds in each of its lists.
-const listed = 5
+const (
+	// listed is how many requests an Overview holds in each of its lists.
+	listed = 5
+	// maxHeldUp is how many sessions are taken out of their order to lead the first page.
+	maxHeldUp = 100
+)
 
 // Overview is a session as a person is shown it. Only its reports have their bodies.
 type Overview struct {
 	wire.Session
 	Handle string
-	Tally  Tally
+	// Title is what the session is known by: a runner's task, or else the goal that its agent last gave.
+	Title string
+	Tally Tally
+	// Stranded says that its runner has gone away with work to do.
+	Stranded bool
 	// Waiting are the oldest requests that wait, and NotDone the latest calls that were refused or expired.
 	Waiting, NotDone []lifecycle.Snapshot
 	// Report waits for an instruction, PastReport is the latest that no longer does, and Last is the newest request of all. Each may be nil.
@@ -35,11 +43,11 @@ type Tally struct {
 // urgency is 0 for a session that needs nobody. An agent that is held up comes before one that has finished.
 func (o Overview) urgency() int {
 	switch {
-	case o.State == wire.SessionStopped:
+	case o.State == wire.SessionStopped, o.State == wire.SessionEnded:
 		return 0
 	case len(o.Waiting) > 0:
 		return 3
-	case o.State == wire.SessionFailed, o.State == wire.SessionOffline:
+	case o.State == wire.SessionFailed, o.Stranded:
 		return 2
 	case o.Report != nil:
 		return 1
@@ -50,7 +58,7 @@ func (o Overview) urgency() int {
 // NeedsPerson reports whether the session will get no further by itself.
 func (o Overview) NeedsPerson() bool { return o.urgency() > 0 }
 
-// Overviews returns a page of sessions, the most recently seen first. All that need a person lead the first page, and are
+// Overviews returns a page of sessions, the most recently seen first. Those that need a person lead the first page, and are
 // on no other. Those with the handles in also are added, wherever they would fall.
 func (s *Service) Overviews(ctx context.Context, caller auth.Caller, query wire.SessionQuery, also []string) (page []Overview, next string, err error) {
 	if _, err := hex.DecodeString(query.Cursor); err != nil {
@@ -60,17 +68,19 @@ func (s *Service) Overviews(ctx context.Context, caller auth.Caller, query wire.
 		tx.SkipBodies()
 		var recent []store.Session
 		recent, next = tx.Sessions(caller.Scope(), query.Cursor, pageSize(query.Limit))
-		handles := slices.Clone(also)
+		handles, heldUp := slices.Clone(also), tx.heldUp(caller)
 		for _, session := range recent {
-			handles = append(handles, store.SessionHandle(session.Key, session.ID))
+			if handle := store.SessionHandle(session.Key, session.ID); !slices.Contains(heldUp, handle) {
+				handles = append(handles, handle)
+			}
 		}
 		if query.Cursor == "" {
-			handles = append(handles, tx.heldUp(caller)...)
+			handles = append(handles, heldUp...)
 		}
 		slices.Sort(handles)
 		page = nil
 		for _, handle := range slices.Compact(handles) {
-			if o, err := tx.overview(caller, handle); err == nil && (query.Cursor == "" || !o.NeedsPerson() || slices.Contains(also, handle)) {
+			if o, err := tx.overview(caller, handle); err == nil {
 				page = append(page, o)
 			}
 		}
@@ -80,12 +90,41 @@ func (s *Service) Overviews(ctx context.Context, caller auth.Caller, query wire.
 	return page, next, err
 }
 
-// heldUp returns the handles of the sessions that may need a person, some more than once.
+// heldUp returns the handles of the sessions that need a person, the most urgent first.
 func (tx *transaction) heldUp(caller auth.Caller) (handles []string) {
-	for r := range tx.Requests(store.Filter{Key: caller.Scope(), Status: store.Pending}) {
-		handles = append(handles, store.SessionHandle(r.Key, r.SessionID))
+	var asking, broken, reporting []string
+	for r := range tx.Requests(store.Filter{Key: caller.Scope(), Status: store.Pending, NewestFirst: true}) {
+		switch handle := store.SessionHandle(r.Key, r.SessionID); {
+		case r.SessionID == "" || r.NoReply:
+		case lifecycle.TraitsOf(r.Kind).Report:
+			reporting = append(reporting, handle)
+		default:
+			asking = append(asking, handle)
+		}
+	}
+	for _, runner := range tx.Runners(caller.Scope()) {
+		for _, id := range slices.Concat(runner.Failed, tx.stranded(runner)) {
+			broken = append(broken, store.SessionHandle(runner.Key, id))
+		}
+	}
+	for _, handle := range slices.Concat(asking, broken, reporting) {
+		if len(handles) < maxHeldUp && !slices.Contains(handles, handle) {
+			handles = append(handles, handle)
+		}
 	}
 	return handles
+}
+
+// stranded returns the IDs of the sessions for which a runner that has lately gone away had work.
+func (tx *transaction) stranded(runner store.Runner) []string {
+	if !runner.Away || tx.Now().Sub(runner.SeenAt) > wire.ResumeFor {
+		return nil
+	}
+	ids := slices.Clone(runner.Working)
+	for _, order := range tx.OrdersFor(runner.Key, runner.ID) {
+		ids = append(ids, order.SessionID)
+	}
+	return ids
 }
 
 // SessionAt returns the session that a handle names.
@@ -110,7 +149,10 @@ func (tx *transaction) overview(caller auth.Caller, handle string) (Overview, er
 	if err != nil {
 		return Overview{}, err
 	}
-	o := Overview{Session: tx.describeSession(session), Handle: handle}
+	o := Overview{Session: tx.describeSession(session), Handle: handle, Title: session.Goal}
+	if runner, held := tx.Runner(session.Key, session.Runner); held {
+		o.Title, o.Stranded = o.Task, slices.Contains(tx.stranded(runner), session.ID)
+	}
 	var newest, pastReport string
 	// count gives visit up to so many of the latest calls with a status, less those that were withdrawn.
 	count := func(status store.Status, most int, visit func(lifecycle.Snapshot)) int {

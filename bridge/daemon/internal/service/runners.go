@@ -78,6 +78,8 @@ func (tx *transaction) sync(key, id string, sync wire.Sync) error {
 	for _, run := range sync.Runs {
 		if run.State == wire.SessionActive || run.State == wire.SessionPaused {
 			runner.Working = append(runner.Working, run.SessionID)
+		} else if run.State == wire.SessionFailed {
+			runner.Failed = append(runner.Failed, run.SessionID)
 		}
 		if runner.Runs != old.Runs || old.Away {
 			tx.holdRun(runner, run, old.Away)

@@ -3,7 +3,8 @@ package service
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -47,7 +48,8 @@ func (s *Service) Projects(ctx context.Context, caller auth.Caller) (projects []
 }
 
 // StartTask starts an admin's task in one of Projects, which its Key, Runner and Name identify. tier may be empty.
-func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycle.Project, tier, text string) (result wire.Session, err error) {
+// The same text under the same nonce, as from a form that is sent twice, starts one task.
+func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycle.Project, tier, text, nonce string) (result wire.Session, err error) {
 	if err := cmp.Or(caller.RequireAdmin(), s.checkText(text)); err != nil {
 		return result, err
 	}
@@ -61,8 +63,10 @@ func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycl
 		if refusal != nil {
 			return s.refusal(*refusal)
 		}
-		order := store.Order{Order: wire.Order{SessionID: newTaskID(), Text: tx.stripTokens(text), Project: in.Name, Tier: string(granted)}, Key: in.Key, Runner: in.Runner, From: caller.Actor()}
-		tx.start(order)
+		order := store.Order{Order: wire.Order{SessionID: taskID(nonce, in.Runner, in.Name, tier, text), Text: tx.stripTokens(text), Project: in.Name, Tier: string(granted)}, Key: in.Key, Runner: in.Runner, From: caller.Actor()}
+		if _, started := tx.Session(in.Key, order.SessionID); !started {
+			tx.start(order)
+		}
 		session, _ := tx.Session(in.Key, order.SessionID)
 		result = tx.describeSession(session)
 		return nil
@@ -70,7 +74,10 @@ func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycl
 	return result, err
 }
 
-func newTaskID() string { return "task-" + strings.ToLower(rand.Text()[:12]) }
+func taskID(from ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", from))
+	return fmt.Sprintf("task-%x", sum[:6])
+}
 
 // start makes a task's session, and hands the task to its runner.
 func (tx *transaction) start(order store.Order) store.MailKind {
@@ -89,7 +96,7 @@ func (tx *transaction) startApproved(r *store.Request, order store.Order) store.
 		return ""
 	}
 	tx.LoadBody(r)
-	r.SessionID = newTaskID()
+	r.SessionID = taskID(r.ID)
 	tx.save(r)
 	order.SessionID, order.Runner, order.Project, order.Tier, order.Text = r.SessionID, r.Runner, r.ProjectID, r.Tier, r.Content
 	if !r.Plain && r.Note != "" {

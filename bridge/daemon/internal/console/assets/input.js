@@ -73,13 +73,14 @@
   });
 
   function restoreDrafts() {
-    const decided = document.getElementById("news")?.dataset.decided;
-    if (decided) remember("draft " + decided, "");
+    const sent = document.getElementById("news")?.dataset.sent;
+    if (sent) remember("draft " + sent, "");
     for (const box of document.querySelectorAll("textarea")) {
       const key = "draft " + box.dataset.draft;
       if ("mine" in box.dataset) remember(key, "");
       box.value ||= recall(key);
       if (box.value) box.closest("#unsent")?.removeAttribute("hidden");
+      if (box.value) box.closest("details")?.setAttribute("open", "");
     }
   }
 
@@ -103,7 +104,7 @@
     if (!event.persisted && visit?.type === "navigate") return;
     // After Back, a browser puts in the filter's boxes what was typed last, and not what the list shows.
     setTimeout(() => {
-      for (const form of document.forms) if (form.method === "get" && !form.contains(document.activeElement)) form.reset();
+      for (const form of document.forms) if (form.method === "get" && (event.persisted || !form.contains(document.activeElement))) form.reset();
     });
   });
 })();

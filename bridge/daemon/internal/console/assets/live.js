@@ -38,13 +38,15 @@
     node.classList.add("unsent");
   }
 
+  const leftAlone = ["style", "open", "checked", "selected"];
+
   // Changes only what differs, so that focus, selection, scrolling and typed words all stay.
   /** @type {(shown: Element, fresh: Element) => void} */
   function morph(shown, fresh) {
-    if (shown.matches("textarea, time")) return;
+    if (shown.matches("textarea, time, select")) return;
     for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
       const value = fresh.getAttribute(name);
-      if (name === "style" || name === "open" || value === shown.getAttribute(name)) continue;
+      if (leftAlone.includes(name) || value === shown.getAttribute(name)) continue;
       if (value === null) shown.removeAttribute(name); else shown.setAttribute(name, value);
     }
     const idOf = (/** @type {Node | undefined} */ node) => node instanceof Element ? node.id : "";
@@ -157,8 +159,8 @@
     heardAt = Date.now();
     wake();
   });
-  // The page that answers a refused form must not be sent again by a reload.
-  if (/\/(decision|message|tasks)$/.test(location.pathname)) history.replaceState(null, "", root + page.page);
+  // The page that answers a refused form must not be sent again by a reload, nor a new draft be taken for sent.
+  if (/\/(decision|message|tasks)$/.test(location.pathname) || location.search.startsWith("?sent=")) history.replaceState(null, "", root + page.page);
   setInterval(() => {
     countDown();
     if (!document.hidden && Date.now() - heardAt > silenceMs) part("offline").hidden = false;
