@@ -72,12 +72,6 @@ func (t *Tx) SaveRequest(r *Request) {
 	case was && !is:
 		t.countPending(r, -1)
 	}
-	if len(r.Voters) > 0 || r.Status == Pending || old.Status == Pending {
-		t.announce(QueueTopic)
-	}
-	if r.Runner != "" && !r.PatchWantedAt.IsZero() {
-		t.announce(RunnerTopic(r.Key, r.Runner))
-	}
 	t.putRequest(r, old.BodyApart)
 	t.reindex(r.ID, requestRows(&old), requestRows(r))
 }

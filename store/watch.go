@@ -5,12 +5,8 @@ import "sync"
 // Topic names something in the store that can change.
 type Topic string
 
-const (
-	// OutboxTopic changes when mail is queued.
-	OutboxTopic Topic = "outbox"
-	// QueueTopic changes with any request that is or was pending.
-	QueueTopic Topic = "queue"
-)
+// OutboxTopic changes when mail is queued.
+const OutboxTopic Topic = "outbox"
 
 // RequestTopic changes with one request.
 func RequestTopic(id string) Topic { return Topic("request:" + id) }

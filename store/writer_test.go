@@ -143,7 +143,7 @@ func TestCommitsWakeTheirTopicsOnly(t *testing.T) {
 		var r Request
 		s.update(func(tx *Tx) { r = pending(tx, "key", "a"); tx.SaveRequest(&r) })
 		wakes := func(what string, apply func(*Tx) error, want ...Topic) {
-			topics := []Topic{OutboxTopic, QueueTopic, RequestTopic(r.ID), OutcomesTopic("key"), OutcomesTopic("other"), OutcomesTopic("")}
+			topics := []Topic{OutboxTopic, RequestTopic(r.ID), OutcomesTopic("key"), OutcomesTopic("other"), OutcomesTopic("")}
 			var channels []<-chan struct{}
 			for _, topic := range topics {
 				changed, stop := quiet.Watch(topic)
@@ -161,10 +161,10 @@ func TestCommitsWakeTheirTopicsOnly(t *testing.T) {
 		}
 		wakes("a failure", asking("b", errUndo))
 		wakes("an audit entry", func(tx *Tx) error { tx.Audit(Entry{}); return nil })
-		wakes("a new request", asking("b", nil), QueueTopic)
+		wakes("a new request", asking("b", nil))
 		wakes("mail", func(tx *Tx) error { tx.QueueMail(Mail{}); return nil }, OutboxTopic)
 		wakes("an outcome", func(tx *Tx) error { r.Status = Denied; tx.SaveRequest(&r); return nil },
-			QueueTopic, RequestTopic(r.ID), OutcomesTopic("key"), OutcomesTopic(""))
+			RequestTopic(r.ID), OutcomesTopic("key"), OutcomesTopic(""))
 		equal(s, "watches left", len(quiet.watchers.byTopic), 0)
 	})
 }
@@ -182,16 +182,16 @@ func await[T any](t *testing.T, what string, events <-chan T) (event T) {
 
 func TestAWatcherSeesWhatWokeIt(t *testing.T) {
 	onEach(t, func(s subject) {
-		changed, stop := s.Watch(QueueTopic)
+		changed, stop := s.Watch(OutboxTopic)
 		defer stop()
 		var writer sync.WaitGroup
 		defer writer.Wait()
 		writer.Go(func() {
-			for i := range 30 {
-				check(s.Update(s.Context(), asking(fmt.Sprint(i), nil)))
+			for range 30 {
+				check(s.Update(s.Context(), func(tx *Tx) error { tx.QueueMail(Mail{}); return nil }))
 			}
 		})
-		for seen := 0; seen < 30; s.view(func(tx *Tx) { seen = tx.Totals().Pending }) {
+		for seen := 0; seen < 30; s.view(func(tx *Tx) { seen = tx.Totals().Unsent }) {
 			await(s.T, "a change", changed)
 		}
 	})
