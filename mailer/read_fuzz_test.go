@@ -87,7 +87,7 @@ func FuzzCheck(f *testing.F) {
 			t.Fatal("passed without exactly one sender")
 		}
 		how, _ := strictVerifier().Check(t.Context(), []byte("Authentication-Results: mx.google.com; spf=none\nX: y\n"+raw))
-		if strings.HasPrefix(how, "dmarc=pass") {
+		if how.Code == "verify.by_receiver" {
 			t.Fatal(how)
 		}
 	})

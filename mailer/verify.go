@@ -3,9 +3,8 @@ package mailer
 import (
 	"context"
 
-	"github.com/mayi/mayi/mailer/internal/verify"
-
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/mailer/internal/verify"
 )
 
 // ErrLookup marks a DNS failure that may pass. The message is neither proven nor refuted: check it again later.
@@ -28,13 +27,15 @@ type Verifier struct {
 // In that mode each of signed, in any case, must stand in the subject, the body or a signed
 // threading field. Pass what ties the message to its purpose: otherwise any old signed
 // mail can be sent again with a new In-Reply-To, which large providers do not sign.
-func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how string, err error) {
-	return verify.Verifier(v).Check(ctx, raw, signed...)
+func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how Finding, err error) {
+	proof, err := verify.Verifier(v).Check(ctx, raw, signed...)
+	return Finding(proof), err
 }
 
 // CheckStart is Check for a message that only [ReadStart] can read. A signature covers the whole body,
 // so in every mode it demands only one From address and no dmarc=fail. That is enough to let the
 // message refuse, as any bounce may, and never enough to let it allow.
-func (v Verifier) CheckStart(start []byte) (how string, err error) {
-	return verify.Verifier(v).CheckStart(start)
+func (v Verifier) CheckStart(start []byte) (how Finding, err error) {
+	proof, err := verify.Verifier(v).CheckStart(start)
+	return Finding(proof), err
 }

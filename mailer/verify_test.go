@@ -63,7 +63,8 @@ type checkCase struct{ name, raw, want string }
 func checkSenders(t *testing.T, verifier mailer.Verifier, cases []checkCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := verifier.Check(t.Context(), []byte(c.raw), code)
+			how, err := verifier.Check(t.Context(), []byte(c.raw), code)
+			got := how.Code + " " + how.Text
 			if err != nil {
 				got += "!" + err.Error()
 			}
@@ -77,14 +78,14 @@ func checkSenders(t *testing.T, verifier mailer.Verifier, cases []checkCase) {
 
 func TestCheckInTokenMode(t *testing.T) {
 	checkSenders(t, mailer.Verifier{Mode: config.VerifyToken}, []checkCase{
-		{"plain", yesFrom("Wu, Alice <alice@example.com>"), "one From address"},
+		{"plain", yesFrom("Wu, Alice <alice@example.com>"), "by_address"},
 		{"no From", "Subject: Re\n\nyes", "!0 From headers"},
 		{"two headers", "from : eve@example.net\n" + yesFrom("alice@example.com"), "!2 From headers"},
 		{"an empty second header", "From:\n" + yesFrom("alice@example.com"), "!2 From headers"},
 		{"two addresses", yesFrom("alice@example.com, eve@example.net"), "!2 addresses"},
 		{"an address as a name", yesFrom("alice@example.com <eve@example.net>"), "!2 addresses"},
 		{"only a name", yesFrom(`"alice@example.com" <>`), "!0 addresses"},
-		{"no policy", stamped("spf=fail; dkim=none header.d=none;dmarc=none"), "one From address"},
+		{"no policy", stamped("spf=fail; dkim=none header.d=none;dmarc=none"), "by_address"},
 		{"a failure below a pass", stamped("a; dmarc=pass", "b;\n DMARC=Fail(p=REJECT)"), "!dmarc=fail"},
 		{"a failure with a comment", stamped("a; dmarc (x) = fail"), "!dmarc=fail"},
 	})
@@ -95,11 +96,11 @@ func TestCheckSignatures(t *testing.T) {
 	good := signedBy(t, "example.com", alice)
 	const old, thread = "From: alice@example.com\nSubject: Re: Lunch\n\nyes\n", "In-Reply-To: <" + code + "@example.com>\n"
 	checkSenders(t, strictVerifier(), []checkCase{
-		{"aligned", good, "DKIM signature of example.com"},
-		{"saved with LF", strings.ReplaceAll(good, "\r\n", "\n"), "DKIM signature of example.com"},
-		{"by the parent", signedBy(t, "example.com", yesFrom("alice@eu.example.com")), "DKIM signature of example.com"},
-		{"beside a stranger's", signedBy(t, "down.example", strings.ReplaceAll(good, "\r\n", "\n")), "DKIM signature of example.com"},
-		{"a signed thread", signedBy(t, "example.com", thread+old, "From", "Subject", "In-Reply-To"), "DKIM signature of example.com"},
+		{"aligned", good, "by_signature example.com"},
+		{"saved with LF", strings.ReplaceAll(good, "\r\n", "\n"), "by_signature example.com"},
+		{"by the parent", signedBy(t, "example.com", yesFrom("alice@eu.example.com")), "by_signature example.com"},
+		{"beside a stranger's", signedBy(t, "down.example", strings.ReplaceAll(good, "\r\n", "\n")), "by_signature example.com"},
+		{"a signed thread", signedBy(t, "example.com", thread+old, "From", "Subject", "In-Reply-To"), "by_signature example.com"},
 
 		{"unsigned", alice, "!no DKIM signature"},
 		{"by a stranger", signedBy(t, "notexample.com", alice), "!aligned"},
@@ -122,10 +123,10 @@ func TestCheckSignatures(t *testing.T) {
 func receiverCases() []checkCase {
 	const pass, refused = "mx.google.com; dmarc=pass (p=NONE) header.from=example.com", "!no trusted receiver"
 	return []checkCase{
-		{"Gmail", stamped(pass), "dmarc=pass at mx.google.com"},
-		{"Microsoft", stamped("spf=pass (ip) smtp.mailfrom=example.com; example.net; dmarc=pass action=none header.from=example.com;compauth=pass"), "dmarc=pass at outlook.com"},
-		{"iCloud", stamped("bimi.icloud.com; bimi=none", "dmarc.icloud.com; dmarc=pass header.from=example.com"), "dmarc=pass at dmarc.icloud.com"},
-		{"Fastmail", stamped("mx6.messagingengine.com; x-csa=none", "mx6.messagingengine.com; dmarc=pass(p=none)"), "dmarc=pass at mx6.messagingengine.com"},
+		{"Gmail", stamped(pass), "by_receiver mx.google.com"},
+		{"Microsoft", stamped("spf=pass (ip) smtp.mailfrom=example.com; example.net; dmarc=pass action=none header.from=example.com;compauth=pass"), "by_receiver outlook.com"},
+		{"iCloud", stamped("bimi.icloud.com; bimi=none", "dmarc.icloud.com; dmarc=pass header.from=example.com"), "by_receiver dmarc.icloud.com"},
+		{"Fastmail", stamped("mx6.messagingengine.com; x-csa=none", "mx6.messagingengine.com; dmarc=pass(p=none)"), "by_receiver mx6.messagingengine.com"},
 
 		{"another receiver", stamped("mx.example.net; dmarc=pass"), refused},
 		{"a look-alike", stamped("evilmessagingengine.com; dmarc=pass"), refused},

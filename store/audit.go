@@ -95,8 +95,9 @@ func (w *Words) UnmarshalJSON(data []byte) error {
 type Receipt struct {
 	MessageID     string `json:"message_id,omitempty"`
 	MessageSHA256 string `json:"message_sha256,omitempty"`
-	// Verified says how its sender was checked.
-	Verified string `json:"verified,omitempty"`
+	// VerifiedBy says how its sender was checked, and Verified is that in English.
+	Verified   string `json:"verified,omitempty"`
+	VerifiedBy *Cause `json:"verified_by,omitempty"`
 }
 
 func hexSum(content []byte) string {
@@ -128,7 +129,8 @@ func (t *Tx) Audit(e Entry) {
 	e.Actor, e.MessageID, e.Verified = fit(e.Actor, maxField), fit(e.MessageID, maxField), fit(e.Verified, maxField)
 	e.Key, e.SessionID, e.ProjectID, e.Rule = fit(e.Key, maxField), fit(e.SessionID, maxField), fit(e.ProjectID, maxField), fit(e.Rule, maxField)
 	e.Detail = fit(e.Detail, maxDetail)
-	e.Cause = e.Cause.Rewrite(func(text string) string { return fit(text, maxField) })
+	fitField := func(text string) string { return fit(text, maxField) }
+	e.Cause, e.VerifiedBy = e.Cause.Rewrite(fitField), e.VerifiedBy.Rewrite(fitField)
 	h := t.changeHead()
 	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
 	unhashed := encodeWith(t, &e, escapeHTML)

@@ -130,28 +130,26 @@ func (e *exam) judgeSender(ctx context.Context, mail arrival, approver, code str
 			fmt.Sprintf("If that is the same person, add to the settings: aliases = { %q = [%q] }", approver, mail.From[0]))
 		return
 	}
-	verify := func(mode config.Verify) (string, error) {
+	verify := func(mode config.Verify) (mailer.Finding, error) {
 		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 		defer cancel()
 		return mailer.Verifier{Mode: mode, TrustedReceivers: e.settings.Mail.TrustedReceivers, LookupTXT: e.LookupTXT}.Check(ctx, mail.raw, code)
 	}
-	how, err := verify(config.VerifyToken)
-	if err != nil {
+	if _, err := verify(config.VerifyToken); err != nil {
 		e.found("sender", Fail, "the reply would be ignored: "+err.Error(), "Reply from the address's own provider, without a forwarder or a mailing list between.")
 		return
 	}
-	e.ok("sender", "verified by token and address (%s): %s", mail.From[0], how)
-	how, err = verify(config.VerifyDKIM)
-	e.reportDKIM(how, err)
+	e.ok("sender", "verified by token and address (%s)", mail.From[0])
+	e.reportDKIM(verify(config.VerifyDKIM))
 }
 
-func (e *exam) reportDKIM(how string, err error) {
+func (e *exam) reportDKIM(how mailer.Finding, err error) {
 	demanded := e.settings.Mail.Verify == config.VerifyDKIM
 	switch {
 	case err == nil && demanded:
-		e.ok("dkim", "verified: %s", how)
+		e.ok("dkim", "verified: %s vouches for the reply", how.Text)
 	case err == nil:
-		e.ok("dkim", `verify = "dkim" would work for this approver: %s`, how)
+		e.ok("dkim", `verify = "dkim" would work for this approver: %s vouches for the reply`, how.Text)
 	case errors.Is(err, mailer.ErrLookup):
 		status := Warn
 		if demanded {

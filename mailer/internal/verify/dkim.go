@@ -23,16 +23,16 @@ const (
 )
 
 // checkSignatures looks for one valid signature that speaks for the domain.
-func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (string, error) {
+func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (Proof, error) {
 	if !message.Header.Has("Dkim-Signature") {
-		return "", cause.Errorf("verify.unsigned", "", "it has no DKIM signature, and no trusted receiver says dmarc=pass")
+		return Proof{}, cause.Errorf("verify.unsigned", "", "it has no DKIM signature, and no trusted receiver says dmarc=pass")
 	}
 	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
 	defer cancel()
 	dns := &senderDNS{ctx: ctx, lookup: v.LookupTXT, domain: domain}
 	signatures, err := dkim.VerifyWithOptions(bytes.NewReader(raw), &dkim.VerifyOptions{LookupTXT: dns.txt, MaxVerifications: maxSignatures})
 	if err != nil && !errors.Is(err, dkim.ErrTooManySignatures) {
-		return "", cause.Errorf("verify.invalid", domain, "its DKIM signatures cannot be read: %w", err)
+		return Proof{}, cause.Errorf("verify.invalid", domain, "its DKIM signatures cannot be read: %w", err)
 	}
 	fault := cause.Errorf("verify.unaligned", domain, "no DKIM signature is aligned with %s", domain)
 	for _, signature := range signatures {
@@ -48,13 +48,13 @@ func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mime
 		case signer != domain && !dns.allowsRelaxed():
 			fault = cause.Errorf("verify.strict", signer, "%s demands strict alignment, and the signature is of %s", domain, signer)
 		default:
-			return "DKIM signature of " + signer, nil
+			return Proof{"verify.by_signature", signer}, nil
 		}
 	}
 	if failure := dns.failure.Load(); failure != nil {
-		return "", cause.Errorf("verify.lookup", (*failure).Error(), "%w: %w", ErrLookup, *failure)
+		return Proof{}, cause.Errorf("verify.lookup", (*failure).Error(), "%w: %w", ErrLookup, *failure)
 	}
-	return "", fault
+	return Proof{}, fault
 }
 
 // organisation returns the domain that was registered, by which DMARC's relaxed alignment compares (RFC 7489, 3.2).

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mayi/mayi/mailer/internal/searchable"
-
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/cause"
 	"github.com/mayi/mayi/mailer/internal/mimetree"
+	"github.com/mayi/mayi/mailer/internal/searchable"
 )
 
 // ErrLookup marks a DNS failure that may pass.
@@ -24,38 +23,41 @@ type Verifier struct {
 	LookupTXT        func(ctx context.Context, name string) ([]string, error)
 }
 
+// Proof is how a sender was checked: a code, and the domain that vouches for them, if one does.
+type Proof struct{ Code, Text string }
+
 // Check checks a whole message.
-func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (how string, err error) {
+func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (Proof, error) {
 	message, err := mimetree.Parse(raw)
 	if err != nil {
-		return "", &cause.Error{Code: "verify.unreadable", Err: err}
+		return Proof{}, &cause.Error{Code: "verify.unreadable", Err: err}
 	}
 	domain, err := senderDomain(message.Header)
 	if err != nil {
-		return "", err
+		return Proof{}, err
 	}
 	if v.Mode == config.VerifyToken || v.Mode == "" {
-		return "one From address, no dmarc=fail", nil
+		return Proof{Code: "verify.by_address"}, nil
 	}
 	if err := readAsSigned(message.Header); err != nil {
-		return "", err
+		return Proof{}, err
 	}
 	if receiver := v.vouchingReceiver(message.Header, domain); receiver != "" && covers(message, nil, signed) {
-		return "dmarc=pass at " + receiver, nil
+		return Proof{"verify.by_receiver", receiver}, nil
 	}
 	return v.checkSignatures(ctx, raw, message, domain, signed)
 }
 
 // CheckStart checks what can be checked without the body.
-func (v Verifier) CheckStart(start []byte) (how string, err error) {
+func (v Verifier) CheckStart(start []byte) (Proof, error) {
 	message, err := mimetree.ParseStart(start)
 	if err != nil {
-		return "", &cause.Error{Code: "verify.unreadable", Err: err}
+		return Proof{}, &cause.Error{Code: "verify.unreadable", Err: err}
 	}
 	if _, err := senderDomain(message.Header); err != nil {
-		return "", err
+		return Proof{}, err
 	}
-	return "one From address, no dmarc=fail; only its start was read", nil
+	return Proof{Code: "verify.by_start"}, nil
 }
 
 // senderDomain makes the checks of every mode, and returns the domain of the From address.

@@ -41,7 +41,7 @@ func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, 
 
 // Plan asks for leave to carry out a plan, which is Markdown.
 func Plan(plan, cwd string) wire.Request {
-	return wire.Request{Phrase: Say("summary.plan", title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
+	return wire.Request{Phrase: Say("summary.plan", display.Title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
 }
 
 // Choice is one of the answers that a question offers.

@@ -54,5 +54,3 @@ func Instruction(approval wire.Approval) string {
 	}
 	return strings.TrimSpace(approval.Note)
 }
-
-func title(markdown string) string { return display.Title(markdown) }

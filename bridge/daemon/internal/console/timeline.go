@@ -74,7 +74,7 @@ func describe(w text.Words, entry store.Entry) step {
 		}
 	}
 	if entry.Event == store.EventVote && entry.Verified != "" {
-		s.What = w.With("timeline.checked_by", text.Args{Text: s.What, Because: []store.Cause{*store.Prose(w.Verified(entry.Verified))}})
+		s.What = w.With("timeline.checked_by", text.Args{Text: s.What, Because: []store.Cause{*cmp.Or(entry.VerifiedBy, store.Prose(entry.Verified))}})
 	}
 	return s
 }

@@ -90,14 +90,16 @@ func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.In
 	return m
 }
 
-func (in *Inbox) checkSender(ctx context.Context, mail config.Mail, raw []byte, m *lifecycle.Incoming) (err error) {
+func (in *Inbox) checkSender(ctx context.Context, mail config.Mail, raw []byte, m *lifecycle.Incoming) error {
 	verifier := mailer.Verifier{Mode: mail.Verify, TrustedReceivers: mail.TrustedReceivers, LookupTXT: in.LookupTXT}
 	if !m.Partial {
-		m.Receipt.Verified, err = verifier.Check(ctx, raw, m.Tokens...)
+		how, err := verifier.Check(ctx, raw, m.Tokens...)
+		m.Receipt.VerifiedBy = lifecycle.CauseOf(how)
 		return err
 	}
 	m.Unsigned = mail.Verify == config.VerifyDKIM
-	m.Receipt.Verified, err = verifier.CheckStart(raw)
+	how, err := verifier.CheckStart(raw)
+	m.Receipt.VerifiedBy = lifecycle.CauseOf(how)
 	return err
 }
 

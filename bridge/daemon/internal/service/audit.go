@@ -42,6 +42,10 @@ func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 		entry.Detail = tx.word(entry.Cause)
 	}
 	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), credential.Redact(token.Hide(entry.Detail)), token.Hide(entry.MessageID)
+	if entry.VerifiedBy != nil {
+		entry.VerifiedBy = withoutTokens(entry.VerifiedBy)
+		entry.Verified = text.In(config.English).Cause(entry.VerifiedBy)
+	}
 	tx.Audit(entry)
 	if tx.service.log.Enabled(context.Background(), level) {
 		tx.logAfterCommit(level, entry)

@@ -8,7 +8,6 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
 
@@ -54,15 +53,4 @@ func (w Words) Reach(scope store.Scope) (lines []string) {
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-// Verified words how a reply's sender was checked, which the audit log holds in English.
-func (w Words) Verified(how string) string {
-	english := In(config.English)
-	for _, code := range []string{"verify.by_receiver", "verify.by_signature", "verify.by_address"} {
-		if rest, found := strings.CutPrefix(how, english.Say(code)); found {
-			return w.With(code, Args{Text: rest})
-		}
-	}
-	return how
 }
