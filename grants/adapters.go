@@ -15,6 +15,12 @@ import (
 // An adapter marks the call as opaque if it is in fact an MCP server's.
 func IsOwnTool(name string) bool { return effects.IsOwnTool(name) }
 
+// IsHarmless reports whether a call to one of a host's own tools touches nothing outside the agent.
+// The adapter must then mark its request read-only.
+func IsHarmless(host, tool string, arguments []byte) bool {
+	return effects.IsHarmless(host, tool, arguments)
+}
+
 // StartsElsewhere reports whether a subagent with these arguments may work where no hook sees its calls.
 func StartsElsewhere(arguments []byte) bool { return effects.StartsElsewhere(arguments) }
 

@@ -28,7 +28,7 @@ func (in invocation) judge(ctx context.Context) Response {
 	if err != nil { // a fault of the model's call, and none of the hook's set-up
 		return in.deny(adapt.Refuse("Nobody was asked: " + err.Error()))
 	}
-	request.ReadOnly = in.readOnly()
+	request.ReadOnly = in.readOnly() || in.event.Role == hosts.BeforeTool && in.host.Harmless(in.call)
 	if in.event.Role == hosts.BeforeTool {
 		request.RelayKey = firstAskKey(in.call.ID)
 	}
@@ -42,7 +42,7 @@ func (in invocation) judge(ctx context.Context) Response {
 		request = adapt.Note(request, "fact.host_insists", in.host.Title)
 	}
 	approval := in.asker(ctx)(request)
-	if request.ReadOnly && approval.Allowed && approval.Via == wire.ViaTier {
+	if in.readOnly() && approval.Allowed && approval.Via == wire.ViaTier {
 		return Response{} // no rule speaks of it, so the host's own limits on reading stand
 	}
 	return in.answer(approval, hosts.Verdict{Remark: adapt.Remark(approval)})

@@ -104,7 +104,7 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 	is := func(tools []string) bool { return slices.Contains(tools, a.Tool) && a.Kind != wire.KindFileChange }
 	use, paths := programs.List, a.Paths
 	switch {
-	case is(ownNotes) && !StartsElsewhere(a.Arguments):
+	case isHarmless(a) && a.Kind != wire.KindFileChange:
 		whole.Effects = read
 	case is(fetchers):
 		whole.Effects = fetch

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
 )
 
 // Call is what a host writes to a hook's stdin.
@@ -58,6 +59,11 @@ func (c Call) Fields() (input adapt.Fields) {
 
 // ReadOnly reports whether the call is to one of the host's read-only tools.
 func (h *Host) ReadOnly(c Call) bool { return !c.Foreign() && slices.Contains(h.ReadOnlyTools, c.Tool) }
+
+// Harmless reports whether the call is to one of the host's tools that touch nothing outside the agent.
+func (h *Host) Harmless(c Call) bool {
+	return !c.Foreign() && !slices.Contains(h.UnhookedTools, c.Tool) && grants.IsHarmless(h.Name, c.Tool, c.Input)
+}
 
 // Dialogue is nil unless the call puts a question, a plan or a message to the user.
 func (h *Host) Dialogue(c Call) Dialogue {

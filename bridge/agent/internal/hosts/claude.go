@@ -28,7 +28,7 @@ var claude = Host{
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
 	Decode:        decodeClaude,
-	ReadOnlyTools: []string{"Read", "Glob", "Grep", "ToolSearch", "TaskGet", "TaskList"},
+	ReadOnlyTools: []string{"Read", "Glob", "Grep"},
 	Converse:      claudeDialogue,
 	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,

@@ -46,7 +46,7 @@ func answerCodexPreToolUse(v Verdict) *Output {
 }
 
 // codexNamespaces are glued to the names of their tools, by those models that have them. Rules know a tool by one name.
-var codexNamespaces = []string{"collaboration", "clock"}
+var codexNamespaces = []string{"collaboration", "multi_agent_v1", "clock"}
 
 func decodeCodex(input []byte, call *Call) error {
 	err := json.Unmarshal(input, call)

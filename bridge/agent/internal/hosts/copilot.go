@@ -27,7 +27,7 @@ var copilot = Host{
 		{Name: "sessionEnd", Role: SessionEnd},
 	},
 	Decode: decodeCopilot, Translate: translateCopilot,
-	ReadOnlyTools: []string{"view", "glob", "grep", "rg", "report_intent"},
+	ReadOnlyTools: []string{"view", "glob", "grep", "rg"},
 	SplitsPatches: true,
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
 	NoteCommands: noteCopilotCommands,
@@ -52,15 +52,18 @@ var copilot = Host{
 // decodeCopilot tells most events by their fields, since only one of them gives its name.
 func decodeCopilot(input []byte, call *Call) error {
 	var in struct {
-		Event   string          `json:"hookName"`
-		Session string          `json:"sessionId"`
-		Cwd     string          `json:"cwd"`
-		Tool    string          `json:"toolName"`
-		Input   json.RawMessage `json:"toolInput"`
-		Args    json.RawMessage `json:"toolArgs"`
-		Reason  string          `json:"reason"`
+		Event   string `json:"hookName"`
+		Session string `json:"sessionId"`
+		// Parent is set for a subagent, which has an id of its own. A stop of the session must reach it.
+		Parent string          `json:"parentAgentId"`
+		Cwd    string          `json:"cwd"`
+		Tool   string          `json:"toolName"`
+		Input  json.RawMessage `json:"toolInput"`
+		Args   json.RawMessage `json:"toolArgs"`
+		Reason string          `json:"reason"`
 	}
 	err := json.Unmarshal(input, &in)
+	in.Session = cmp.Or(in.Parent, in.Session)
 	*call = Call{Event: in.Event, Session: in.Session, Cwd: in.Cwd, Tool: in.Tool, Input: in.Input}
 	switch {
 	case in.Event != "":

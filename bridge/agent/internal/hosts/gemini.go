@@ -19,7 +19,7 @@ var gemini = Host{
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
 	Decode:        decodeGemini,
-	ReadOnlyTools: []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "get_internal_docs", "update_topic", "complete_task"},
+	ReadOnlyTools: []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search"},
 	Root:          fromVariable("GEMINI_PROJECT_DIR"),
 	Prompt:        geminiPrompt, PromptMark: `"user"`,
 	NoteCommands:    noteGeminiCommands,

@@ -54,7 +54,7 @@ type Host struct {
 	Decode func(input []byte, call *Call) error
 	// Translate turns a call of the host's own tools into a request. It may be nil if adapt.ToolCall knows them.
 	Translate func(Call) (wire.Request, error)
-	// ReadOnlyTools change nothing but the agent's notes to itself.
+	// ReadOnlyTools read files or search the web, within limits of the host's own. Those that touch nothing at all are listed in grants.
 	ReadOnlyTools []string
 	// UnhookedTools start work whose calls reach no hook.
 	UnhookedTools []string

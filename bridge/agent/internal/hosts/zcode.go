@@ -11,7 +11,7 @@ var zcode = Host{
 		{Name: preToolUse, Role: BeforeTool, Answer: answerPreToolUse},
 		{Name: permissionRequest, Role: WhenAsked, Answer: answerPermissionRequest},
 	},
-	ReadOnlyTools: []string{"Read", "Glob", "Grep", "ToolSearch", "TodoRead"},
+	ReadOnlyTools: []string{"Read", "Glob", "Grep"},
 	UnhookedTools: []string{"Agent", "Task"},
 	Settings: Settings{
 		File:  ".zcode/cli/config.json",
