@@ -181,6 +181,67 @@ func TestWordsTypedInsideTheQuoteHoldAYesAndReachTheAgent(t *testing.T) {
 	}
 }
 
+func TestALongInstructionGoesWholeOrNotAtAll(t *testing.T) {
+	l := newLab(t)
+	a := l.ask(wire.Request{Summary: "done", Kind: wire.KindReport})
+	whole := strings.Repeat("一行日志 of a log\n", 14_000) + "do not push"
+	l.reply(alice, a, strings.Repeat("x", 5_000)+whole)
+	l.wantText(l.awaitMail(alice, a, store.AckNotPassedOn).Text, "200000 characters")
+	l.wantPending(a)
+	l.reply(alice, a, whole)
+	if note := l.want(a, wire.StatusAnswered, wire.ViaHuman).Note; note != whole {
+		t.Errorf("the note has %d of %d bytes", len(note), len(whole))
+	}
+}
+
+func TestAnAttachmentIsNamedToTheAgentAndItsSenderIsTold(t *testing.T) {
+	l := newLab(t)
+	for typed, kind := range map[string]wire.Kind{"Fix the bug in the log.": wire.KindReport, "": wire.KindUserInput, "no": wire.KindCommand, "yes": wire.KindCommand} {
+		a := l.ask(wire.Request{Summary: "typed " + typed + ".", Kind: kind})
+		reply := l.replyOf(alice, a, typed)
+		reply.Attachments = []mailer.Attachment{{Name: "crash.log", Text: "panic"}}
+		l.deliver(reply)
+		l.wantText(l.awaitMail(alice, a, store.AckCounted).Text, "did not get", "crash.log")
+		l.wantText(l.get(a).Note, typed, "not passed on to you: crash.log")
+	}
+}
+
+func TestARunnerGetsTheAttachments(t *testing.T) {
+	l := newLab(t)
+	r := l.runner("s")
+	report := l.ask(reportOf("s", "all done"))
+	for _, typed := range []string{"Fix the bug in the log.", "And this one, as a message."} {
+		reply := l.replyOf(alice, report, typed)
+		reply.Attachments = []mailer.Attachment{{Name: "crash.log", Text: "panic"}}
+		l.deliver(reply)
+		order := r.take(wire.OrderMessage)
+		if files := order.Attachments; len(files) != 1 || files[0].Name != "crash.log" || string(files[0].Data) != "panic" {
+			t.Errorf("the attachments are %+v", files)
+		}
+		l.wantText(order.Text, typed, "[Attached to the mail: crash.log]")
+	}
+	l.awaitQuiet()
+	if count := l.mail.Count(alice); count != 1 {
+		t.Errorf("%d mails, want only the report", count)
+	}
+}
+
+func TestABareNumberIsNoPositionAmongNumbers(t *testing.T) {
+	l := newLab(t)
+	for typed, want := range map[string]string{"3": "3", "2": "2", "#3": "8"} {
+		question := wire.Request{Summary: "How many, " + typed, Kind: wire.KindUserInput, Options: []string{"2", "4", "8"}}
+		byMail := l.ask(question)
+		l.wantText(l.awaitMail(alice, byMail, store.MailRequest).Text, "#3. 8")
+		l.reply(alice, byMail, typed)
+		question.Summary += " again"
+		byAdmin, err := l.as("admin").Decide(t.Context(), l.ask(question).ID, wire.Ruling{Decision: wire.Approved, Note: typed})
+		l.must(err)
+		if note := l.want(byMail, wire.StatusAnswered, wire.ViaHuman).Note; note != want || byAdmin.Note != want {
+			t.Errorf("%q gives %q by mail and %q by the API, want %q", typed, note, byAdmin.Note, want)
+		}
+	}
+}
+
 func TestOneMailboxAsBridgeAndApprover(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
 		cfg.Approvers, cfg.Replies.Acknowledge = []string{mailbox}, config.AcknowledgeAll

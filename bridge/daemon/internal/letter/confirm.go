@@ -14,6 +14,7 @@ func (l *letter) confirm() {
 	} else {
 		l.add(styleProse, l.Say("letter.confirm_unchanged"))
 	}
+	l.missing()
 	l.recap()
 	l.warnings()
 	l.add(styleProse, l.Say("letter.confirm_how"))

@@ -48,11 +48,19 @@ func (l *letter) notice() {
 		l.standing()
 		l.excerpt(styleQuote, l.Say("letter.their_note"), display.Text(l.request.Note), recapRoom)
 	}
+	l.missing()
 	l.recap()
 	if l.mail.Kind != store.AckStopped {
 		l.offerStop()
 	}
 	l.references()
+}
+
+// missing says what of a reply did not reach the agent. It may quote the names of files.
+func (l *letter) missing() {
+	if l.mail.Cause != nil && l.mail.Kind != store.AckNotPassedOn {
+		l.excerpt(styleQuote, l.Say("letter.not_all_passed_on"), display.Line(l.Cause(l.mail.Cause)), recapRoom)
+	}
 }
 
 // recap says which request a later mail is about.

@@ -35,6 +35,8 @@ type World interface {
 	Session(key, id string) (store.Session, bool)
 	// LastAnswered returns the latest answered requests of a request's session.
 	LastAnswered(r *store.Request, limit int) []store.Request
+	// Word puts a cause into the words of the daemon's language.
+	Word(store.Cause) string
 	// NewToken returns a reply token that nobody can guess.
 	NewToken() string
 	// Footers returns the hashes of the paragraphs that an approver's mail program adds.
@@ -68,6 +70,8 @@ type Transition struct {
 	NewFooters []string
 	FooterOf   string
 
+	// lost is what of a reply that took effect does not reach the agent.
+	lost  *store.Cause
 	now   time.Time
 	world World
 }

@@ -35,6 +35,7 @@ func (s *story) Attended(time.Duration) bool                      { return true 
 func (s *story) RestoredAt() time.Time                            { return time.Time{} }
 func (s *story) Session(_, _ string) (store.Session, bool)        { return store.Session{}, false }
 func (s *story) LastAnswered(*store.Request, int) []store.Request { return nil }
+func (s *story) Word(cause store.Cause) string                    { return cause.Code }
 func (s *story) Footers(string) []string                          { return nil }
 func (s *story) NewToken() string                                 { s.tokens++; return fmt.Sprint("token", s.tokens) }
 

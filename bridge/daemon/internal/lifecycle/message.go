@@ -1,10 +1,10 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
@@ -34,11 +34,12 @@ func (t *Transition) takeMessage(voter *store.Voter, m Incoming) store.MailKind 
 		t.Ignore(m, store.Cause{Code: "cause.session_stopped"})
 		voter.Stopped, t.Changed = true, true
 		return store.AckWhileStopped
-	case m.Doubts.OfText.Code != "" || text == "" || utf8.RuneCountInString(text) > MaxNote:
-		t.Ignore(m, store.Cause{Code: "ignored.not_passed_on", Because: listOf(CauseOf(m.Doubts.OfText))})
+	case m.Doubts.OfText.Code != "" || text == "" && len(m.Files) == 0 || tooLong(text):
+		t.lost = cmp.Or(m.overLimit(), CauseOf(m.Doubts.OfText))
+		t.Ignore(m, store.Cause{Code: "ignored.not_passed_on", Because: listOf(t.lost)})
 		return store.AckNotPassedOn
 	}
-	t.Message = text
+	t.Message = t.passOn(text, m.Files)
 	return store.AckCounted
 }
 
@@ -74,8 +75,11 @@ func (t *Transition) holdEcho(voter *store.Voter, m Incoming) store.MailKind {
 	return store.AckEcho
 }
 
-// AnswerWith settles an open report with a message that was not a reply to it.
-func (t *Transition) AnswerWith(by, text string) { t.answer(by, grants.Typing(text), store.Receipt{}) }
+// AnswerWith settles an open question or report with words that were not a reply to its mail.
+func (t *Transition) AnswerWith(by, text string) {
+	text, _ = grants.ReadChoice(grants.Typing(text), t.Request.Options, t.Request.Multiple)
+	t.Settle(byPerson(store.Answered, "reason.answered", by, text, store.Receipt{}))
+}
 
 // WentOn is the outcome of a runner's report whose session has gone on without a reply to it.
 func WentOn() Outcome { return BySystem(store.Sent, "", store.Cause{Code: "reason.went_on"}) }

@@ -27,6 +27,10 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	case m.Partial && (t.kind().FreeText || grants.ReadReply(m.Reply(), t.world.Config().Replies).SaysYes()):
 		t.Ignore(m, store.Cause{Code: "ignored.too_large"})
 		ack = store.AckTooLarge
+	case m.overLimit() != nil && (t.kind().FreeText || m.Vote(t.world.Config().Replies, nil).SaysYes()):
+		// Its end may be what matters most, so it goes whole or not at all.
+		ack, t.lost = store.AckNotPassedOn, m.overLimit()
+		t.Ignore(m, *t.lost)
 	case t.kind().Report && t.echoes(t.voter(address), m):
 		ack = t.holdEcho(t.voter(address), m)
 	case t.kind().FreeText:
@@ -34,7 +38,7 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	default:
 		ack = t.takeVote(t.voter(address), m)
 	}
-	t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: Shorten(m.Typed, 200)}
+	t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: Shorten(m.Text, 200), Cause: t.lost}
 }
 
 func (t *Transition) sessionIsStopped() bool {
@@ -54,7 +58,7 @@ func (t *Transition) ordersStop(m Incoming) bool {
 func (t *Transition) stop(address string, m Incoming) store.MailKind {
 	t.audit(store.Entry{Event: store.EventStopped, Actor: address, Receipt: m.Receipt})
 	outcome := Stopped(address)
-	outcome.Note, outcome.Receipt = m.note(), m.Receipt
+	outcome.Note, outcome.Receipt = Shorten(m.note(), MaxNote), m.Receipt
 	if t.StillOpen() {
 		t.recordVote(t.voter(address), store.Vote{Note: outcome.Note}, m.Receipt)
 		t.Settle(outcome)
@@ -89,7 +93,7 @@ func (t *Transition) WantsAnswer() bool {
 		return true
 	case ack == "" || policy == config.AcknowledgeNone:
 		return false
-	case policy == config.AcknowledgeAll:
+	case policy == config.AcknowledgeAll || t.Answer.Cause != nil:
 		return true
 	case ack == store.AckGranted:
 		return policy == config.AcknowledgeSurprises

@@ -1,6 +1,9 @@
 package lifecycle
 
 import (
+	"slices"
+	"unicode/utf8"
+
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/mailer"
@@ -39,5 +42,23 @@ func (m Incoming) note() string {
 	if m.Unsigned {
 		return ""
 	}
-	return Shorten(m.Reply().FreeText(), MaxNote)
+	return m.Reply().FreeText()
+}
+
+// attachments leaves out the pictures in the text. Under a bare word they are a signature's.
+func (m Incoming) attachments() []mailer.File {
+	return slices.DeleteFunc(slices.Clone(m.Files), func(file mailer.File) bool { return file.Inline })
+}
+
+func tooLong(words string) bool { return utf8.RuneCountInString(words) > MaxNote }
+
+// overLimit says why the mail's words cannot be passed on whole, or is nil.
+func (m Incoming) overLimit() *store.Cause {
+	if tooLong(m.note()) {
+		return &store.Cause{Code: "ignored.too_long", Total: MaxNote}
+	}
+	if m.Doubts.OfText.Code == "doubt.too_large" {
+		return CauseOf(m.Doubts.OfText)
+	}
+	return nil
 }

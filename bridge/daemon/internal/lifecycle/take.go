@@ -14,8 +14,12 @@ import (
 // takeAnswer settles a question or a report with the reply's free text, unless that is in doubt.
 func (t *Transition) takeAnswer(address string, m Incoming) store.MailKind {
 	doubt := CauseOf(m.Doubts.OfText)
-	if doubt == nil && m.note() != "" {
-		t.answer(address, m.Reply(), m.Receipt)
+	if doubt == nil && (m.note() != "" || len(m.Files) > 0) {
+		text, chose := grants.ReadChoice(m.Reply(), t.Request.Options, t.Request.Multiple)
+		if chose {
+			m.Files = m.attachments()
+		}
+		t.Settle(byPerson(store.Answered, "reason.answered", address, t.passOn(text, m.Files), m.Receipt))
 		return store.AckCounted
 	}
 	outcome := byPerson(store.Denied, "reason.answer_in_doubt", address, "", m.Receipt)
@@ -23,12 +27,6 @@ func (t *Transition) takeAnswer(address string, m Incoming) store.MailKind {
 	t.recordVote(t.voter(address), store.Vote{}, m.Receipt)
 	t.Settle(outcome)
 	return store.AckUnclear
-}
-
-// answer gives the agent the options that a reply chooses, or else its text.
-func (t *Transition) answer(by string, reply grants.Reply, receipt store.Receipt) {
-	text, _ := grants.ReadChoice(reply, t.Request.Options, t.Request.Multiple)
-	t.Settle(byPerson(store.Answered, "reason.answered", by, Shorten(text, MaxNote), receipt))
 }
 
 // takeVote turns a reply into a vote, or holds it.
@@ -54,6 +52,9 @@ func (t *Transition) takeVote(voter *store.Voter, m Incoming) store.MailKind {
 		first.Typed, first.Signature, first.Aside = yes.Note, "", ""
 		yes.Plain = grants.ReadReply(first, t.world.Config().Replies).Allows()
 	}
+	if files := m.attachments(); len(files) > 0 {
+		yes.Note, yes.Plain = t.passOn(yes.Note, files), false
+	}
 	t.recordVote(voter, yes, m.Receipt)
 	t.countYeses(voter.Address, m.Receipt)
 	switch r := t.Request; {
@@ -68,9 +69,9 @@ func (t *Transition) takeVote(voter *store.Voter, m Incoming) store.MailKind {
 func (t *Transition) refuse(voter *store.Voter, reading grants.Reading, m Incoming) store.MailKind {
 	note := m.note()
 	if reading.Held != nil {
-		note = Shorten(reading.Held.Text, MaxNote) // with what it said in a signature
+		note = reading.Held.Text // with what it said in a signature
 	}
-	outcome, ack := byPerson(store.Denied, "reason.refused", voter.Address, afterHeld(voter, note), m.Receipt), store.AckCounted
+	outcome, ack := byPerson(store.Denied, "reason.refused", voter.Address, afterHeld(voter, t.passOn(note, m.Files)), m.Receipt), store.AckCounted
 	switch {
 	case reading.AsksBack():
 		outcome.Cause.Code, ack = "reason.asked_back", store.AckQuestion
@@ -97,7 +98,7 @@ const maxHolds = 3
 // Like any later reply it takes the place of their earlier vote.
 func (t *Transition) hold(voter *store.Voter, held *store.HeldYes, m Incoming) {
 	t.audit(store.Entry{Event: store.EventHeld, Actor: voter.Address, Detail: Shorten(held.Text, 500), Receipt: m.Receipt})
-	held.Text, held.Times = afterHeld(voter, Shorten(held.Text, MaxNote)), 1
+	held.Text, held.Times = afterHeld(voter, t.passOn(held.Text, m.attachments())), 1
 	if voter.Held != nil {
 		held.Times, held.Quoted = voter.Held.Times+1, slices.Concat(voter.Held.Quoted, held.Quoted)
 	}
@@ -105,5 +106,5 @@ func (t *Transition) hold(voter *store.Voter, held *store.HeldYes, m Incoming) {
 		voter.ConfirmToken = t.world.NewToken()
 	}
 	voter.Held, voter.Vote, t.Changed = held, nil, true
-	t.Mail = append(t.Mail, store.Mail{Kind: store.MailConfirm, To: voter.Address, InReplyTo: Shorten(m.MessageID, 900)})
+	t.Mail = append(t.Mail, store.Mail{Kind: store.MailConfirm, To: voter.Address, InReplyTo: Shorten(m.MessageID, 900), Cause: t.lost})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // MaxNote is the most characters of a person's words that go to the agent.
-const MaxNote = 20_000
+const MaxNote = 200_000
 
 func (t *Transition) kind() Traits { return TraitsOf(t.Request.Kind) }
 

@@ -193,6 +193,9 @@ func (tx *transaction) forward(t *lifecycle.Transition) (ack store.MailKind) {
 		order.Text = r.Note
 	case t.Settled && r.Parked && lifecycle.WasDecided(r):
 		order.Text, order.Outcome = tx.wordParked(r), true
+	case len(t.Attachments) > 0 && r.Kind == wire.KindTask:
+		tx.SaveAttachments(r.ID, append(tx.Attachments(r.ID), t.Attachments...))
+		return ""
 	case len(t.Attachments) > 0 && r.SessionID != "":
 		order.Text, order.Outcome = tx.service.Words().With("reason.files_follow", store.Cause{Text: r.Summary}), true
 	default:

@@ -156,13 +156,15 @@ func (tx *transaction) askToStart(approver string, project lifecycle.Project, ta
 	case length > lifecycle.MaxNote:
 		return &store.Cause{Code: "refusal.long_text", Count: length, Total: lifecycle.MaxNote}
 	}
+	files := lifecycle.FilesOf(m.Files, true, tx.Word)
 	r := store.Request{Key: project.Key, Runner: project.Runner, Action: store.Action{
-		Kind: wire.KindTask, Phrase: &wire.Phrase{Code: "summary.start_task", Text: project.Name}, ProjectID: project.Name, Content: task.Text,
+		Kind: wire.KindTask, Phrase: &wire.Phrase{Code: "summary.start_task", Text: project.Name}, ProjectID: project.Name, Content: files.After(task.Text),
 		Facts: []wire.Fact{{Phrase: wire.Phrase{Code: "fact.task_tier", Text: string(tier)}}},
 	}}
 	terms := lifecycle.Terms{Panel: config.Panel{Approvers: []string{approver}, Quorum: 1}, Confirm: tx.settings.Confirms(nil)}
 	if err := tx.openOwn(&r, tier, terms); err != nil {
 		return store.Prose(err.Error())
 	}
+	tx.SaveAttachments(r.ID, files.Passed)
 	return nil
 }

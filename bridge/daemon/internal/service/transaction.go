@@ -28,6 +28,8 @@ func (s *Service) begin(tx *store.Tx) *transaction {
 func (tx *transaction) Config() *config.Config { return tx.settings.Config }
 func (tx *transaction) NewToken() string       { return token.New() }
 
+func (tx *transaction) Word(cause store.Cause) string { return tx.service.Words().Cause(&cause) }
+
 func (tx *transaction) HasAgent(name string) bool {
 	return tx.settings.keys.HasAgent(name) || tx.stale()
 }
