@@ -4,12 +4,14 @@ package console
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -165,8 +167,9 @@ func (v *visit) frame(tab string) (frame, service.Health, bool) {
 }
 
 // unchanged gives a page a version that follows from what it shows. If the browser has that already, it says so and reports true.
-func (v *visit) unchanged(f *frame, state string) bool {
-	f.Version = strconv.Quote(derive("version", state+f.MailFault+f.Title)[:16])
+func (v *visit) unchanged(f *frame, shown ...any) bool {
+	state, _ := json.Marshal(append(shown, f.MailFault, f.Title, f.now.Truncate(time.Hour))) // plain records always encode
+	f.Version = strconv.Quote(derive("version", string(state))[:16])
 	if v.r.Header.Get("If-None-Match") != f.Version {
 		return false
 	}

@@ -352,7 +352,7 @@ func TestAPageIsSentAgainOnlyWhenItHasChanged(t *testing.T) {
 	s.logIn("admin-key")
 	id := s.askToPush()
 	versions := map[string]string{}
-	for _, path := range []string{"/", "/requests/" + id} {
+	for _, path := range []string{"/", "/requests/" + id, "/sessions", "/sessions/" + store.SessionHandle("laptop", "s1")} {
 		versions[path] = html.UnescapeString(capture(`data-version="([^"]+)"`, s.get(path).body))
 		s.expect(s.send(http.MethodGet, path, nil, "If-None-Match", versions[path]), http.StatusNotModified)
 	}

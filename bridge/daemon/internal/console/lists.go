@@ -82,7 +82,7 @@ func listAddress(address, decided string) string {
 // queue has the oldest first, so that a new request never pushes another down.
 func (v *visit) queue() {
 	f, health, ok := v.listFrame("console.pending")
-	if !ok || v.unchanged(&f, fmt.Sprint(health.Pending, health.LastEventID)) {
+	if !ok || v.unchanged(&f, health.Pending, health.LastEventID) {
 		return
 	}
 	list, err := v.list(service.Search{Statuses: []store.Status{store.Pending}, ByPart: true, Limit: queuePage})

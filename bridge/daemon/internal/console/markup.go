@@ -44,7 +44,7 @@ func brief(fromAgent string) template.HTML { return line(display.Headline(fromAg
 func headline(fromAgent string) template.HTML { return prose(display.Headline(fromAgent)) }
 
 // excerpt is as much of a text as a page with many of them has room for.
-func excerpt(fromAgent string) string { return display.Shorten(fromAgent, 10_000) }
+func excerpt(length int, fromAgent string) string { return display.Shorten(fromAgent, length) }
 
 // trouble is what failed, if a failure and no decision ended the request. It may quote a mail server.
 func (v *visit) trouble(r lifecycle.Snapshot) template.HTML {

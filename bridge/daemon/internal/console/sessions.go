@@ -42,7 +42,7 @@ func (v *visit) showSessions(status int, alert string) {
 		return
 	}
 	projects, err := v.projectChoices()
-	if v.failed(err) {
+	if v.failed(err) || v.unchanged(&f, page, next, projects) {
 		return
 	}
 	if f.Alert = alert; alert != "" {
@@ -72,6 +72,8 @@ func lookOf(o service.Overview) look {
 	switch {
 	case o.Parked > 0 && o.Parked == o.Pending && (state == wire.SessionActive || state == wire.SessionWaiting):
 		return look{"parked", "console.has_parked"}
+	case state == wire.SessionWaiting && o.Report == nil:
+		return look{"resting", "console.resting"}
 	case state != wire.SessionActive:
 	case len(o.Waiting) > 0:
 		return look{string(wire.SessionWaiting), "console.needs_answer"}

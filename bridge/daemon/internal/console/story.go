@@ -30,7 +30,7 @@ func (v *visit) showSession(status int, alert string) {
 	}
 	cursor := v.r.URL.Query().Get("cursor")
 	story, err := v.service.Story(v.r.Context(), v.user, v.r.PathValue("handle"), cursor)
-	if v.failed(err) {
+	if v.failed(err) || v.unchanged(&f, story) {
 		return
 	}
 	view := storyView{Story: story, Later: cursor != "", Instructions: instructions(story)}

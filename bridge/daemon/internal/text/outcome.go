@@ -53,6 +53,9 @@ func (w Words) Outcome(r lifecycle.Snapshot) string {
 	if r.Kind.Report && r.Via == wire.ViaTimeout {
 		return w.Say("ended.report_unanswered")
 	}
+	if r.Kind.Report && (r.Stop || r.Cause.Code == "reason.refused") {
+		return w.With("ended.run_ended", Args{Who: display.Line(r.DecidedBy)})
+	}
 	args := Args{Who: display.Line(r.DecidedBy), Text: w.Say("verb.denied")}
 	switch r.Status {
 	case store.Answered:

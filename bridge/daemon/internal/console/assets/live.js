@@ -130,15 +130,17 @@
     page.version = fresh.body.dataset.version;
   }
 
-  // A page with a version is cheap to ask about, so it is asked about more often.
+  // A page that is slow to fetch is asked for less often.
   async function follow() {
-    for (;;) {
+    for (let took = 0; ;) {
       await new Promise((resume) => {
         wake = () => resume(undefined);
-        setTimeout(wake, page.version ? 700 : 2000);
+        setTimeout(wake, Math.min(700 + 5 * took, 3000));
       });
-      if (!document.hidden && Date.now() >= quietUntil) part("offline").hidden = await fetchPage().then(() => true, () => false);
+      const began = Date.now();
+      if (!document.hidden && began >= quietUntil) part("offline").hidden = await fetchPage().then(() => true, () => false);
       heardAt = Date.now();
+      took = heardAt - began;
     }
   }
 
