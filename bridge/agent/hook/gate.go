@@ -42,13 +42,11 @@ func (in invocation) judge(ctx context.Context) Response {
 		request = adapt.Note(request, "fact.host_insists", in.host.Title)
 	}
 	approval := in.asker(ctx)(request)
-	if in.readOnly() && approval.Allowed && approval.Via == wire.ViaTier {
-		return Response{} // no rule speaks of it, so the host's own limits on reading stand
-	}
-	return in.answer(approval, hosts.Verdict{Remark: adapt.Remark(approval)})
+	abstain := in.readOnly() && approval.Via == wire.ViaTier // no rule speaks of it, so the host's own limits on reading stand
+	return in.answer(approval, hosts.Verdict{Abstain: abstain, Remark: adapt.Remark(approval)})
 }
 
-// passNote tells the model, once the tool has run, what the person wrote beside their yes.
+// passNote tells the model, once the tool has run, what the person wrote beside their yes or to the session.
 func (in invocation) passNote(ctx context.Context) Response {
 	request, _ := in.host.Request(in.call) // a call that could not be shown was never allowed
 	first, _ := in.firstAsk(ctx, request)
@@ -63,7 +61,9 @@ func (in invocation) answer(approval wire.Approval, verdict hosts.Verdict) Respo
 	if !approval.Allowed {
 		return in.deny(approval)
 	}
-	verdict.Allow = true
+	if verdict.Allow = true; verdict.Abstain && (verdict.Remark == "" || !in.event.CarriesRemark) {
+		return Response{}
+	}
 	return Response{Stdout: in.event.Answer(verdict).Bytes()}
 }
 

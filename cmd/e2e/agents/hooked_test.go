@@ -296,3 +296,41 @@ func TestClaudesSubagentMayWaitLongForMail(t *testing.T) {
 	d.wantOutcome(agent, true)
 	d.wantMails(2)
 }
+
+func TestAMessageReachesAHookedAgentAtItsNextCall(t *testing.T) {
+	const message = "Leave the prices alone"
+	for _, r := range []struct {
+		name        string
+		start       func(*desk) *exec.Cmd
+		first, next toolCall
+	}{
+		{"claude, a read", claudeByDefault, claudeTouch, toolCall{"Read", `{"file_path":"marker"}`}},
+		{"claude, a call that would wait", claudeByDefault, claudeTouch, toolCall{"Bash", `{"command":"git push"}`}},
+		{"claude, when asked", claudeWhenAsked, claudeTouch, claudeTouch},
+		{"codex", currentCodexExec, codexTouch, codexTouch},
+		{"gemini, a read", geminiYolo, geminiTouch, toolCall{"read_file", `{"file_path":"marker"}`}},
+		{"copilot, a read", copilotByDefault, bashTouch, toolCall{"glob", `{"pattern":"marker"}`}},
+	} {
+		t.Run(r.name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, toolCall{})
+			d.withRules(allowEveryday)
+			d.model.follow(func(_ string, results int) step {
+				switch results {
+				case 0:
+					return step{toolCall: r.first}
+				case 1:
+					if _, err := d.daemon.Client(rig.AdminKey).Say(t.Context(), "", d.requests()[0].SessionID, message); err != nil {
+						t.Error(err)
+					}
+					return step{toolCall: r.next}
+				}
+				return step{words: lastWords}
+			})
+			if d.wantOutcome(d.launch(r.start(d)), true); !strings.Contains(d.model.afterCall(), message) {
+				t.Errorf("the model did not hear it; the requests were %+v", d.requests())
+			}
+			d.wantMails(0)
+		})
+	}
+}

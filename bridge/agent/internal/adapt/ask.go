@@ -67,13 +67,22 @@ func Refusal(approval wire.Approval) string {
 	if note := strings.TrimSpace(approval.Note); note != "" {
 		text += "\nThe reply was: " + note
 	}
-	return text
+	return text + messages(approval)
 }
 
-// Remark tells a model what the person wrote beside their yes. It is empty if they wrote nothing more.
+// Remark tells a model what the person wrote beside their yes, or to the session. It is empty if they wrote nothing.
 func Remark(approval wire.Approval) string {
-	if approval.Remark == "" {
-		return ""
+	var note string
+	if approval.Remark != "" {
+		note = "The person who approved this call added a note. Take it into account as you go on: " + approval.Remark
 	}
-	return "The person who approved this call added a note. Take it into account as you go on: " + approval.Remark
+	return strings.TrimPrefix(note+messages(approval), "\n\n")
+}
+
+// messages are delivered only once, so whoever words an outcome must not leave them out.
+func messages(approval wire.Approval) (told string) {
+	for _, message := range approval.Messages {
+		told += "\n\nThe user has written to you by mail. Act on this before you go on:\n" + message
+	}
+	return told
 }

@@ -114,7 +114,9 @@ func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.
 
 	answers := Answers{}
 	var unanswered *wire.Approval
+	var messages []string
 	for i, outcome := range outcomes {
+		messages = append(messages, outcome.Messages...)
 		if outcome.Status == wire.StatusAnswered {
 			answers[questions[i].Text] = outcome.Note
 		} else if unanswered == nil || outcome.Stop {
@@ -123,6 +125,7 @@ func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.
 	}
 	if unanswered != nil {
 		unanswered.Allowed, unanswered.Reason = false, cmp.Or(unanswered.Reason, "The question was not answered.")+answers.String()
+		unanswered.Messages = messages
 		return *unanswered, nil
 	}
 	return wire.Approval{Allowed: true, Status: wire.StatusAnswered, Via: wire.ViaHuman}, answers

@@ -5,6 +5,8 @@ import "encoding/json"
 // Verdict is mayi's answer to a call.
 type Verdict struct {
 	Allow bool
+	// Abstain goes with Allow, and leaves the call to the host's own permissions.
+	Abstain bool
 	// Reason goes with a denial, and Stop ends the whole run.
 	Reason string
 	Stop   bool
@@ -14,6 +16,9 @@ type Verdict struct {
 }
 
 func (v Verdict) word() string {
+	if v.Abstain {
+		return ""
+	}
 	if v.Allow {
 		return "allow"
 	}
