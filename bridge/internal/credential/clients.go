@@ -67,13 +67,14 @@ func (s *scanner) clientOption(at Span) {
 		for rest == "" && !c.joined && isBlank(s.at(start)) {
 			start++
 		}
+		first := len(s.values)
 		s.value(start, always, "")
-		if last := len(s.values) - 1; last >= 0 && s.values[last].Start >= start && c.afterUser != "" {
-			user, password, _ := strings.Cut(s.values[last].of(s.text), c.afterUser)
+		if first < len(s.values) && c.afterUser != "" {
+			user, password, _ := strings.Cut(s.values[first].of(s.text), c.afterUser)
 			if password != "" { // otherwise the key stands in the user's place
-				s.values[last].Start += len(user) + 1
+				s.values[first].Start += len(user) + 1
 			} else {
-				s.values[last].trust = ifRandom
+				s.values[first].trust = ifRandom
 			}
 		}
 		if c.programs[0] == "sshpass" {

@@ -69,10 +69,11 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 		wantMasked(t, place, "hunter2")
 		wantMasked(t, place, "3f2504e0-4f89-11d3-9a0c-0305e82c3301")
 	}
-	for _, place := range []string{"PASSWORD='§'", `password: "§"`, "deploy --password '§'", "curl -u 'a:§'"} {
+	for _, place := range []string{"PASSWORD='§'", `password: "§"`, "export TOKEN='§'", "curl -u 'a:§'"} {
 		wantMasked(t, place, "correct horse; battery & (staple)")
 		wantMasked(t, place, "芝麻开门")
 	}
+	wantMasked(t, "deploy --password '§'", "correct horse&b4ttery")
 	wantMasked(t, "smtp_pass: §\n", "abcd efgh ijkl mnop")
 	wantMasked(t, "psql 'postgres://app:§@db/shop'", "left&over;more/some@what")
 }
@@ -82,6 +83,11 @@ func TestOnlyTheCredentialIsMasked(t *testing.T) {
 		"curl -u admin:hunter2 https://x/y":       "curl -u admin:••• https://x/y",
 		"mysql -uroot -phunter2 shop":             "mysql -uroot -p••• shop",
 		"sshpass -p a1 ssh -p 2222 h":             "sshpass -p ••• ssh -p 2222 h",
+		"eval TOKEN='abc python3'":                "eval TOKEN='••• python3'",
+		`sh -c password="abc; python3"`:           `sh -c password="•••; python3"`,
+		"ssh h deploy --password 'abc;python3 x'": "ssh h deploy --password '•••;python3 x'",
+		"echo token='abc; python3' | sh":          "echo token='•••; python3' | sh",
+		"anything --password 'abc; reboot'":       "anything --password '•••; reboot'",
 		"PASSWORD=abc;reboot":                     "PASSWORD=•••;reboot",
 		"PASSWORD=\"a$(reboot)\" x":               "PASSWORD=\"•••$(reboot)\" x",
 		"curl x?token=abc&user=me":                "curl x?token=•••&user=me",
@@ -104,7 +110,7 @@ func TestAMaskHidesNothingThatWouldRun(t *testing.T) {
 		"TOKEN=data2; rm -r /srv/$TOKEN", "TOKEN=production; dropdb $TOKEN", "TOKEN=python3; A_TOKEN=$TOKEN; $A_TOKEN", "TOKEN=python3; X=$TOKEN; $X", "TOKEN=reboot\n$TOKEN",
 		"TOKEN=python3; ssh h $TOKEN", "TOKEN=python3; echo $TOKEN | sh", "TOKEN=reboot; x=TOKEN; ${!x}", "password: `python3`", "TOKEN=x/../../bin/reboot make",
 		"alias token='rm -r data'", "rm -r -- --password data2", "rm token=data2", "sudo -p --password reboot", "env -u token: python3", "TOKEN= python3 x",
-		`echo "password="; reboot; echo "x"`, "echo \"\npassword=\"; reboot; echo \"x\"", "curl http://a:;reboot;@x", "su -c 'curl http://a:;reboot;@x'", "kubectl delete ns password: production",
+		`echo "password="; reboot; echo "x"`, "echo \"\npassword=\"; reboot; echo \"x\"", "curl http://a:;reboot;@x", "ssh h curl 'http://a:;reboot;@x'", "su -c 'curl http://a:;reboot;@x'", "kubectl delete ns password: production",
 		"GIT_ASKPASS=./steal2 git pull", "PASSWORD_COMMAND=python3 x", "deploy --password-file secrets2", "deploy --password --force", "docker run -p 80:80 -u 1000:1000 x",
 		"mysql -p shop2", "kubectl delete secret db2", "gcloud secrets delete --secret=prod-db", "ssh://git@host/a", "https://host:8443/a@b", "PWD=/srv/a2 make",
 		"API_KEY=$OTHER_KEY x", "deploy --token \"${CI_TOKEN}\"", "token: ${{ secrets.TOKEN }}", "PRIVATE_KEY=~/.ssh/id_ed25519",

@@ -30,6 +30,8 @@ type command struct {
 	// wrapper is the last one before the program. takesValue is set after an option of it.
 	wrapper    string
 	takesValue bool
+	// reparsed is set if a shell may read the command's words again, without their quotation marks.
+	reparsed bool
 	// client is the row of the last program that takes a password in a way of its own.
 	client *client
 }
@@ -43,9 +45,10 @@ type use struct {
 }
 
 var (
-	wrappers = strings.Fields("sudo doas env exec command builtin nohup nice time timeout xargs watch stdbuf setsid")
-	keywords = strings.Fields("if then else elif do while until ! {")
-	shells   = strings.Fields("sh bash zsh dash eval source .")
+	wrappers  = strings.Fields("sudo doas env exec command builtin nohup nice time timeout xargs watch stdbuf setsid")
+	keywords  = strings.Fields("if then else elif do while until ! { - + export const let var")
+	shells    = strings.Fields("sh bash zsh dash eval source .")
+	reparsers = strings.Fields("ssh su sudo watch tmux screen parallel xargs script shell echo printf -c")
 	// operandTools act on whatever they are given. None takes a password, so what passes for one is an operand.
 	operandTools = strings.Fields("rm rmdir unlink shred mv cp ln dd tee truncate chmod chown kill pkill killall find alias trap printenv")
 )
@@ -134,6 +137,7 @@ func (s *scanner) until(start int, stops string) int {
 // advance takes a word as the next of the command.
 func (s *scanner) advance(word string) {
 	name := path.Base(word)
+	s.reparsed = s.reparsed || slices.Contains(reparsers, name) || slices.Contains(shells, name)
 	switch {
 	case s.program != "" || slices.Contains(keywords, word):
 	case s.takesValue:

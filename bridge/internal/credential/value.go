@@ -45,7 +45,7 @@ func (s *scanner) value(start int, level trust, variable string) {
 		v.literal = quote == '\''
 		if end, closed := s.closing(start, quote); closed && !escaped {
 			v.Span = Span{start, end}
-			s.add(v)
+			s.addString(v)
 			return
 		}
 	}
@@ -74,6 +74,31 @@ func (s *scanner) followsQuotedName(at int, quote byte) bool {
 	return strings.HasSuffix(before, string(quote)) && len(before) > 1 && isNameByte(before[len(before)-2])
 }
 
+// addString adds a value in quotation marks. A program may hand it to a shell, as ssh does, and then
+// what follows a semicolon is a command; so is the second word of an assignment.
+func (s *scanner) addString(v value) {
+	stops, later := shellSigns, ifUnusual
+	if v.variable != "" && v.variable[0] != '-' {
+		stops += " \t"
+	}
+	if s.reparsed {
+		later = ifRandom
+	} else if s.program == "" || s.client != nil && slices.Contains(s.client.programs, s.program) {
+		stops = ""
+	}
+	end := v.End
+	if cut := strings.IndexAny(v.of(s.text), stops); cut >= 0 {
+		v.End = v.Start + cut
+	}
+	s.add(v)
+	for _, run := range runs(s.text, Span{v.End, end}) {
+		s.values = append(s.values, value{Span: run, trust: min(v.trust, later), variable: v.variable, literal: true})
+	}
+	if end-v.Start > 500 {
+		s.read = end
+	}
+}
+
 func (s *scanner) add(v value) {
 	word := v.of(s.text)
 	isPath := strings.HasPrefix(word, "/") && (couldBeName(word) || !flickers(word)) || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "./") || strings.Contains(word, "../")
@@ -90,7 +115,7 @@ func (s *scanner) add(v value) {
 // address finds the password in a URL, or the token that stands there in place of a user.
 func (s *scanner) address(scheme string, start int) {
 	stops := wordEnds
-	if before := strings.TrimRight(s.text[max(start-40, 0):start], "abcdefghijklmnopqrstuvwxyz0123456789+:/"); s.quote != 0 && s.unclosed == "" && s.wrapper == "" && strings.HasSuffix(before, string(s.quote)) {
+	if before := strings.TrimRight(s.text[max(start-40, 0):start], "abcdefghijklmnopqrstuvwxyz0123456789+:/"); s.quote != 0 && s.unclosed == "" && !s.reparsed && strings.HasSuffix(before, string(s.quote)) {
 		stops = " \t\r\n\"'\\`(" // a string that begins with an address is no script
 	}
 	url := s.text[start:min(start+1000, len(s.text))]
