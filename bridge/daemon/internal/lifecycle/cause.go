@@ -27,7 +27,8 @@ func EntryCause(entry store.Entry) *store.Cause {
 	return entry.Cause
 }
 
-// Shorten cuts text to at most limit characters, and marks the cut.
+// Shorten cuts text to at most limit characters, and marks the cut. It masks nothing, and so is for what goes
+// to the agent, and for names. Text that people will read is cut by [display.Shorten].
 func Shorten(text string, limit int) string {
 	count := 0
 	for i := range text {

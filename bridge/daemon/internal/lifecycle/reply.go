@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"time"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
@@ -38,7 +39,7 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 	default:
 		ack = t.takeVote(t.voter(address), m)
 	}
-	t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: Shorten(m.Text, 200), Cause: t.lost}
+	t.Answer = &store.Mail{Kind: ack, To: address, InReplyTo: Shorten(m.MessageID, 900), Typed: display.Shorten(m.Text, 200), Cause: t.lost}
 }
 
 func (t *Transition) sessionIsStopped() bool {

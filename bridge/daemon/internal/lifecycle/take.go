@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
@@ -97,7 +98,7 @@ const maxHolds = 3
 // hold keeps a yes that says more from counting, and asks its writer for the word alone.
 // Like any later reply it takes the place of their earlier vote.
 func (t *Transition) hold(voter *store.Voter, held *store.HeldYes, m Incoming) {
-	t.audit(store.Entry{Event: store.EventHeld, Actor: voter.Address, Detail: Shorten(held.Text, 500), Receipt: m.Receipt})
+	t.audit(store.Entry{Event: store.EventHeld, Actor: voter.Address, Detail: display.Shorten(held.Text, 500), Receipt: m.Receipt})
 	held.Text, held.Times = afterHeld(voter, t.passOn(held.Text, m.attachments())), 1
 	if voter.Held != nil {
 		held.Times, held.Quoted = voter.Held.Times+1, slices.Concat(voter.Held.Quoted, held.Quoted)

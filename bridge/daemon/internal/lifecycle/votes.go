@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
@@ -39,7 +40,7 @@ func (t *Transition) recordVote(voter *store.Voter, vote store.Vote, receipt sto
 	if vote.Allow {
 		status = store.Approved
 	}
-	t.audit(store.Entry{Event: store.EventVote, Actor: voter.Address, Status: status, Detail: Shorten(vote.Note, 500), Receipt: receipt})
+	t.audit(store.Entry{Event: store.EventVote, Actor: voter.Address, Status: status, Detail: display.Shorten(vote.Note, 500), Receipt: receipt})
 }
 
 // countYeses approves the request if the yes of lastVoter has completed its quorum.

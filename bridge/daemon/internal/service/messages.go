@@ -8,6 +8,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -61,7 +62,7 @@ func (tx *transaction) send(order store.Order) store.MailKind {
 	order.Runner = session.Runner
 	tx.AddOrder(order)
 	if !order.Outcome {
-		tx.auditOrder(store.EventMessage, order, lifecycle.Shorten(order.Text, 500))
+		tx.auditOrder(store.EventMessage, order, display.Shorten(order.Text, 500))
 	}
 	if session.Runner == "" {
 		tx.editSession(order.Key, order.SessionID, func(s *store.Session) { s.Unread++ })
@@ -98,7 +99,7 @@ func (tx *transaction) closeOrder(order store.Order, lost bool) {
 // tellWriter writes to the approver behind an order, if there is one. It needs no limit: each order is told of once or twice.
 func (tx *transaction) tellWriter(order store.Order, kind store.MailKind) {
 	if r, found := tx.Request(order.RequestID); found && slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return v.Address == order.From }) {
-		tx.queue(&r, store.Mail{Kind: kind, To: order.From, InReplyTo: order.InReplyTo, Typed: lifecycle.Shorten(order.Text, 200)})
+		tx.queue(&r, store.Mail{Kind: kind, To: order.From, InReplyTo: order.InReplyTo, Typed: display.Shorten(order.Text, 200)})
 	}
 }
 
