@@ -130,9 +130,10 @@ func TestOnlyItsButtonMakesAFooter(t *testing.T) {
 				t.Errorf("%s, %q: %s, want %s", name, text, got, want)
 			}
 		}
-		reply := fromAlice("Go on." + remark + notice)
-		if reply.Footers = footers; reply.FreeText() != "Go on."+remark {
-			t.Errorf("%s: the free text is %q", name, reply.FreeText())
+		for text, want := range map[string]string{"Go on." + remark + notice: "Go on." + remark, "Go on." + notice[1:]: "Go on.", notice[2:]: ""} {
+			if got := (grants.Reply{Text: text, Footers: footers}).FreeText(); got != want {
+				t.Errorf("%s: the free text of %q is %q", name, text, got)
+			}
 		}
 	}
 	for name, got := range map[string][]string{

@@ -46,7 +46,7 @@ func label(r grants.Reading) string {
 	return r.Answer.String()
 }
 
-// readings.tsv says of each reply what its writer meant. A yes may be held, and nothing else may allow.
+// The tables, which are model-labelled, say of each reply what its writer meant. A yes may be held, and nothing else may allow.
 func TestOnlyWhatWasMeantAsAYesAllows(t *testing.T) {
 	may := map[string][]string{
 		"allow": {"allow", "held"}, "always": {"always", "held"}, "unclear": {"unclear", "held"}, "refusal": {"refusal"}, "stop": {"stop"},

@@ -10,11 +10,11 @@ import (
 
 // FreeText is the reply as an instruction, an answer or a note: its Text, less the writer's footers and the last line if an app added that.
 func (r Reply) FreeText() string {
-	first, _, _ := strings.Cut(r.Text, "\n")
-	lines := strings.Split(r.Text, "\n")[1:]
+	lines := strings.Split(r.Text, "\n")
 	if len(r.Footers) > 0 {
-		later := strings.Join(lines, "\n")
-		for _, p := range slices.Concat(r.writer().Passages(later, false), r.writer().Passages(later, true)) {
+		// A footer may stand alone, or right under the first line.
+		under := "\n" + strings.Join(lines[1:], "\n")
+		for _, p := range slices.Concat(r.writer().Passages(r.Text, false), r.writer().Passages(under, false), r.writer().Passages(under, true)) {
 			if slices.Contains(r.Footers, answer.Hash(p.Text)) {
 				for _, i := range p.Lines {
 					lines[i] = ""
@@ -22,7 +22,7 @@ func (r Reply) FreeText() string {
 			}
 		}
 	}
-	text := strings.TrimRight(first+"\n"+strings.Join(lines, "\n"), "\n")
+	text := strings.Trim(strings.Join(lines, "\n"), "\n")
 	if last := strings.LastIndex(text, "\n") + 1; answer.IsAppLine(text[last:]) {
 		return strings.TrimRight(text[:last], "\n")
 	}

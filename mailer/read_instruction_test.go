@@ -65,7 +65,8 @@ func TestFreeTextIsAllButTheLetterAndASignature(t *testing.T) {
 func TestWhatAYesMightOverlookIsSetAside(t *testing.T) {
 	page := `<div class="gmail_attr">On Thu, mayi wrote:</div><blockquote>` + strings.ReplaceAll(sentReport, "\n", "<br>") + "</blockquote>"
 	for body, want := range map[string]string{
-		htmlPart("yes" + page): "",
+		htmlPart("yes" + page):                                                              "",
+		htmlPart("yes<blockquote>step 1</blockquote>"):                                      "step 1",
 		htmlPart("yes<blockquote>on staging</blockquote>" + page):                           "on staging",
 		htmlPart("yes" + strings.Replace(page, "old table?", "old table? Please do.", 1)):   "│ 1. Keep the old table? Please do.",
 		textPart("yes\nFrom: 2026-01-01\nTo: 2026-03-31\n\n" + onWrote + "\n" + sentReport): "From: 2026-01-01\nTo: 2026-03-31",

@@ -167,7 +167,7 @@ func qualifierCases() []bodyCase {
 		{"under a marked quote", textPart("yes\n\n" + marked + "\nNo, wait."), "yes\n\nNo, wait.", ""},
 		{"under an unmarked quote", textPart("yes\n\n" + unmarked + "\nOn second thought, no."), "yes\n\nOn second thought, no.", ""},
 		{"a remark under an unmarked quote", textPart("yes\n\n" + unmarked + "\nTell Bob."), "yes\n\nTell Bob.", ""},
-		{"between quotes", textPart("yes\n\n> one\n\nskip this\n\n> two"), "yes\n\nskip this", "between"},
+		{"between quotes", textPart("yes\n\n> one\n\nskip this\n\n> two"), "yes\n\nskip this", ""},
 		{"between blockquotes", htmlPart("<blockquote>one</blockquote>yes<blockquote>two</blockquote>"), "yes", "between"},
 		{"indented", htmlPart(`yes<blockquote style="margin:0 0 0 40px;border:none">on staging</blockquote>`), "yes\non staging", ""},
 		{"after a photo", multipart("mixed", textPart("yes\n"), base64Part("image/png", "PNG"), textPart("but not this")), "yes\n\nbut not this", ""},

@@ -1,6 +1,7 @@
 package daemon_test
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -94,6 +95,9 @@ func rewrap(text string, width int) string {
 			}
 			if end == 2 {
 				end = width
+				if rest[end] == '>' { // a link's closing bracket alone would read as a quote mark
+					end--
+				}
 			}
 			out, rest = append(out, string(rest[:end])), []rune(strings.TrimLeft(string(rest[end:]), " "))
 		}
@@ -106,14 +110,22 @@ func behindMarks(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n> ")
 }
 
-// htmlAsText is the text that a client makes of the HTML that it quotes.
+// htmlAsText is the text that a client makes of the HTML that it quotes, with marks for bold and each link's address.
 func htmlAsText(markup string) string {
 	var out strings.Builder
+	address := ""
 	for tokens := html.NewTokenizer(strings.NewReader(markup)); tokens.Next() != html.ErrorToken; {
-		if token := tokens.Token(); token.Type == html.TextToken {
+		switch token := tokens.Token(); {
+		case token.Type == html.TextToken:
 			out.WriteString(token.Data)
-		} else if token.Data == "br" {
+		case token.Data == "br":
 			out.WriteString("\n")
+		case token.Data == "b":
+			out.WriteString("*")
+		case token.Data == "a" && token.Type == html.EndTagToken:
+			out.WriteString(" <" + address + ">")
+		case token.Data == "a":
+			address = token.Attr[slices.IndexFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "href" })].Val
 		}
 	}
 	return strings.TrimSpace(out.String())

@@ -180,6 +180,7 @@ func TestReply(t *testing.T) {
 	}{
 		"yes":            {healthy: true, wanted: []string{"ok reply: reads as allow", "ok sender", "skip dkim: would not work"}},
 		"unclear":        {text: "fine", healthy: true, wanted: []string{"warn reply: reads as deny"}},
+		"says more":      {text: "Yes, this is production", healthy: true, wanted: []string{"warn reply: would be held"}},
 		"another sender": {from: "alice@corp.example", wanted: []string{`fail sender: ["alice@corp.example"]`}},
 		"failed DMARC":   {headers: "Authentication-Results: mx.example.com; dmarc=fail\r\n", wanted: []string{"fail sender: dmarc=fail"}},
 		"unsigned":       {extras: `verify = "dkim"`, wanted: []string{"ok sender", "fail dkim: trusted_receivers"}},

@@ -58,7 +58,7 @@ func placeDoubts(lines []line) Doubts {
 		return Doubts{}
 	}
 	switch {
-	case betweenQuotes(lines):
+	case slices.ContainsFunc(lines[:first], isQuote) && slices.ContainsFunc(lines[first:], isQuote): // it may answer only one passage
 		return DoubtOfYes(BetweenQuotes)
 	case continuesQuote(lines[:first], lines[first].words()):
 		return DoubtOfYes(MayBeQuote)
@@ -77,18 +77,6 @@ func continuesQuote(above []line, text string) bool {
 			wrapped := i == len(above)-1 && l.by == anglePrefix && !l.endsLetter && len(l.text)+len(word) >= 60
 			return wrapped || l.role == original || l.by == barPrefix
 		}
-	}
-	return false
-}
-
-func betweenQuotes(lines []line) bool {
-	quoteAbove, typedSince := false, false
-	for _, l := range lines {
-		if isQuote(l) && typedSince {
-			return true
-		}
-		quoteAbove = quoteAbove || isQuote(l)
-		typedSince = typedSince || quoteAbove && isTyped(l)
 	}
 	return false
 }

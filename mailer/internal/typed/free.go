@@ -230,9 +230,11 @@ func (f *freeText) text(within span) string {
 // aside returns the lines that stay although the search for an answer took them for the quote. A yes must not pass over them.
 func (f *freeText) aside() string {
 	lines := make([]line, len(f.bare))
+	// Some clients make a blockquote for the indent button. One that nothing introduces is no quote of ours.
+	indents := len(f.letter) > 0 && !slices.ContainsFunc(f.strict, func(l line) bool { return l.role == original })
 	for i, l := range f.strict {
 		// Of a quote that is not known to be ours, nothing can be told but by its wording.
-		added := f.recognised || i < f.intro.start && f.intro.start < len(lines) || isAfterthoughtInQuote(f.strict, i)
+		added := f.recognised || i < f.intro.start && f.intro.start < len(lines) || indents && l.by == blockquote || isAfterthoughtInQuote(f.strict, i)
 		if f.fates[i] == kept && f.standings[i] == foreign && isQuote(l) && added {
 			lines[i] = f.bare[i]
 		}
