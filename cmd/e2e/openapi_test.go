@@ -190,6 +190,10 @@ func TestResponsesMatchOpenAPI(t *testing.T) {
 	c.call(403, agent, say, "held", `{"text": "go on"}`)
 	c.call(403, admin, sync, "r", `{}`)
 	c.call(403, admin, park, byMail, "")
+	const patch = "POST /api/v1/approvals/{id}/patch"
+	c.call(204, agent, patch, byMail, `{"text":""}`)
+	c.call(404, agent, patch, "none", `{"text":""}`)
+	c.call(403, admin, patch, byMail, `{"text":""}`)
 	c.call(204, agent, "DELETE /api/v1/sessions/{session_id}", "s", "")
 	c.call(201, admin, "POST /api/v1/console/links", "", "")
 	for _, route := range []string{"GET /api/v1/audit", "GET /api/v1/backup", "GET /metrics"} {
