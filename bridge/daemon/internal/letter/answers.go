@@ -59,6 +59,9 @@ func (l *letter) offerOptions() {
 	} else {
 		l.add(styleProse, l.Say("letter.choose_one"))
 	}
+	if first := choices[0].word; first != "1" {
+		l.add(styleProse, l.With("letter.choose_as_marked", text.Args{Text: first}))
+	}
 }
 
 // coverage says what "always" reaches, in the sentence that code names.
