@@ -17,6 +17,10 @@ type Driver struct {
 	Name, Title string
 	// Command starts the program, and the user's arguments follow it. If it is empty, they are the whole command.
 	Command []string
+	// Reserved are the flags that the user's arguments must not hold, since the driver relies on its own.
+	Reserved []string
+	// BuiltIn is set if there is no program.
+	BuiltIn bool
 	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.
 	// ctx bounds only the opening.
 	Open func(ctx context.Context, run Run) (Agent, error)
@@ -92,7 +96,7 @@ type Event struct {
 // EventKind says what an Event's text is.
 type EventKind string
 
-// A driver tells the first three, and a Session the rest.
+// A driver tells the first four, and a Session the rest.
 const (
 	// Said is one whole message of the agent, and not of a subagent. A turn's last is its report.
 	Said EventKind = "said"
@@ -100,6 +104,8 @@ const (
 	Did EventKind = "did"
 	// Trouble is a fault that the host works round, such as a retry. It is no sign of progress.
 	Trouble EventKind = "trouble"
+	// Abandoned lists, a line each, the work in the background for which a turn has stopped waiting.
+	Abandoned EventKind = "abandoned"
 	// Decided is a line about the outcome of a request.
 	Decided EventKind = "decided"
 	// Opened carries the Agent's ID.

@@ -1,0 +1,228 @@
+// Package claude drives Claude Code over the stream of JSON lines that its own SDK uses.
+// The gate travels on that stream too, so no settings file is touched.
+package claude
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/child"
+)
+
+// Driver is Claude Code.
+var Driver = &driver.Driver{
+	Name: "claude", Title: "Claude Code",
+	Command: []string{"claude"},
+	Reserved: []string{
+		"--settings", "--permission-prompt-tool", "--bare", "--input-format", "--output-format",
+		"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--no-session-persistence",
+	},
+	Open:        open,
+	Interactive: func(id string) []string { return []string{"claude", "--resume", id} },
+}
+
+const (
+	// backgroundWait is how long a finished turn waits for its background commands, as `claude -p` does.
+	backgroundWait = 10 * time.Minute
+	// wakeWait is how long Claude Code then has to begin the turn in which it reads their results.
+	wakeWait = 5 * time.Second
+)
+
+// agent is one life of the program.
+type agent struct {
+	driver.Run
+	id      string
+	process *child.Process
+	gate    *gate
+	// greeted gets the answer to initialize. exited is closed once exit is set.
+	greeted chan error
+	exited  chan struct{}
+	exit    error
+	// changed wakes Turn.
+	changed chan struct{}
+
+	mu     sync.Mutex
+	inTurn bool
+	// unread holds the ids of the messages that Claude Code has not taken up yet.
+	unread []string
+	// over is when the turn counts as ended. It is zero while Claude Code works.
+	over       time.Time
+	background []string
+	failure    error
+	limitEnds  time.Time
+}
+
+func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
+	a := &agent{Run: run, id: run.Resume, greeted: make(chan error, 1), exited: make(chan struct{}), changed: make(chan struct{}, 1)}
+	conversation := "--resume=" + a.id
+	if a.id == "" {
+		a.id = uuid.NewString()
+		conversation = "--session-id=" + a.id
+	}
+	// The user's arguments come last, so that they may choose another permission mode.
+	command := slices.Insert(slices.Clone(run.Command), 1, "--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
+		"--permission-prompt-tool=stdio", "--permission-mode=default", "--settings="+settings, conversation)
+	var err error
+	a.process, err = run.Start(command, "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")
+	if err != nil {
+		return nil, err
+	}
+	a.gate = newGate(run, a.send, a.fail)
+	go func() {
+		a.exit = a.process.Read(a.handle)
+		if a.exit == nil {
+			a.exit = errors.New("Claude Code exited before its turn ended")
+		}
+		close(a.exited)
+	}()
+	a.send(initialize())
+	select {
+	case err = <-a.greeted:
+	case <-a.exited:
+		err = a.lastError()
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	return a, err
+}
+
+func (a *agent) ID() string { return a.id }
+
+func (a *agent) Turn(ctx context.Context, text string) error {
+	a.mu.Lock()
+	a.inTurn, a.failure, a.limitEnds = true, nil, time.Time{}
+	a.mu.Unlock()
+	_ = a.Steer(ctx, text) // a turn is running now
+	for {
+		ended, later := a.ended()
+		if ended {
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			return a.failure
+		}
+		select {
+		case <-a.changed:
+		case <-later:
+		case <-a.exited:
+			return a.lastError()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// ended closes the turn if it is over. If it will be, unless something happens, later says when.
+func (a *agent) ended() (ended bool, later <-chan time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case errors.Is(a.failure, errNoGate):
+	case a.over.IsZero() || len(a.unread) > 0:
+		return false, nil
+	case a.failure == nil && time.Now().Before(a.over):
+		return false, time.After(time.Until(a.over))
+	case a.failure == nil && len(a.background) > 0:
+		a.Tell(driver.Event{Kind: driver.Abandoned, Text: strings.Join(a.background, "\n")})
+	}
+	a.inTurn = false
+	return true, nil
+}
+
+func (a *agent) Steer(_ context.Context, text string) error {
+	id := uuid.NewString()
+	a.mu.Lock()
+	if !a.inTurn {
+		a.mu.Unlock()
+		return driver.ErrNotNow
+	}
+	a.unread, a.over = append(a.unread, id), time.Time{}
+	a.mu.Unlock()
+	a.send(outgoing{Type: "user", UUID: id, Composed: true, Message: &userMessage{"user", text}})
+	return nil
+}
+
+// lastError is the cause of an exit. What Claude Code has reported says more than its exit status.
+func (a *agent) lastError() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.inTurn = false
+	if a.failure != nil {
+		return a.failure
+	}
+	return a.exit
+}
+
+func (a *agent) fail(cause error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.failure = cause
+	offer(a.changed, struct{}{})
+}
+
+// handle follows one line of output.
+func (a *agent) handle(line []byte) error {
+	m := parse(line)
+	switch m.Type {
+	case "control_request":
+		a.gate.answer(m.RequestID, m.Request)
+	case "control_cancel_request":
+		a.gate.withdraw(m.RequestID)
+	case "control_response":
+		if m.Response.RequestID == initializeID {
+			offer(a.greeted, m.Response.gateError())
+		}
+	case "assistant":
+		for _, event := range m.events() {
+			a.Tell(event)
+		}
+	default:
+		a.follow(m)
+	}
+	return nil
+}
+
+// follow keeps track of the turn.
+func (a *agent) follow(m message) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case m.Type == "command_lifecycle" && m.State != "queued":
+		a.unread = slices.DeleteFunc(a.unread, func(id string) bool { return id == m.Command })
+	case m.Type == "rate_limit_event" && m.Limit.Status == "rejected" && m.Limit.ResetsAt > 0:
+		a.limitEnds = time.Unix(m.Limit.ResetsAt, 0)
+	case m.Type == "result" && !errors.Is(a.failure, errNoGate):
+		a.failure = m.failure(a.limitEnds)
+	case m.Subtype == "api_retry":
+		a.Tell(driver.Event{Kind: driver.Trouble, Text: fmt.Sprintf("The model's API failed (%s), and is tried again.", m.Error)})
+	case m.Subtype == "background_tasks_changed":
+		a.background = m.background()
+		if !a.over.IsZero() && len(a.background) == 0 {
+			a.over = time.Now().Add(wakeWait)
+		}
+	case m.Subtype != "session_state_changed":
+		return
+	case m.State != "idle":
+		a.over = time.Time{}
+	case len(a.background) > 0:
+		a.over = time.Now().Add(backgroundWait)
+	default:
+		a.over = time.Now()
+	}
+	offer(a.changed, struct{}{})
+}
+
+// offer never blocks the reader.
+func offer[T any](values chan<- T, value T) {
+	select {
+	case values <- value:
+	default:
+	}
+}
