@@ -41,8 +41,8 @@ type Options struct {
 	ConfigNamed bool
 	// ClientPath is the agents' client file, which need not exist.
 	ClientPath string
-	// Program is the running mayi. If it is empty, agents' hooks are not checked.
-	Program string
+	// Program is the running mayi, and Version its version. With no Program, agents and the runner are not checked.
+	Program, Version string
 	// Agent says how this user's agents reach the daemon. It is nil if the user has no agent key.
 	Agent func() (client.Config, error)
 
@@ -77,6 +77,7 @@ func Run(ctx context.Context, options Options) (healthy bool) {
 		e.checkHooks,
 		e.checkStore,
 		e.checkDaemon,
+		e.checkRunner,
 		e.checkMail,
 	} {
 		check(ctx)

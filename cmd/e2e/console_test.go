@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -34,8 +35,9 @@ func TestDemoPrintsAConsoleLink(t *testing.T) {
 func TestDemoPlaysAConversation(t *testing.T) {
 	t.Parallel()
 	cmd := rig.Command(t, "demo", "--serve")
-	cmd.Stdin = strings.NewReader("play\nyes\nNow tag it\nstop\n")
+	cmd.Stdin = strings.NewReader("play\nyes\nNow tag it\n")
 	demo := rig.Launch(t, cmd)
-	rig.Eventually(t, "the end", func() bool { return strings.Contains(demo.Stdout(), "The scripted agent has ended.") })
-	wantResult(t, rig.Result{Stdout: demo.Stdout()}, 0, "rebased and pushed", "Done: Now tag it")
+	rig.Eventually(t, "the end", func() bool { return strings.Contains(demo.Stdout(), "Done: Now tag it") })
+	demo.Signal(os.Interrupt)
+	wantResult(t, demo.Wait(), 0, "git push", "The branch is pushed")
 }

@@ -91,9 +91,9 @@ func costlyRows(r *run) (rows []row) {
 			d := rig.Start(r, rig.Setup{Mail: rig.StartLoopback(r), InMail: "per_minute = 1", Tables: costlyRules})
 			step := input.prepare(r, d, size)
 			rig.Must(r, os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", d.Pid()), []byte("5"), 0)) // resets the peak
-			before := mebibytes(r, d, "VmRSS")
+			before := mebibytes(r, d.Process, "VmRSS")
 			took[i] = timed(func() { peak = step() })
-			peak = max(peak, mebibytes(r, d, "VmHWM")-before)
+			peak = max(peak, mebibytes(r, d.Process, "VmHWM")-before)
 			d.Stop()
 		}
 		rows = append(rows,

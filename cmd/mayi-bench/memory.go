@@ -23,7 +23,7 @@ func memory(r *run) []row {
 	defer useInstalledCopy(r)()
 	d := rig.Start(r, rig.Setup{Mail: rig.StartStack(r), InLimits: fmt.Sprint("pending_per_key = ", waiters)})
 	time.Sleep(3 * time.Second)
-	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d, "VmRSS"), unit: "MiB", atMost: 32}
+	idle := row{measure: "Resident, idle", figures: "watching Dovecot over TLS", value: mebibytes(r, d.Process, "VmRSS"), unit: "MiB", atMost: 32}
 
 	waiting := rawCall("POST", "/api/v1/approvals?wait=600", rig.AgentKey, toolCall, http.StatusCreated)
 	for count := 1; count <= waiters; count++ {
@@ -42,11 +42,11 @@ func memory(r *run) []row {
 	if len(settled.Approvals) > 0 {
 		r.Fatalf("not all callers wait: %s", settled.Approvals[0].Reason)
 	}
-	return []row{idle, {measure: "Resident, 10,000 callers waiting", figures: "the peak", value: mebibytes(r, d, "VmHWM"), unit: "MiB", atMost: 400}}
+	return []row{idle, {measure: "Resident, 10,000 callers waiting", figures: "the peak", value: mebibytes(r, d.Process, "VmHWM"), unit: "MiB", atMost: 400}}
 }
 
-func mebibytes(r *run, d *rig.Daemon, field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.Pid()))
+func mebibytes(r *run, process *rig.Process, field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid()))
 	rig.Must(r, err)
 	_, rest, _ := strings.Cut(string(status), field+":")
 	var kibibytes float64

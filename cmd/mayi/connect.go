@@ -68,6 +68,10 @@ type sessionFlags struct {
 
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.sessionFlag, "session", "", "the session that \"always\" would cover (default $MAYI_SESSION)")
+	f.registerTier(cmd)
+}
+
+func (f *sessionFlags) registerTier(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.tierFlag, "tier", "", "lower the key's tier: plan, workspace or full (default $MAYI_TIER)")
 	_ = cmd.RegisterFlagCompletionFunc("tier", cobra.FixedCompletions([]string{"plan", "workspace", "full"}, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/mayi/mayi/bridge/agent/runner"
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/daemon/demo"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
@@ -32,8 +34,8 @@ A yes that says more than the word brings a second mail, which asks you to
 confirm. The next line answers that; if there is none, the request is denied.
 
 With --serve it stays up for real agents. Each mail is printed, and each line
-that you type answers the oldest request that you have not answered. Type "play"
-for a scripted agent that asks, reports, and takes your next instruction.`,
+that you type answers the oldest request that you have not answered. Type
+"shop: fix the login bug" to mail a task to a scripted agent, and then steer it.`,
 		Example: `  echo allow | mayi demo
   echo 同意 | mayi demo --language zh
   mayi demo --serve`,
@@ -53,7 +55,7 @@ for a scripted agent that asks, reports, and takes your next instruction.`,
 				}
 			}()
 			if stayUp {
-				return serveDemo(cmd.Context(), d, cmd.OutOrStdout())
+				return serveDemo(cmd.Context(), d, cmd.OutOrStdout(), log)
 			}
 			story := cmd.OutOrStdout()
 			if asJSON {
@@ -94,25 +96,33 @@ func demoOnce(ctx context.Context, d *demo.Demo, out io.Writer) (wire.Approval, 
 	})
 }
 
-// serveDemo makes the terminal the approver's mail client until ctx ends.
-func serveDemo(ctx context.Context, d *demo.Demo, out io.Writer) error {
+// serveDemo makes the terminal the approver's mail client until ctx ends, beside a runner with a scripted agent.
+func serveDemo(ctx context.Context, d *demo.Demo, out io.Writer, log *slog.Logger) error {
 	link, err := d.ConsoleLink(ctx)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, `The demo daemon is up. In another terminal:
+	scratch, err := runner.StartScratch(ctx, demo.Project, runner.Options{Daemon: client.Config{URL: d.URL, Key: d.AgentKey.Reveal()}, Version: version(), Log: log})
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	fmt.Fprintf(out, `The demo daemon is up, with a scripted agent that only pretends. Its mail appears here.
 
-  export MAYI_URL=%s
-  export MAYI_KEY=%s
+  Type "shop: fix the login bug" to mail it a task, or "play" to start a sample one.
+  Type "status" for a list of the sessions. Any other line is your reply. Ctrl-C ends the demo.
+
+Or, in another terminal:
+
+  export MAYI_URL=%s MAYI_KEY=%s
+  export MAYI_RUNNER_DIR=%s MAYI_AGENT=demo
+  mayi start "fix the login bug"    # add --agent claude for a real agent
   mayi ask "May I deploy?"
 
 The console: %s
 That link works once. Later, sign in with the admin key %s
-
-The daemon's mail appears here. Type a line to reply; Ctrl-C ends the demo.
-Type "play" for a scripted agent that asks, reports, and takes your next instruction.
-`, d.URL, d.AgentKey.Reveal(), link, d.AdminKey.Reveal())
-	return d.Converse(ctx, linesOf(ctx, os.Stdin), func(mail mua.Mail) { printMail(out, mail) }, func(news string) { fmt.Fprintln(out, oneLine(news)) })
+`, d.URL, d.AgentKey.Reveal(), scratch.Dir, link, d.AdminKey.Reveal())
+	return d.Converse(ctx, linesOf(ctx, os.Stdin), scratch.Start, func(mail mua.Mail) { printMail(out, mail) }, func(news string) { fmt.Fprintln(out, oneLine(news)) })
 }
 
 func printMail(out io.Writer, mail mua.Mail) {

@@ -27,7 +27,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the whole set-up, and say how to fix what fails",
-		Long: `Check the settings, file modes, agents' hooks, the daemon, both mail servers, and a mail from the mailbox to itself.
+		Long: `Check the settings, file modes, agents' hooks, the daemon, the runner and its agents, both mail servers, and a mail from the mailbox to itself.
 It is safe beside a running daemon, and needs none. The exit status is 1 if a check fails; warnings do not count.`,
 		Example: "  mayi doctor\n  mayi doctor --reply\n  mayi doctor --json",
 		Args:    cobra.NoArgs,
@@ -47,6 +47,7 @@ func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err e
 		Reply:       f.reply || f.approver != "",
 		SelfWait:    cmp.Or(f.timeout.duration(), time.Minute),
 		ReplyWait:   cmp.Or(f.timeout.duration(), 10*time.Minute),
+		Version:     version(),
 		Waiting:     func(why string) { fmt.Fprintln(cmd.ErrOrStderr(), "…", oneLine(why)) },
 	}
 	if f.approver != "" {

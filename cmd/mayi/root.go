@@ -8,7 +8,7 @@ func rootCommand() *cobra.Command {
 		Short: "Let an unattended agent ask a person for approval, by mail",
 		Example: `  echo allow | mayi demo
   mayi init bridge@example.com && mayi serve
-  mayi run -- terraform apply`,
+  mayi start "upgrade the dependencies and open a pull request"`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -38,6 +38,9 @@ func rootCommand() *cobra.Command {
 	)
 
 	group("Agents",
+		startCommand(),
+		runnerCommand(),
+		projectsCommand(),
 		installCommand(),
 		uninstallCommand(),
 		hookCommand(),

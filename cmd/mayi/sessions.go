@@ -14,7 +14,8 @@ import (
 )
 
 func sessionsCommand() *cobra.Command {
-	return commandGroup("sessions", "List, stop and resume agents' sessions", sessionsListCommand(),
+	return commandGroup("sessions", "List, steer, stop and resume agents' sessions",
+		sessionsListCommand(), sessionsSayCommand(), sessionsLogCommand(), sessionsTakeCommand(),
 		sessionActionCommand("stop", "Deny all that a session asks, until it is resumed", "Stopped.", (*client.Client).StopSession),
 		sessionActionCommand("resume", "Let a stopped session ask again", "Resumed.", (*client.Client).ResumeSession))
 }
@@ -64,6 +65,10 @@ func sessionActionCommand(name, short, done string, act func(*client.Client, con
 		_, err := fmt.Fprintln(w, done)
 		return err
 	})
-	cmd.Flags().StringVar(&key, "key", "", "the `name` of the session's key, if several keys have a session with that id")
+	registerSessionKey(cmd, &key)
 	return cmd
+}
+
+func registerSessionKey(cmd *cobra.Command, key *string) {
+	cmd.Flags().StringVar(key, "key", "", "the `name` of the session's key, if several keys have a session with that id")
 }

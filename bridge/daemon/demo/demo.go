@@ -17,10 +17,11 @@ import (
 	"github.com/mayi/mayi/mailer/loopback/mua"
 )
 
-// The two mailboxes.
+// The two mailboxes, and the name of the one project.
 const (
 	Bridge   = "mayi@demo.test"
 	Approver = "you@demo.test"
+	Project  = "shop"
 )
 
 // Demo is a running installation. Close removes every trace of it.
@@ -91,15 +92,15 @@ func (d *Demo) nextMail(ctx context.Context) (mua.Mail, error) {
 	return mua.Open(raw)
 }
 
-// reply answers a mail over SMTP, as the approver.
-func (d *Demo) reply(ctx context.Context, to mua.Mail, typed string) error {
+// send submits a mail over SMTP, as the approver.
+func (d *Demo) send(ctx context.Context, message mailer.Message) error {
 	account, err := mailer.NewAccount(d.servers.Account(Approver), nil)
 	if err != nil {
 		return err
 	}
 	sender := account.NewSender(time.Now)
 	defer sender.Close()
-	return sender.Send(ctx, to.Reply(typed))
+	return sender.Send(ctx, message)
 }
 
 // Close stops everything and deletes the data.

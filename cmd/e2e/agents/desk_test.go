@@ -17,7 +17,7 @@ import (
 
 // desk is one agent's surroundings: a home, a project, a model, a daemon and its mail.
 type desk struct {
-	t             *testing.T
+	t             testing.TB
 	home, project string
 	temp          string
 	model         *model
@@ -28,7 +28,7 @@ type desk struct {
 	env     []string
 }
 
-func newDesk(t *testing.T, call toolCall) *desk {
+func newDesk(t testing.TB, call toolCall) *desk {
 	if interfaces, err := net.Interfaces(); err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
 		t.Fatalf("there is a network besides loopback: %v, %v", interfaces, err)
 	}

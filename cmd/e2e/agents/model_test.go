@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // lastWords is what the model says once its call has a result.
@@ -27,6 +28,8 @@ type step struct {
 	toolCall
 	words  string
 	status int
+	// limitedFor makes a 429 the usage limit of a Claude subscription.
+	limitedFor time.Duration
 }
 
 // model plays Anthropic's, Google's and both of OpenAI's APIs.
@@ -44,7 +47,7 @@ type model struct {
 }
 
 // newModel makes one call, and then says its last words.
-func newModel(t *testing.T, call toolCall) *model {
+func newModel(t testing.TB, call toolCall) *model {
 	m := &model{script: func(_ string, results int) step {
 		if results == 0 {
 			return step{toolCall: call}
@@ -91,6 +94,11 @@ func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next 
 		m.mu.Unlock()
 		switch {
 		case next.name == "" && next.words == "":
+			if next.limitedFor > 0 {
+				w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+				w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+				w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(time.Now().Add(next.limitedFor).Unix()))
+			}
 			status := cmp.Or(next.status, http.StatusBadRequest)
 			http.Error(w, fmt.Sprintf(`{"error":{"code":%d,"message":"the model is out to lunch","status":"INVALID_ARGUMENT"}}`, status), status)
 		case strings.HasSuffix(r.URL.Path, "/completions") && !strings.Contains(request, `"stream":true`):
