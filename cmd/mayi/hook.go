@@ -16,6 +16,7 @@ import (
 func hookCommand() *cobra.Command {
 	var flags adapterFlags
 	var options hook.Options
+	var awayAfter seconds
 	cmd := &cobra.Command{
 		Use:   "hook HOST",
 		Short: "Answer an agent's hook: " + hostList(),
@@ -33,6 +34,7 @@ agent. Whatever goes wrong there lets the agent end.`,
 				return rejectHook(cmd, errors.New("it takes one argument: "+hostList()))
 			}
 			options.Host, options.Base, options.Connect, options.NoGoal = args[0], flags.base(), flags.agent, flags.withoutGoal()
+			options.AwayAfter = awayAfter.duration()
 			return printResponse(cmd, hook.Answer(cmd.Context(), hookInput(), options))
 		},
 	}
@@ -41,6 +43,8 @@ agent. Whatever goes wrong there lets the agent end.`,
 	cmd.Flags().BoolVar(&options.JudgeReads, "judge-reads", true, "hold read-only tools against deny and ask rules too")
 	cmd.Flags().BoolVar(&options.NoteAfterTool, "note-after-tool", false, "a hook after the tool passes on the note of a yes, for a host that drops it before")
 	cmd.Flags().BoolVar(&options.NoReport, "no-report", false, "at the end of a turn, only wait for calls that still wait for a person")
+	cmd.Flags().Var(&awayAfter, "away-after", "in an interactive Claude Code, leave the answer to the person at the desk for this long")
+	cmd.Flags().BoolVar(&options.Background, "background", false, "this is the hook that reports an interactive session's turn, while you may type on")
 	cmd.Flags().StringVar(&options.Event, "event", "", "the event's `name`, in case stdin cannot be read")
 	cmd.SetFlagErrorFunc(rejectHook)
 	return cmd

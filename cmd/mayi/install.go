@@ -19,6 +19,7 @@ import (
 func installCommand() *cobra.Command {
 	var flags adapterFlags
 	var hook install.Hook
+	awayAfter := seconds(install.DefaultAwayAfter / time.Second)
 	cmd := &cobra.Command{
 		Use:   "install HOST",
 		Short: "Add mayi's hook to the settings of " + hostList(),
@@ -36,6 +37,7 @@ mailed, and your reply is its next instruction.`,
 				return usageError(errors.New("--tier must be plan, workspace or full"))
 			}
 			hook.Timeout = time.Duration(flags.timeout) * time.Second
+			hook.AwayAfter = awayAfter.duration()
 			return runInstall(cmd, args[0], hook)
 		},
 	}
@@ -43,6 +45,7 @@ mailed, and your reply is its next instruction.`,
 	flags.registerGoal(cmd)
 	cmd.Flags().BoolVar(&hook.EveryCall, "every-call", true, "judge every call; with =false, no reads, and only what the host would ask you if it can ask")
 	cmd.Flags().BoolVar(&hook.FollowUp, "follow-up", false, "mail the agent's last message, and go on with the reply")
+	cmd.Flags().Var(&awayAfter, "away-after", "how long Claude Code's own prompt, or a finished turn, waits for you at the desk before mail takes over")
 	return cmd
 }
 
@@ -64,6 +67,7 @@ func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) 
 	if hook.Timeout < limits.MinTimeout || hook.Timeout > limits.MaxTimeout {
 		fmt.Fprintf(cmd.OutOrStdout(), "This timeout is outside the daemon's %s. Unless they are widened, every call will be denied.\n", whose)
 	}
+	fmt.Fprintln(cmd.OutOrStdout(), hook.Interactive(host))
 	report := install.Check(host, hook.Program, ".")
 	for _, notice := range report.Notices {
 		fmt.Fprintln(cmd.OutOrStdout(), notice.Limit, notice.Advice)

@@ -22,8 +22,11 @@ const (
 // endTurn reports, unless the agent is about to go on. A hook that waits holds it up, so the report is withdrawn
 // when a background command ends. One that never does, such as a development server, keeps no report back.
 func (in invocation) endTurn(ctx context.Context) Response {
-	if in.call.Paused {
+	if in.call.Paused || in.atDesk() != in.Background {
 		return Response{}
+	}
+	if in.Background {
+		return in.whenAway(ctx, invocation.report)
 	}
 	if len(in.call.Wakers) > 0 {
 		var cancel context.CancelFunc
@@ -72,13 +75,17 @@ func (in invocation) report(ctx context.Context) Response {
 	request := adapt.Report(message, in.call.Cwd)
 	if in.event.Role == hosts.TurnFailure {
 		request = adapt.Failure(errors.New(message), "", in.call.Cwd)
-		request.NoReply = true // the host ignores what this hook says
+		request.NoReply = !in.Background // only a hook in the background can wake the model then
 	}
 	approval := in.asker(ctx)(in.host.Commands(in.call).AddLastCheck(request))
-	if instruction := adapt.Instruction(approval); instruction != "" {
+	switch instruction := adapt.Instruction(approval); {
+	case instruction == "":
+		return in.refuse(approval)
+	case in.Background:
+		return Response{Stderr: hosts.InstructionLead + instruction, ExitCode: hosts.ExitWake}
+	default:
 		return Response{Stdout: hosts.Continue(hosts.InstructionLead + instruction).Bytes()}
 	}
-	return in.refuse(approval)
 }
 
 // awaitCalls holds the turn open while a call's own hook waits for a person. It reports whether the agent should then go on.

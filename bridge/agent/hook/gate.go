@@ -13,6 +13,9 @@ func (in invocation) gate(ctx context.Context) Response {
 	if in.readOnly() && !in.JudgeReads {
 		return Response{}
 	}
+	if in.atDesk() {
+		return in.gateAtDesk(ctx)
+	}
 	return in.connected(ctx, invocation.judge)
 }
 
@@ -20,29 +23,35 @@ func (in invocation) readOnly() bool {
 	return in.event.Role == hosts.BeforeTool && in.host.ReadOnly(in.call)
 }
 
+func (in invocation) request() (wire.Request, error) {
+	request, err := in.host.Request(in.call)
+	request.ReadOnly = in.readOnly() || in.event.Role == hosts.BeforeTool && in.host.Harmless(in.call)
+	return request, err
+}
+
 func (in invocation) judge(ctx context.Context) Response {
 	if dialogue := in.host.Dialogue(in.call); dialogue != nil {
 		return in.answer(dialogue(in.asker(ctx)))
 	}
-	request, err := in.host.Request(in.call)
+	request, err := in.request()
 	if err != nil { // a fault of the model's call, and none of the hook's set-up
 		return in.deny(adapt.Refuse("Nobody was asked: " + err.Error()))
 	}
-	request.ReadOnly = in.readOnly() || in.event.Role == hosts.BeforeTool && in.host.Harmless(in.call)
 	if in.event.Role == hosts.BeforeTool {
 		request.RelayKey = firstAskKey(in.call.ID)
 	}
 	first, repeated := in.firstAsk(ctx, request)
 	switch {
 	case !repeated:
-	case in.takeYes(ctx, first, request):
+	case !in.onScreen && in.takeYes(ctx, first, request):
 		return in.answer(first.Approval, hosts.Verdict{})
 	case in.call.Insists && first.Via != wire.ViaHuman:
 		request.Insists = true
 		request = adapt.Note(request, "fact.host_insists", in.host.Title)
 	}
 	approval := in.asker(ctx)(request)
-	abstain := in.readOnly() && approval.Via == wire.ViaTier // no rule speaks of it, so the host's own limits on reading stand
+	// If no rule speaks of a read, the host's own limits on reading stand. At the desk, so does its own mode.
+	abstain := in.readOnly() && approval.Via == wire.ViaTier || in.event.Role == hosts.BeforeTool && approval.Via != wire.ViaHuman && in.atDesk()
 	return in.answer(approval, hosts.Verdict{Abstain: abstain, Remark: adapt.Remark(approval)})
 }
 
@@ -68,7 +77,7 @@ func (in invocation) answer(approval wire.Approval, verdict hosts.Verdict) Respo
 }
 
 func (in invocation) deny(approval wire.Approval) Response {
-	if in.event.Role == hosts.WhenAsked && approval.Via == wire.ViaTransport && in.Base.SessionID == "" {
+	if in.event.Role == hosts.WhenAsked && approval.Via == wire.ViaTransport && (in.Base.SessionID == "" || in.onScreen) {
 		// The host then asks whoever is at its own prompt, and refuses if it has none.
 		return Response{Stderr: "mayi has no opinion. " + approval.Reason}
 	}

@@ -52,6 +52,11 @@ type Options struct {
 	JudgeReads bool
 	// NoteAfterTool says that the host's AfterTool event is hooked too, and so the model hears the note of a yes.
 	NoteAfterTool bool
+	// AwayAfter is how long an interactive host's prompt or finished turn waits for the person at the desk, before
+	// mail takes over. With zero, the host is treated as if it were headless.
+	AwayAfter time.Duration
+	// Background marks the hook that reports a turn's end at the desk. Its twin without it does so when the host is headless.
+	Background bool
 	// NoReport has the end of a turn wait only for the calls that still wait for a person.
 	NoReport bool
 	// NoGoal keeps the user's prompt out of requests.
@@ -73,6 +78,8 @@ type invocation struct {
 	call  hosts.Call
 	// daemon is set while connected runs, unless there is Ask.
 	daemon *client.Client
+	// onScreen is set while the host's own prompt shows the call.
+	onScreen bool
 }
 
 // Answer reads one call from stdin and decides it. When ctx ends, the request is withdrawn and the call denied.

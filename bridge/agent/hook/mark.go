@@ -41,3 +41,5 @@ func (m mark) setOnce() bool {
 	file, err := os.OpenFile(string(m), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	return err == nil && file.Close() == nil
 }
+
+func (m mark) clear() { _ = os.Remove(string(m)) } // it need not be set

@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,6 +66,9 @@ func Check(hostName, program, dir string) Report {
 		in.notice(hosts.WhenAsked)
 	case len(in.report.Faults) == 0:
 		in.reinstall("no hook is on an event on which %s asks before a tool", hostName)
+	}
+	if in.host.Screen != nil && !hosts.OnWindows && !slices.ContainsFunc(ours, func(p placed) bool { return slices.Contains(p.words(), "--away-after") }) {
+		in.report.Notices = append(in.report.Notices, Notice{"This hook takes an interactive session for a headless one: it mails at once, and skips the host's own prompts.", in.installAgain()})
 	}
 	if s.mark && !s.SkipsMark {
 		in.reinstall("%s begins with a byte-order mark, which %s may not read past", s.path, hostName)
@@ -154,7 +156,7 @@ func (in *inspection) checkTimeouts(p placed) {
 		in.reinstall("the hook's --timeout is wrong, so it denies every call: %v", err)
 	case wait < timeout+hook.Overrun:
 		in.reinstall("%s gives the hook a timeout of %s, too little to wait %s for an answer", in.host.Name, short(wait), short(timeout))
-	case wait > math.MaxInt32*time.Millisecond && in.Overflows:
+	case wait > longestWait && in.Overflows:
 		in.reinstall("the hook's timeout overflows, so %s kills it at once and runs the tool", in.host.Name)
 	case !slices.Contains(in.report.Timeouts, timeout):
 		in.report.Timeouts = append(in.report.Timeouts, timeout)

@@ -21,8 +21,14 @@ import (
 const (
 	// DefaultTimeout and margin add up to the 600 s that Claude Code and Codex give a hook unless told otherwise.
 	DefaultTimeout = 540 * time.Second
+	// DefaultAwayAfter is how long a prompt waits for the person at the desk.
+	DefaultAwayAfter = time.Minute
+	// atDesk is how much longer a hook may run while the person's typing keeps putting off the mail.
+	atDesk = 24 * time.Hour
 	// margin is how much longer the host waits than the request does. It must exceed hook.Overrun.
 	margin = time.Minute
+	// longestWait is what a JavaScript timer holds. Past it, the timer fires at once.
+	longestWait = math.MaxInt32 * time.Millisecond
 	// farewell is how long a host waits for the hook that ends a session. Codex allows no more.
 	farewell = 3 * time.Second
 )
@@ -38,6 +44,8 @@ type Hook struct {
 	EveryCall bool
 	// FollowUp also hooks the end of a turn, to mail a report and go on with the reply.
 	FollowUp bool
+	// AwayAfter is for a host whose interactive use mayi can follow. Zero treats that as headless too.
+	AwayAfter time.Duration
 }
 
 // entry is a hook in any host's settings.
@@ -52,7 +60,7 @@ type wish struct {
 // entries make the host wait longer than the request does.
 func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 	timeout := hook.Timeout.Truncate(time.Second)
-	if (timeout + margin).Milliseconds() > math.MaxInt32 { // a JavaScript timer would fire at once
+	if timeout+hook.AwayAfter+margin > longestWait {
 		return nil, fmt.Errorf("a timeout of %s is more than the hosts can count; the most is 596h", timeout)
 	}
 	if hook.FollowUp && host.EventFor(hosts.TurnEnd).Role == 0 {
@@ -60,34 +68,69 @@ func (hook Hook) entries(host *hosts.Host) ([]wish, error) {
 	}
 	var wanted []wish
 	for _, event := range host.Events {
-		role := event.Role
-		if !hook.needs(host, role) {
+		if !hook.needs(host, event.Role) {
 			continue
 		}
-		launch := hosts.Launch{Role: role, Program: hook.Program, Wait: timeout + margin, Windows: hosts.OnWindows}
-		launch.Args = append([]string{"hook", host.Name, "--timeout", short(timeout)}, hook.Flags...)
-		switch {
-		case !role.Gates():
-			launch.Args = append(launch.Args, "--event", event.Name)
-		case role == hosts.BeforeTool && !hook.EveryCall:
-			launch.Args = append(launch.Args, "--judge-reads=false")
+		for _, launch := range hook.launches(host, event, timeout) {
+			made, err := host.Settings.Entry(launch)
+			if err != nil {
+				return nil, err
+			}
+			wanted = append(wanted, wish{event.Name, entry(made)})
 		}
-		if role == hosts.BeforeTool && host.EventFor(hosts.AfterTool).Role != 0 {
-			launch.Args = append(launch.Args, "--note-after-tool")
-		}
-		if role == hosts.TurnEnd && !hook.FollowUp {
-			launch.Args = append(launch.Args, "--no-report")
-		}
-		if role == hosts.SessionEnd {
-			launch.Wait = farewell
-		}
-		made, err := host.Settings.Entry(launch)
-		if err != nil {
-			return nil, err
-		}
-		wanted = append(wanted, wish{event.Name, entry(made)})
 	}
 	return wanted, nil
+}
+
+// launches are the calls of mayi on one event. At a turn's end, a host with a desk has one for headless runs and one that lets the person type on.
+func (hook Hook) launches(host *hosts.Host, event hosts.Event, timeout time.Duration) []hosts.Launch {
+	role, desk := event.Role, hook.servesDesk(host) && event.Role != hosts.SessionEnd
+	launch := hosts.Launch{Role: role, Program: hook.Program, Wait: timeout + margin, Windows: hosts.OnWindows}
+	launch.Args = append([]string{"hook", host.Name, "--timeout", short(timeout)}, hook.Flags...)
+	flag := func(applies bool, words ...string) {
+		if applies {
+			launch.Args = append(launch.Args, words...)
+		}
+	}
+	flag(!role.Gates(), "--event", event.Name)
+	flag(role == hosts.BeforeTool && !hook.EveryCall, "--judge-reads=false")
+	flag(role == hosts.BeforeTool && host.EventFor(hosts.AfterTool).Role != 0, "--note-after-tool")
+	flag(role == hosts.TurnEnd && !hook.FollowUp, "--no-report")
+	flag(desk, "--away-after", short(hook.AwayAfter))
+
+	patient := launch
+	patient.Wait = min(launch.Wait+hook.AwayAfter+atDesk, longestWait)
+	switch {
+	case role == hosts.SessionEnd:
+		launch.Wait = farewell
+	case desk && role == hosts.WhenAsked:
+		launch = patient
+	case desk && !role.Gates():
+		patient.Args, patient.Background = append(slices.Clone(launch.Args), "--background"), true
+		return []hosts.Launch{launch, patient}
+	}
+	return []hosts.Launch{launch}
+}
+
+// servesDesk is false on Windows, where a hook in the background has no shell to tell a crash from a reply.
+func (hook Hook) servesDesk(host *hosts.Host) bool {
+	return hook.AwayAfter > 0 && host.Screen != nil && !hosts.OnWindows
+}
+
+// Interactive tells what to expect of a host's interactive sessions with this hook.
+func (hook Hook) Interactive(hostName string) string {
+	host, err := hosts.Named(hostName)
+	switch {
+	case err != nil:
+		return ""
+	case hook.servesDesk(host):
+		return fmt.Sprintf("In an interactive session you answer at %s's own prompt. Mail takes over when you leave it for %s.", host.Title, short(hook.AwayAfter))
+	}
+	waits := "a call that needs a person waits"
+	if hook.FollowUp {
+		waits = "a call that needs a person, and each end of a turn, waits"
+	}
+	return fmt.Sprintf("This holds for interactive sessions of %s too: %s for your mail, with no prompt on the screen. 'mayi uninstall %s' ends that.", host.Title, waits, host.Name)
 }
 
 // needs reports whether the host's event with that role is to be hooked.

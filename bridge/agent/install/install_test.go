@@ -286,15 +286,18 @@ func TestAFollowUpHookCannotKeepTheAgentGoingByFailing(t *testing.T) {
 		home, hook := newHome(t)
 		const theirs = `{"env": {"A": "b"}}`
 		write(t, pathOf(t, name), theirs)
-		hook.FollowUp = true
+		hook.FollowUp, hook.AwayAfter = true, DefaultAwayAfter
 		mustInstall(t, name, hook)
 		s, _ := readSettings(name, hook.Program)
-		ours := s.ourHooks()
-		atEnd := ours[slices.IndexFunc(ours, func(p placed) bool { return s.host.Event(p.event).Role == hosts.TurnEnd })]
-		run := exec.Command("sh", "-c", atEnd.Command)
-		run.Env = []string{"EXIT=2"}
-		if err := run.Run(); err != nil || atEnd.OnFailure != "" {
-			t.Errorf("%s: a crash gives %v, with onFailure %q", name, err, atEnd.OnFailure)
+		for _, atEnd := range slices.DeleteFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role.Gates() }) {
+			run := exec.Command("sh", "-c", atEnd.Command)
+			run.Env = []string{"EXIT=2"}
+			if err := run.Run(); err != nil || atEnd.OnFailure != "" {
+				t.Errorf("%s: a crash on %s gives %v, with onFailure %q", name, atEnd.event, err, atEnd.OnFailure)
+			}
+		}
+		if changes := mustInstall(t, name, hook); len(changes) > 0 {
+			t.Errorf("a second install changed %v", changes)
 		}
 		if faults := Check(name, hook.Program, home).Faults; len(faults) > 0 {
 			t.Errorf("%s: %v", name, faults)

@@ -112,7 +112,9 @@ func (s *settings) put(wanted []wish) error {
 // place returns the node of the hook. It keeps the place of one that is there, since Codex knows hooks by their place.
 func (s *settings) place(want wish) (hujson.ValueTrimmed, error) {
 	ours := s.ourHooks()
-	i := slices.IndexFunc(ours, func(p placed) bool { return p.event == want.event && p.invalid == nil && p.matchesAll() })
+	i := slices.IndexFunc(ours, func(p placed) bool {
+		return p.event == want.event && p.Wakes == want.entry.Wakes && p.invalid == nil && p.matchesAll()
+	})
 	if i < 0 {
 		return s.add(want)
 	}
@@ -154,7 +156,7 @@ func (s *settings) add(want wish) (hujson.ValueTrimmed, error) {
 }
 
 func (s *settings) noteWait(want wish) {
-	if s.host.Event(want.event).Role != hosts.SessionEnd {
+	if s.host.Event(want.event).Role != hosts.SessionEnd && !want.entry.Wakes {
 		s.note("%s waits %s for it", s.host.Name, short(s.Wait(hosts.Entry(want.entry))))
 	}
 }

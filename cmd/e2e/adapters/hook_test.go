@@ -215,3 +215,14 @@ func TestAPatchFromAnUnknownFolderRidesOnNoPathRule(t *testing.T) {
 	claudePrompt.wantAllowed(t, o.hook(rig.PlanKey, claudePrompt.stdin("apply_patch", adding("/docs/a")), "codex").Wait())
 	claudePrompt.wantDenied(t, o.hook(rig.PlanKey, claudePrompt.stdin("apply_patch", adding("a")), "codex").Wait(), "plan")
 }
+
+func TestOnePersonAtTheDeskIsNoQuorum(t *testing.T) {
+	t.Parallel()
+	o := office{rig.Start(t, rig.Setup{Mail: rig.StartLoopback(t), Top: fmt.Sprintf("approvers = [%q, %q]\nquorum = 2", rig.Alice, rig.Bob)}), t}
+	cmd := o.As(rig.AgentKey, "hook", "claude", "--away-after", "1h")
+	cmd.Env, cmd.Stdin = append(cmd.Env, "CLAUDE_CODE_ENTRYPOINT=cli"), strings.NewReader(claudeBefore.running("git push"))
+	hook := rig.Launch(t, cmd)
+	o.answer("git push", "yes")
+	rig.Answer(t, o.Mail, rig.Bob, "git push", "yes")
+	claudeBefore.wantAllowed(t, hook.Wait())
+}

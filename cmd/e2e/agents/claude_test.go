@@ -12,16 +12,11 @@ import (
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
 
-// onTerminal starts the interactive Claude Code, past its first-run questions.
+// onTerminal starts the interactive Claude Code for someone who has walked away.
 func onTerminal(install ...string) func(d *desk, flags ...string) *exec.Cmd {
 	return func(d *desk, flags ...string) *exec.Cmd {
-		d.install(append([]string{"claude"}, install...)...)
-		d.write(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding":true,"theme":"dark","customApiKeyResponses":{"approved":["made-up"]},
-			"projects":{%q:{"hasTrustDialogAccepted":true}}}`, d.project))
-		d.env = append(d.env, "TERM=xterm-256color")
-		cmd := d.command("/usr/bin/script", "-qefc", fmt.Sprintf("exec claude %q %s", goal, strings.Join(flags, " ")), "/dev/null")
-		_, err := cmd.StdinPipe() // a keyboard at which nobody types
-		rig.Must(d.t, err)
+		d.install(append([]string{"claude", "--away-after", "1s"}, install...)...)
+		cmd, _ := d.terminal(flags...)
 		return cmd
 	}
 }

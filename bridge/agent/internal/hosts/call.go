@@ -17,6 +17,9 @@ type Call struct {
 	Cwd        string `json:"cwd"`
 	Transcript string `json:"transcript_path"`
 
+	// Subagent is empty for the main agent.
+	Subagent string `json:"agent_id"`
+
 	// ID is missing where the host asks in place of its user.
 	ID    string          `json:"tool_use_id"`
 	Tool  string          `json:"tool_name"`

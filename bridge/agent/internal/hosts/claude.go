@@ -29,6 +29,7 @@ var claude = Host{
 	},
 	Decode:        decodeClaude,
 	ReadOnlyTools: []string{"Read", "Glob", "Grep"},
+	Screen:        claudeScreen,
 	Converse:      claudeDialogue,
 	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,
@@ -60,7 +61,6 @@ var claude = Host{
 func decodeClaude(input []byte, call *Call) error {
 	all := struct {
 		*Call
-		Subagent    string            `json:"agent_id"`
 		Suggestions []json.RawMessage `json:"permission_suggestions"`
 		Error       string            `json:"error"`
 		Tasks       []struct {
@@ -76,7 +76,7 @@ func decodeClaude(input []byte, call *Call) error {
 	// With any other prompt, Claude Code suggests a setting that would spare it. None would overrule an ask rule.
 	call.Insists = call.Event == permissionRequest && len(all.Suggestions) == 0
 	call.LastMessage = cmp.Or(call.LastMessage, all.Error)
-	call.Paused = all.Subagent != "" // the main agent hears of its failure
+	call.Paused = call.Subagent != "" // the main agent hears of its failure
 	for _, task := range all.Tasks {
 		if task.Type == "shell" {
 			call.Wakers = append(call.Wakers, "<task-id>"+task.ID+"</task-id>")

@@ -69,6 +69,9 @@ type Host struct {
 	Sandbox Sandbox
 	// LeavesCallsWaiting is set if the model may end its turn while a hook still waits. The call is then dropped.
 	LeavesCallsWaiting bool
+	// Screen is nil unless mayi can tell, from a hook, what the host's interactive program shows.
+	// It returns false if the host runs headless.
+	Screen func() (Screen, bool)
 	// Prompt returns what the user typed, if a line of the transcript records that. The line has PromptMark.
 	Prompt     func(line []byte) string
 	PromptMark string

@@ -90,9 +90,14 @@ type Launch struct {
 	Args    []string
 	// Wait is how long the host must let it run.
 	Wait time.Duration
+	// Background is set for a hook that must not hold up the person's typing. Its exit with ExitWake wakes the model.
+	Background bool
 	// Windows is set if the host runs there.
 	Windows bool
 }
+
+// ExitWake is how mayi tells its shell to wake the model. The host takes 2 for that, which is also the code of a crash.
+const ExitWake = 3
 
 // OnWindows is the value of Launch.Windows for this machine.
 const OnWindows = runtime.GOOS == "windows"
@@ -111,7 +116,9 @@ func (l Launch) line() (string, error) {
 		}
 		words = append(words, quoted)
 	}
-	if !l.Role.Gates() {
+	if l.Background {
+		words = append(words, fmt.Sprintf("|| test $? != %d || exit 2", ExitWake))
+	} else if !l.Role.Gates() {
 		words = append(words, "|| true")
 	}
 	return strings.Join(words, " "), nil
@@ -129,6 +136,7 @@ type Entry struct {
 	TimeoutSec int64             `json:"timeoutSec,omitempty"`
 	OnFailure  string            `json:"onFailure,omitempty"`
 	OnError    string            `json:"onError,omitempty"`
+	Wakes      bool              `json:"asyncRewake,omitempty"`
 	// Install writes none of these, but a user may have.
 	Async         bool   `json:"async,omitempty"`
 	StatusMessage string `json:"statusMessage,omitempty"`
@@ -138,7 +146,7 @@ type Entry struct {
 // blockingEntry is the entry of Claude Code and Codex. Only a gate blocks on failure: at a turn's end, that would start another turn.
 func blockingEntry(l Launch) (Entry, error) {
 	line, err := l.line()
-	entry := Entry{Type: "command", Command: line, Timeout: int64(l.Wait.Seconds())}
+	entry := Entry{Type: "command", Command: line, Timeout: int64(l.Wait.Seconds()), Wakes: l.Background}
 	if l.Role.Gates() {
 		entry.OnFailure = "block"
 	}
