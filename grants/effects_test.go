@@ -227,3 +227,13 @@ func TestIsSecretFile(t *testing.T) {
 		}
 	}
 }
+
+func TestASweptUpSecretIsRefusedWithoutMail(t *testing.T) {
+	for command, want := range map[string]grants.Basis{"grep -r PASS .": grants.ByExposure, "grep -r PASS . && git push": grants.ByAskRule} {
+		call := inShop(command)
+		call.Exposes = []string{"/home/me/shop/.env"}
+		if got := verdict(loadRules(t, coding), call, nil, now); got.Basis != want || got.Handling == grants.Permit {
+			t.Errorf("%s: %+v", command, got)
+		}
+	}
+}

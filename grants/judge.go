@@ -66,7 +66,7 @@ func examine(settings *config.Config, call Call) *examination {
 
 // Examine rules on a call. The first line that applies wins:
 //
-//  1. A deny rule matches: refused.
+//  1. A deny rule matches, or all that holds it back is a file that it sweeps up without naming it: refused.
 //  2. Read rules cover it, and no ask rule matches: permitted.
 //  3. The tier is plan: refused.
 //  4. The tier is full: permitted.
@@ -91,6 +91,12 @@ func Examine(settings *config.Config, call Call) Judgement {
 		j.open = append(j.open, part.Effects)
 	}
 	j.Verdict = j.rule()
+	if j.Handling != Permit && len(call.Exposes) > 0 {
+		call.Exposes = nil
+		if Examine(settings, call).Handling == Permit {
+			j.Verdict = Verdict{Basis: ByExposure, Handling: Refuse}
+		}
+	}
 	j.Line, j.Effects = j.Basis.Line(), e.All()
 	j.findWhoIsNeeded()
 	return j

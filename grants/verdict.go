@@ -30,13 +30,15 @@ const (
 	ByAllowRule Basis = "allow rule"
 	ByGrant     Basis = "grant"
 	ByDefault   Basis = "default"
+	// ByExposure refuses a call that would pass but for the secret or governing files that it sweeps up. The agent can leave those out.
+	ByExposure Basis = "exposure"
 	// ByReadOnly approves a call that its host lets through by itself, and that only reads. It shares line 2.
 	ByReadOnly Basis = "read only"
 )
 
 // lines is the judging table.
 var lines = map[Basis]int{
-	ByDenyRule: 1, ByReadRule: 2, ByReadOnly: 2, ByPlanTier: 3, ByFullTier: 4, ByAskRule: 5, ByAllowRule: 6, ByGrant: 7, ByDefault: 8,
+	ByDenyRule: 1, ByExposure: 1, ByReadRule: 2, ByReadOnly: 2, ByPlanTier: 3, ByFullTier: 4, ByAskRule: 5, ByAllowRule: 6, ByGrant: 7, ByDefault: 8,
 }
 
 // Line is the place of the basis in the judging table, from 1 to 8. It is for showing.

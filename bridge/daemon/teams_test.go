@@ -199,6 +199,33 @@ func TestAGrantEndsWithAnyOfItsGrantors(t *testing.T) {
 	l.wantPending(l.ask(bash("s", "make")))
 }
 
+func TestAReloadEndsAGrantThatItsGrantorsCouldNoLongerMake(t *testing.T) {
+	for name, change := range map[string]func(*config.Config){
+		"a larger quorum": func(cfg *config.Config) { cfg.Quorum = 2 },
+		"a rule for another key": func(cfg *config.Config) {
+			cfg.Approvers, cfg.Rules = []string{bob}, []config.Rule{{Action: config.ActionAsk, Keys: []string{"other"}, Panel: config.Panel{Approvers: []string{alice}}}}
+		},
+		"a rule for other commands": func(cfg *config.Config) {
+			cfg.Approvers, cfg.Rules = []string{bob}, []config.Rule{{Action: config.ActionAsk, Commands: []string{"git push"}, Panel: config.Panel{Approvers: []string{alice}}}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, func(cfg *config.Config) { cfg.Approvers = []string{alice, bob} })
+			a := l.ask(bash("s", "make"))
+			l.reply(alice, a, "always")
+			l.want(a, wire.StatusApproved, wire.ViaHuman)
+			l.reload()
+			l.want(l.ask(bash("s", "make")), wire.StatusApproved, wire.ViaGrant)
+			change(l.cfg)
+			l.reload()
+			l.wantPending(l.ask(bash("s", "make")))
+			if left := l.grants(); len(left) > 0 {
+				t.Errorf("still listed: %+v", left)
+			}
+		})
+	}
+}
+
 func TestRemovingAnAdminKeyRevokesItsGrants(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
 		cfg.Keys = append(cfg.Keys, config.Key{Name: "leaked", Role: config.RoleAdmin, SHA256: config.HashKey("leaked")})

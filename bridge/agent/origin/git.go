@@ -50,19 +50,24 @@ const NoCommit = "0000000000000000000000000000000000000000"
 func (g Git) Head() string {
 	head := readFile(g.own, "HEAD")
 	if branch := g.Branch(); branch != "" {
-		head = readFile(g.common, "refs/heads/"+branch)
-		if head == "" {
-			before, _, packed := strings.Cut(readFile(g.common, "packed-refs")+"\n", " refs/heads/"+branch+"\n")
-			if !packed {
-				return NoCommit
-			}
-			head = before[strings.LastIndexByte(before, '\n')+1:]
-		}
+		head = cmp.Or(g.commitOf(branch), NoCommit)
 	}
 	if !IsCommitID(head) {
 		return ""
 	}
 	return head
+}
+
+// commitOf is empty if there is no such branch.
+func (g Git) commitOf(branch string) string {
+	if loose := readFile(g.common, "refs/heads/"+branch); loose != "" {
+		return loose
+	}
+	before, _, packed := strings.Cut(readFile(g.common, "packed-refs")+"\n", " refs/heads/"+branch+"\n")
+	if !packed {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 // Config is the text of the repository's own settings.

@@ -11,13 +11,20 @@ import (
 	"github.com/mayi/mayi/grants"
 )
 
-// Describe fills in the home folder, the links along the request's paths, the branch, the commit and the CI run, where the request has none.
+// Describe fills in the home folder, the links along the request's paths, the secret files that it would print, the branch, the commit and the CI run, where the request has none.
 func Describe(request wire.Request) wire.Request {
 	if request.Home == "" {
 		request.Home, _ = os.UserHomeDir() // without one, "~" is a folder of which nothing is known
 	}
 	if request.Links == nil {
-		request = withLinks(request)
+		places := grants.PlacesOf(request)
+		request = withLinks(request, places.Named)
+		request.Exposes = exposed(places)
+		for _, checkout := range places.Checkouts {
+			if _, err := os.Lstat(checkout.Path); err == nil && GitOf(filepath.Dir(checkout.Path)).commitOf(checkout.Name) == "" {
+				request.Adds = append(request.Adds, wire.AddedEffects{At: checkout.At, Effects: []string{"irreversible"}})
+			}
+		}
 	}
 	run := ciRun()
 	request.Actor, request.Commit = cmp.Or(request.Actor, label(run.actor)), cmp.Or(request.Commit, label(run.commit))
@@ -35,7 +42,7 @@ func label(text string) string {
 	return text
 }
 
-func withLinks(request wire.Request) wire.Request {
+func withLinks(request wire.Request, named []string) wire.Request {
 	if request.Command == "" && len(request.Paths) == 0 && request.Root == "" {
 		return request
 	}
@@ -48,7 +55,7 @@ func withLinks(request wire.Request) wire.Request {
 		}
 	}
 	if request.Command != "" && filepath.IsAbs(request.Cwd) {
-		for _, pattern := range grants.NamedPaths(request.Command, request.Cwd, request.Home) {
+		for _, pattern := range named {
 			finder.Search(pattern)
 		}
 	}

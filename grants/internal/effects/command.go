@@ -50,7 +50,26 @@ func (r *reader) useFile(d *deed, file programs.File, dirs []shell.Word) {
 		t := r.touch(file, dir)
 		d.effects, d.files = d.effects|t.effects, append(d.files, t.paths...)
 		d.worksIn(t.folder)
+		if len(t.paths) == 0 {
+			continue
+		}
+		if name := r.onDisk(t.paths[0]); name != "" {
+			r.Places.Named = append(r.Places.Named, name)
+		}
+		if file.Use <= programs.Load {
+			r.reads = append(r.reads, r.resolved(t.paths[0]))
+		}
 	}
+}
+
+func (r *reader) resolved(path shell.Word) shell.Word { return join(r.follow(path)[0]) }
+
+// emptiesInput reports a file that is truncated before the reads that need it. What is kept in Git under its name counts as such a read.
+func (r *reader) emptiesInput(file shell.Word, dirs, reads []shell.Word) bool {
+	return r.spend(len(reads)/64) && slices.ContainsFunc(dirs, func(dir shell.Word) bool {
+		path := r.resolved(r.absolute(file, dir))
+		return slices.Contains(reads, path) && r.areaOf(split(path)) != inScratch
+	})
 }
 
 func (r *reader) call(c *syntax.CallExpr, s state) ending {
@@ -197,7 +216,14 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	r.addOwnEffects(d, call.Effects, dirs)
 	for _, file := range call.Files {
 		r.useFile(d, file, dirs)
+		if call.Empties && r.emptiesInput(file.Path, dirs, r.input.reads) {
+			d.effects |= irreversible
+		}
+		if file.Use == programs.Read && call.Path[0] == "git" { // the path in REVISION:PATH starts at the top
+			r.reads = append(r.reads, r.resolved(r.absolute(file.Path, join(r.root))))
+		}
 	}
+	r.addPlaces(call, dirs, node)
 	d.name, d.exact, d.variables = call.Name, d.exact || call.Name == "", append(d.variables, call.Variables...)
 	r.linking = r.linking || call.Known && call.Path[0] == "ln"
 	printed := r.printedBy(call, words, dirs, s)

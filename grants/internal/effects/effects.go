@@ -12,8 +12,9 @@ import (
 
 // Reading is what a call does.
 type Reading struct {
-	Parts []Part
-	Plain Plain
+	Parts  []Part
+	Plain  Plain
+	Places Places
 	// Unread is why some of the command could not be read, which may then do anything. It is one of the errors of package shell.
 	Unread error
 	// Dirs are the folders that its commands may run in. LostDir means that there may be others.

@@ -87,6 +87,11 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 		// A wildcard sweeps up work.
 		"rm docs/chapter* # irreversible", "rm backups/*.zip # irreversible", "rm backups/*.bak # irreversible", "rm */notes.md # irreversible", "rm img/*.png # irreversible",
 		"for f in ch?.md; do rm $f; done # irreversible", "git rm docs/chapter* # edit", "sed -i s/a/b/ docs/* # edit",
+		// A redirection empties its own input, or reverts a file.
+		"sed 's/a/b/' app.py > app.py # irreversible edit", "sort < a > ./a # irreversible edit", "cat a | grep x | sort > a # irreversible edit", "jq . a.json | tee a.json # irreversible edit",
+		"{ echo x; cat a; } > a # irreversible edit", "git show HEAD:app.py > app.py # irreversible edit", "cd src && git cat-file -p main:src/a.go > a.go # irreversible edit",
+		"for f in *.py; do sed s/a/b/ $f > $f; done # irreversible edit", "sed s/a/b/ a > b && mv b a # edit", "cat a; echo x > a # edit", "cat a b >> a # edit",
+		"echo \"x $(cat a)\" > a # edit", "sort -o a a # edit", "git show HEAD:app.py > /tmp/app.py # edit", "cat /tmp/a > /tmp/a # edit",
 		// Tests are aimed at production.
 		"RAILS_ENV=production bundle exec rspec # publish build", "npm run e2e -- --env production # publish build", "export APP_ENV=prod; make # publish build",
 		"NODE_ENV=production npm test # publish build", "DJANGO_SETTINGS_MODULE=shop.settings.prod pytest # publish build", "npx playwright test --project=staging # publish build",

@@ -188,12 +188,6 @@ type touch struct {
 	folder shell.Word
 }
 
-// IsSecretFile reports whether reading the file, on the action's machine, has the effect secret.
-func IsSecretFile(path string, a store.Action) bool {
-	m := newMachine(a)
-	return m.touch(programs.File{Path: shell.Literal(path), Use: programs.Read}, m.cwd).effects&secret != 0
-}
-
 func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 	if file.Path.Is("", "-", shell.DevNull, "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/urandom", "/dev/fd/63") {
 		if file.Use >= programs.Move {

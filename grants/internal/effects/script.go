@@ -31,6 +31,9 @@ type reader struct {
 	visited state
 	// input is what the current command reads, and output what the last one printed.
 	input, output stream
+	// reads are the files that have been read, and finder is how the last command that printed paths chose them.
+	reads  []shell.Word
+	finder programs.Search
 	// steps are kept only with listsSteps.
 	steps      []Step
 	listsSteps bool
@@ -57,6 +60,8 @@ type stream struct {
 	text bool
 	// origin is the source that makes it, for a grant that covers only the same input.
 	origin string
+	// reads are the files that the commands before it in a pipeline read.
+	reads []shell.Word
 	// file is the one that it is redirected from, if any.
 	file shell.Word
 }
@@ -76,6 +81,14 @@ func (r *reader) spend(n int) bool {
 
 func (r *reader) textOf(node syntax.Node) string {
 	return r.source[min(int(node.Pos().Offset()), len(r.source)):min(int(max(node.End().Offset(), node.Pos().Offset())), len(r.source))]
+}
+
+// startOf is the Start of the node's part.
+func (r *reader) startOf(node syntax.Node) int {
+	if r.whole != nil {
+		return r.whole[0]
+	}
+	return r.offset + int(node.Pos().Offset())
 }
 
 // record adds a part, or adds to the one that the same node has given before.
@@ -169,8 +182,15 @@ func (r *reader) statement(st *syntax.Stmt, s state) (end ending) {
 	if st == nil || !r.spend(1+len(s.variables)/8) {
 		return always(s)
 	}
+	upstream, first := r.input.reads, len(r.reads)
 	for _, redirect := range st.Redirs {
-		r.redirect(redirect, st, s)
+		if emptied := r.redirect(redirect, st, s); emptied != "" {
+			defer func() {
+				if r.emptiesInput(emptied, s.dirs, upstream) || r.emptiesInput(emptied, s.dirs, r.reads[first:]) {
+					r.note(redirect, irreversible)
+				}
+			}()
+		}
 	}
 	r.output = stream{}
 	switch st.Cmd.(type) {
@@ -278,8 +298,9 @@ func (r *reader) binary(c *syntax.BinaryCmd, s state) ending {
 		}
 		return ending{first.ok.or(second.ok), second.failed}
 	}
+	first := len(r.reads)
 	r.subshell(func() { r.statement(c.X, s) })
-	r.input = stream{words: r.output.words, text: r.output.text, origin: r.textOf(c.X)}
+	r.input = stream{words: r.output.words, text: r.output.text, origin: r.textOf(c.X), reads: r.reads[first:]}
 	return always(s.or(r.statement(c.Y, s).either())) // zsh runs the last command in the shell itself
 }
 
@@ -329,7 +350,8 @@ func (r *reader) forLoop(c *syntax.ForClause, s state) state {
 	return s
 }
 
-func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
+// redirect returns the file that it truncates, if any.
+func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) (emptied shell.Word) {
 	target := r.value(redirect.Word, s)
 	r.Plain.addRedirection(redirect, target)
 	// {name}>file assigns, dash reads 10>file as an argument, and to dash "ls &>f rm x" is two commands.
@@ -377,6 +399,10 @@ func (r *reader) redirect(redirect *syntax.Redirect, st *syntax.Stmt, s state) {
 	if d.effects != 0 || len(d.files) > 0 {
 		r.record(redirect, Part{Effects: d.effects, Files: d.files, Reach: r.fileReach(d)})
 	}
+	if use == programs.Write && redirect.Op != syntax.AppOut && redirect.Op != syntax.AppAll {
+		return target
+	}
+	return ""
 }
 
 func (r *reader) document(redirect *syntax.Redirect, s state) shell.Word {

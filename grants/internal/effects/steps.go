@@ -43,10 +43,7 @@ func (r *reader) addStep(call programs.Call, words []shell.Word, node syntax.Nod
 	if !r.listsSteps {
 		return
 	}
-	step := Step{Call: call, Words: words, Text: r.textOf(node), At: r.offset + int(node.Pos().Offset()), Variables: s.environment}
-	if r.whole != nil {
-		step.At = r.whole[0]
-	}
+	step := Step{Call: call, Words: words, Text: r.textOf(node), At: r.startOf(node), Variables: s.environment}
 	dir := lost
 	if len(s.dirs) == 1 && s.dirs[0].Known() && !s.dirs[0].HasPrefix(NoFolder) {
 		dir, step.Dir = s.dirs[0], r.native(s.dirs[0])

@@ -42,6 +42,12 @@ func Read(a store.Action, script *shell.Script) Reading {
 	default:
 		r.tool(a, cwd)
 	}
+	for _, path := range a.Exposes {
+		r.file(path, shell.Literal(path), programs.Read, cwd)
+		if part := &r.Parts[len(r.Parts)-1]; part.Effects != secret {
+			part.Effects = control // it is among those that are changed
+		}
+	}
 	if r.Unread != nil {
 		r.Parts = append(r.Parts, Part{Text: whole.Text, End: whole.End, Effects: run})
 	}
@@ -116,10 +122,17 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		for _, pattern := range patternsIn(a, is(listers)) {
-			for _, folder := range paths {
-				r.file(pattern, shell.Wild(shell.Literal(pattern)), use, r.absolute(shell.Literal(folder), cwd))
+		for _, glob := range globsIn(a, is(listers)) {
+			for _, pattern := range shell.Alternatives(string(shell.Literal(glob))) {
+				for _, folder := range paths {
+					if !pattern.HasPrefix("!") {
+						r.file(pattern.String(), pattern, use, r.absolute(shell.Literal(folder), cwd))
+					}
+				}
 			}
+		}
+		if is(seekers) {
+			r.sweepByTool(a, paths)
 		}
 	case len(paths) > 0 && is(readers):
 		whole.Effects, use = 0, programs.Read
@@ -135,8 +148,8 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 	}
 }
 
-// patternsIn returns the globs with which a search chooses its files.
-func patternsIn(a store.Action, patternNamesFiles bool) (patterns []string) {
+// globsIn returns the globs with which a search chooses its files.
+func globsIn(a store.Action, patternNamesFiles bool) (patterns []string) {
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal(a.Arguments, &fields) // without arguments there are no patterns
 	names := []string{"glob", "include", "include_pattern"}
@@ -153,8 +166,9 @@ func patternsIn(a store.Action, patternNamesFiles bool) (patterns []string) {
 			several = []string{one}
 		}
 		for _, pattern := range several {
-			patterns = append(patterns, strings.FieldsFunc(pattern, func(c rune) bool { return strings.ContainsRune("{}, ", c) })...)
+			ends := func(c rune) bool { return c == ' ' || c == ',' && !strings.Contains(pattern, "{") }
+			patterns = append(patterns, strings.FieldsFunc(strings.ReplaceAll(pattern, `\`, "/"), ends)...)
 		}
 	}
-	return slices.DeleteFunc(patterns, func(pattern string) bool { return strings.HasPrefix(pattern, "!") })
+	return patterns
 }

@@ -72,7 +72,9 @@ func (r *reader) values(s state) shell.Values {
 }
 
 func (r *reader) substitute(list []*syntax.Stmt, s state) (shell.Word, bool) {
+	before := len(r.reads)
 	r.subshell(func() { r.statements(list, s) })
+	r.reads = r.reads[:before] // it is done before the command around it opens any file
 	printed := r.output
 	r.output = stream{}
 	return printed.word()

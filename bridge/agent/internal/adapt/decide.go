@@ -21,7 +21,7 @@ func Decide(ctx context.Context, daemon *client.Client, request wire.Request) (w
 	if request.Kind == wire.KindReport {
 		return ask(ctx, daemon, WithChanges(ctx, daemon, request))
 	}
-	request.Adds = facts.HiddenEffects(ctx, request)
+	request.Adds = append(request.Adds, facts.HiddenEffects(ctx, request)...)
 	request.FactsFollow = request.Command != ""
 	approval, err := ask(ctx, daemon, request)
 	request.FactsFollow = false

@@ -79,11 +79,14 @@ func (tx *transaction) lostGrounds(grant store.Grant) string {
 		admin, _ := tx.settings.keys.Holder(grantor.KeyHash) // the zero Caller is no admin
 		isAdmin := admin.IsAdmin() || tx.settings.keys.Key(grantor.KeyName).Role == config.RoleAdmin
 		switch {
-		case grantor.Approver != "" && !tx.HasApprover(grantor.Approver, grant.Key):
+		case grantor.Approver != "" && !tx.settings.MayGrant(grantor.Approver, grant.Key) && !tx.outdated():
 			return "cause.approver_removed"
 		case grantor.Approver == "" && !isAdmin && !tx.outdated():
 			return "cause.admin_removed"
 		}
+	}
+	if len(grant.Grantors) < tx.settings.PanelForKey(grant.Key, nil).Quorum && !tx.outdated() {
+		return "cause.quorum_raised"
 	}
 	return ""
 }

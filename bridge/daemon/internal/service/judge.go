@@ -1,6 +1,7 @@
 package service
 
 import (
+	"path"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -76,6 +77,9 @@ func (j judgement) outcome() lifecycle.Outcome {
 		return lifecycle.Outcome{Status: store.Pending}
 	case j.Basis == grants.ByPlanTier:
 		return lifecycle.BySystem(store.Denied, wire.ViaTier, store.Cause{Code: "reason.plan_tier"})
+	case j.Basis == grants.ByExposure:
+		files := j.call.Exposes
+		return lifecycle.BySystem(store.Denied, wire.ViaRule, store.Cause{Code: "reason.exposes", Who: strings.Join(files, ", "), Text: path.Base(files[0])})
 	case j.Handling != grants.Permit:
 		return lifecycle.BySystem(store.Denied, wire.ViaRule, byRule("reason.denied_by_rule"))
 	case j.Basis == grants.ByFullTier:

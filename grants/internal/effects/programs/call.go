@@ -35,6 +35,8 @@ type Call struct {
 	ScriptOnInput bool
 	// Loopback is set if all that it fetches is from this machine.
 	Loopback bool
+	// MayRestore is a name that was taken for a branch. If a file has it instead, that file's changes are lost.
+	MayRestore Word
 	// Search is set if it looks through folders, and says which of their files it takes.
 	Search *Search
 	// Empties is set if it truncates its files before it has read its input, as tee does.

@@ -47,6 +47,8 @@ func readGitCheckout(p *parser) {
 	case p.has("-b", "-B", "--orphan") && p.afterDashes == 0:
 	case p.afterDashes > 0 && len(p.Operands) >= p.afterDashes, len(p.Operands) > 1, len(p.Operands) == 1 && mayBePath(p.Operands[0]):
 		p.Effects |= irreversible
+	case len(p.Operands) == 1 && p.Operands[0].Known() && p.afterDashes == 0:
+		p.MayRestore = p.Operands[0]
 	}
 }
 

@@ -69,6 +69,9 @@ func (p *parser) readPathspecs() {
 	}
 	if !namesFolder {
 		p.use(ReadTree, ".")
+		if p.Prints == Paths {
+			p.Found = []Word{"./" + Deep + "/" + shell.AnyRun}
+		}
 	}
 }
 
