@@ -28,6 +28,7 @@ type coverage struct {
 // add applies the rules with one action, and reports whether the whole call is now covered.
 func (c *coverage) add(action config.Action, basis Basis) bool {
 	e, byParts := c.exam, speaksOfEffects(c.exam.settings)
+	leaves := slices.ContainsFunc(e.Parts, func(part effects.Part) bool { return part.Leaves })
 	for i := range e.settings.Rules {
 		rule := &e.settings.Rules[i]
 		if c.whole || rule.Action != action || !e.selectedBy(rule) || len(rule.Arguments) > 0 && e.meetsArguments(rule) != survey.Yes {
@@ -37,7 +38,7 @@ func (c *coverage) add(action config.Action, basis Basis) bool {
 			continue
 		}
 		found := finding{match: survey.Yes, rule: rule, index: i}
-		c.whole = len(rule.Effects) == 0 && c.coversPlainly(&found)
+		c.whole = len(rule.Effects) == 0 && !leaves && c.coversPlainly(&found)
 		for n, part := range e.Parts {
 			covers := c.open[n]
 			if !c.whole && covers != 0 {
@@ -82,6 +83,12 @@ func (e *examination) coversPart(found *finding, part effects.Part) config.Effec
 	covers := config.AllEffects
 	if len(rule.Effects) > 0 {
 		covers = config.SetOf(rule.Effects...)
+	}
+	switch namesRun := slices.Contains(rule.Effects, config.EffectRun); {
+	case part.Leaves && !namesRun: // only a rule that says so lets a command out of the sandbox
+		covers &^= config.SetOf(config.EffectRun)
+	case namesRun && part.Uncounted.Has(config.EffectRun):
+		covers |= config.SetOf(config.EffectBuild)
 	}
 	inPaths := func(file shell.Word) bool { return !file.Expands() && e.within(found, string(file)) }
 	switch {

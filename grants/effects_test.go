@@ -111,13 +111,15 @@ func TestAlwaysCoversWhatThePersonWouldTakeItToCover(t *testing.T) {
 		},
 		"bin/rails db:seed": {nil, []string{"RAILS_ENV=production bin/rails db:seed", "env RAILS_ENV=qa bin/rails db:seed", "export RAILS_ENV=qa; bin/rails db:seed",
 			"RAILS_ENV=qa; export RAILS_ENV; bin/rails db:seed", "RAILS_ENV=qa bash -c 'bin/rails db:seed'", "bin/rails db:seed VERSION=0"}},
-		"RAILS_ENV=test bin/rails db:reset": {[]string{"export RAILS_ENV=test; bin/rails db:reset"}, []string{"bin/rails db:reset"}},
-		"python -c 1":                       {nil, []string{"APP_ENV=qa python -c 1"}},
-		"uv run tool sync --env dev --n=3":  {[]string{"uv run tool sync --env dev --n=4"}, []string{"uv run tool sync --env qa --n=3", "uv run tool sync", "uv run --python=3 tool sync --env dev --n=3"}},
-		"gh pr comment 1 --body a":          {[]string{"gh pr comment 2 -b 'b c'"}, []string{"gh pr comment 1 -R other/repo --body a", "GH_REPO=other/repo gh pr comment 1 --body a"}},
-		"kubectl apply -f a.yml":            {nil, []string{"kubectl --context b apply -f a.yml", "kubectl apply -f b.yml", "cd b && kubectl apply -f a.yml"}},
-		"docker push a":                     {nil, []string{"docker push b"}},
-		"npm i left-pad":                    {[]string{"npm i -D vitest"}, []string{"npm i -g a", "npm i https://example.com/a.tgz"}},
+		"RAILS_ENV=test bin/rails db:reset":      {[]string{"export RAILS_ENV=test; bin/rails db:reset"}, []string{"bin/rails db:reset"}},
+		"search 'how a cart is priced' src/a.go": {[]string{"search 'where orders are stored' b.go"}, []string{"search 'drop the table orders'", "search 'ls a; ls b'", "search all", "search -f a.go"}},
+		"cargo run -- 1":                         {[]string{"cargo run -- 2"}, []string{"cargo run -- reset", "cargo run --bin other -- 1"}},
+		"python -c 1":                            {nil, []string{"APP_ENV=qa python -c 1"}},
+		"uv run tool sync --env dev --n=3":       {[]string{"uv run tool sync --env dev --n=4"}, []string{"uv run tool sync --env qa --n=3", "uv run tool sync", "uv run --python=3 tool sync --env dev --n=3"}},
+		"gh pr comment 1 --body a":               {[]string{"gh pr comment 2 -b 'b c'"}, []string{"gh pr comment 1 -R other/repo --body a", "GH_REPO=other/repo gh pr comment 1 --body a"}},
+		"kubectl apply -f a.yml":                 {nil, []string{"kubectl --context b apply -f a.yml", "kubectl apply -f b.yml", "cd b && kubectl apply -f a.yml"}},
+		"docker push a":                          {nil, []string{"docker push b"}},
+		"npm i left-pad":                         {[]string{"npm i -D vitest"}, []string{"npm i -g a", "npm i https://example.com/a.tgz"}},
 	} {
 		held := []store.Grant{{Scope: *grants.Examine(settings, on("deps", granted)).Offer, ExpiresAt: now.Add(1)}}
 		for _, command := range slices.Concat([]string{granted}, c.covered, c.not) {

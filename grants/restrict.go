@@ -66,7 +66,7 @@ func (e *examination) firstMet(action config.Action) (best finding) {
 func (e *examination) meet(rule *config.Rule) finding {
 	found := finding{match: survey.Yes, rule: rule}
 	if len(rule.Effects) > 0 {
-		met := config.SetOf(rule.Effects...) & e.All()
+		met := config.SetOf(rule.Effects...) & e.Possible()
 		switch {
 		case met != 0:
 			found.effect = met.List()[0]

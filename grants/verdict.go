@@ -2,6 +2,7 @@ package grants
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -59,6 +60,11 @@ type Verdict struct {
 	Grant *store.Grant
 	// Effects are those of all the call's parts. A question and a report have none.
 	Effects config.EffectSet
+}
+
+// RunsInside reports whether a call with these effects, if a rule, a grant or a tier approves it, must stay in the host's sandbox.
+func RunsInside(a store.Action, effects []string) bool {
+	return a.Confined && slices.Contains(effects, string(config.EffectBuild))
 }
 
 // RuleMatch names a rule, and says what of it a call met.

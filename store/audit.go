@@ -65,6 +65,8 @@ type Entry struct {
 	// Rule and Effects are those of the request, in the entries that record its asking and its outcome.
 	Rule    string `json:"rule,omitempty"`
 	Effects Words  `json:"effects,omitempty"`
+	// Confined is set there too, if the call was approved for the host's sandbox alone.
+	Confined bool `json:"confined,omitempty"`
 	// Digest is that of the request, in the entry that records its asking.
 	Digest string `json:"request_sha256,omitempty"`
 	Receipt

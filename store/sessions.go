@@ -54,6 +54,8 @@ type Activity struct {
 	// Passed counts the calls that were approved unasked, and Approved those that a person approved.
 	Passed   int `json:"passed,omitempty"`
 	Approved int `json:"approved,omitempty"`
+	// Confined counts those of Passed that ran in the host's sandbox.
+	Confined int `json:"confined,omitempty"`
 	// Denied holds the IDs of the first requests that were refused or expired, and MoreDenied counts the rest.
 	Denied     []string `json:"denied,omitempty"`
 	MoreDenied int      `json:"more_denied,omitempty"`

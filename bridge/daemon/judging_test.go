@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -189,4 +190,27 @@ func TestExplainRefusesWhatAskingWouldAndNamesNoRuleWhereNoneApplies(t *testing.
 	request.TimeoutSeconds = 720_000
 	_, err = l.as("agent").Explain(t.Context(), request)
 	l.wantRefusal(err, wire.CodeInvalidRequest)
+}
+
+func TestAConfinedCallSaysWhereItRuns(t *testing.T) {
+	l := newLab(t, func(cfg *config.Config) {
+		cfg.Rules = []config.Rule{{Action: config.ActionAllow, Effects: []config.Effect{config.EffectRead, config.EffectBuild}}}
+	})
+	confined := func(command string, leaves bool) wire.Request {
+		request := bash("s", command)
+		request.Root, request.Cwd, request.Confined, request.Leaves = "/srv/shop", "/srv/shop", true, leaves
+		return request
+	}
+	explanation, err := l.as("agent").Explain(t.Context(), confined("./x.sh", false))
+	l.must(err)
+	inside, outside, leaving := l.ask(confined("./x.sh", false)), l.ask(confined("ls", false)), l.ask(confined("./x.sh ", true))
+	l.reply(alice, leaving, "yes")
+	leaving = l.want(leaving, wire.StatusApproved, wire.ViaHuman)
+	if !explanation.Inside || !inside.Allowed || !inside.Inside || !outside.Allowed || outside.Inside || leaving.Inside {
+		t.Errorf("%+v\n%+v\n%+v\n%+v", explanation, inside, outside, leaving)
+	}
+	report := l.ask(wire.Request{Summary: "done", Kind: wire.KindReport, SessionID: "s"})
+	if text := l.awaitMail(alice, report, store.MailRequest).Text; !strings.Contains(text, "1 ran in the sandbox") {
+		t.Errorf("the report says:\n%s", text)
+	}
 }

@@ -73,6 +73,8 @@ type Explanation struct {
 	// Effects names what the call would do, the gravest first.
 	Effects []string `json:"effects"`
 	Parts   []Part   `json:"parts"`
+	// Inside is set if a confined call would be approved for the host's sandbox alone.
+	Inside bool `json:"inside,omitempty"`
 	// Always is what the answer "always" would cover. It is empty if that would count as once.
 	Always []Reach `json:"always"`
 }

@@ -17,6 +17,7 @@ import (
 
 func explainCommand() *cobra.Command {
 	var flags requestFlags
+	var confined, leaves bool
 	cmd := &cobra.Command{
 		Use:   "explain [SUMMARY]",
 		Short: "Say how the daemon would judge a request, without asking anyone",
@@ -31,6 +32,7 @@ and which rule or grant covers it. Give --root, or no file is inside the project
 				return usageError(err)
 			}
 			request.Summary = cmp.Or(request.Summary, "explain")
+			request.Confined, request.Leaves = request.Confined || confined || leaves, request.Leaves || leaves
 			daemon, err := flags.daemon.agent()
 			if err != nil {
 				return usageError(err)
@@ -47,6 +49,8 @@ and which rule or grant covers it. Give --root, or no file is inside the project
 	}
 	flags.register(cmd)
 	flags.registerInput(cmd)
+	cmd.Flags().BoolVar(&confined, "confined", false, "judge it as a call of an agent whose sandbox is on")
+	cmd.Flags().BoolVar(&leaves, "leaves", false, "the same, for a call that asks to leave the sandbox")
 	return cmd
 }
 
@@ -58,6 +62,12 @@ func printExplanation(out io.Writer, request wire.Request, explanation wire.Expl
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s: %s\nLine %d of the judging order applies, in the %s tier.\n",
 		oneLine(verdict), oneLine(explanation.Reason), explanation.Line, oneLine(explanation.Tier))
+	switch {
+	case explanation.Inside:
+		fmt.Fprintln(w, "It would run confined, inside the sandbox.")
+	case request.Confined && explanation.Status != wire.StatusDenied:
+		fmt.Fprintln(w, "Once approved, it would run outside the sandbox.")
+	}
 	if len(explanation.Parts) > 0 {
 		fmt.Fprintln(w, "\nPART\tEFFECTS\tCOVERED BY")
 	}

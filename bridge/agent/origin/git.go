@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 // Git is where a work tree keeps its repository. Its methods read files and start no program, since every call
@@ -88,4 +90,28 @@ func readFile(dir, name string) string {
 	}
 	text, _ := os.ReadFile(path)
 	return strings.TrimSpace(string(text))
+}
+
+// Worktrees lists the repository's work trees, if it has several. Each must point back to it, since a folder may have been used again.
+func (g Git) Worktrees() (folders []string) {
+	if g.common == "" {
+		return nil
+	}
+	linked, _ := os.ReadDir(filepath.Join(g.common, "worktrees")) // most repositories have none
+	if len(linked) == 0 {
+		return nil
+	}
+	pointers := []string{g.common}
+	for _, entry := range linked[:min(len(linked), wire.MaxWorktrees-1)] {
+		dir := filepath.Join(g.common, "worktrees", entry.Name())
+		pointers = append(pointers, from(dir, readFile(dir, "gitdir")))
+	}
+	common, _ := os.Stat(g.common)
+	for _, pointer := range pointers {
+		folder := filepath.Dir(pointer)
+		if back, err := os.Stat(GitOf(folder).common); err == nil && filepath.Base(pointer) == ".git" && workTree(folder) == folder && os.SameFile(common, back) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }

@@ -17,6 +17,9 @@ func Describe(request wire.Request) wire.Request {
 		request.Home, _ = os.UserHomeDir() // without one, "~" is a folder of which nothing is known
 	}
 	if request.Links == nil {
+		if request.Root != "" && workTree(request.Root) == request.Root { // a project within a larger repository has no twins
+			request.Worktrees = GitOf(request.Root).Worktrees()
+		}
 		places := grants.PlacesOf(request)
 		request = withLinks(request, places.Named)
 		request.Exposes = exposed(places)

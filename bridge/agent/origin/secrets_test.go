@@ -1,8 +1,10 @@
 package origin
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,13 +16,7 @@ func TestSecretFilesThatASearchWouldPrint(t *testing.T) {
 	for name, text := range map[string]string{
 		".git/HEAD": "x", ".git/refs/heads/tls": "x", ".github/workflows/ci.yml": "x", "notes/a.md": "x", ".gitignore": ".env\n", ".env": "x", ".env.example": "x", "src/a.go": "x", "src/.npmrc": "", "tls/server.key": "x", "node_modules/a/test.pem": "x",
 	} {
-		path := filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		write(t, filepath.Join(root, name), text)
 	}
 	for want, calls := range map[string][]string{
 		".env server.key": {
@@ -58,5 +54,27 @@ func TestSecretFilesThatASearchWouldPrint(t *testing.T) {
 		if adds := Describe(wire.Request{Command: command, Cwd: root, Root: root}).Adds; (len(adds) == 1 && adds[0].At == 4) != discards {
 			t.Errorf("%s: %+v", command, adds)
 		}
+	}
+}
+
+func TestWorktreesOfOneRepository(t *testing.T) {
+	top := t.TempDir()
+	for name, text := range map[string]string{
+		"shop/.git/HEAD": "x", "shop/.git/worktrees/a/gitdir": top + "/fix/.git", "shop/.git/worktrees/a/commondir": "../..", "fix/.git": "gitdir: " + top + "/shop/.git/worktrees/a",
+		"shop/.git/worktrees/b/gitdir": top + "/reused/.git", "reused/.git/HEAD": "x", "shop/.git/worktrees/c/gitdir": top + "/gone/.git",
+	} {
+		write(t, filepath.Join(top, name), text)
+	}
+	want := []string{filepath.Join(top, "shop"), filepath.Join(top, "fix")}
+	for _, root := range want {
+		if got := Describe(wire.Request{Root: root}).Worktrees; !slices.Equal(got, want) {
+			t.Errorf("from %s: %q", root, got)
+		}
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -81,12 +81,14 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 		var harmless bool
 		inner, harmless = r.assign(a, len(words) > 0, inner)
 		if !harmless && a.Name != nil {
-			d.effects |= run
 			settings = append(settings, shell.Word(a.Name.Value)+"="+inner.variables[a.Name.Value])
 		}
 	}
 	if len(words) == 0 {
 		r.Plain.spoilt = true
+		if len(settings) > 0 {
+			d.effects = run
+		}
 		r.record(c, Part{Effects: d.effects, Reach: exactly(settings, "")})
 		return always(inner)
 	}
@@ -95,6 +97,9 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 	if !isOwn {
 		r.run(&d, words, c, inner)
 		end = always(r.assignRead(&d, words, s))
+	}
+	if slices.ContainsFunc(settings, func(setting shell.Word) bool { return d.effects&build == 0 || !programs.IsSwitch(setting) }) {
+		d.effects |= run
 	}
 	r.Plain.addCommand(before, c, words, d)
 	if d.handsOver && d.effects == 0 {
@@ -213,8 +218,14 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 		r.useFile(d, programs.File{Path: dir}, dirs)
 		dirs = r.changeDir(dirs, dir)
 	}
+	if r.confined && call.Loopback && call.Effects&publish != 0 { // inside, it reaches only what the command itself has started
+		call.Effects = call.Effects&^publish | run
+	}
 	r.addOwnEffects(d, call.Effects, dirs)
 	for _, file := range call.Files {
+		if call.Search != nil && call.Search.Silent && file.Path.Expands() && file.Use <= programs.ReadTree {
+			continue // whichever file that is, none of it is printed
+		}
 		r.useFile(d, file, dirs)
 		if call.Empties && r.emptiesInput(file.Path, dirs, r.input.reads) {
 			d.effects |= irreversible
@@ -224,6 +235,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 		}
 	}
 	r.addPlaces(call, dirs, node)
+	r.fetchesFar = r.fetchesFar || call.Effects&fetch != 0 && !call.Loopback
 	d.name, d.exact, d.variables = call.Name, d.exact || call.Name == "", append(d.variables, call.Variables...)
 	r.linking = r.linking || call.Known && call.Path[0] == "ln"
 	printed := r.printedBy(call, words, dirs, s)
@@ -256,7 +268,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 func (r *reader) runWrapped(d *deed, words []shell.Word, node syntax.Node, s state) {
 	for len(words) > 0 && !words[0].HasPrefix("=") && strings.Contains(string(words[0]), "=") {
 		name, value, _ := strings.Cut(string(words[0]), "=")
-		if !programs.HarmlessVariable(name, shell.Word(value)) {
+		if !r.isHarmless(name, shell.Word(value)) {
 			d.effects, d.exact = d.effects|run, true
 		}
 		words, s = words[1:], s.exporting(name, shell.Word(value))

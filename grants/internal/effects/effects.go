@@ -28,6 +28,9 @@ type Part struct {
 	// Start and End are its bytes in the call's command, or equal.
 	Start, End int
 	Effects    config.EffectSet
+	// Uncounted are its run and build as they would be without a sandbox, if the call is confined. Leaves is set if they will be outside it.
+	Uncounted config.EffectSet
+	Leaves    bool
 	// Commands are the command and those that it runs in turn. Typed is set if the first has only
 	// known words and no variables in front, and so says all that the part does.
 	Commands [][]shell.Word
@@ -58,6 +61,14 @@ var (
 func (r Reading) All() (all config.EffectSet) {
 	for _, part := range r.Parts {
 		all |= part.Effects
+	}
+	return all
+}
+
+// Possible is All, and also the effects that count as others for a confined call. Rules that hold a call back go by it.
+func (r Reading) Possible() (all config.EffectSet) {
+	for _, part := range r.Parts {
+		all |= part.Effects | part.Uncounted
 	}
 	return all
 }

@@ -25,17 +25,17 @@ var (
 		.github/workflows .github/actions .github/hooks codeowners .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml .travis.yml bitbucket-pipelines.yml
 		.forgejo/workflows .gitea/workflows .gitlab/ci .drone.yml .woodpecker* cloudbuild.y*ml buildspec.y*ml .opencode/plugin* .opencode/tool*
 		.claude/settings*.json .claude/hooks .claude/agents .claude/plugins .claude.json .mcp.json mcp.json managed-settings.json .codex .gemini/*.json .gemini/policies
-		.gemini/extensions .zcode .copilot/hooks .copilot/*.json .cursor/*.json opencode.json .vscode/tasks.json .config/mayi mayi.toml .envrc
+		.gemini/extensions .zcode .copilot/hooks .copilot/*.json .cursor/*.json opencode.json .vscode/tasks.json .config/mayi application*support/mayi roaming/mayi mayi.toml .envrc
 		.bashrc .bash_profile .bash_login .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish .config/systemd .config/autostart .ssh
 		library/launchagents etc/sudoers* etc/profile* etc/cron* etc/systemd etc/passwd etc/hosts`)
 	// disposable folders and files are made by tools, wherever they lie. outputs are that only near the top of a project.
 	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
-		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store *.class *.o *.orig *.rej *.tmp`)
+		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store .hypothesis .eggs .angular .astro .output .docusaurus storybook-static .dart_tool .zig-cache .uv-cache *.dsym *.class *.o *.orig *.rej *.tmp`)
 	// leftovers are the endings of files that a run leaves behind, and that may be swept up by a wildcard.
 	leftovers = strings.Fields(`.log .bak .out .tmp .prof .test .pid .map .swp .snap.new ~`)
 	databases = strings.Fields(`.db .db3 .s3db .sqlite .sqlite3 .sqlitedb .duckdb .mdb .accdb .rdb .aof .realm .fdb .mdf .ibd .gpkg .dump
 		.db-wal .sqlite-wal .sqlite3-wal .duckdb.wal`)
-	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report`)
+	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report _build _site`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
 
 	// credentialWords end a word of a file's name, in the singular or the plural. A hyphen is the start of a word.
@@ -54,9 +54,11 @@ var (
 	privateFolders = globs(`etc proc run root var private sys`)
 	// settingsFolders are where programs keep their logins in a home, under names of their own choosing.
 	settingsFolders = globs(`.config .local/share .local/state library/application*support appdata/roaming`)
-	homeCaches      = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
-	tempFolders     = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
-	homeFolders     = globs(`~ root home/* users/* ?/users/*`)
+	// runnersWork has the work trees of mayi's runner, and the files that were mailed to its agents.
+	runnersWork = globs(`.local/share/mayi-work`)
+	homeCaches  = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)
+	tempFolders = globs(`tmp var/tmp private/tmp private/var/tmp var/folders/*/*/t private/var/folders/*/*/t ?/users/*/appdata/local/temp`)
+	homeFolders = globs(`~ root home/* users/* ?/users/*`)
 	// hostNotes are where the hosts keep a project's plans and memory, in a home.
 	hostNotes = globs(`.claude/plans .claude/todos .claude/projects/*/memory .gemini/tmp/*/plans .gemini/tmp/*/*/plans .gemini/tmp/*/memory
 		.copilot/session-state/*/plan.md .copilot/session-state/*/files .local/share/opencode/plans`)

@@ -19,6 +19,10 @@ const lost = shell.Word(shell.Unknown)
 type machine struct {
 	// root is nil if there is no project. home is "~" if the request does not give it.
 	root, home []shell.Word
+	// worktrees are the other work trees of the project's repository.
+	worktrees [][]shell.Word
+	// confined is set if the call is to run in the host's sandbox, and leaves if there is one but the call is not.
+	confined, leaves bool
 	// cwd is where the call starts, with links followed.
 	cwd     shell.Word
 	windows bool
@@ -38,14 +42,36 @@ func newMachine(action store.Action) *machine {
 	} else if cwd := split(m.absolute(shell.Literal(action.Cwd), lost)); beneath(lower(cwd), homeFolders) > 0 {
 		m.home = cwd[:beneath(lower(cwd), homeFolders)]
 	}
-	if root := m.absolute(shell.Literal(action.Root), lost); root.Known() {
-		names := m.follow(root)[0]
-		if !within(m.home, names) && beneath(lower(names), homeFolders) != len(names) && !slices.ContainsFunc(homeFolders, isAbove(lower(names))) {
-			m.root = names
+	m.confined, m.leaves = action.Confined && !action.Leaves && action.Command != "", action.Confined && action.Leaves
+	m.root = m.asProject(action.Root)
+	for _, folder := range action.Worktrees {
+		if names := m.asProject(folder); names != nil && m.root != nil {
+			m.worktrees = append(m.worktrees, names)
 		}
 	}
 	m.cwd = join(m.follow(m.absolute(shell.Literal(cmp.Or(action.Cwd, action.Root, NoFolder)), lost))[0])
 	return m
+}
+
+// asProject is nil for a folder that cannot be a project, such as a home.
+func (m *machine) asProject(folder string) []shell.Word {
+	path := m.absolute(shell.Literal(folder), lost)
+	names := m.follow(path)[0]
+	if !path.Known() || within(m.home, names) || beneath(lower(names), homeFolders) == len(names) || slices.ContainsFunc(homeFolders, isAbove(lower(names))) {
+		return nil
+	}
+	return names
+}
+
+// inProject returns what follows the innermost of the project's work trees in a path, in lower case.
+func (m *machine) inProject(path []shell.Word, ignoreCase bool) (inner []shell.Word, found bool) {
+	depth := 0
+	for _, root := range append(slices.Clip(m.worktrees), m.root) {
+		if within(path, root) || ignoreCase && within(lower(path), lower(root)) {
+			depth = max(depth, len(root))
+		}
+	}
+	return lower(path[depth:]), depth > 0
 }
 
 func isAbove(path []shell.Word) func([]string) bool {
@@ -153,10 +179,10 @@ func (m *machine) areaOf(path []shell.Word) area {
 	mayHold := func(folder []shell.Word) bool {
 		return len(path) <= len(folder) && join(path).Could(string(join(folder[:len(path)])))
 	}
-	switch {
+	switch _, isInProject := m.inProject(path, m.windows); {
 	case join(path).Expands():
 		return unknownArea
-	case m.root != nil && (within(path, m.root) || m.windows && within(folded, lower(m.root))):
+	case isInProject:
 		return inProject
 	case within(path, m.home) && beneath(folded[len(m.home):], hostNotes) > 0:
 		return inScratch
@@ -231,9 +257,7 @@ func (m *machine) byName(path []shell.Word, use programs.Use) (effects config.Ef
 		return publish | run
 	}
 	// The project's own name says nothing: it may be a worktree under .git or .codex.
-	if m.root != nil && within(path, lower(m.root)) {
-		path = path[len(m.root):]
-	}
+	path, _ = m.inProject(path, true)
 	if isSecret(path) || use == programs.ReadTree && holdsNamed(path, secretNames) && m.root == nil {
 		effects |= secret
 	}
@@ -248,11 +272,14 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 	switch {
 	case use == programs.List:
 		return 0
+	case where == unknownArea && m.confined && use < programs.Move:
+		return run // the sandbox keeps it from the worst, as it does any unknown program
 	case use <= programs.ReadTree:
 		if deep >= 0 {
 			path, use = path[:deep], programs.ReadTree
 		}
-		if where == unknownArea || where == elsewhere && (use == programs.ReadTree && m.holdsSecrets(path) || m.isOthersSetting(path)) ||
+		isRunners := within(path, m.home) && beneath(path[len(m.home):], runnersWork) > 0
+		if where == unknownArea || where == elsewhere && !isRunners && (use == programs.ReadTree && m.holdsSecrets(path) || m.isOthersSetting(path)) ||
 			where != inProject && saysCredentials(lower(path)) {
 			return secret
 		}
@@ -278,7 +305,7 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 		}
 		return edit
 	}
-	inner := lower(path[len(m.root):])
+	inner, _ := m.inProject(path, m.windows)
 	sweeps := removes && (deep >= 0 || sweepsUpWork(inner))
 	if (use == programs.RemoveTree || sweeps) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
 		return irreversible
@@ -288,7 +315,7 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 
 // isDatabase reports a file whose data Git does not keep, and no build makes again.
 func (m *machine) isDatabase(path []shell.Word, where area) bool {
-	if len(path) == 0 || where == inScratch || where == inProject && isDisposable(lower(path[len(m.root):])) {
+	if inner, _ := m.inProject(path, m.windows); len(path) == 0 || where == inScratch || where == inProject && isDisposable(inner) {
 		return false
 	}
 	name := strings.ToLower(path[len(path)-1].String())
@@ -307,7 +334,7 @@ func (m *machine) changeElsewhere(path []shell.Word, use programs.Use, removes b
 
 // isOthersSetting reports a file in which some program may keep a login.
 func (m *machine) isOthersSetting(path []shell.Word) bool {
-	return within(path, m.home) && beneath(lower(path[len(m.home):]), settingsFolders) > 0 && !strings.HasSuffix(string(path[len(path)-1]), ".md")
+	return within(path, m.home) && beneath(lower(path[len(m.home):]), settingsFolders) > 0 && !hasEnding(string(path[len(path)-1]), []string{".md", ".lock", ".pid"}) && !named(path, installed)
 }
 
 // holdsSecrets reports a folder outside the project beneath which credentials are likely.

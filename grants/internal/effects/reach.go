@@ -33,6 +33,10 @@ func (r *reader) addToForm(d *deed, call programs.Call, s state) {
 			d.form = append(d.form, word)
 		case attached && word.IsOption() && r.mayVary(call, shell.Word(value), s.dirs):
 			d.form = append(d.form, shell.Word(option))
+		case call.Effects == run && attached && word.IsOption() && programs.IsProse(shell.Word(option), shell.Word(value)):
+			d.form = append(d.form, shell.Word(option), "…")
+		case call.Effects == run && programs.IsProse(call.Form[i-1], word):
+			d.form = append(d.form, "…")
 		case !r.mayVary(call, word, s.dirs):
 			d.form = append(d.form, word)
 		}
@@ -62,7 +66,7 @@ func (d *deed) addBranch(placeholder, branch shell.Word) {
 // that mayi does not know, and the names of packages to install; what is published, and where, is not.
 func (r *reader) mayVary(call programs.Call, word shell.Word, dirs []shell.Word) bool {
 	switch {
-	case isNumber(word):
+	case isNumber(word) || call.Effects == run && isHash(word):
 		return !slices.Contains(call.Path, "push") // a branch or a tag
 	case call.Effects&publish != 0 || word.IsOption() && call.Effects&(run|install) != 0:
 		return false
@@ -75,6 +79,10 @@ func (r *reader) mayVary(call programs.Call, word shell.Word, dirs []shell.Word)
 		return word.Known() && !strings.Contains(string(word), ":")
 	}
 	return len(call.Commands) == 0 // the table vouches for all that it does
+}
+
+func isHash(word shell.Word) bool {
+	return len(word) >= 7 && strings.Trim(string(word), "0123456789abcdef-") == "" && strings.ContainsAny(string(word), "0123456789") && !word.IsOption()
 }
 
 // looksLikeFile tells a file from a host, an address, a branch or a piece of code.
@@ -90,7 +98,7 @@ func looksLikeFile(word shell.Word) bool {
 // or, where even that would say too little, by all its words and its input.
 func (r *reader) commandReach(d deed, words []shell.Word) store.Reach {
 	reach := store.Reach{Kind: store.ReachCommand, Command: d.name}
-	if form := slices.Concat(d.environment, d.form); d.effects&(run|publish|install) != 0 {
+	if form := slices.Concat(d.environment, d.form); d.effects&(run|publish|install) != 0 || r.leaves && d.effects&build != 0 {
 		reach.Form = shell.Quote(form)
 		d.exact = d.exact || !shell.Join(form).Known() || d.effects&(run|publish) != 0 && r.input.origin != ""
 	}

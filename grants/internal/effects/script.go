@@ -34,6 +34,8 @@ type reader struct {
 	// reads are the files that have been read, and finder is how the last command that printed paths chose them.
 	reads  []shell.Word
 	finder programs.Search
+	// fetchesFar is set once a command fetches from another machine, and listsOnly for a tool that shows only names.
+	fetchesFar, listsOnly bool
 	// steps are kept only with listsSteps.
 	steps      []Step
 	listsSteps bool

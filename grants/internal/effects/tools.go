@@ -21,8 +21,7 @@ func IsOnlyCommand(a store.Action) bool {
 	return a.Command != "" && a.Content == "" && a.Kind != wire.KindFileChange && a.Kind != wire.KindPermissions
 }
 
-// Read says what a call does. script holds its command. There is at least one part.
-func Read(a store.Action, script *shell.Script) Reading {
+func readAction(a store.Action, script *shell.Script) *reader {
 	r := newReader(a, script)
 	cwd := r.cwd
 	whole := Part{Text: cmp.Or(a.Command, a.Tool, a.Summary), End: len(a.Command), Effects: run}
@@ -55,7 +54,7 @@ func Read(a store.Action, script *shell.Script) Reading {
 		r.Plain = Plain{}
 	}
 	slices.SortStableFunc(r.Parts, func(a, b Part) int { return a.Start - b.Start })
-	return r.Reading
+	return r
 }
 
 // skim finds the graver effects in another shell's text, by taking any word for a program or a file.
@@ -101,7 +100,7 @@ func (r *reader) file(text string, path shell.Word, use programs.Use, cwd shell.
 	if strings.Contains(text, "://") || strings.HasPrefix(text, "/(any folder)") { // an adapter writes a folder that it does not know so
 		path = lost + "/" + path
 	}
-	r.useFile(&d, programs.File{Path: path, Use: use}, []shell.Word{cwd})
+	r.useFile(&d, programs.File{Path: path, Use: use, Keeps: use == programs.List && r.listsOnly}, []shell.Word{cwd})
 	r.Parts = append(r.Parts, Part{Text: text, Effects: settled(d.effects), Files: d.files, Reach: r.fileReach(d)})
 }
 
@@ -118,7 +117,7 @@ func (r *reader) tool(a store.Action, cwd shell.Word) {
 		if is(seekers) {
 			use = programs.ReadTree
 		}
-		whole.Effects = 0
+		whole.Effects, r.listsOnly = 0, is(listers)
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}

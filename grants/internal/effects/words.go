@@ -113,6 +113,10 @@ func (r *reader) parameter(p *syntax.ParamExp, s state) (shell.Word, bool) {
 		return value, true
 	case name == "HOME":
 		return join(r.home), true
+	case name == "PATH":
+		return programs.InheritedPath, true
+	case name == "PYTHONPATH":
+		return "", true
 	case name == "!":
 		return programs.OwnJob, true
 	case name == "TMPDIR":
@@ -245,11 +249,24 @@ func (r *reader) assign(a *syntax.Assign, exported bool, s state) (after state, 
 	if a.Value != nil && a.Value.Lit() != "" {
 		value = shell.Word(value.String())
 	}
-	harmless = programs.HarmlessVariable(a.Name.Value, value) || !exported && !programs.SteeringVariable(a.Name.Value)
+	harmless = r.isHarmless(a.Name.Value, value) || !exported && !programs.SteeringVariable(a.Name.Value)
 	if exported || s.exports(a.Name.Value) {
 		s = s.exporting(a.Name.Value, value)
 	}
 	return s.with(a.Name.Value, value), harmless
+}
+
+// isHarmless is programs.HarmlessVariable, which knows the project only as a relative path.
+func (r *reader) isHarmless(name string, value shell.Word) bool {
+	entries := strings.Split(string(value), ":")
+	for i, entry := range entries {
+		if path := split(shell.Word(entry)); r.root != nil && strings.HasPrefix(entry, "/") && within(path, r.root) {
+			entries[i] = "." + string(join(path[len(r.root):]))
+		} else if strings.HasPrefix(entry, "/") && within(path, r.home) {
+			entries[i] = "~" + string(join(path[len(r.home):]))
+		}
+	}
+	return programs.HarmlessVariable(name, shell.Word(strings.Join(entries, ":")))
 }
 
 func (r *reader) declare(c *syntax.DeclClause, s state) state {

@@ -189,6 +189,9 @@ func (l *letter) activity() {
 	}
 	l.excerpt(styleQuote, l.Say("letter.parked"), strings.Join(lines, "\n"), deniedRoom)
 	l.add(styleSmall, l.With("letter.activity", text.Args{Count: activity.Passed, Total: activity.Approved}))
+	if activity.Confined > 0 {
+		l.add(styleSmall, l.With("letter.ran_confined", text.Args{Count: activity.Confined}))
+	}
 }
 
 func (l *letter) othersWaiting() {

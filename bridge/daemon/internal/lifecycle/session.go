@@ -55,6 +55,9 @@ func CountSettled(s *store.Session, r *store.Request) {
 	case r.Status == store.Approved && len(r.Voters) == 0:
 		s.Passed++
 		s.Unreported.Passed++
+		if RunsInside(r) {
+			s.Unreported.Confined++
+		}
 		return
 	case r.Status == store.Approved:
 		s.Unreported.Approved++

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
 )
 
@@ -20,6 +21,8 @@ type Snapshot struct {
 	// Effects names what the call would do, the gravest first, and Marked is the parts of Command that need a person.
 	Effects []string
 	Marked  []store.Span
+	// Inside is RunsInside.
+	Inside bool
 	// Activity is set on a report that names a session.
 	Activity *store.Activity
 	// Runner holds its session, or would start its task. Uncollected says that the agent has yet to fetch what a person decided.
@@ -55,11 +58,16 @@ type Approver struct {
 	Held                       *store.HeldYes
 }
 
+// RunsInside reports whether the request was approved for the host's sandbox alone. What a person approves runs outside.
+func RunsInside(r *store.Request) bool {
+	return r.Status == store.Approved && wire.Via(r.Via) != wire.ViaHuman && grants.RunsInside(r.Action, r.Effects)
+}
+
 // SnapshotOf leaves the tokens of a stored request behind.
 func SnapshotOf(r store.Request) Snapshot {
 	s := Snapshot{
 		ID: r.ID, Key: r.Key, RelayKey: r.RelayKey, Gateway: r.Gateway, Action: r.Action,
-		Tier: config.Tier(r.Tier), Rule: r.Rule, Effects: r.Effects, Marked: r.Marked, Activity: r.Activity,
+		Tier: config.Tier(r.Tier), Rule: r.Rule, Effects: r.Effects, Marked: r.Marked, Inside: RunsInside(&r), Activity: r.Activity,
 		Quorum: r.Quorum, AskedFor: r.AskedFor, OnceOnly: r.OnceOnly, Confirm: r.Confirm, Offer: r.Offer, MayRemember: mayRemember(r.Voting, r.Gateway), Ignored: r.Ignored,
 		Outcome: Outcome{Status: r.Status, Via: wire.Via(r.Via), DecidedBy: r.DecidedBy, Note: r.Note, Always: r.Always, Stop: r.Stop, Plain: r.Plain},
 		Runner:  r.Runner, Parked: r.Parked, Uncollected: !r.CollectBy.IsZero(), Messages: r.Messages, PatchWanted: !r.PatchWantedAt.IsZero(),

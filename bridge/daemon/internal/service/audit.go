@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/credential"
 	"github.com/mayi/mayi/bridge/internal/token"
@@ -17,6 +18,7 @@ func (tx *transaction) auditRequest(r *store.Request, entry store.Entry) {
 	entry.RequestID, entry.Key, entry.SessionID, entry.ProjectID = r.ID, r.Key, r.SessionID, r.ProjectID
 	if entry.Event == store.EventAsked || entry.Event == store.EventOutcome {
 		entry.Rule, entry.Effects = text.In(config.English).Cause(r.Rule), store.Words(strings.Join(r.Effects, " "))
+		entry.Confined = lifecycle.RunsInside(r)
 	}
 	// The calls that nobody is asked about come by the thousand, and stay out of the everyday log.
 	if len(r.Voters) == 0 && r.Status == store.Approved {

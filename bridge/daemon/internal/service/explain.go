@@ -56,6 +56,7 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 			Rule: j.ruleName(part.Match), GrantID: idOf(part.Grant), NeedsPerson: part.NeedsPerson,
 		})
 	}
+	explanation.Inside = outcome.Status == store.Approved && grants.RunsInside(j.call.Action, result.Effects)
 	if outcome.Status != store.Pending {
 		return explanation
 	}

@@ -11,7 +11,7 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 	a := wire.Approval{
 		ID: r.ID, Request: r.Request(),
 		RequestedBy: r.Key, Status: wire.Status(r.Status), Allowed: r.Status == store.Approved,
-		Always: r.Always && r.Offer != nil, Stop: r.Stop,
+		Always: r.Always && r.Offer != nil, Stop: r.Stop, Inside: r.Inside,
 		Effects: append([]string{}, r.Effects...), Approvers: []string{}, Quorum: r.Quorum, Votes: []wire.Vote{},
 		Via: r.Via, Reason: s.Words().Cause(new(r.Cause)), Note: r.Note, DecidedBy: r.DecidedBy,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,

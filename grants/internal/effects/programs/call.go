@@ -49,7 +49,7 @@ type Call struct {
 
 	// Name is the whole subcommand or task, such as "gh pr view" or "npm run lint",
 	// for which a grant may stand. It is empty when only the same words are the
-	// same command, as for an unknown program or option.
+	// same command, as after an unknown option.
 	Name string
 	// Form is the command's words without the command that it wraps, and without the options that the table calls text.
 	Form []Word

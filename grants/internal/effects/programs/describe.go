@@ -67,6 +67,12 @@ func describeUnlisted(words []Word) Call {
 	c.use(List, words...)
 	if subcommands := leadingNames(words[1:]); len(subcommands) > 0 && words[0].Known() {
 		c.Name = shell.Quote(words[:1+len(subcommands)])
+	} else if words[0].Known() {
+		c.Name = shell.Quote(words[:1]) + " …" // no subcommand, which is not the same as any
+	}
+	if dir, name := path.Split(string(words[0])); len(words) == 2 && words[1].Is("--help", "--version") && words[0].Known() && isProjectTool(dir, name) {
+		c.Effects = build
+		c.use(Load, Word(dir))
 	}
 	return c
 }
@@ -152,6 +158,7 @@ func (p *parser) ownWords(words []Word) (own []Word) {
 func (p *parser) asksAboutItself(word Word) bool {
 	program := Word(strings.Join(p.Path, " "))
 	return word.Is("--help", "--version") || word == "-h" && slices.Contains(ownHelp, p.Path[0]) || word == "-v" && program.Is("npm", "pnpm", "yarn", "bun", "node", "mvn", "mvnw", "gradle", "gradlew") ||
+		program == "brew" && word.Is("--prefix", "--cellar", "--repository") || program == "rustc" && word == "-vV" ||
 		word == "-V" && program.Is("python", "pip", "cargo", "rustc", "uv", "ruff", "poetry", "rustup")
 }
 
@@ -424,6 +431,6 @@ func init() {
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
-		"perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
+		"list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
 	}
 }

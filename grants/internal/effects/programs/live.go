@@ -78,3 +78,16 @@ func isRemote(text string) bool {
 	host := address.Hostname()
 	return strings.Contains(host, ".") && !strings.HasPrefix(host, "127.") && host != "0.0.0.0" && !strings.HasSuffix(host, ".localhost") && !strings.HasSuffix(host, ".test")
 }
+
+// IsProse reports an argument of several words that reads as a title or a query, and not as code or as an order to change something.
+// previous is the word before it.
+func IsProse(previous, word Word) bool {
+	if previous.Is("--title", "--description", "--message", "--body", "--note", "--notes", "--comment", "--reason", "--summary") && !word.IsOption() && !word.Splits() {
+		return true
+	}
+	words := wordsIn(word)
+	return word.Known() && !word.IsOption() && strings.Count(string(word), " ") >= 2 && !strings.ContainsAny(string(word), ";&|<>$`={}*") && !strings.Contains(string(word), " -") &&
+		!NamesLiveSystem(word) && !slices.ContainsFunc(words, func(part string) bool {
+		return slices.Contains(telling, part) && !Word(part).Is("and", "then", "key", "keys", "tag", "image", "docker", "db", "load", "remote") || Word(part).Is("rm", "kill", "truncate", "update", "insert", "alter", "create", "grant", "set", "stop", "restart")
+	})
+}

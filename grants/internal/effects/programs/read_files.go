@@ -230,8 +230,11 @@ func readPerl(p *parser) {
 // awkActs finds what lets an awk program run a command, or open a file: a pipe, or > after print.
 var (
 	awkActs = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`system|getline|ARGV|@|\\\n|(?s:print.*>)|(?:^|[^|])\|(?:[^|]|$)`)
+		return regexp.MustCompile(`system|getline|ARGV|@|\\\n|print[^;}]*(?:>|["/#](?s:.*)>)|(?:^|[^|])\|(?:[^|]|$)`)
 	})
+	awkString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`) })
+	// awkBlurs finds a pattern or a comment that may hold a quotation mark, after which its strings cannot be told.
+	awkBlurs   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/.*".*/|#.*"`) })
 	awkPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*!?/[^/\\\["]*/`) })
 )
 
@@ -240,7 +243,11 @@ func readAwk(p *parser) {
 		return
 	}
 	program := p.Operands[0]
-	if !program.Known() || awkActs().MatchString(awkPattern().ReplaceAllString(string(program), "")) {
+	code := awkPattern().ReplaceAllString(string(program), "")
+	if !awkBlurs().MatchString(code) {
+		code = awkString().ReplaceAllString(code, "0")
+	}
+	if !program.Known() || awkActs().MatchString(code) {
 		p.unknown()
 	}
 	if strings.Contains(string(program), "ENVIRON") {
@@ -317,6 +324,21 @@ func readDd(p *parser) {
 		case !Word(name).Known():
 			p.unknown()
 		}
+	}
+}
+
+// readList knows what ls prints, if that is only names: the matches of a wildcard, or those in one folder.
+func readList(p *parser) {
+	if p.Path[0] != "ls" || len(p.Operands) > 1 || slices.ContainsFunc(p.Options, func(o Option) bool { return !Word(o.Name).Is("-1", "-t", "-r", "-S", "-d") }) {
+		return
+	}
+	p.Search = new(Search)
+	switch operand := append(p.Operands, ".")[0]; {
+	case operand.Expands():
+	case p.has("-d") || !operand.Known() && path.Ext(string(operand)) != "":
+		p.Prints, p.Found = Paths, []Word{operand}
+	case strings.HasSuffix(string(operand), "/") && operand.Known() || operand == ".":
+		p.Prints, p.Found = Paths, []Word{shell.AnyRun}
 	}
 }
 

@@ -89,6 +89,10 @@ func readSource(p *parser) {
 	if len(p.Operands) == 0 {
 		return
 	}
+	if len(p.Operands) == 1 && isInHome(p.Operands[0], ".cargo/env", ".nvm/nvm.sh") { // they only find the tools
+		p.Effects |= read
+		return
+	}
 	if dir, activates := strings.CutSuffix(string(p.Operands[0]), "activate"); activates && len(p.Operands) == 1 && isProjectTool(dir, "") {
 		p.Effects |= build
 		p.use(Load, Word(dir))

@@ -2,8 +2,10 @@ package programs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/mayi/mayi/config"
@@ -14,7 +16,8 @@ var (
 	// conventional are the words with which the name of a task for testing, building, linting or formatting begins.
 	conventional = strings.Fields(`test tests spec unit e2e integration lint linter eslint prettier stylelint ruff mypy clippy spotless ktlint checkstyle detekt
 		build compile assemble bundle all check checks verify validate vet typecheck type types tsc fmt format formatting fix style tidy
-		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest jacoco help`)
+		coverage cover cov bench benchmark ci generate gen codegen classes jar package precommit vitest jest pytest jacoco help
+		biome oxlint knip tsgo pyright typegen typechecks pretest doctest shellcheck markdownlint actionlint spellcheck`)
 	// telling are words that, anywhere in a task's name, say that it does more.
 	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
 		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets load stress`)
@@ -46,7 +49,7 @@ func isConventional(task Word) bool {
 		words[0], words[1] = words[1], words[0] // docs:build
 	}
 	forProduction := slices.Contains(words, "prod") || slices.Contains(words, "production")
-	return len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
+	return task.Is("docs", "doc") || len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
 		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
 }
 
@@ -205,6 +208,9 @@ func readInterpreter(p *parser) {
 		p.use(Load, p.Operands[0])
 		p.passesOn(p.Operands[2:])
 		p.Name += " " + shell.Quote(p.Operands[:2])
+	case p.Path[0] == "node" && len(p.Options) == 1 && len(p.Operands) == 0 && jsonField().MatchString(string(p.Options[0].Value)) && p.has("-c"):
+		p.Effects |= read
+		p.use(Read, wordsOfCode(p.values("-c"))[0])
 	case p.has("-c") || len(p.Operands) == 0:
 		p.unknown()
 		p.use(List, wordsOfCode(p.values("-c"))...)
@@ -212,6 +218,11 @@ func readInterpreter(p *parser) {
 		p.runsFile(p.Operands)
 	}
 }
+
+// jsonField is the idiom node -p "require('./package.json').version".
+var jsonField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*$`)
+})
 
 var pythonModules = strings.Fields(`pytest unittest pip mypy ruff black isort flake8 pylint pyright coverage tox nox venv py_compile compileall json.tool
 	mkdocs bandit pyupgrade pydocstyle vulture deptry codespell yamllint`)
@@ -255,7 +266,7 @@ func readGo(p *parser) {
 // readProgram is for go run and cargo run.
 func readProgram(p *parser) {
 	if p.Path[0] == "cargo" || len(p.Operands) == 0 {
-		p.unknown()
+		p.Effects, p.Name = p.Effects|run, p.Name+" …"
 		p.use(List, p.Operands...)
 		return
 	}

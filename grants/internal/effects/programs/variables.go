@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -20,7 +21,10 @@ var (
 		CGO_ENABLED GOOS GOARCH GOARM GOAMD64 GOMAXPROCS GOGC GOMEMLIMIT GODEBUG GOEXPERIMENT GO111MODULE GOTRACEBACK RUST_LOG RUST_BACKTRACE RUST_TEST_THREADS
 		RUST_MIN_STACK CARGO_INCREMENTAL CARGO_TERM_COLOR CARGO_BUILD_JOBS INSTA_UPDATE SQLX_OFFLINE PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED
 		PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE MPLBACKEND CUDA_VISIBLE_DEVICES *_NUM_THREADS UPDATE_*
-		GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GH_REPO GH_PROMPT_DISABLED DEBIAN_FRONTEND DOCKER_BUILDKIT`)
+		GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GH_REPO GH_PROMPT_DISABLED DEBIAN_FRONTEND DOCKER_BUILDKIT
+		UV_NO_SYNC UV_FROZEN UV_LOCKED UV_OFFLINE UV_LINK_MODE UV_NO_CACHE UV_NO_PROGRESS HYPOTHESIS_PROFILE CARGO_NET_OFFLINE GH_NO_UPDATE_NOTIFIER`)
+	// toolFolders are where the languages' installers put their programs, in a home.
+	toolFolders = strings.Fields(`.cargo/bin .local/bin .bun/bin .deno/bin .volta/bin go/bin .pyenv/shims .asdf/shims .local/share/mise/shims .local/share/pnpm .nvm/versions/node/*/bin`)
 	// helpers name a program, and are harmless if that does nothing.
 	helpers = strings.Fields(`PAGER GIT_PAGER GH_PAGER AWS_PAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR`)
 	secrets = strings.Fields(`*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE *_PASS *_PAT *_KEY *APIKEY *_KEY_ID *CREDENTIAL* *_DSN *_AUTH
@@ -30,6 +34,19 @@ var (
 func among(globs []string, name string) bool {
 	name = strings.ToUpper(name)
 	return slices.ContainsFunc(globs, func(glob string) bool { return shell.Glob(glob, name) })
+}
+
+// InheritedPath stands for the value that PATH had before the script.
+const InheritedPath Word = "/$PATH"
+
+// isInHome reports whether a path is one of those globs in a home folder.
+func isInHome(name Word, globs ...string) bool {
+	return name.Known() && !strings.Contains(string(name), "..") && slices.ContainsFunc([]string{"~/", "/root/", "/home/*/", "/Users/*/"}, func(home string) bool {
+		return slices.ContainsFunc(globs, func(glob string) bool {
+			matches, _ := path.Match(home+glob, string(name)) // the globs are constant
+			return matches
+		})
+	})
 }
 
 // HarmlessVariable reports that a program which gets the variable with that value still does what the table says.
@@ -50,8 +67,17 @@ func HarmlessVariable(name string, value Word) bool {
 		return only("-D", "-W", "-A", "warnings")
 	case "GOWORK", "GOTOOLCHAIN":
 		return value.Is("off", "local")
-	case "GOCACHE", "CARGO_TARGET_DIR":
-		return value.Known() && value.HasPrefix("/tmp/") && !strings.Contains(string(value), "..")
+	case "GOCACHE", "GOTMPDIR", "GOLANGCI_LINT_CACHE", "CARGO_TARGET_DIR", "TMPDIR", "XDG_CACHE_HOME", "UV_CACHE_DIR", "PIP_CACHE_DIR", "RUFF_CACHE_DIR", "MYPY_CACHE_DIR",
+		"PRE_COMMIT_HOME", "PYTHONPYCACHEPREFIX", "COVERAGE_FILE", "MPLCONFIGDIR", "npm_config_cache", "NPM_CONFIG_CACHE", "BUN_TMPDIR", "BUN_INSTALL_CACHE_DIR":
+		place := Word(strings.TrimPrefix(string(value), "./"))
+		return value.Known() && !strings.Contains(string(value), "..") && (value == "/tmp" || slices.ContainsFunc([]string{"/tmp/", "target/", ".cache/", ".uv-cache"}, place.HasPrefix))
+	case "PATH":
+		dirs := strings.Split(string(value), ":")
+		return slices.Contains(dirs, string(InheritedPath)) && !slices.ContainsFunc(dirs, func(dir string) bool {
+			return Word(dir) != InheritedPath && !shell.IsSystemDir(dir+"/") && !isInHome(Word(dir), toolFolders...)
+		})
+	case "RUSTC_WRAPPER":
+		return value == ""
 	case "GOFLAGS":
 		return only("-mod=", "-count=", "-tags=", "-buildvcs=", "-race", "-trimpath")
 	case "IFS":
