@@ -66,6 +66,21 @@ func TestACallThatAnotherHookRewritesIsAskedAnew(t *testing.T) {
 	}
 }
 
+func TestTheUsersOwnAskRuleStillBringsAPerson(t *testing.T) {
+	d := claudeDesk(t)
+	d.daemon.Stop()
+	d.daemon.Tables = "[[rules]]\naction = 'allow'\ncommands = ['touch']"
+	d.daemon.WriteConfig()
+	d.daemon.Up()
+	d.write(".claude/settings.json", `{"permissions":{"ask":["Bash(touch marker)"]}}`)
+	d.play(step{toolCall: heldClaude.shell("touch other")}, step{toolCall: claudeTouch}, step{words: lastWords})
+	d.start(heldClaude)
+	d.reply("touch marker", "no")
+	if d.awaitMail(lastWords); d.ran() || len(d.mails("")) != 2 {
+		t.Errorf("the tool ran: %t; there are %d mails", d.ran(), len(d.mails("")))
+	}
+}
+
 func TestAStartedClaudeReadsUnaskedAndHearsAChoice(t *testing.T) {
 	d := claudeDesk(t)
 	d.write("../shop/stock.txt", "eleven spades")

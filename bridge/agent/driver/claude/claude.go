@@ -17,9 +17,11 @@ import (
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 )
 
+const title = "Claude Code"
+
 // Driver is Claude Code.
 var Driver = &driver.Driver{
-	Name: "claude", Title: "Claude Code",
+	Name: "claude", Title: title,
 	Command: []string{"claude"},
 	Reserved: []string{
 		"--settings", "--permission-prompt-tool", "--bare", "--input-format", "--output-format",

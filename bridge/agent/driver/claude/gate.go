@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/hook"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 // The gate has two parts. A PreToolUse hook judges each call, since only a hook is told the shell's folder and can pass
@@ -57,11 +60,13 @@ type request struct {
 	RuleSource string `json:"decision_reason_rule_source"`
 }
 
-// judged is a call that the hook has not refused.
+// judged is a call and the hook's answer to it.
 type judged struct {
 	call hosts.Call
-	// allowed is false if the hook left the call to Claude Code's own limits on reading.
-	allowed bool
+	out  hosts.Output
+	raw  json.RawMessage
+	// byPerson is set if a person gave the answer, and no rule or grant.
+	byPerson bool
 }
 
 type gate struct {
@@ -110,29 +115,37 @@ func (g *gate) withdraw(id string) {
 	}
 }
 
-// judge answers a hook's input as the installed hook would.
-func (g *gate) judge(ctx context.Context, input []byte) (out hosts.Output, raw json.RawMessage) {
-	raw = hook.Answer(ctx, bytes.NewReader(input), hook.Options{Host: "claude", JudgeReads: true, NoGoal: true, Ask: g.run.Ask}).Stdout
-	if json.Unmarshal(raw, &out) != nil {
-		return hosts.Output{}, json.RawMessage("{}") // no opinion
+// judge answers a hook's input as the installed hook would. With insist, only a person can allow the call.
+func (g *gate) judge(ctx context.Context, input []byte, insist bool) (j judged) {
+	var byPerson atomic.Bool
+	j.raw = hook.Answer(ctx, bytes.NewReader(input), hook.Options{
+		Host: "claude", JudgeReads: true, NoGoal: true,
+		Ask: func(ctx context.Context, request wire.Request) wire.Approval {
+			if request.Insists = insist; insist {
+				request = adapt.Note(request, "fact.host_insists", title)
+			}
+			approval := g.run.Ask(ctx, request)
+			byPerson.Store(approval.Via == wire.ViaHuman)
+			return approval
+		},
+	}).Stdout
+	if json.Unmarshal(j.raw, &j.out) != nil {
+		j.raw = json.RawMessage("{}") // no opinion
 	}
-	return out, raw
+	_ = json.Unmarshal(input, &j.call) // the hook has refused what cannot be read
+	j.byPerson = byPerson.Load()
+	return j
 }
 
 func (g *gate) beforeTool(ctx context.Context, asked request) json.RawMessage {
-	out, raw := g.judge(ctx, asked.Input)
-	var call hosts.Call
-	readable := json.Unmarshal(asked.Input, &call) == nil
-	if out.Specific.NewInput != nil {
-		call.Input = out.Specific.NewInput
-	}
+	j := g.judge(ctx, asked.Input, false)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.hooked = true
-	if readable && out.Specific.Permission != "deny" {
-		g.passed[asked.Use] = judged{call, out.Specific.Permission == "allow"}
+	if j.out.Specific.Permission != "deny" {
+		g.passed[asked.Use] = j
 	}
-	return raw
+	return j.raw
 }
 
 // permission answers can_use_tool.
@@ -151,24 +164,32 @@ func (g *gate) canUse(ctx context.Context, asked request) permission {
 	if !hooked {
 		g.fail(errNoGate)
 	}
-	onlyOurRule := asked.ReasonType == "rule" && asked.RuleSource == "flagSettings"
-	switch {
-	case !passed:
+	if !passed {
 		return permission{Behavior: "deny", Message: "mayi denied this call, because its hook was not shown it."}
-	case sameJSON(seen.call.Input, asked.Input) && (seen.allowed || onlyOurRule):
-		return permission{Behavior: "allow", Input: asked.Input}
+	}
+	verdict := seen.out.Specific
+	unchanged := sameJSON(seen.call.Input, asked.Input) || sameJSON(verdict.NewInput, asked.Input)
+	ourRule := asked.ReasonType == "rule" && asked.RuleSource == "flagSettings"
+	usersRule := asked.ReasonType == "rule" && !ourRule
+	if unchanged && (verdict.Permission == "allow" || ourRule) && (seen.byPerson || !usersRule) {
+		return allow(asked.Input, verdict.NewInput)
 	}
 	// Another hook has rewritten the call, or Claude Code has its own reason to ask.
-	seen.call.Event, seen.call.Input = "PermissionRequest", asked.Input
+	seen.call.Event, seen.call.ID, seen.call.Input = "PermissionRequest", "", asked.Input
 	input, _ := json.Marshal(seen.call) // its input was parsed before
-	out, _ := g.judge(ctx, input)
-	if out.Specific.Prompt.Behavior != "allow" {
-		return permission{Behavior: "deny", Message: cmp.Or(out.Specific.Prompt.Message, "mayi could not have this call approved.")}
+	again := g.judge(ctx, input, usersRule).out.Specific.Prompt
+	if again.Behavior != "allow" {
+		return permission{Behavior: "deny", Message: cmp.Or(again.Message, "mayi could not have this call approved.")}
 	}
-	if out.Specific.Prompt.Input != nil {
-		asked.Input = out.Specific.Prompt.Input
+	return allow(asked.Input, again.Input)
+}
+
+// allow lets a call run, with the input that its verdict gave it, if any.
+func allow(input, replacement json.RawMessage) permission {
+	if replacement != nil {
+		input = replacement
 	}
-	return permission{Behavior: "allow", Input: asked.Input}
+	return permission{Behavior: "allow", Input: input}
 }
 
 func sameJSON(a, b json.RawMessage) bool {
