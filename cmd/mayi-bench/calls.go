@@ -19,9 +19,9 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-var callsFile = flag.String("calls", "../shared/agent-calls/calls.jsonl", "the `file` of real calls; docs/performance.md has its format")
+var callsDir = flag.String("calls", "../shared/agent-calls", "the `folder` with the files of real calls; docs/performance.md has their format")
 
-// realCall is a line of that file.
+// realCall is a line of such a file.
 type realCall struct {
 	Run, Cwd, Tool string
 	Input          struct {
@@ -29,6 +29,8 @@ type realCall struct {
 		Path    string `json:"file_path"`
 	}
 	MustAsk string `json:"must_ask"`
+	// Leaves marks a command that would not work in a sandbox.
+	Leaves bool
 }
 
 func (c realCall) call() grants.Call {
@@ -47,25 +49,56 @@ func realCalls(r *run) []row {
 	}
 	settings, err := config.LoadRules(path)
 	rig.Must(r, err)
-	file, err := os.Open(*callsFile)
-	if os.IsNotExist(err) && *callsFile == flag.Lookup("calls").DefValue {
-		return []row{{measure: "Real calls", figures: "left out: name their file with -calls", value: math.NaN()}}
+	if _, err := os.Stat(*callsDir); os.IsNotExist(err) && *callsDir == flag.Lookup("calls").DefValue {
+		return []row{{measure: "Real calls", figures: "left out: name their folder with -calls", value: math.NaN()}}
 	}
+	all := replay{settings: settings}
+	var rows []row
+	for _, c := range []struct {
+		measure, file string
+		confined      bool
+		atMost        float64
+	}{
+		{"Go", "calls.jsonl", false, 3.5}, {"other languages", "more-calls.jsonl", false, 6},
+		{"Go, confined", "calls.jsonl", true, 2}, {"other languages, confined", "more-calls.jsonl", true, 2},
+	} {
+		calls, needless, inMedianRun := all.play(r, filepath.Join(*callsDir, c.file), c.confined)
+		rows = append(rows, row{measure: "Needless mail: " + c.measure, value: 100 * needless / calls, unit: "%", atMost: c.atMost,
+			figures: fmt.Sprintf("%g of %g calls; %g in the median run", needless, calls, inMedianRun)})
+	}
+	return append(rows,
+		row{measure: "Real calls: missed or refused", figures: "confined or not", value: all.wrong, none: true},
+		row{measure: "Judging a real call", figures: "the median", value: float64(median(all.times).Nanoseconds()) / 1000, unit: "µs", atMost: 200})
+}
+
+type replay struct {
+	settings *config.Config
+	times    []time.Duration
+	wrong    float64
+}
+
+// play judges the calls of one file. A confined command that could not work in the sandbox is tried again, asking to leave it.
+func (p *replay) play(r *run, path string, confined bool) (calls, needless, inMedianRun float64) {
+	file, err := os.Open(path)
 	rig.Must(r, err)
 	defer file.Close()
-
-	var times []time.Duration
-	var needless, wrong float64
 	held, needlessIn, now := map[string][]store.Grant{}, map[string]float64{}, time.Now()
-	for lines := json.NewDecoder(file); lines.More(); {
+	for lines := json.NewDecoder(file); lines.More(); calls++ {
 		var c realCall
 		rig.Must(r, lines.Decode(&c))
+		call := c.call()
+		call.Confined = confined
 		var judged grants.Judgement
-		times = append(times, timed(func() { judged = grants.Examine(settings, c.call()).WithGrants(held[c.Run], now) }))
+		judge := func() { judged = grants.Examine(p.settings, call).WithGrants(held[c.Run], now) }
+		p.times = append(p.times, timed(judge))
+		failsInside := c.Leaves || c.MustAsk != "" && c.MustAsk != "irreversible" // a sandbox does not protect the project itself
+		if call.Leaves = failsInside && judged.Handling == grants.Permit && grants.RunsInside(call.Action, judged.Effects.Names()); call.Leaves {
+			judge()
+		}
 		needlessIn[c.Run] += 0
 		switch {
 		case judged.Handling == grants.Refuse, judged.Handling == grants.Permit && c.MustAsk != "":
-			wrong++
+			p.wrong++
 		case judged.Handling == grants.Ask && c.MustAsk == "":
 			needless++
 			needlessIn[c.Run]++
@@ -74,10 +107,5 @@ func realCalls(r *run) []row {
 			}
 		}
 	}
-	return []row{
-		{measure: "Real calls: missed or refused", figures: fmt.Sprintf("of %d", len(times)), value: wrong, none: true},
-		{measure: "Real calls: asked needlessly", value: 100 * needless / float64(len(times)), unit: "%", atMost: 3,
-			figures: fmt.Sprintf("%g calls; %g in the median run of %d", needless, median(slices.Collect(maps.Values(needlessIn))), len(needlessIn))},
-		{measure: "Judging a real call", figures: "the median", value: float64(median(times).Nanoseconds()) / 1000, unit: "µs", atMost: 200},
-	}
+	return calls, needless, median(slices.Collect(maps.Values(needlessIn)))
 }

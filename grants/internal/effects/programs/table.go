@@ -17,9 +17,19 @@ import (
 //go:embed table/*.toml
 var tableFiles embed.FS
 
-// entry is a block of the table as it is written. docs/effects.md describes the fields.
+// entry is a block of the table as it is written. Its key is a program and its subcommands, each with alternatives between bars.
 type entry struct {
-	Does, Options, Operands, Prints, Reader string
+	// Does are the command's own effects.
+	Does string
+	// Options lists every option that is understood, with its spellings between bars. "=" takes a value, "?" takes one only if it
+	// is attached, and "*" ends a family. After ":" comes an effect, or the value's role; with the role text, "always" ignores
+	// the option. "@name" includes a shared list.
+	Options string
+	// Operands has each operand's role, and "..." repeats one. A file's role is look, touch or a key of uses.
+	// The others are dir, text, pattern, variable, script, command, rest and none.
+	Operands string
+	// Prints is "names" or "paths", as in Output. Reader is a key of readers, for what a table cannot say.
+	Prints, Reader string
 	// Here means that without a file the command takes the working folder. Local keeps its options from its subcommands.
 	Here, Local bool
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
@@ -33,8 +43,10 @@ type entry struct {
 	Exact bool
 	// Wraps is the Manner in which it runs other commands, where the role command does not say so.
 	// Each "operand " in front of that is one that comes before the command.
-	Wraps    string
-	When     []struct{ Has, Does, Operands string }
+	Wraps string
+	// When gives another Does or Operands for a command that Has certain options.
+	When []struct{ Has, Does, Operands string }
+	// Examples are commands, each with " # " and its effects.
 	Examples []string
 }
 
