@@ -218,3 +218,12 @@ func TestACPSendsNoPromptAsACommand(t *testing.T) {
 		wantText(t, agent.respond(endTurn), `"text":"Message:\n\n`+prompt+`"`)
 	}
 }
+
+func TestCopilotsErrorIsNoReport(t *testing.T) {
+	o := newOffice(t, "")
+	process, _, agent := o.acpPrompted("Copilot", "Tidy up")
+	agent.respond(endTurn, says("I begin.", ""), says("Error: Failed to get response from the AI model. Last error: 429 slow down", ""))
+	if mail := rig.Await(t, o.Mail, rig.Alice, "request", ""); process.Wait().Code != 1 || !strings.Contains(mail.Text, "429") || strings.Contains(mail.Subject, "I begin") {
+		t.Errorf("it ended with %+v, and the mail is %q:\n%s", process.Wait(), mail.Subject, mail.Text)
+	}
+}

@@ -28,7 +28,7 @@ type step struct {
 	toolCall
 	words  string
 	status int
-	// limitedFor makes a 429 the usage limit of a Claude subscription.
+	// limitedFor makes a 429 a usage limit, as each provider tells of one.
 	limitedFor time.Duration
 }
 
@@ -98,6 +98,9 @@ func (m *model) serve(resultMark string, reply func(w io.Writer, id int64, next 
 				w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
 				w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
 				w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(time.Now().Add(next.limitedFor).Unix()))
+				http.Error(w, fmt.Sprintf(`{"error":{"type":"usage_limit_reached","resets_at":%d,"message":"Please retry in %.0fs."}}`,
+					time.Now().Add(next.limitedFor).Unix(), next.limitedFor.Seconds()), next.status)
+				return
 			}
 			status := cmp.Or(next.status, http.StatusBadRequest)
 			http.Error(w, fmt.Sprintf(`{"error":{"code":%d,"message":"the model is out to lunch","status":"INVALID_ARGUMENT"}}`, status), status)

@@ -34,7 +34,7 @@ var heldClaude = held{name: "claude", settings: ".claude/settings.json", steers:
 	return toolCall{"Bash", fmt.Sprintf(`{"command":%q}`, command)}
 }}
 
-var heldAgents = []held{heldClaude}
+var heldAgents = []held{heldClaude, heldCodex, heldGemini}
 
 func eachHeld(t *testing.T, test func(t *testing.T, d *desk, agent held)) {
 	for _, agent := range heldAgents {
