@@ -74,17 +74,14 @@ type Store struct {
 }
 
 // Key is a bearer key that the daemon accepts. Only hashes of its secrets are kept.
-// Its lists are behind pointers so that keys can be compared with ==.
 type Key struct {
-	Name   string `toml:"name" doc:"Shown in mail and the audit log. Requests and grants belong to this name."`
-	Role   Role   `toml:"role" doc:"An agent asks; an admin decides; a viewer reads and scrapes, and changes nothing."`
-	Tier   Tier   `toml:"tier" doc:"Highest tier of this key's requests."`
-	SHA256 string `toml:"sha256" doc:"SHA-256 of the key's text, in hex; or a list of them, so that a secret can be replaced without a gap."`
-	// MoreSHA256 holds the rest when the file gives a list. Hashes returns them all.
-	MoreSHA256 *[]string `toml:"-"`
-	Approvers  *[]string `toml:"approvers" doc:"Who is asked about this key's requests, unless an ask rule names its own. Unset, the top-level ones are."`
-	Quorum     int       `toml:"quorum" doc:"How many must allow this key's requests. Unset, it is the top-level quorum, or all of the key's approvers if they are fewer."`
-	DiskQuota  Size      `toml:"disk_quota" doc:"Most that this key's stored requests may take up. Beyond it, new ones are refused."`
+	Name      string   `toml:"name" doc:"Shown in mail and the audit log. Requests and grants belong to this name."`
+	Role      Role     `toml:"role" doc:"An agent asks; an admin decides; a viewer reads and scrapes, and changes nothing."`
+	Tier      Tier     `toml:"tier" doc:"Highest tier of this key's requests."`
+	SHA256    []string `toml:"sha256" doc:"SHA-256 of the key's text, in hex. One may stand without brackets; several let a secret be replaced without a gap."`
+	Approvers []string `toml:"approvers" doc:"Who is asked about this key's requests, unless an ask rule names its own. Unset, the top-level ones are."`
+	Quorum    int      `toml:"quorum" doc:"How many must allow this key's requests. Unset, it is the top-level quorum, or all of the key's approvers if they are fewer."`
+	DiskQuota Size     `toml:"disk_quota" doc:"Most that this key's stored requests may take up. Beyond it, new ones are refused."`
 }
 
 // Default returns the value of every setting that has a default.

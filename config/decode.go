@@ -122,7 +122,11 @@ func (d decoder) value(at place, raw any, target reflect.Value) {
 			target.SetMapIndex(reflect.ValueOf(name), entry)
 		}
 	case target.Type() == reflect.TypeFor[Key]():
-		d.key(at, values, target.Addr().Interface().(*Key))
+		target.Set(reflect.ValueOf(defaultKey()))
+		if hash, alone := values["sha256"].(string); alone {
+			values["sha256"] = []any{hash}
+		}
+		d.table(at, values, target)
 	default:
 		d.table(at, values, target)
 	}

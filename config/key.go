@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -51,14 +50,6 @@ func checkName(name string) error {
 	return nil
 }
 
-// Hashes returns the hash of every secret that stands for the key.
-func (k Key) Hashes() []string {
-	if k.MoreSHA256 == nil {
-		return []string{k.SHA256}
-	}
-	return append([]string{k.SHA256}, *k.MoreSHA256...)
-}
-
 // key returns the key of that name, or the zero Key.
 func (c *Config) key(name string) Key {
 	if i := slices.IndexFunc(c.Keys, func(key Key) bool { return key.Name == name }); i >= 0 {
@@ -70,25 +61,6 @@ func (c *Config) key(name string) Key {
 // DiskQuota returns the most that the named key's requests may take up, or 0 for no limit.
 func (c *Config) DiskQuota(key string) Size {
 	return cmp.Or(c.key(key).DiskQuota, c.Limits.DiskPerKey)
-}
-
-// key fills a key from its block, in which sha256 is one string or a list of them.
-func (d decoder) key(at place, values map[string]any, key *Key) {
-	*key = defaultKey()
-	if list, isList := values["sha256"].([]any); isList {
-		delete(values, "sha256")
-		var hashes []string
-		d.list(at.key("sha256"), list, reflect.ValueOf(&hashes).Elem())
-		if len(hashes) == 0 {
-			d.fault(at.key("sha256"), "is empty; to revoke the key, delete its block")
-		} else {
-			key.SHA256 = hashes[0]
-		}
-		if len(hashes) > 1 {
-			key.MoreSHA256 = new(hashes[1:])
-		}
-	}
-	d.table(at, values, reflect.ValueOf(key).Elem())
 }
 
 func (f *file) checkKeys(keys []Key) {
@@ -104,19 +76,17 @@ func (f *file) checkKeys(keys []Key) {
 			}
 		}
 		if f.require(at.key("sha256"), "'mayi key new' prints a key and its block") {
-			f.checkHashes(at.key("sha256"), key, hashed)
+			if len(key.SHA256) == 0 {
+				f.fault(at.key("sha256"), "is empty; to revoke the key, delete its block")
+			}
+			for j, text := range key.SHA256 {
+				hashAt := at.key("sha256")
+				if f.has(hashAt.index(j)) {
+					hashAt = hashAt.index(j)
+				}
+				key.SHA256[j] = f.hash(hashAt, text, hashed)
+			}
 		}
-	}
-}
-
-func (f *file) checkHashes(at place, key *Key, seen map[string]place) {
-	first := at
-	if f.has(at.index(0)) {
-		first = at.index(0)
-	}
-	key.SHA256 = f.hash(first, key.SHA256, seen)
-	for i, text := range key.Hashes()[1:] {
-		(*key.MoreSHA256)[i] = f.hash(at.index(i+1), text, seen)
 	}
 }
 

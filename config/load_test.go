@@ -62,7 +62,7 @@ func TestLoad(t *testing.T) {
 	want.Mail.SMTP = config.Endpoint{Host: "smtp.example.com", Port: 587, Security: config.StartTLS}
 	want.Mail.IMAP = config.Endpoint{Host: "imap.example.com", Port: 9993}
 	want.Replies.Allow, want.Replies.Banners = []string{"ok", "可以"}, got.Replies.Banners
-	want.Keys = []config.Key{{Name: "laptop", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("a")}}
+	want.Keys = []config.Key{{Name: "laptop", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey("a")}}}
 	want.Rules = []config.Rule{{Action: config.ActionAsk, Commands: []string{"git push"},
 		Panel: config.Panel{Quorum: 2, EscalateAfter: 30 * time.Minute, EscalateTo: []string{"carol@example.com"}}}}
 	if !reflect.DeepEqual(got, want) || !got.Replies.Banners[0].MatchString("CAUTION: outside") {

@@ -50,7 +50,7 @@ func (c *Config) PanelForKey(name string, rule *Rule) Panel {
 		return panel.under(rule)
 	}
 	if key.Approvers != nil {
-		panel.Approvers, panel.Quorum = *key.Approvers, min(panel.Quorum, len(*key.Approvers))
+		panel.Approvers, panel.Quorum = key.Approvers, min(panel.Quorum, len(key.Approvers))
 	}
 	panel.Quorum = cmp.Or(key.Quorum, panel.Quorum)
 	return panel.under(rule)
@@ -126,9 +126,7 @@ func (c *Config) AllApprovers() []string {
 		all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
 	}
 	for _, key := range c.Keys {
-		if key.Approvers != nil {
-			all = append(all, *key.Approvers...)
-		}
+		all = append(all, key.Approvers...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
@@ -173,9 +171,7 @@ func (f *file) checkPeople(c *Config) {
 		f.cleanPanel(place("rules").index(i), &c.Rules[i].Panel)
 	}
 	for i, key := range c.Keys {
-		if key.Approvers != nil {
-			*key.Approvers = f.addresses(place("keys").index(i).key("approvers"), *key.Approvers)
-		}
+		c.Keys[i].Approvers = f.addresses(place("keys").index(i).key("approvers"), key.Approvers)
 	}
 	f.checkAliases(c)
 	f.checkQuorums(c)

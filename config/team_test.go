@@ -70,8 +70,8 @@ func TestAKeyHasOneHashOrSeveral(t *testing.T) {
 		fmt.Sprintf("[%q, %q]", old, strings.ToUpper(next)): {old, next},
 	} {
 		key := load(t, t.TempDir(), mailbox+"[[keys]]\nname = 'a'\nsha256 = "+text).Keys[0]
-		if !slices.Equal(key.Hashes(), want) || key.SHA256 != old {
-			t.Errorf("%s: got %v", text, key.Hashes())
+		if !slices.Equal(key.SHA256, want) {
+			t.Errorf("%s: got %v", text, key.SHA256)
 		}
 	}
 }

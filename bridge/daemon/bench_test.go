@@ -21,7 +21,7 @@ func BenchmarkSettledByTier(b *testing.B) {
 	defer mail.Close()
 	cfg := config.Default()
 	cfg.Listen, cfg.DataDir, cfg.Mail = "127.0.0.1:0", b.TempDir(), mail.Account(mailbox)
-	cfg.Keys = []config.Key{{Name: "full", Role: config.RoleAgent, Tier: config.TierFull, SHA256: config.HashKey("full")}}
+	cfg.Keys = []config.Key{{Name: "full", Role: config.RoleAgent, Tier: config.TierFull, SHA256: []string{config.HashKey("full")}}}
 	daemon, err := Start(b.Context(), cfg, slog.New(slog.DiscardHandler))
 	if err != nil {
 		b.Fatal(err)

@@ -52,7 +52,7 @@ func TestARemovedSecretHearsNothingMore(t *testing.T) {
 
 	// The key keeps its name, and so its requests.
 	l.cfg.Keys = slices.Clone(l.cfg.Keys)
-	l.cfg.Keys[slices.IndexFunc(l.cfg.Keys, func(key config.Key) bool { return key.Name == "agent" })].SHA256 = config.HashKey("new secret")
+	l.cfg.Keys[slices.IndexFunc(l.cfg.Keys, func(key config.Key) bool { return key.Name == "agent" })].SHA256 = []string{config.HashKey("new secret")}
 	l.reload()
 	for _, wait := range waits {
 		l.wantText(<-wait, "401", string(wire.CodeUnauthorized))

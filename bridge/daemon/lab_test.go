@@ -82,9 +82,9 @@ func prepareLab(t *testing.T, adjust ...func(*config.Config)) *lab {
 	l.cfg.Listen, l.cfg.DataDir, l.cfg.Approvers, l.cfg.Mail = "127.0.0.1:0", t.TempDir(), []string{alice}, l.mail.Account(mailbox)
 	l.cfg.Mail.PerMinute = 10_000
 	for name, tier := range map[string]config.Tier{"agent": config.TierWorkspace, "other": config.TierWorkspace, "plan": config.TierPlan, "full": config.TierFull} {
-		l.cfg.Keys = append(l.cfg.Keys, config.Key{Name: name, Role: config.RoleAgent, Tier: tier, SHA256: config.HashKey(name)})
+		l.cfg.Keys = append(l.cfg.Keys, config.Key{Name: name, Role: config.RoleAgent, Tier: tier, SHA256: []string{config.HashKey(name)}})
 	}
-	l.cfg.Keys = append(l.cfg.Keys, config.Key{Name: "admin", Role: config.RoleAdmin, SHA256: config.HashKey("admin")})
+	l.cfg.Keys = append(l.cfg.Keys, config.Key{Name: "admin", Role: config.RoleAdmin, SHA256: []string{config.HashKey("admin")}})
 	for _, change := range adjust {
 		change(l.cfg)
 	}

@@ -68,7 +68,7 @@ func TestAMailedTaskStartsOnlyAfterItsYes(t *testing.T) {
 
 func TestOtherMailWithoutATokenStartsNothing(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
-		cfg.Keys[1].Approvers = &[]string{carol} // of another key
+		cfg.Keys[1].Approvers = []string{carol} // of another key
 	})
 	r := l.runner()
 	l.write(bob, "shop: a stranger's task", "")

@@ -228,7 +228,7 @@ func TestAReloadEndsAGrantThatItsGrantorsCouldNoLongerMake(t *testing.T) {
 
 func TestRemovingAnAdminKeyRevokesItsGrants(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
-		cfg.Keys = append(cfg.Keys, config.Key{Name: "leaked", Role: config.RoleAdmin, SHA256: config.HashKey("leaked")})
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "leaked", Role: config.RoleAdmin, SHA256: []string{config.HashKey("leaked")}})
 	})
 	_, err := l.as("leaked").Decide(t.Context(), l.ask(bash("s", "make")).ID, wire.Ruling{Decision: wire.Approved, Always: true})
 	l.must(err)
@@ -252,7 +252,7 @@ func TestAReloadDeniesWhatItWouldNowRefuse(t *testing.T) {
 
 func TestAKeysOwnApproversAreAsked(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
-		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("bobs"), Approvers: &[]string{bob}})
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey("bobs")}, Approvers: []string{bob}})
 	})
 	a := l.askAs("bobs", bash("s", "make"))
 	l.reply(bob, a, "yes")
@@ -265,13 +265,13 @@ func TestAKeysOwnApproversAreAsked(t *testing.T) {
 func TestWhoIsTakenOffAKeyNoLongerDecidesForIt(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
 		cfg.Approvers = []string{alice, bob}
-		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("bobs"), Approvers: &[]string{bob}})
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "bobs", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey("bobs")}, Approvers: []string{bob}})
 	})
 	granting, waiting := l.askAs("bobs", bash("s", "make")), l.askAs("bobs", bash("other", "make more"))
 	l.reply(bob, granting, "always")
 	l.want(granting, wire.StatusApproved, wire.ViaHuman)
 	l.cfg.Keys = slices.Clone(l.cfg.Keys)
-	l.cfg.Keys[len(l.cfg.Keys)-1].Approvers = &[]string{alice}
+	l.cfg.Keys[len(l.cfg.Keys)-1].Approvers = []string{alice}
 	l.reload()
 	l.want(waiting, wire.StatusDenied, wire.ViaCancelled)
 	l.wantPending(l.askAs("bobs", bash("s", "make")))
@@ -279,7 +279,7 @@ func TestWhoIsTakenOffAKeyNoLongerDecidesForIt(t *testing.T) {
 
 func TestAViewerReadsAndChangesNothing(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
-		cfg.Keys = append(cfg.Keys, config.Key{Name: "viewer", Role: config.RoleViewer, SHA256: config.HashKey("viewer")})
+		cfg.Keys = append(cfg.Keys, config.Key{Name: "viewer", Role: config.RoleViewer, SHA256: []string{config.HashKey("viewer")}})
 	})
 	a := l.ask(bash("s", "make"))
 	for route, want := range map[string]int{

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ func TestInitWritesAWorkingSetup(t *testing.T) {
 		t.Fatal(err)
 	}
 	for role, key := range map[config.Role]config.Secret{config.RoleAgent: client.Key, config.RoleAdmin: admin} {
-		if !slices.ContainsFunc(settings.Keys, func(k config.Key) bool { return k.Role == role && k.SHA256 == config.HashKey(key.Reveal()) }) {
+		if !slices.ContainsFunc(settings.Keys, func(k config.Key) bool { return k.Role == role && k.SHA256[0] == config.HashKey(key.Reveal()) }) {
 			t.Errorf("the %s key is not accepted", role)
 		}
 	}
@@ -190,10 +191,10 @@ func TestKeyNewPrintsABlockThatLoads(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []config.Key{
-		{Name: `the "ci"`, Role: config.RoleAgent, Tier: config.TierFull, SHA256: config.HashKey(strings.Split(plain, "\n")[2])},
-		{Name: admin.Name, Role: config.RoleAdmin, Tier: config.TierWorkspace, SHA256: config.HashKey(admin.Key)},
+		{Name: `the "ci"`, Role: config.RoleAgent, Tier: config.TierFull, SHA256: []string{config.HashKey(strings.Split(plain, "\n")[2])}},
+		{Name: admin.Name, Role: config.RoleAdmin, Tier: config.TierWorkspace, SHA256: []string{config.HashKey(admin.Key)}},
 	}
-	if !slices.Equal(settings.Keys[2:], want) {
+	if !reflect.DeepEqual(settings.Keys[2:], want) {
 		t.Errorf("got %v, want %v", settings.Keys[2:], want)
 	}
 	if out, err := u.run("", "config", "check", u.settings); err != nil || !strings.Contains(out, "warning: ") || !strings.Contains(out, "tier full") {

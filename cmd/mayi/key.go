@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
@@ -26,7 +25,6 @@ type newKey struct {
 
 func keyNewCommand() *cobra.Command {
 	var key setup.NewKey
-	var approvers []string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "new [NAME]",
@@ -46,7 +44,7 @@ delete the first of the key's two hashes from the settings.`,
 			} else if len(args) > 0 {
 				key.Name = args[0]
 			}
-			if err := completeKey(&key, approvers); err != nil {
+			if err := key.Generate(); err != nil {
 				return usageError(err)
 			}
 			if key.Add || key.Rotate || key.ClientPath != "" {
@@ -59,7 +57,7 @@ delete the first of the key's two hashes from the settings.`,
 				}
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), newKey{key.Secret, key.Name, key.Role, key.Tier, key.SHA256, setup.KeyBlock(key.Key)})
+				return printJSON(cmd.OutOrStdout(), newKey{key.Secret, key.Name, key.Role, key.Tier, key.SHA256[0], setup.KeyBlock(key.Key)})
 			}
 			return printKey(cmd.OutOrStdout(), key)
 		},
@@ -68,7 +66,7 @@ delete the first of the key's two hashes from the settings.`,
 	flags.StringVar(&key.Name, "name", "", "the key's `name`, which approvers see (default its role and a few digits)")
 	flags.StringVar((*string)(&key.Role), "role", string(config.RoleAgent), "the `role`: an agent asks, an admin decides, a viewer only reads")
 	flags.StringVar((*string)(&key.Tier), "tier", string(config.TierWorkspace), "an agent's highest `tier`: plan, workspace or full")
-	flags.StringArrayVar(&approvers, "approver", nil, "an `address` that is asked about this key's requests; may be repeated (default: the daemon's approvers)")
+	flags.StringArrayVar(&key.Approvers, "approver", nil, "an `address` that is asked about this key's requests; may be repeated (default: the daemon's approvers)")
 	flags.IntVar(&key.Quorum, "quorum", 0, "how many of them must allow")
 	flags.BoolVar(&key.Add, "add", false, "add the block to the daemon's settings")
 	flags.BoolVar(&key.Rotate, "rotate", false, "add the hash to the key of that name in the settings, beside its old one")
@@ -79,26 +77,6 @@ delete the first of the key's two hashes from the settings.`,
 		cmd.MarkFlagsMutuallyExclusive("rotate", unchanged)
 	}
 	return cmd
-}
-
-func completeKey(key *setup.NewKey, approvers []string) error {
-	key.Secret = config.NewKey().Reveal()
-	key.SHA256 = config.HashKey(key.Secret)
-	key.Name = cmp.Or(key.Name, string(key.Role)+"-"+key.SHA256[:4])
-	if err := key.Check(); err != nil {
-		return err
-	}
-	for i, text := range approvers {
-		address, err := config.ParseAddress(text)
-		if err != nil {
-			return err
-		}
-		approvers[i], key.Approvers = address, &approvers
-	}
-	if key.Role != config.RoleAgent {
-		key.Tier = ""
-	}
-	return nil
 }
 
 func printKey(w io.Writer, key setup.NewKey) error {

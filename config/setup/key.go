@@ -13,15 +13,15 @@ import (
 	"github.com/mayi/mayi/config"
 )
 
-// KeyBlock returns a key as the settings hold it.
+// KeyBlock returns a new key as the settings hold it.
 func KeyBlock(key config.Key) string {
 	block := fmt.Sprintf("[[keys]]\nname   = %q\nrole   = %q\n", key.Name, key.Role)
 	if key.Role == config.RoleAgent {
 		block += fmt.Sprintf("tier   = %q\n", key.Tier)
 	}
-	block += fmt.Sprintf("sha256 = %q\n", key.SHA256)
+	block += fmt.Sprintf("sha256 = %q\n", key.SHA256[0])
 	if key.Approvers != nil {
-		block += "approvers = " + list(*key.Approvers) + "\n"
+		block += "approvers = " + list(key.Approvers) + "\n"
 	}
 	if key.Quorum > 0 {
 		block += fmt.Sprintf("quorum = %d\n", key.Quorum)
@@ -46,6 +46,24 @@ type NewKey struct {
 	Add, Rotate bool
 	// ClientPath, unless empty, is a client file to write. URL is its address; empty, that is the one in the settings.
 	ClientPath, URL string
+}
+
+// Generate makes the secret, and checks and cleans the rest.
+func (k *NewKey) Generate() (err error) {
+	k.Secret = config.NewKey().Reveal()
+	k.SHA256 = []string{config.HashKey(k.Secret)}
+	k.Name = cmp.Or(k.Name, string(k.Role)+"-"+k.SHA256[0][:4])
+	for i, text := range k.Approvers {
+		k.Approvers[i], err = config.ParseAddress(text)
+		if err != nil {
+			return err
+		}
+	}
+	err = k.Check()
+	if k.Role != config.RoleAgent {
+		k.Tier = ""
+	}
+	return err
 }
 
 // Write changes the settings and makes the client file, or does neither.
@@ -107,12 +125,12 @@ func (k NewKey) editedSettings() (string, error) {
 	case !k.Rotate:
 		return "", fmt.Errorf("the settings have a key named %q already; --rotate gives it a second secret", k.Name)
 	}
-	first := regexp.MustCompile(`(?im)^([^#\n]*?)(=\s*)?(["']` + regexp.QuoteMeta(settings.Keys[i].SHA256) + `["'])`).FindStringSubmatchIndex(text)
+	first := regexp.MustCompile(`(?im)^([^#\n]*?)(=\s*)?(["']` + regexp.QuoteMeta(settings.Keys[i].SHA256[0]) + `["'])`).FindStringSubmatchIndex(text)
 	if first == nil {
 		return "", fmt.Errorf("the hash of %q is written in a way that cannot be edited; add the new one by hand", k.Name)
 	}
 	start, end, alone := first[6], first[7], first[4] >= 0
-	both := fmt.Sprintf("%s, %q", text[start:end], k.SHA256)
+	both := fmt.Sprintf("%s, %q", text[start:end], k.SHA256[0])
 	if alone {
 		both = "[" + both + "]"
 	}

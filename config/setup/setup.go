@@ -75,8 +75,8 @@ func (p Plan) Write() (_ []File, warnings []string, err error) {
 		p.Mail.PasswordFile = passwordFile
 	}
 	text, err := p.settings([]config.Key{
-		{Name: p.KeyName, Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(agentKey)},
-		{Name: "admin", Role: config.RoleAdmin, SHA256: config.HashKey(adminKey)},
+		{Name: p.KeyName, Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey(agentKey)}},
+		{Name: "admin", Role: config.RoleAdmin, SHA256: []string{config.HashKey(adminKey)}},
 	})
 	if err != nil {
 		return nil, nil, err

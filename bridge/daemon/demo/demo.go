@@ -57,8 +57,8 @@ func Start(ctx context.Context, listen string, language config.Language, log *sl
 	cfg.Listen, cfg.DataDir, cfg.Language = listen, d.dataDir, language
 	cfg.Approvers, cfg.Mail, cfg.Limits.MinTimeout = []string{Approver}, d.servers.Account(Bridge), time.Second
 	cfg.Keys = []config.Key{
-		{Name: "demo-agent", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey(d.AgentKey.Reveal())},
-		{Name: "demo-admin", Role: config.RoleAdmin, SHA256: config.HashKey(d.AdminKey.Reveal())},
+		{Name: "demo-agent", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey(d.AgentKey.Reveal())}},
+		{Name: "demo-admin", Role: config.RoleAdmin, SHA256: []string{config.HashKey(d.AdminKey.Reveal())}},
 	}
 	d.daemon, err = daemon.Start(ctx, cfg, log)
 	if err != nil {

@@ -14,7 +14,7 @@ func NewKeyring(keys []config.Key) Keyring {
 	ring := Keyring{map[string]config.Key{}, map[string]config.Key{}}
 	for _, key := range keys {
 		ring.byName[key.Name] = key
-		for _, hash := range key.Hashes() {
+		for _, hash := range key.SHA256 {
 			ring.byHash[strings.ToLower(hash)] = key
 		}
 	}

@@ -46,8 +46,8 @@ func newSite(t *testing.T, changes ...func(*config.Config)) *site {
 	cfg := config.Default()
 	cfg.Approvers = []string{"alice@example.com", "bob@example.com"}
 	cfg.Keys = []config.Key{
-		{Name: "laptop", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: config.HashKey("agent-key")},
-		{Name: "ops", Role: config.RoleAdmin, SHA256: config.HashKey("admin-key")},
+		{Name: "laptop", Role: config.RoleAgent, Tier: config.TierWorkspace, SHA256: []string{config.HashKey("agent-key")}},
+		{Name: "ops", Role: config.RoleAdmin, SHA256: []string{config.HashKey("admin-key")}},
 	}
 	for _, change := range changes {
 		change(cfg)
