@@ -1,8 +1,10 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/runner"
 )
@@ -21,9 +23,11 @@ func (e *exam) checkRunner(ctx context.Context) {
 		}
 		e.found("runner", status, fault.Problem, fault.Fix)
 	}
+	agents := runner.Installed()
 	switch status, err := home.Status(ctx); {
 	case err != nil && sessions+projects == 0:
-		e.skip("runner", "it is not running, and has nothing to do; 'mayi start' starts it")
+		e.skip("runner", "it is not in use; 'mayi start' starts it. Agents on the PATH: "+cmp.Or(strings.Join(agents, ", "), "none"))
+		return
 	case err != nil:
 		e.found("runner", Warn, fmt.Sprintf("%v, so replies and tasks by mail wait (sessions: %d, projects: %d)", err, sessions, projects),
 			"Run 'mayi runner install', or 'mayi runner' for now.")
@@ -36,8 +40,6 @@ func (e *exam) checkRunner(ctx context.Context) {
 	default:
 		e.ok("runner", "in touch with %s (at work: %d, queued: %d, resting: %d, projects: %d)", status.Daemon, status.Working, status.Queued, status.Resting, projects)
 	}
-
-	agents := runner.Installed()
 	if len(agents) == 0 {
 		e.skip("agents", "none that 'mayi start' knows is on the PATH")
 	}
