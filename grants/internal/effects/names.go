@@ -39,11 +39,11 @@ var (
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
 
 	// credentialWords end a word of a file's name, in the singular or the plural. A hyphen is the start of a word.
-	credentialWords = strings.Fields(`token password passphrase passcode -pwd -pw secret credential -cred apikey accesskey privatekey privkey -key -logins -auth-json
+	credentialWords = strings.Fields(`token password passphrase passcode -pwd -pw -pat -db-pass secret credential -cred apikey accesskey privatekey privkey -key -logins -auth-json
 		-recovery-code -backup-code -recovery-phrase -seed-phrase mnemonic -wallet -totp -cookies htpasswd 密码 密钥 口令`)
 	credentialFolders = strings.Fields(`passwords secrets credentials creds tokens keys api-keys`)
 	// installed folders hold other people's code, and compiled are the endings of sources in which nobody keeps notes.
-	installed = globs(`node_modules site-packages dist-packages vendor pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
+	installed = globs(`node_modules site-packages dist-packages pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
 	compiled  = strings.Fields(`.go .rs .ts .tsx .jsx .java .kt .scala .c .h .cc .cpp .hpp .cs .swift .css .scss .vue`)
 
 	// fileEndings show that an argument of an unknown program is a file.
@@ -179,5 +179,5 @@ func sweepsUpWork(path []shell.Word) bool {
 		return false
 	}
 	name := strings.TrimRight(path[len(path)-1].String(), "*?.0123456789") // app.log.*
-	return !hasEnding(name, leftovers) || slices.ContainsFunc(path, func(folder shell.Word) bool { return folder.HasPrefix("backup") })
+	return !hasEnding(name, leftovers) && name != "coverage" || slices.ContainsFunc(path, func(folder shell.Word) bool { return folder.HasPrefix("backup") })
 }

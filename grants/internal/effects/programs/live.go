@@ -76,7 +76,7 @@ func isRemote(text string) bool {
 		return false
 	}
 	host := address.Hostname()
-	return strings.Contains(host, ".") && !strings.HasPrefix(host, "127.") && host != "0.0.0.0" && !strings.HasSuffix(host, ".localhost") && !strings.HasSuffix(host, ".test")
+	return NamesLiveSystem(Word(host)) || strings.Contains(host, ".") && !strings.HasPrefix(host, "127.") && host != "0.0.0.0" && !strings.HasSuffix(host, ".localhost") && !strings.HasSuffix(host, ".test")
 }
 
 // IsProse reports an argument of several words that reads as a title or a query, and not as code or as an order to change something.

@@ -113,9 +113,9 @@ func readSet(p *parser) {
 	}
 }
 
-// readKill knows the jobs of the shell itself, as in kill %1 or kill $!.
+// readKill knows the jobs of the shell itself, as in kill %1 or kill $!. A second word with a hyphen may be a group of other processes.
 func readKill(p *parser) {
-	if len(p.Operands) == 0 || slices.ContainsFunc(p.Operands, func(w Word) bool { return w != OwnJob && !w.HasPrefix("%") }) {
+	if len(p.Operands) == 0 || len(p.all) > len(p.Operands)+1 || slices.ContainsFunc(p.Operands, func(w Word) bool { return w != OwnJob && !w.HasPrefix("%") }) {
 		p.unknown()
 	}
 }

@@ -22,7 +22,7 @@ var (
 	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
 		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets load stress`)
 	// further are the parts of an option's name that say that it loads a program, or does more than build.
-	further = strings.Fields(`exec require import shell prefix config deploy publish push upload share drop reset destroy purge wipe`)
+	further = strings.Fields(`exec require import shell prefix config deploy publish push upload share drop reset delete destroy purge wipe`)
 )
 
 // isConventional reads names such as test, lint:fix, type-check, testDebugUnitTest and :app:build.
@@ -125,7 +125,9 @@ func readPackageScript(p *parser) {
 	}
 }
 
-func (c *command) isDevelopmentTool() bool { return c.Does == "build" || c.children != nil }
+func (c *command) isDevelopmentTool() bool {
+	return c.Does == "build" || c.children != nil || Word(c.name).Is("cross-env", "rimraf")
+}
 
 // targetOf leaves out the project that nx puts before a task, as in web:test.
 func targetOf(task Word, runner string) Word {
@@ -181,7 +183,7 @@ func readTool(p *parser) {
 	p.Commands[0] = slices.Concat([]Word{Word(name)}, p.Commands[0][1:])
 	if pinned {
 		p.Effects |= install
-	} else if !tool.isDevelopmentTool() && !Word(tool.Reader).Is("script", "interpreter") && !Word(name).Is("cross-env", "rimraf", "c8", "nyc") {
+	} else if !tool.isDevelopmentTool() && !Word(tool.Reader).Is("script", "interpreter") {
 		p.Effects |= install // a package of that name is not the system's program
 		p.unknown()
 	}
