@@ -124,16 +124,6 @@ func (w Word) Could(text string) bool {
 
 // Glob is path.Match for names in which a slash is nothing special. A malformed pattern matches nothing.
 func Glob(pattern, name string) bool {
-	// Nearly all patterns are plain, or have one star, and this is what judging spends its time on.
-	first := strings.IndexAny(pattern, `*?[\`)
-	switch {
-	case first < 0:
-		return pattern == name
-	case !strings.HasPrefix(name, pattern[:first]):
-		return false
-	case pattern[first] == '*' && !strings.ContainsAny(pattern[first+1:], `*?[\`):
-		return strings.HasSuffix(name[first:], pattern[first+1:])
-	}
 	const slash = "\U0010FFFF"
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", slash), strings.ReplaceAll(name, "/", slash))
 	return matched

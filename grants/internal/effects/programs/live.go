@@ -32,24 +32,34 @@ func (c Call) AimsAtLiveSystem(environment []Word) bool {
 	}
 	for _, setting := range environment {
 		variable, value, _ := strings.Cut(string(setting), "=")
-		if NamesLiveSystem(Word(value)) && (tests || variable != "NODE_ENV" && variable != "BABEL_ENV") && !strings.HasPrefix(variable, "GIT_") {
+		if NamesLiveSystem(Word(value)) && !among(aimless, variable) && (tests || !Word(variable).Is("NODE_ENV", "BABEL_ENV")) {
 			return true
 		}
 	}
-	for i, word := range c.Form {
-		option, value, attached := strings.Cut(string(word), "=")
-		if !attached && i > 0 {
+	for i := 1; i < len(c.Form); i++ {
+		option, value, attached := strings.Cut(string(c.Form[i]), "=")
+		if !attached {
 			option, value = string(c.Form[i-1]), option
 		}
-		if tests && (choosesTarget(option) && NamesLiveSystem(Word(value)) || word.IsOption() && !attached && NamesLiveSystem(word) && !word.HasPrefix("--no-") || !choosesTests(option) && isRemote(value)) ||
-			strings.HasSuffix(strings.ToLower(option), "env") && NamesLiveSystem(Word(value)) && c.Effects&run != 0 {
-			return true
-		}
-		if tests && !choosesTests(option) && Word(value).Is("prod", "production", "staging") {
+		if tests && aimsTests(option, Word(value)) || c.Effects&run != 0 && strings.HasSuffix(strings.ToLower(option), "env") && NamesLiveSystem(Word(value)) {
 			return true
 		}
 	}
 	return false
+}
+
+// aimless are the variables whose values hold folders and names, and so may say "prod" by chance.
+var aimless = strings.Fields(`*PATH *_DIR *HOME GIT_*`)
+
+// aimsTests takes an argument and the option, or other word, before it.
+func aimsTests(option string, value Word) bool {
+	switch {
+	case value.IsOption():
+		return NamesLiveSystem(value) && !value.HasPrefix("--no-")
+	case choosesTests(option):
+		return false
+	}
+	return value.Is("prod", "production", "staging") || isRemote(string(value)) || choosesTarget(option) && NamesLiveSystem(value)
 }
 
 func isBuildWord(word string) bool {
