@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"github.com/mayi/mayi/cmd/internal/rig"
+	"github.com/mayi/mayi/mailer"
 )
 
-// TestAFirstNight follows docs/first-night.md, with nothing but the files that init writes.
+// TestAFirstNight follows docs/first-night.md and then docs/week-away.md, but for the services, with nothing but the files that init writes.
 func TestAFirstNight(t *testing.T) {
 	d := newDesk(t, toolCall{})
 	d.daemon.Stop()
@@ -45,8 +46,6 @@ func TestAFirstNight(t *testing.T) {
 		"--smtp", account.SMTP.URL("smtp"), "--imap", account.IMAP.URL("imap"), "--listen", d.daemon.Address)
 	d.daemon.UpAs(typed(rig.Binary, "serve"))
 	want(run("", rig.Binary, "explain", "--root", ".", "--command", "npm test && git push"), "build", "publish")
-	run("", rig.Binary, "install", "claude", "--follow-up", "--timeout", "12h")
-	want(run("", rig.Binary, "doctor"), "claude hook")
 
 	calls := []toolCall{
 		{"Write", fmt.Sprintf(`{"file_path":"%s/deps.txt","content":"v2\n"}`, d.project)},
@@ -64,16 +63,14 @@ func TestAFirstNight(t *testing.T) {
 		}
 		return step{words: "Tagged as v2"}
 	})
-	claude := d.launch(typed("claude", "-p", "upgrade the dependencies"))
+	t.Cleanup(func() { run("", rig.Binary, "runner", "stop") })
+	run("", rig.Binary, "start", "upgrade the dependencies")
 	rig.Answer(t, d.mail, rig.Alice, "Touches a secret", "no, you do not need that")
 	rig.Answer(t, d.mail, rig.Alice, "[shop] Publishes: Run git push origin deps", "always")
 	want(rig.Await(t, d.mail, rig.Alice, "request", "The upgrade is pushed").Text, "upgrade the dependencies", ".env")
 	rig.Answer(t, d.mail, rig.Alice, "The upgrade is pushed", "Now tag it")
 	rig.Answer(t, d.mail, rig.Alice, "git push origin v2", "yes") // the grant was for the branch alone
 	rig.Answer(t, d.mail, rig.Alice, "Tagged as v2", "stop")
-	if result := claude.Wait(); result.Code != 0 {
-		t.Errorf("Claude exited with %d", result.Code)
-	}
 
 	want(run("", "/bin/sh", "-c", "git -C ../origin show v2:deps.txt"), "v2")
 	want(d.model.afterCall(), "you do not need that")
@@ -83,7 +80,22 @@ func TestAFirstNight(t *testing.T) {
 	if mails := rig.Received(t, d.mail, rig.Alice, "request", ""); len(mails) != 5 {
 		t.Errorf("%d requests were mailed; want three calls and two reports", len(mails))
 	}
-	want(run("", rig.Binary, "sessions", "list"), "upgrade the dependencies")
+	want(run("", rig.Binary, "sessions", "list"), "Now tag it")
 	want(run("", rig.Binary, "console"), d.daemon.URL)
 	run("", rig.Binary, "rules", "suggest")
+
+	run("", rig.Binary, "projects", "add")
+	want(run("", rig.Binary, "doctor"), "(Claude Code)", "projects: 1")
+	rig.Send(t, d.mail, mailer.Message{From: rig.Alice, To: rig.Bridge, Subject: "status"})
+	rig.Eventually(t, "the status", func() bool { return len(rig.Received(t, d.mail, rig.Alice, "status", "")) > 0 })
+	want(rig.Received(t, d.mail, rig.Alice, "status", "")[0].Text, "shop")
+	heard := d.play(step{words: "The login works"})
+	rig.Send(t, d.mail, mailer.Message{From: rig.Alice, To: rig.Bridge, Subject: "shop: fix the login bug"})
+	d.reply("Start this in shop?", "yes")
+	reply := d.awaitMail("The login works").Reply("See the log")
+	reply.Attachments = []mailer.Attachment{{Name: "../error.log", Text: "it broke"}}
+	rig.Send(t, d.mail, reply)
+	rig.Eventually(t, "the model to be told of the file", func() bool { return strings.Contains(heard.last(), "error.log") })
+	want(heard.last(), "fix the login bug", "/mayi-work/")
+	want(run("", "/bin/sh", "-c", `git branch --list 'mayi/*'; cat "$HOME"/.local/share/mayi-work/*/attachments/*/*`), "mayi/task-", "it broke")
 }
