@@ -45,6 +45,7 @@ agent. Whatever goes wrong there lets the agent end.`,
 	cmd.Flags().BoolVar(&options.NoReport, "no-report", false, "at the end of a turn, only wait for calls that still wait for a person")
 	cmd.Flags().Var(&awayAfter, "away-after", "in an interactive Claude Code, leave the answer to the person at the desk for this long")
 	cmd.Flags().BoolVar(&options.Background, "background", false, "this is the hook that reports an interactive session's turn, while you may type on")
+	cmd.Flags().BoolVar(&options.Confined, "confined", false, "the sandbox of Claude Code or Codex is on, as under 'mayi start', so an unknown command counts as a build")
 	cmd.Flags().StringVar(&options.Event, "event", "", "the event's `name`, in case stdin cannot be read")
 	cmd.SetFlagErrorFunc(rejectHook)
 	return cmd

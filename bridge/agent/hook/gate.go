@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
@@ -26,6 +27,9 @@ func (in invocation) readOnly() bool {
 func (in invocation) request() (wire.Request, error) {
 	request, err := in.host.Request(in.call)
 	request.ReadOnly = in.readOnly() || in.event.Role == hosts.BeforeTool && in.host.Harmless(in.call)
+	if in.Confined && in.host.Sandbox != nil && request.Command != "" && (request.Tool == "Bash" || request.Tool == "Monitor") {
+		request.Confined, request.Leaves = true, in.host.Sandbox.Leaves(in.call)
+	}
 	return request, err
 }
 
@@ -45,6 +49,8 @@ func (in invocation) judge(ctx context.Context) Response {
 	case !repeated:
 	case !in.onScreen && in.takeYes(ctx, first, request):
 		return in.answer(first.Approval, hosts.Verdict{})
+	case in.event.Role == hosts.WhenAsked && request.Leaves && first.Confined && !first.Inside && first.Via != wire.ViaHuman:
+		return in.answer(first.Approval, hosts.Verdict{}) // the host asks because the hook has let the call out
 	case in.call.Insists && first.Via != wire.ViaHuman:
 		request.Insists = true
 		request = adapt.Note(request, "fact.host_insists", in.host.Title)
@@ -52,7 +58,26 @@ func (in invocation) judge(ctx context.Context) Response {
 	approval := in.asker(ctx)(request)
 	// If no rule speaks of a read, the host's own limits on reading stand. At the desk, so does its own mode.
 	abstain := in.readOnly() && approval.Via == wire.ViaTier || in.event.Role == hosts.BeforeTool && approval.Via != wire.ViaHuman && in.atDesk()
-	return in.answer(approval, hosts.Verdict{Abstain: abstain, Remark: adapt.Remark(approval)})
+	verdict := hosts.Verdict{Abstain: abstain, Remark: adapt.Remark(approval)}
+	if request.Confined && approval.Allowed {
+		verdict.Input, err = in.placed(request.Command, approval.Inside)
+		if err != nil {
+			return in.fail(err)
+		}
+	}
+	return in.answer(approval, verdict)
+}
+
+// placed returns the input that runs a command on its side of the sandbox, or nil if the call's own does.
+func (in invocation) placed(command string, inside bool) (json.RawMessage, error) {
+	switch {
+	case in.Confine != nil && inside:
+		confined, err := in.Confine(command)
+		return in.call.Fields().With("command", confined).JSON(), err
+	case in.host.Sandbox.Placed != nil:
+		return in.host.Sandbox.Placed(in.call, inside), nil
+	}
+	return nil, nil
 }
 
 // passNote tells the model, once the tool has run, what the person wrote beside their yes or to the session.

@@ -50,6 +50,10 @@ type Options struct {
 	Event string
 	// JudgeReads brings read-only tools to the daemon too, so that its deny and ask rules see them.
 	JudgeReads bool
+	// Confined says that the host's sandbox is on. Confine is for a caller that puts each command into it
+	// itself: it returns the command that does so.
+	Confined bool
+	Confine  func(command string) (string, error)
 	// NoteAfterTool says that the host's AfterTool event is hooked too, and so the model hears the note of a yes.
 	NoteAfterTool bool
 	// AwayAfter is how long an interactive host's prompt or finished turn waits for the person at the desk, before

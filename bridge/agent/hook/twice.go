@@ -45,7 +45,7 @@ func (in invocation) firstAsk(ctx context.Context, request wire.Request) (_ firs
 	if in.daemon == nil || in.session() == "" {
 		return firstAsk{}, false
 	}
-	if in.event.Role == hosts.BeforeTool && (in.host.Sandbox == nil || request.Command == "" || !in.host.Sandbox.AsksToLeave(in.call)) {
+	if in.event.Role == hosts.BeforeTool && !in.mayBeRetry(request) {
 		return firstAsk{}, false
 	}
 	page, _ := in.daemon.List(ctx, wire.Query{SessionID: in.session(), NewestFirst: true, Limit: lookBack})
@@ -59,6 +59,11 @@ func (in invocation) firstAsk(ctx context.Context, request wire.Request) (_ firs
 	return firstAsk{}, false
 }
 
+func (in invocation) mayBeRetry(request wire.Request) bool {
+	sandbox := in.host.Sandbox
+	return sandbox != nil && sandbox.Retries != nil && request.Command != "" && sandbox.Leaves(in.call)
+}
+
 // takeYes reports whether a person's yes to the first request serves for this one, and uses it up.
 func (in invocation) takeYes(ctx context.Context, first firstAsk, request wire.Request) bool {
 	if first.Via != wire.ViaHuman || first.DecidedAt == nil || time.Since(*first.DecidedAt) > yesLasts {
@@ -68,7 +73,7 @@ func (in invocation) takeYes(ctx context.Context, first firstAsk, request wire.R
 		return markOf(first.ID, in.host.EventFor(role).Name, strings.Join(request.Paths, "\n"))
 	}
 	// Before a tool, this is a new call. It gets the yes only if the first failed without ever having left the sandbox.
-	if in.event.Role == hosts.BeforeTool && (!first.latest || use(hosts.WhenAsked).isSet() || in.host.Sandbox.Succeeded(in.call, first.callID)) {
+	if in.event.Role == hosts.BeforeTool && (!first.latest || use(hosts.WhenAsked).isSet() || !in.host.Sandbox.Retries(in.call, first.callID)) {
 		return false
 	}
 	now, err := in.foresee(ctx, request) // the session may have been stopped, or the rules changed

@@ -30,6 +30,7 @@ var claude = Host{
 	Decode:        decodeClaude,
 	ReadOnlyTools: []string{"Read", "Glob", "Grep"},
 	Screen:        claudeScreen,
+	Sandbox:       &Sandbox{Leaves: claudeLeaves, Placed: claudePlaced},
 	Converse:      claudeDialogue,
 	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,
@@ -98,6 +99,30 @@ func claudeDialogue(c Call) Dialogue {
 		approval, input := adapt.Dialogue(c.Tool, c.Fields(), c.Cwd, ask)
 		return approval, Verdict{Remark: adapt.Remark(approval), Input: input}
 	}
+}
+
+// The arguments with which Claude Code's model asks to leave the sandbox, and for more hosts within it.
+const (
+	claudeUnconfined = "dangerouslyDisableSandbox"
+	claudeMoreHosts  = "allowed_domains"
+)
+
+func claudeLeaves(c Call) bool {
+	input := c.Fields()
+	return input.Has(claudeUnconfined) && string(input[claudeUnconfined]) != "false" || input.Has(claudeMoreHosts)
+}
+
+func claudePlaced(c Call, inside bool) json.RawMessage {
+	input := c.Fields()
+	switch {
+	case inside && claudeLeaves(c):
+		input.Drop(claudeUnconfined, claudeMoreHosts)
+	case !inside && c.Tool == "Bash": // Monitor has no way out
+		input[claudeUnconfined] = json.RawMessage("true")
+	default:
+		return nil
+	}
+	return input.JSON()
 }
 
 // claudeEntry needs no shell on Windows, where a hook runs in PowerShell unless Git Bash is there.

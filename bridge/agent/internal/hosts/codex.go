@@ -18,7 +18,8 @@ var codex = Host{
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
 	Decode: decodeCodex, Translate: translateCodex, Converse: codexDialogue,
-	Root: codexRoot, Sandbox: codexSandbox{}, LeavesCallsWaiting: true,
+	Root: codexRoot, LeavesCallsWaiting: true,
+	Sandbox:       &Sandbox{Leaves: codexLeaves, Retries: codexRetries},
 	ReadOnlyTools: []string{"view_image"},
 	Prompt:        codexPrompt, PromptMark: `"user"`,
 	NoteCommands: noteCodexCommands,
@@ -34,11 +35,13 @@ var codex = Host{
 	},
 }
 
-// answerCodexPreToolUse never says "allow", which Codex counts as a failure of the hook.
+// answerCodexPreToolUse says "allow" only with a new input. Without one, Codex counts that as a failure of the hook.
 func answerCodexPreToolUse(v Verdict) *Output {
 	switch {
 	case !v.Allow:
 		return answerPreToolUse(v)
+	case v.Input != nil:
+		return &Output{Specific: specific{Event: preToolUse, permission: permission{Permission: v.word(), Context: v.Remark, NewInput: v.Input}}}
 	case v.Remark != "":
 		return &Output{Specific: specific{Event: preToolUse, permission: permission{Context: v.Remark}}}
 	}

@@ -63,22 +63,17 @@ func codexRoot(c Call) string {
 	return origin.Root(folder)
 }
 
-type codexSandbox struct{}
-
-// AsksToLeave can only look for the word: a current model's call is JavaScript.
-func (codexSandbox) AsksToLeave(c Call) bool {
+// codexLeaves must look in the transcript before a tool, and there only for the word: a current model's call is JavaScript.
+func codexLeaves(c Call) bool {
 	call, _ := lastCodexRecord(c, NearEnd, `_call"`, func(r codexRecord) bool { return strings.HasSuffix(r.Payload.Type, "_call") })
-	if !bytes.Contains(call, []byte("require_escalated")) {
-		return false
-	}
-	_, turn := lastCodexRecord(c, FarBack, `"turn_context"`, func(r codexRecord) bool { return r.Type == "turn_context" })
-	return slices.Contains([]string{"read-only", "workspace-write"}, turn.Payload.Sandbox.Type)
+	return c.Event == permissionRequest || bytes.Contains(call, []byte("require_escalated"))
 }
 
-// Succeeded looks for success, because a command that the sandbox stopped leaves no record of its own.
-func (codexSandbox) Succeeded(c Call, id string) bool {
-	line, _ := lastCodexRecord(c, FarBack, id, func(r codexRecord) bool { return r.Payload.Item.ID == id && r.Payload.Item.Status == "completed" })
-	return line != nil
+// codexRetries looks for success, because a command that the sandbox stopped leaves no record of its own.
+func codexRetries(c Call, id string) bool {
+	_, turn := lastCodexRecord(c, FarBack, `"turn_context"`, func(r codexRecord) bool { return r.Type == "turn_context" })
+	success, _ := lastCodexRecord(c, FarBack, id, func(r codexRecord) bool { return r.Payload.Item.ID == id && r.Payload.Item.Status == "completed" })
+	return success == nil && slices.Contains([]string{"read-only", "workspace-write"}, turn.Payload.Sandbox.Type)
 }
 
 func lastCodexRecord(c Call, within int64, mark string, wanted func(codexRecord) bool) ([]byte, codexRecord) {

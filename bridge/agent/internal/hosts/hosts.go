@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -65,8 +66,8 @@ type Host struct {
 	Root func(Call) string
 	// SplitsPatches is set if the host asks again about each file of a patch, as an edit.
 	SplitsPatches bool
-	// Sandbox is set if a command that mayi allows may still fail in the host's sandbox, and then come again.
-	Sandbox Sandbox
+	// Sandbox is nil for a host that mayi knows no sandbox of.
+	Sandbox *Sandbox
 	// LeavesCallsWaiting is set if the model may end its turn while a hook still waits. The call is then dropped.
 	LeavesCallsWaiting bool
 	// Screen is nil unless mayi can tell, from a hook, what the host's interactive program shows.
@@ -135,12 +136,16 @@ func Guess(hostName, eventName string) Event {
 // Dialogue asks the person. The verdict matters only with an approval.
 type Dialogue func(adapt.Asker) (wire.Approval, Verdict)
 
-// Sandbox reads from a call's transcript what its hook is not told.
-type Sandbox interface {
-	// AsksToLeave reports whether there is a sandbox, and the call seems to ask to run outside it.
-	AsksToLeave(Call) bool
-	// Succeeded reports whether the earlier call with that id did.
-	Succeeded(c Call, id string) bool
+// Sandbox is how a host confines its shell commands.
+type Sandbox struct {
+	// Leaves reports whether a call asks to run outside, or for more than the sandbox gives.
+	Leaves func(Call) bool
+	// Placed returns the input with which a command runs inside or outside, or nil if that is the call's own.
+	// It is nil if a hook cannot choose.
+	Placed func(c Call, inside bool) json.RawMessage
+	// Retries is for a host in which an approved command may still fail inside. It reports whether
+	// the call with that id may have done so.
+	Retries func(c Call, id string) bool
 }
 
 func fromVariable(name string) func(Call) string {
