@@ -95,3 +95,14 @@ func TestACPReportsAnAPIError(t *testing.T) {
 		t.Errorf("exit %d, and the report is %s", result.Code, d.onlyRequest().Status)
 	}
 }
+
+func TestGeminiEditsAHugeFile(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{"replace", `{"file_path":"data.csv","instruction":"Rename","old_string":"first,row","new_string":"other,row"}`})
+	d.write("../shop/data.csv", "first,row\n"+strings.Repeat("a line of a long file\n", 260_000))
+	agent := d.launch(acpRoutes()[0].start(d))
+	rig.Answer(t, d.mail, rig.Alice, "Edit data.csv", "yes")
+	if d.wantOutcome(agent, false); !strings.HasPrefix(d.read("data.csv"), "other,row") || !strings.Contains(d.onlyRequest().Content, "-first,row\n+other,row") {
+		t.Errorf("the request showed %.500s", d.onlyRequest().Content)
+	}
+}

@@ -165,10 +165,7 @@ func TestCodexGatesASubagent(t *testing.T) {
 		}
 		return step{words: lastWords}
 	})
-	d.daemon.Stop()
-	d.daemon.Tables = "[[rules]]\naction = 'allow'\neffects = ['read']"
-	d.daemon.WriteConfig()
-	d.daemon.Up()
+	d.allowEffect("read")
 	agent := d.launch(codexAppServer(d))
 	d.answer(agent, "yes")
 	if d.wantOutcome(agent, true); len(rig.Received(t, d.mail, rig.Alice, "request", "")) != 1 {
@@ -205,5 +202,30 @@ func TestCodexReportsAnEndpointThatCannotBeReached(t *testing.T) {
 	result := d.launch(codexAppServer(d)).Wait()
 	if mail := rig.Await(t, d.mail, rig.Alice, "request", "The agent failed"); result.Code != 1 || !strings.Contains(result.Stderr, "mayi: Reconnecting") {
 		t.Errorf("it ended with %+v, and the mail says:\n%s", result, mail.Text)
+	}
+}
+
+func (d *desk) allowEffect(effect string) {
+	d.daemon.Stop()
+	d.daemon.Tables = "[[rules]]\naction = 'allow'\neffects = ['" + effect + "']"
+	d.daemon.WriteConfig()
+	d.daemon.Up()
+}
+
+func TestCodexSearchesTheWebOnlyIfRulesAllowAndKeepsItsSettings(t *testing.T) {
+	for effect, offered := range map[string]bool{"read": false, "fetch": true} {
+		t.Run(effect, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, toolCall{})
+			d.allowEffect(effect)
+			rig.Run(t, d.command("/usr/bin/git", "init"), "")
+			heard := d.play(step{words: lastWords})
+			if d.wantOutcome(d.launch(codexAppServer(d)), false); strings.Contains(heard.last(), `"type":"web_search"`) != offered {
+				t.Errorf("the search was offered: %t", !offered)
+			}
+			if settings := d.read("../my home/.codex/config.toml"); settings != fmt.Sprintf(codexConfig, d.model.url) {
+				t.Errorf("the user's settings are now:\n%s", settings)
+			}
+		})
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/driver/relay"
 	"github.com/mayi/mayi/bridge/agent/install"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 const (
@@ -42,11 +44,11 @@ func (s Setup) Driver() *driver.Driver {
 	}
 }
 
-// threadParams serve thread/start and thread/resume. Codex remembers none of them.
+// threadParams serve thread/start and thread/resume. Codex remembers none of them. The folder is left
+// to be the server's own: a repository that is named here, Codex marks as trusted in the user's settings.
 type threadParams struct {
 	Thread       string       `json:"threadId,omitempty"`
 	ExcludeTurns bool         `json:"excludeTurns,omitempty"`
-	Cwd          string       `json:"cwd"`
 	Policy       string       `json:"approvalPolicy"`
 	Reviewer     string       `json:"approvalsReviewer"`
 	Sandbox      string       `json:"sandbox"`
@@ -60,6 +62,8 @@ type threadConfig struct {
 	Terminal bool `json:"features.unified_exec_tty"`
 	// RetriesForEver stays off, so that an endpoint which cannot be reached ends the turn, and is reported.
 	RetriesForEver bool `json:"features.unbounded_connection_retries"`
+	// WebSearch runs at the provider, where no hook sees it. So it is "disabled" unless a search would pass unasked.
+	WebSearch string `json:"web_search,omitempty"`
 }
 
 func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
@@ -74,6 +78,9 @@ func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 		return nil, err
 	}
 	var config threadConfig
+	if search, _ := adapt.ToolCall("web_search", nil, run.Dir); run.Explain(ctx, search).Status != wire.StatusApproved {
+		config.WebSearch = "disabled"
+	}
 	entry, err := gate.Entry("codex")
 	if err == nil {
 		config.CodexHook = new(install.CodexHookForRun(entry))
@@ -84,7 +91,7 @@ func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 		return nil, err
 	}
 	if err := a.openThread(ctx, threadParams{
-		Thread: run.Resume, ExcludeTurns: run.Resume != "", Cwd: run.Dir, Policy: policy, Reviewer: reviewer, Sandbox: s.Sandbox, Config: config,
+		Thread: run.Resume, ExcludeTurns: run.Resume != "", Policy: policy, Reviewer: reviewer, Sandbox: s.Sandbox, Config: config,
 	}); err != nil {
 		return nil, err
 	}
