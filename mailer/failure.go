@@ -17,10 +17,8 @@ import (
 	"github.com/mayi/mayi/mailer/internal/smtp"
 )
 
-// SendError is every error of Sender.Send.
+// SendError is every error of Sender.Send. [CauseOf] gives the particulars.
 type SendError struct {
-	// Kind says what would help. [CauseOf] gives the particulars.
-	Kind FailureKind
 	// Permanent means that trying again is useless: a 5xx answer, or no usable credentials.
 	Permanent bool
 	// AllMail means that the fault is the server's or the account's, not this message's or its recipient's.
@@ -33,37 +31,27 @@ type SendError struct {
 func (e *SendError) Error() string { return e.Err.Error() }
 func (e *SendError) Unwrap() error { return e.Err }
 
-// FailureKind sorts mail that did not arrive by what would help.
-type FailureKind string
-
-// The kinds of failure.
+// The codes of the failures that need no repair.
 const (
-	FailureTemporary FailureKind = "temporary" // another try may work
-	FailureRefused   FailureKind = "refused"   // a server refuses for good, and an operator must act
-	FailureLogin     FailureKind = "login"     // the credentials must be repaired
-	FailureQuota     FailureKind = "quota"     // the account has sent all that it may for now, so waiting helps
-	FailureTooLarge  FailureKind = "too_large" // a smaller mail would go
+	CodeQuota    = "send.quota"     // the account has sent all that it may for now, so waiting helps
+	CodeTooLarge = "send.too_large" // a smaller mail would go
 )
 
 // CauseOf returns an error of sending, probing, watching or [Verifier.Check] as a code, which begins with
 // "send.", "inbox." or "verify.". Its Text is a name, or the words of a server or of the operating system,
 // and is not to be trusted. For any other error it returns zero.
-func CauseOf(err error) Finding {
-	code, text := cause.Of(err)
-	return Finding{Code: code, Text: text}
-}
+func CauseOf(err error) Finding { return cause.Of(err) }
 
-// BounceCause sorts a bounce by its [Received.Status] and [Received.Diagnostic], as [SendError.Kind] does a
-// refusal. A bounce is final, so the kind is FailureQuota, FailureTooLarge or FailureRefused.
-func BounceCause(status, diagnostic string) (FailureKind, Finding) {
+// BounceCause is [CauseOf] for a bounce, by its [Received.Status] and [Received.Diagnostic].
+func BounceCause(status, diagnostic string) Finding {
 	refusal, words := smtp.ParseBounce(status, diagnostic), cmp.Or(diagnostic, status)
 	switch {
 	case refusal.OverQuota():
-		return FailureQuota, Finding{Code: "send.quota", Text: words}
+		return Finding{Code: CodeQuota, Text: words}
 	case refusal.TooLarge():
-		return FailureTooLarge, Finding{Code: "send.too_large", Text: words}
+		return Finding{Code: CodeTooLarge, Text: words}
 	}
-	return FailureRefused, Finding{Code: "send.bounced", Text: words}
+	return Finding{Code: "send.bounced", Text: words}
 }
 
 // connectionCodes are the codes for what can go wrong with either server.
@@ -87,23 +75,20 @@ func (c connectionCodes) find(server config.Endpoint, err error) Finding {
 }
 
 func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
-	failure := &SendError{Kind: FailureTemporary, AllMail: true, AtLogin: stage == smtp.Connect}
+	failure := &SendError{Permanent: errors.Is(err, ErrLoginRefused), AllMail: true, AtLogin: stage == smtp.Connect}
 	finding := connectionCodes{"send.sign_in", "send.no_mechanism", "send.certificate", "send.silent", "send.hung_up", "send.unreachable"}.find(server, err)
-	if errors.Is(err, ErrLoginRefused) {
-		failure.Kind, failure.Permanent = FailureLogin, true
-	}
 	if refusal, answered := smtp.RefusalIn(err); answered {
 		failure.Permanent, failure.AllMail = refusal.Code/100 == 5, refusal.ConcernsAllMail(stage)
 		finding = Finding{Code: "send.temporary", Text: strings.Join(strings.Fields(fmt.Sprint(refusal.Code, " ", refusal.Status, " ", refusal.Text)), " ")}
 		switch {
 		case refusal.OverQuota():
-			failure.Kind, failure.AllMail, finding.Code = FailureQuota, true, "send.quota"
-		case failure.Kind == FailureLogin:
+			failure.AllMail, finding.Code = true, CodeQuota
+		case errors.Is(err, ErrLoginRefused):
 			finding.Code = "send.login"
 		case failure.Permanent && refusal.TooLarge():
-			failure.Kind, failure.AllMail, finding.Code = FailureTooLarge, false, "send.too_large"
+			failure.AllMail, finding.Code = false, CodeTooLarge
 		case failure.Permanent:
-			failure.Kind, finding.Code = FailureRefused, "send.refused"
+			finding.Code = "send.refused"
 		}
 	}
 	failure.Err = cause.Errorf(finding.Code, finding.Text, "SMTP %s: %s: %w", link.Address(server), stage, err)

@@ -131,11 +131,11 @@ func (f *folderReader) readOne(ctx context.Context, s *imap.Session, uid goimap.
 		f.pass(uid)
 		return nil
 	case err != nil:
-		f.withheld.note(uid, err)
+		f.withheld.note(uid)
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
 	case !message.Whole:
 		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.Size, Arrived: message.Arrived, Start: message.Raw[:min(len(message.Raw), batchBytes)],
-			SkippedCause: Finding{Code: "inbox.too_large", Text: fmt.Sprintf("%d MiB", MaxMessageSize>>20)}, Skipped: fmt.Sprintf("it is larger than %d MiB", MaxMessageSize>>20)})
+			Skipped: Finding{Code: "inbox.too_large", Text: fmt.Sprintf("%d MiB", MaxMessageSize>>20)}})
 	}
 	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.Raw)), Raw: message.Raw, Arrived: message.Arrived})
 }
@@ -145,17 +145,15 @@ type withheld struct {
 	uid   goimap.UID
 	since time.Time
 	tries int
-	cause error
 	// hopeless means that its last try has failed.
 	hopeless bool
 }
 
-func (w *withheld) note(uid goimap.UID, cause error) {
+func (w *withheld) note(uid goimap.UID) {
 	if w.uid != uid {
 		*w = withheld{uid: uid, since: time.Now()}
 	}
 	w.tries++
-	w.cause = cause
 }
 
 // readWithheld tries the head of the queue again, alone. Giving up may lose an answer, so it waits
@@ -163,7 +161,7 @@ func (w *withheld) note(uid goimap.UID, cause error) {
 func (f *folderReader) readWithheld(ctx context.Context, s *imap.Session, queue []goimap.UID) error {
 	w := &f.withheld
 	if w.hopeless {
-		return f.deliver(ctx, Delivery{UID: uint32(w.uid), SkippedCause: Finding{Code: "inbox.withheld"}, Skipped: fmt.Sprintf("the server did not hand it over in %d tries: %v", w.tries, w.cause)})
+		return f.deliver(ctx, Delivery{UID: uint32(w.uid), Skipped: Finding{Code: "inbox.withheld"}})
 	}
 	lastTry := w.tries >= severalTries && time.Since(w.since) >= f.timing.skipAlone
 	if !lastTry && w.tries >= severalTries && time.Since(w.since) >= f.timing.skipBlocking && len(queue) > 1 {

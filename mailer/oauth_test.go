@@ -129,7 +129,7 @@ func TestSignInByDeviceCode(t *testing.T) {
 	if err := SignIn(t.Context(), provider.settings("microsoft", config.Mail{}), store, func(step SignInStep) { shown = step }); err != nil {
 		t.Fatal(err)
 	}
-	if shown != (SignInStep{provider.URL + "/enter", "ABCD"}) {
+	if shown != (SignInStep{URL: provider.URL + "/enter", Code: "ABCD"}) {
 		t.Errorf("showed %+v", shown)
 	}
 	expectStored(t, store, "refresh-1")

@@ -39,24 +39,6 @@ type heldMessage struct {
 	refuses bool
 }
 
-func (o *arrivalOrder) Cursor(ctx context.Context, folder string) (Cursor, bool, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.Receiver.Cursor(ctx, folder)
-}
-
-func (o *arrivalOrder) Since(ctx context.Context) (time.Time, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.Receiver.Since(ctx)
-}
-
-func (o *arrivalOrder) Expecting() bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.Receiver.Expecting()
-}
-
 func (o *arrivalOrder) Report(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

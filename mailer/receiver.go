@@ -14,10 +14,8 @@ type Delivery struct {
 	UID    uint32
 	Size   int64
 	Raw    []byte
-	// Skipped says why there is no Raw: the message is past MaxMessageSize, or the server withholds it.
-	Skipped string
-	// SkippedCause is Skipped as a code.
-	SkippedCause Finding
+	// Skipped, unless zero, says why there is no Raw: the message is past MaxMessageSize, or the server withholds it.
+	Skipped Finding
 	// Start is the first 64 KiB of a message that is past MaxMessageSize, for [ReadStart] and [Verifier.CheckStart].
 	Start []byte
 	// Arrived is when the server received the message (INTERNALDATE), by its own clock and to the second. It may be zero.
@@ -34,7 +32,8 @@ type TieBreaker interface {
 	Refuses(d Delivery) bool
 }
 
-// Receiver takes what a Watcher finds, and remembers how far it has read. A watcher calls one method at a time.
+// Receiver takes what a Watcher finds, and remembers how far it has read.
+// Calls of Deliver, Advance and Report never overlap. The other methods may be called at any time.
 type Receiver interface {
 	// Cursor returns what Advance last stored for the folder, and whether there is any.
 	Cursor(ctx context.Context, folder string) (Cursor, bool, error)

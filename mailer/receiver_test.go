@@ -126,7 +126,7 @@ func (r *recorder) expect(want ...string) {
 	var got []string
 	r.locked(func() {
 		for _, d := range r.deliveries {
-			if d.Skipped != "" {
+			if d.Skipped.Code != "" {
 				got = append(got, "skipped"+string(d.Raw))
 			} else {
 				got = append(got, string(d.Raw))

@@ -50,7 +50,7 @@ func (s *Sender) forgetOld() {
 func (s *Sender) Send(ctx context.Context, m Message) error {
 	raw, err := m.Encode()
 	if err != nil {
-		return &SendError{Kind: FailureRefused, Permanent: true, Err: &cause.Error{Code: "send.malformed", Text: m.To, Err: err}}
+		return &SendError{Permanent: true, Err: cause.Errorf("send.malformed", m.To, "%w", err)}
 	}
 	if failure := s.send(ctx, m, raw); failure != nil {
 		return failure

@@ -16,11 +16,7 @@ import (
 
 // TokenStore keeps the mailbox's OAuth token. It is read before every login, so a token that
 // another process saves takes effect without a restart.
-type TokenStore interface {
-	// LoadToken returns nil, nil when nobody has signed in.
-	LoadToken(ctx context.Context) ([]byte, error)
-	SaveToken(ctx context.Context, token []byte) error
-}
+type TokenStore = oauth.Store
 
 // TokenFile keeps the token in dataDir, in a file that only its owner can read.
 func TokenFile(dataDir string) TokenStore {
@@ -45,7 +41,7 @@ func (path tokenFile) SaveToken(_ context.Context, token []byte) error {
 }
 
 // SignInStep is what a person must do to sign in: open URL and, unless it is empty, enter Code there.
-type SignInStep struct{ URL, Code string }
+type SignInStep = oauth.Step
 
 // SignIn gets an OAuth token for the mailbox and saves it. It calls show once, and waits for the
 // person. Where the provider has a device flow (RFC 8628) it uses that, which needs no browser on
@@ -54,5 +50,5 @@ func SignIn(ctx context.Context, cfg config.Mail, tokens TokenStore, show func(S
 	if cfg.OAuth == nil {
 		return errors.New("the mailbox logs in with a password; to use OAuth, replace it with a [mail.oauth] table")
 	}
-	return oauth.SignIn(ctx, cfg, tokens, func(step oauth.Step) { show(SignInStep(step)) })
+	return oauth.SignIn(ctx, cfg, tokens, show)
 }

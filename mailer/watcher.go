@@ -227,7 +227,7 @@ func (w *Watcher) noteInbox(ctx context.Context, err error) {
 
 func (w *Watcher) report(ctx context.Context, err error) {
 	if err != nil && CauseOf(err).Code == "" {
-		err = &cause.Error{Code: "inbox.local", Text: err.Error(), Err: err}
+		err = cause.Errorf("inbox.local", err.Error(), "%w", err)
 	}
 	if ctx.Err() == nil {
 		w.receiver.Report(err)

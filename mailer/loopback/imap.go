@@ -29,24 +29,6 @@ func (s *imapSession) Select(name string, options *imap.SelectOptions) (*imap.Se
 	return data, err
 }
 
-func (s *imapSession) Status(name string, options *imap.StatusOptions) (*imap.StatusData, error) {
-	data, err := s.UserSession.Status(name, options)
-	if err == nil {
-		data.UIDValidity += s.box.epoch
-	}
-	return data, err
-}
-
-func (s *imapSession) Append(name string, r imap.LiteralReader, options *imap.AppendOptions) (*imap.AppendData, error) {
-	defer s.box.announce()
-	return s.UserSession.Append(name, r, options)
-}
-
-func (s *imapSession) Copy(messages imap.NumSet, name string) (*imap.CopyData, error) {
-	defer s.box.announce()
-	return s.UserSession.Copy(messages, name)
-}
-
 // Idle also announces mail that came just before it began, which imapmemserver's own does not.
 func (s *imapSession) Idle(w *imapserver.UpdateWriter, stop <-chan struct{}) error {
 	for {

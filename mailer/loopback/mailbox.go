@@ -19,7 +19,7 @@ type mailbox struct {
 
 	mu        sync.Mutex
 	delivered [][]byte
-	changed   chan struct{} // closed, and replaced, whenever a folder grows
+	changed   chan struct{} // closed, and replaced, at each delivery
 }
 
 func newMailbox(address, password string) (*mailbox, error) {
@@ -29,20 +29,14 @@ func newMailbox(address, password string) (*mailbox, error) {
 
 func (b *mailbox) deliver(raw []byte, arrived time.Time) error {
 	b.mu.Lock()
-	_, err := b.user.Append("INBOX", bytes.NewReader(raw), &imap.AppendOptions{Time: arrived})
-	if err == nil {
-		b.delivered = append(b.delivered, bytes.Clone(raw))
-	}
-	b.mu.Unlock()
-	b.announce()
-	return err
-}
-
-func (b *mailbox) announce() {
-	b.mu.Lock()
 	defer b.mu.Unlock()
+	if _, err := b.user.Append("INBOX", bytes.NewReader(raw), &imap.AppendOptions{Time: arrived}); err != nil {
+		return err
+	}
+	b.delivered = append(b.delivered, bytes.Clone(raw))
 	close(b.changed)
 	b.changed = make(chan struct{})
+	return nil
 }
 
 func (b *mailbox) state() (delivered [][]byte, changed <-chan struct{}) {

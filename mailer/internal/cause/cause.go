@@ -8,10 +8,8 @@ import (
 
 // Error is an error with a code. Its message stays that of Err, in English, for the log.
 type Error struct {
-	Code string
-	// Text is the code's argument: a name, or the words of a server or of the operating system.
-	Text string
-	Err  error
+	Finding
+	Err error
 }
 
 func (e *Error) Error() string { return e.Err.Error() }
@@ -19,21 +17,21 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf is [fmt.Errorf] with a code and its argument.
 func Errorf(code, text, format string, args ...any) error {
-	return &Error{code, text, fmt.Errorf(format, args...)}
+	return &Error{Finding{code, text}, fmt.Errorf(format, args...)}
 }
 
-// Of returns the outermost code in err's chain and its argument, or two empty strings.
-func Of(err error) (code, text string) {
+// Of returns the outermost code in err's chain, or none.
+func Of(err error) Finding {
 	if coded, ok := errors.AsType[*Error](err); ok {
-		return coded.Code, coded.Text
+		return coded.Finding
 	}
-	return "", ""
+	return Finding{}
 }
 
 // Finding is a phrase as data, for a catalogue to word. The zero value is none.
 type Finding struct {
 	// Code is such as "doubt.hidden" or "automatic.header".
 	Code string
-	// Text is the code's argument, if it has one.
+	// Text is the code's argument, if it has one: a name, or the words of a server or of the operating system.
 	Text string
 }

@@ -5,19 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/textproto"
 	"strings"
 	"time"
 
-	"github.com/mayi/mayi/mailer/internal/login"
-
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/link"
+	"github.com/mayi/mayi/mailer/internal/login"
 )
 
 // Session is a connection that is logged in. One goroutine owns it, since IDLE blocks every other command.
@@ -93,7 +89,7 @@ func dial(ctx context.Context, server link.Server, credentials login.Credentials
 		Fetch: func(response *imapclient.FetchMessageData) { _ = s.catcher.catch(response) },
 	}
 	s.client, err = call(ctx, s, "connecting", server.Answer, func() (*imapclient.Client, error) {
-		secured, err := secure(conn, server)
+		secured, err := server.Secure(conn, startTLS, "* OK ready\r\n")
 		if err != nil {
 			return nil, err
 		}
@@ -110,26 +106,15 @@ func dial(ctx context.Context, server link.Server, credentials login.Credentials
 	return s, nil
 }
 
-// secure returns a connection on which a greeting comes next. STARTTLS is spoken here so that a tidier can stand above the TLS.
-func secure(conn net.Conn, server link.Server) (net.Conn, error) {
-	if server.Security == config.Plaintext {
-		return conn, nil
-	} else if server.Security != config.StartTLS {
-		return server.Secure(conn)
-	}
-	const mostToRead = 64 << 10
-	plain := textproto.NewConn(link.Reading(conn, io.LimitReader(conn, mostToRead))) // what it has read ahead is dropped with it
-	if err := awaitOK(plain, "*"); err != nil {                                      // PREAUTH would rule STARTTLS out
-		return nil, err
+// startTLS is spoken here so that a tidier can stand above the TLS.
+func startTLS(plain *textproto.Conn) error {
+	if err := awaitOK(plain, "*"); err != nil { // PREAUTH would rule STARTTLS out
+		return err
 	}
 	if err := plain.PrintfLine("S STARTTLS"); err != nil {
-		return nil, err
+		return err
 	}
-	if err := awaitOK(plain, "S"); err != nil {
-		return nil, err
-	}
-	secured, err := server.Secure(conn)
-	return link.Reading(secured, io.MultiReader(strings.NewReader("* OK ready\r\n"), secured)), err
+	return awaitOK(plain, "S")
 }
 
 func awaitOK(conn *textproto.Conn, tag string) error {

@@ -10,8 +10,10 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"net/textproto"
 	"os"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -139,10 +141,23 @@ type Server struct {
 	Answer, Revive time.Duration
 }
 
-// Secure makes the TLS handshake.
-func (s Server) Secure(conn net.Conn) (net.Conn, error) {
+// Secure returns conn with the TLS that the endpoint asks for, and with a greeting as its next input.
+// For STARTTLS, start speaks the part before the handshake, and greeting stands in for the one that it has consumed.
+func (s Server) Secure(conn net.Conn, start func(*textproto.Conn) error, greeting string) (net.Conn, error) {
+	switch s.Security {
+	case config.Plaintext:
+		return conn, nil
+	case config.StartTLS:
+		const mostToRead = 64 << 10
+		plain := textproto.NewConn(Reading(conn, io.LimitReader(conn, mostToRead))) // what it has read ahead is dropped with it
+		if err := start(plain); err != nil {
+			return nil, err
+		}
+	default:
+		greeting = ""
+	}
 	secured := tls.Client(conn, s.TLS)
-	return secured, secured.Handshake()
+	return Reading(secured, io.MultiReader(strings.NewReader(greeting), secured)), secured.Handshake()
 }
 
 // Reading returns conn with its input taken from r.

@@ -16,8 +16,9 @@ import (
 	"github.com/mayi/mayi/mailer/internal/login"
 )
 
-// Store keeps the token. It holds nothing until someone has signed in.
+// Store keeps the token.
 type Store interface {
+	// LoadToken returns nil, nil when nobody has signed in.
 	LoadToken(ctx context.Context) ([]byte, error)
 	SaveToken(ctx context.Context, token []byte) error
 }

@@ -18,15 +18,11 @@ const (
 	maxRefers = 200
 )
 
-// ThreadingFields are the fields in which a message names others.
-func ThreadingFields() []string {
-	return []string{"In-Reply-To", "References", "X-Original-Message-Id", "Original-Message-Id"}
-}
+// threadingFields are the fields in which a message names others.
+var threadingFields = []string{"In-Reply-To", "References", "X-Original-Message-Id", "Original-Message-Id"}
 
-// IDFields are the fields that hold a message's own id. Providers that rewrite it keep the old one in the others.
-func IDFields() []string {
-	return []string{"Message-Id", "X-Oq-Msgid", "X-Microsoft-Original-Message-Id", "X-Google-Original-Message-Id"}
-}
+// idFields are the fields that hold a message's own id. Providers that rewrite it keep the old one in the others.
+var idFields = []string{"Message-Id", "X-Oq-Msgid", "X-Microsoft-Original-Message-Id", "X-Google-Original-Message-Id"}
 
 // IDs returns the message ids in those fields.
 func IDs(header mimetree.Header, fields []string) []string {
@@ -39,7 +35,7 @@ func IDs(header mimetree.Header, fields []string) []string {
 
 // Threading lists the ids of the messages that this one answers, each on a line.
 func Threading(header mimetree.Header) string {
-	return strings.Join(IDs(header, ThreadingFields()), "\n") + "\n"
+	return strings.Join(IDs(header, threadingFields), "\n") + "\n"
 }
 
 // Content returns the subject and all text of a message, and of the messages inside it.
@@ -56,7 +52,7 @@ func Content(message *mimetree.Part, report bool) string {
 		for _, part := range queue[0].All() {
 			if part.Enclosed != nil {
 				queue = append(queue, part.Enclosed)
-				for _, id := range IDs(part.Enclosed.Header, IDFields()) {
+				for _, id := range IDs(part.Enclosed.Header, idFields) {
 					add("Message-ID: <" + id + ">")
 				}
 				add(Threading(part.Enclosed.Header))
@@ -111,7 +107,7 @@ func Referred(message *mimetree.Part, content string, report bool) []string {
 		}
 	}
 	var distinct []string
-	for _, id := range append(ids, IDs(message.Header, ThreadingFields())...) {
+	for _, id := range append(ids, IDs(message.Header, threadingFields)...) {
 		if len(distinct) < maxRefers && !slices.Contains(distinct, id) {
 			distinct = append(distinct, id)
 		}

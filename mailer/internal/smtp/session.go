@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/textproto"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/emersion/go-smtp"
 
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/link"
 	"github.com/mayi/mayi/mailer/internal/login"
 )
@@ -47,7 +44,7 @@ func Dial(ctx context.Context, server link.Server, hello string, credentials log
 		return nil, err
 	}
 	client, err := link.Call(ctx, conn, server.Answer, func() (*smtp.Client, error) {
-		secured, err := secure(conn, server, hello)
+		secured, err := server.Secure(conn, func(plain *textproto.Conn) error { return startTLS(plain, hello) }, "220 ready\r\n")
 		if err != nil {
 			return nil, err
 		}
@@ -72,31 +69,21 @@ func causeOf(conn *link.Conn, err error) error {
 	return conn.Explain(err)
 }
 
-// secure returns a connection on which a greeting comes next. STARTTLS is spoken here because
-// go-smtp always calls itself localhost before it, which Google's relay refuses.
-func secure(conn net.Conn, server link.Server, hello string) (net.Conn, error) {
-	if server.Security == config.Plaintext {
-		return conn, nil
-	} else if server.Security != config.StartTLS {
-		return server.Secure(conn)
-	}
-	const ready, done, mostToRead = 220, 250, 64 << 10
-	plain := textproto.NewConn(link.Reading(conn, io.LimitReader(conn, mostToRead))) // what it has read ahead is dropped with it
+// startTLS is spoken here because go-smtp always calls itself localhost before it, which Google's relay refuses.
+func startTLS(plain *textproto.Conn, hello string) error {
+	const ready, done = 220, 250
 	if _, _, err := plain.ReadResponse(ready); err != nil {
-		return nil, err
+		return err
 	}
 	extensions, err := exchange(plain, "EHLO "+hello, done)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !slices.Contains(strings.Fields(strings.ToUpper(extensions)), "STARTTLS") {
-		return nil, errors.New("the server does not offer STARTTLS")
+		return errors.New("the server does not offer STARTTLS")
 	}
-	if _, err := exchange(plain, "STARTTLS", ready); err != nil {
-		return nil, err
-	}
-	secured, err := server.Secure(conn)
-	return link.Reading(secured, io.MultiReader(strings.NewReader("220 ready\r\n"), secured)), err
+	_, err = exchange(plain, "STARTTLS", ready)
+	return err
 }
 
 func exchange(conn *textproto.Conn, command string, want int) (string, error) {

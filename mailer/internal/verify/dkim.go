@@ -23,16 +23,16 @@ const (
 )
 
 // checkSignatures looks for one valid signature that speaks for the domain.
-func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (Proof, error) {
+func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mimetree.Part, domain string, signed []string) (cause.Finding, error) {
 	if !message.Header.Has("Dkim-Signature") {
-		return Proof{}, cause.Errorf("verify.unsigned", "", "it has no DKIM signature, and no trusted receiver says dmarc=pass")
+		return cause.Finding{}, cause.Errorf("verify.unsigned", "", "it has no DKIM signature, and no trusted receiver says dmarc=pass")
 	}
 	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
 	defer cancel()
 	dns := &senderDNS{ctx: ctx, lookup: v.LookupTXT, domain: domain}
 	signatures, err := dkim.VerifyWithOptions(bytes.NewReader(raw), &dkim.VerifyOptions{LookupTXT: dns.txt, MaxVerifications: maxSignatures})
 	if err != nil && !errors.Is(err, dkim.ErrTooManySignatures) {
-		return Proof{}, cause.Errorf("verify.invalid", domain, "its DKIM signatures cannot be read: %w", err)
+		return cause.Finding{}, cause.Errorf("verify.invalid", domain, "its DKIM signatures cannot be read: %w", err)
 	}
 	fault := cause.Errorf("verify.unaligned", domain, "no DKIM signature is aligned with %s", domain)
 	for _, signature := range signatures {
@@ -48,13 +48,13 @@ func (v Verifier) checkSignatures(ctx context.Context, raw []byte, message *mime
 		case signer != domain && !dns.allowsRelaxed():
 			fault = cause.Errorf("verify.strict", signer, "%s demands strict alignment, and the signature is of %s", domain, signer)
 		default:
-			return Proof{"verify.by_signature", signer}, nil
+			return cause.Finding{Code: "verify.by_signature", Text: signer}, nil
 		}
 	}
 	if failure := dns.failure.Load(); failure != nil {
-		return Proof{}, cause.Errorf("verify.lookup", (*failure).Error(), "%w: %w", ErrLookup, *failure)
+		return cause.Finding{}, cause.Errorf("verify.lookup", (*failure).Error(), "%w: %w", ErrLookup, *failure)
 	}
-	return Proof{}, fault
+	return cause.Finding{}, fault
 }
 
 // organisation returns the domain that was registered, by which DMARC's relaxed alignment compares (RFC 7489, 3.2).

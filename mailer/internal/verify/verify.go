@@ -16,48 +16,56 @@ import (
 // ErrLookup marks a DNS failure that may pass.
 var ErrLookup = errors.New("a DNS lookup failed")
 
-// Verifier has the fields of mailer.Verifier, whose methods tell what each check demands.
+// Verifier checks that a message comes from the address in its From header.
 type Verifier struct {
-	Mode             config.Verify
+	Mode config.Verify
+	// TrustedReceivers names the hosts, or their parent domains, whose Authentication-Results are believed.
 	TrustedReceivers []string
-	LookupTXT        func(ctx context.Context, name string) ([]string, error)
+	// LookupTXT replaces the system's resolver. For a name that does not exist it
+	// returns no records, or a *net.DNSError with IsNotFound.
+	LookupTXT func(ctx context.Context, name string) ([]string, error)
 }
 
-// Proof is how a sender was checked: a code, and the domain that vouches for them, if one does.
-type Proof struct{ Code, Text string }
-
-// Check checks a whole message.
-func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (Proof, error) {
+// Check returns how the sender was checked, with any domain that vouches for them, or why the message must not count. Every mode
+// demands one From address and no dmarc=fail; config.VerifyDKIM also demands an aligned
+// signature or a trusted receiver's dmarc=pass.
+//
+// In that mode each of signed, in any case, must stand in the subject, the body or a signed
+// threading field. Pass what ties the message to its purpose: otherwise any old signed
+// mail can be sent again with a new In-Reply-To, which large providers do not sign.
+func (v Verifier) Check(ctx context.Context, raw []byte, signed ...string) (cause.Finding, error) {
 	message, err := mimetree.Parse(raw)
 	if err != nil {
-		return Proof{}, &cause.Error{Code: "verify.unreadable", Err: err}
+		return cause.Finding{}, cause.Errorf("verify.unreadable", "", "%w", err)
 	}
 	domain, err := senderDomain(message.Header)
 	if err != nil {
-		return Proof{}, err
+		return cause.Finding{}, err
 	}
 	if v.Mode == config.VerifyToken || v.Mode == "" {
-		return Proof{Code: "verify.by_address"}, nil
+		return cause.Finding{Code: "verify.by_address"}, nil
 	}
 	if err := readAsSigned(message.Header); err != nil {
-		return Proof{}, err
+		return cause.Finding{}, err
 	}
 	if receiver := v.vouchingReceiver(message.Header, domain); receiver != "" && covers(message, nil, signed) {
-		return Proof{"verify.by_receiver", receiver}, nil
+		return cause.Finding{Code: "verify.by_receiver", Text: receiver}, nil
 	}
 	return v.checkSignatures(ctx, raw, message, domain, signed)
 }
 
-// CheckStart checks what can be checked without the body.
-func (v Verifier) CheckStart(start []byte) (Proof, error) {
+// CheckStart is Check for a message that only mailer.ReadStart can read. A signature covers the whole body,
+// so in every mode it demands only one From address and no dmarc=fail. That is enough to let the
+// message refuse, as any bounce may, and never enough to let it allow.
+func (v Verifier) CheckStart(start []byte) (cause.Finding, error) {
 	message, err := mimetree.ParseStart(start)
 	if err != nil {
-		return Proof{}, &cause.Error{Code: "verify.unreadable", Err: err}
+		return cause.Finding{}, cause.Errorf("verify.unreadable", "", "%w", err)
 	}
 	if _, err := senderDomain(message.Header); err != nil {
-		return Proof{}, err
+		return cause.Finding{}, err
 	}
-	return Proof{Code: "verify.by_start"}, nil
+	return cause.Finding{Code: "verify.by_start"}, nil
 }
 
 // senderDomain makes the checks of every mode, and returns the domain of the From address.

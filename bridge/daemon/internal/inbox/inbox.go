@@ -53,7 +53,7 @@ type Inbox struct {
 	// unreadSince is the uptime at which reading stopped working; nil while it works.
 	unreadSince atomic.Pointer[time.Duration]
 
-	// The watcher's calls never overlap, so the rest needs no lock.
+	// Calls of Deliver and Report never overlap, so the rest needs no lock.
 	reported bool
 	// logged is the failure last logged; empty while reading works.
 	logged string

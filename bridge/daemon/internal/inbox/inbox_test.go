@@ -56,7 +56,7 @@ func TestWhatEachMessageComesTo(t *testing.T) {
 		r := new(records)
 		in, delivery := New(Options{Records: r, Uptime: func() time.Duration { return 0 }}), mailer.Delivery{Raw: []byte(c.raw)}
 		if c.cut {
-			delivery = mailer.Delivery{Start: delivery.Raw, Skipped: "too large"}
+			delivery = mailer.Delivery{Start: delivery.Raw, Skipped: mailer.Finding{Code: "inbox.too_large"}}
 		}
 		err, got := in.Deliver(t.Context(), delivery), ""
 		for _, m := range r.received {

@@ -1,7 +1,6 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -65,8 +64,8 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 
 // read reads a message or, past a limit, its start. It returns the bytes that it went by, and why it could not read all.
 func read(delivery mailer.Delivery, replies config.Replies, letter []string) (received mailer.Received, raw []byte, unread *store.Cause) {
-	raw, unread = delivery.Start, lifecycle.CauseOf(delivery.SkippedCause)
-	if delivery.Skipped == "" {
+	raw, unread = delivery.Start, lifecycle.CauseOf(delivery.Skipped)
+	if unread == nil {
 		received, err := mailer.Read(delivery.Raw, replies.Banners, letter...)
 		if err == nil {
 			return received, delivery.Raw, nil
@@ -74,7 +73,7 @@ func read(delivery mailer.Delivery, replies config.Replies, letter []string) (re
 		raw, unread = delivery.Raw, &store.Cause{Code: "inbox.malformed", Text: err.Error()}
 	}
 	received, _ = mailer.ReadStart(raw, replies.Banners) // what is no message at all carries no token
-	return received, raw, cmp.Or(unread, store.Prose(delivery.Skipped))
+	return received, raw, unread
 }
 
 func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.Incoming {
@@ -84,8 +83,8 @@ func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.In
 		Receipt: store.Receipt{MessageID: lifecycle.Shorten(token.Hide(received.MessageID), 300), MessageSHA256: hex.EncodeToString(sum[:])},
 	}
 	if received.Class == mailer.ClassBounce {
-		kind, finding := mailer.BounceCause(received.Status, received.Diagnostic)
-		m.Bounce = &lifecycle.Failure{Cause: *lifecycle.CauseOf(finding), Remedy: outbox.RemedyFor(kind, true)}
+		finding := mailer.BounceCause(received.Status, received.Diagnostic)
+		m.Bounce = &lifecycle.Failure{Cause: *lifecycle.CauseOf(finding), Remedy: outbox.RemedyFor(finding.Code, true)}
 	}
 	return m
 }

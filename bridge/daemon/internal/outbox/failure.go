@@ -9,21 +9,22 @@ import (
 )
 
 var (
-	errSilent   = &mailer.SendError{Kind: mailer.FailureTemporary, AllMail: true, AtLogin: true, Err: errors.New("the mail server does not answer")}
-	errUnwanted = &mailer.SendError{Kind: mailer.FailureRefused, Permanent: true, Err: errors.New("no longer an approver")}
+	errSilent   = &mailer.SendError{AllMail: true, AtLogin: true, Err: errors.New("the mail server does not answer")}
+	errUnwanted = &mailer.SendError{Permanent: true, Err: errors.New("no longer an approver")}
 )
 
 // asSendError takes an error that the sender has not sorted for one that may pass. It is nil for nil.
 func asSendError(err error) *mailer.SendError {
 	failure, sorted := errors.AsType[*mailer.SendError](err)
 	if err != nil && !sorted {
-		return &mailer.SendError{Kind: mailer.FailureTemporary, AllMail: true, Err: err}
+		return &mailer.SendError{AllMail: true, Err: err}
 	}
 	return failure
 }
 
 func failureOf(err *mailer.SendError) lifecycle.Failure {
-	return lifecycle.Failure{Cause: CauseOf(err), Remedy: RemedyFor(err.Kind, err.Permanent)}
+	cause := CauseOf(err)
+	return lifecycle.Failure{Cause: cause, Remedy: RemedyFor(cause.Code, err.Permanent)}
 }
 
 // CauseOf is an error of package mailer as a cause.
@@ -40,12 +41,12 @@ func CauseOf(err error) store.Cause {
 	return store.Cause{Code: finding.Code, Text: finding.Text}
 }
 
-// RemedyFor says what would get a failed mail through.
-func RemedyFor(kind mailer.FailureKind, permanent bool) lifecycle.Remedy {
+// RemedyFor says what would get a mail through that failed with that code.
+func RemedyFor(code string, permanent bool) lifecycle.Remedy {
 	switch {
-	case kind == mailer.FailureQuota:
+	case code == mailer.CodeQuota:
 		return lifecycle.NeedsQuota
-	case kind == mailer.FailureTooLarge:
+	case code == mailer.CodeTooLarge:
 		return lifecycle.NeedsSmallerMail
 	case permanent:
 		return lifecycle.NeedsRepair

@@ -190,7 +190,7 @@ func (o *outbox) noteFailure(ctx context.Context, mail store.Mail, failure *mail
 	if !failure.Permanent {
 		o.Log.Warn("mail not sent; trying again", "request", mail.RequestID, "to", mail.To, "error", token.Hide(failure.Error()))
 	}
-	if errors.Is(failure, errUnwanted) || failure.Kind == mailer.FailureTooLarge {
+	if errors.Is(failure, errUnwanted) || CauseOf(failure).Code == mailer.CodeTooLarge {
 		return // nothing is wrong with the mail servers
 	}
 	to := mail.To
@@ -201,7 +201,7 @@ func (o *outbox) noteFailure(ctx context.Context, mail store.Mail, failure *mail
 	if failure.AtLogin {
 		o.probe = (*pause)(nil).next(o.Uptime(), firstProbe, longestProbe)
 	}
-	_ = o.Queue.SendingFails(ctx, failureOf(failure).Cause, to)
+	_ = o.Queue.SendingFails(ctx, CauseOf(failure), to)
 }
 
 // tryLogin logs in if that is due. It gives way to mail that is queued meanwhile, and reports whether any was.

@@ -68,9 +68,9 @@ func TestFailuresAreRetriedAtAPaceAndThenGivenUp(t *testing.T) {
 		failure         mailer.SendError
 		mostTries, sent int
 	}{
-		"a 450 for twenty mails": {mailer.SendError{Kind: mailer.FailureTemporary}, 60, 1},
-		"a 550 for each":         {mailer.SendError{Kind: mailer.FailureRefused, Permanent: true}, 20, 1},
-		"an outage":              {mailer.SendError{Kind: mailer.FailureTemporary, AllMail: true}, 15, 0},
+		"a 450 for twenty mails": {mailer.SendError{}, 60, 1},
+		"a 550 for each":         {mailer.SendError{Permanent: true}, 20, 1},
+		"an outage":              {mailer.SendError{AllMail: true}, 15, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c.failure.Err = errors.New(name)
