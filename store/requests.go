@@ -72,6 +72,9 @@ func (t *Tx) SaveRequest(r *Request) {
 	case was && !is:
 		t.countPending(r, -1)
 	}
+	if r.Runner != "" && !r.PatchWantedAt.IsZero() {
+		t.announce(RunnerTopic(r.Key, r.Runner))
+	}
 	t.putRequest(r, old.BodyApart)
 	t.reindex(r.ID, requestRows(&old), requestRows(r))
 }

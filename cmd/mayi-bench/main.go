@@ -46,12 +46,12 @@ type benchmark struct {
 func benchmarks() []benchmark {
 	return []benchmark{
 		{"calls", realCalls}, {"reply", replyLatency}, {"hook", hookTime}, {"rate", tierRate}, {"memory", memory},
-		{"resume", resumeTime}, {"runner", restingRunner}, {"costly", costlyRows}, {"scale", scale}, {"replicas", replicas},
+		{"resume", resumeTime}, {"runner", restingRunner}, {"costly", costlyRows}, {"facts", largePush}, {"scale", scale}, {"replicas", replicas},
 	}
 }
 
 func main() {
-	only := flag.String("only", "", "run just these, with commas: calls, reply, hook, rate, memory, resume, runner, costly, scale, replicas")
+	only := flag.String("only", "", "run just these, with commas: calls, reply, hook, rate, memory, resume, runner, costly, facts, scale, replicas")
 	flag.Parse()
 	chosen := benchmarks()
 	if *only != "" {

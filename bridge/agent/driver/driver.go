@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -55,6 +56,8 @@ type Run struct {
 	Explain func(ctx context.Context, request wire.Request) wire.Explanation
 	// Tell passes on what the agent does, but not what a host replays on resuming. Calls may overlap.
 	Tell func(Event)
+	// Commands is told which shell commands ran, and how they ended.
+	Commands *facts.Commands
 }
 
 // Agent is a running program with one conversation open.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
@@ -49,6 +50,8 @@ type Session struct {
 	Version string
 	// Tell gets every event. Calls may overlap.
 	Tell func(Event)
+	// Commands notes those that the agent runs. Converse makes its own.
+	Commands *facts.Commands
 
 	mu      sync.Mutex
 	process *child.Process
@@ -135,7 +138,7 @@ func (s *Session) open(ctx context.Context) error {
 	defer cancel()
 	agent, err := s.Driver.Open(ctx, Run{
 		Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version,
-		Life: life, Folder: folder, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell,
+		Life: life, Folder: folder, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell, Commands: s.Commands,
 	})
 	if err == nil && !s.Driver.Partial {
 		err = os.WriteFile(s.getenv(heldVariable), []byte(agent.ID()), 0o600)
@@ -272,13 +275,14 @@ func (s *Session) Converse(ctx context.Context, prompt string, followUp bool) er
 		defer adapt.EndSession(ctx, s.Daemon, s.Base.SessionID)
 	}
 	defer s.Close()
+	s.Commands = new(facts.Commands)
 	for {
 		s.SetGoal(prompt)
 		said, err := s.Turn(ctx, prompt)
 		if ctx.Err() != nil || errors.Is(err, ErrStopped) || err == nil && !followUp {
 			return err
 		}
-		report := Report(said, err, s.Dir)
+		report := s.Commands.AddLastCheck(Report(said, err, s.Dir))
 		report.NoReply = !followUp || !s.Running() && s.Conversation == ""
 		prompt = adapt.Instruction(adapt.Ask(ctx, s.Daemon, s.Base, s.describe(report)))
 		if prompt == "" {

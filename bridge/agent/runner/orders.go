@@ -16,6 +16,9 @@ const attachmentsFolder = "attachments"
 
 // take carries out an order, once. It is on disk if the error is nil.
 func (r *runner) take(order wire.Order) error {
+	if order.Kind == wire.OrderPatch {
+		return r.sendPatch(order)
+	}
 	r.mu.Lock()
 	s := r.sessions[order.SessionID]
 	repeated := s != nil && slices.Contains(s.Orders, order.ID)

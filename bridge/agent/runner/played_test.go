@@ -139,7 +139,7 @@ func (b *stage) daemon() http.Handler {
 	route("POST /api/v1/approvals", func(r *http.Request) any {
 		var report wire.Request
 		_ = json.NewDecoder(r.Body).Decode(&report)
-		if !slices.ContainsFunc(b.reports, func(old wire.Request) bool { return old.RelayKey == report.RelayKey }) {
+		if !report.FactsFollow && !slices.ContainsFunc(b.reports, func(old wire.Request) bool { return old.RelayKey == report.RelayKey }) {
 			b.reports = append(b.reports, report)
 		}
 		return wire.Approval{ID: "id", Request: report, Status: wire.StatusPending}

@@ -104,6 +104,7 @@ func (r *runner) post(s *session, report wire.Request) {
 	report.Facts, s.Notes = append(report.Facts, s.Notes...), nil
 	report.Host, report.RelayKey = s.title(), rand.Text()
 	report, _ = adapt.Prepare(base, report) // a report is cut to fit, and has no paths
-	s.Outbox = append(s.Outbox, report)
+	report.FactsFollow = true               // send gathers them, since that takes too long for mu
+	s.Outbox = append(s.Outbox, s.commands.AddLastCheck(report))
 	r.resync()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -75,6 +76,8 @@ type session struct {
 	// agent is there during a turn, and between turns if it cannot resume.
 	agent *driver.Session
 	turn  *turn
+	// commands are those that its agents have run under this runner.
+	commands facts.Commands
 }
 
 // turn is the work in progress.

@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -144,6 +145,14 @@ func (r *runner) describe(sessions []*session) wire.Sync {
 // send posts reports from the head of a session's outbox. What fails is tried again after the next sync.
 func (r *runner) send(ctx context.Context, s *session, reports []wire.Request) {
 	for _, report := range reports {
+		if report.FactsFollow { // they are kept, since a second try must be the same request
+			report.FactsFollow = false
+			report = adapt.WithChanges(ctx, r.daemon, report)
+			r.mu.Lock()
+			s.Outbox[0] = report
+			_ = r.save(s)
+			r.mu.Unlock()
+		}
 		_, err := r.daemon.Create(ctx, report)
 		if hasCode(err, wire.CodeInvalidRequest, wire.CodeTooLarge) { // the end must be heard, even if its words cannot be
 			bare := driver.Report("", fmt.Errorf("its report could not be mailed (%w); 'mayi sessions log %s' shows it", err, s.ID), "")

@@ -105,7 +105,7 @@ func (r *runner) prepare(ctx context.Context, s *session) error {
 	}
 	s.agent = &driver.Session{
 		Driver: d, Command: command, Dir: dir, Env: r.environment(s), Conversation: s.Conversation,
-		Daemon: daemon, Base: s.base(), NoGoal: s.NoGoal, Version: r.Version,
+		Daemon: daemon, Base: s.base(), NoGoal: s.NoGoal, Version: r.Version, Commands: &s.commands,
 		Tell: func(event driver.Event) { r.hear(s, event) },
 	}
 	return nil

@@ -16,6 +16,7 @@ type toolCall struct {
 	// Title is the model's own description in most agents.
 	Title     string
 	RawInput  json.RawMessage
+	RawOutput json.RawMessage
 	Content   []content
 	Locations []struct{ Path string }
 	Meta      struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 )
 
 // block is a piece of content. Only text is read.
@@ -55,6 +56,7 @@ func (a *agent) update(params json.RawMessage) {
 			a.checkAsked(told)
 			delete(t.calls, told.ID)
 		}
+		noteResult(a.run.Commands, t.calls[told.ID].with(told), told)
 		t.follow(told)
 	}
 }
@@ -83,6 +85,29 @@ func (t *turn) endMessage() {
 		t.tell(driver.Event{Kind: driver.Said, Text: text})
 	}
 	t.message = message{}
+}
+
+// noteResult takes a command's exit code from where agents put it. ACP itself has none: a call that has run is completed.
+func noteResult(commands *facts.Commands, call, update toolCall) {
+	var output struct {
+		// Metadata is OpenCode's, and Contents is Copilot's.
+		Metadata struct{ Exit *int }
+		Contents []struct{ ExitCode *int }
+	}
+	_ = json.Unmarshal(update.RawOutput, &output) // each agent has its own shape
+	code := output.Metadata.Exit
+	for _, content := range output.Contents {
+		code = cmp.Or(content.ExitCode, code)
+	}
+	if update.Status != "completed" && (update.Status != "failed" || code == nil) || call.Kind != "execute" {
+		return
+	}
+	result := facts.Unseen
+	if code != nil {
+		result = facts.ResultOf(*code)
+	}
+	commands.Began(call.ID, call.describe())
+	commands.Ended(call.ID, result)
 }
 
 // follow tells of a call once, when it is under way or over: before that, some agents have not said what it is.

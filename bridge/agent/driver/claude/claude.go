@@ -15,6 +15,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 )
 
 const title = "Claude Code"
@@ -172,6 +173,7 @@ func (a *agent) fail(cause error) {
 // handle follows one line of output.
 func (a *agent) handle(line []byte) error {
 	m := parse(line)
+	hosts.NoteClaudeCommands(line, a.Commands)
 	switch m.Type {
 	case "control_request":
 		a.gate.answer(m.RequestID, m.Request)

@@ -13,6 +13,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -125,7 +126,8 @@ func (a *agent) notice(m rpc.Message) {
 	var n struct {
 		ThreadID string
 		Item     struct {
-			Type, Text string
+			Type, Text, ID string
+			ExitCode       *int
 			action
 		}
 		Turn struct {
@@ -143,6 +145,9 @@ func (a *agent) notice(m rpc.Message) {
 		a.run.Tell(driver.Event{Kind: driver.Did, Text: n.Item.describe()})
 	case m.Method == "item/completed" && own && n.Item.Type == "agentMessage":
 		a.run.Tell(driver.Event{Kind: driver.Said, Text: n.Item.Text})
+	case m.Method == "item/completed" && n.Item.ExitCode != nil:
+		a.run.Commands.Began(n.Item.ID, n.Item.Command)
+		a.run.Commands.Ended(n.Item.ID, facts.ResultOf(*n.Item.ExitCode))
 	case m.Method == "error" && n.WillRetry:
 		a.run.Tell(driver.Event{Kind: driver.Trouble, Text: n.Error.String()})
 	case m.Method == "account/rateLimits/updated":

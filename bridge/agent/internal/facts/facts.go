@@ -5,6 +5,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -36,6 +37,8 @@ type Found struct {
 	commits []wire.CommitRange
 	// marks are all that the facts rest on, also where a list was too long to show.
 	marks []string
+	// head is the commit up to which a report has told.
+	head string
 }
 
 // Gather finds the facts of a request's command.
@@ -68,6 +71,7 @@ func Seal(ctx context.Context, request wire.Request) string {
 // AddTo returns the request with the facts.
 func (f Found) AddTo(request wire.Request) wire.Request {
 	request.Facts, request.Adds, request.Commits = slices.Concat(f.facts, request.Facts), slices.Concat(request.Adds, f.adds), f.commits
+	request.Head = cmp.Or(f.head, request.Head)
 	if len(f.marks) > 0 {
 		request.Seal = digest(f.marks)
 	}

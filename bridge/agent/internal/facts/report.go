@@ -37,7 +37,8 @@ func (c *collector) report(r *repo, since string) error {
 	if r.branch != "" {
 		c.add(say("fact.on_branch", r.branchName()))
 	}
-	tips := strings.Fields(r.head())
+	c.head = r.head()
+	tips := strings.Fields(c.head)
 	made := span{tips: tips, bases: tips}
 	var unknown error
 	if origin.IsCommitID(since) {
