@@ -63,8 +63,8 @@ type Entry struct {
 	SessionID string `json:"session_id,omitempty"`
 	ProjectID string `json:"project_id,omitempty"`
 	// Rule and Effects are those of the request, in the entries that record its asking and its outcome.
-	Rule    string `json:"rule,omitempty"`
-	Effects Words  `json:"effects,omitempty"`
+	Rule    string   `json:"rule,omitempty"`
+	Effects []string `json:"effects,omitempty"`
 	// Confined is set there too, if the call was approved for the host's sandbox alone.
 	Confined bool `json:"confined,omitempty"`
 	// Digest is that of the request, in the entry that records its asking.
@@ -79,20 +79,6 @@ type Entry struct {
 	Last bool `json:"last,omitempty"`
 }
 
-// Words is a list in JSON. In Go its words are joined by spaces, so that an Entry can be compared.
-type Words string
-
-// MarshalJSON writes the list.
-func (w Words) MarshalJSON() ([]byte, error) { return json.Marshal(strings.Fields(string(w))) }
-
-// UnmarshalJSON reads the list.
-func (w *Words) UnmarshalJSON(data []byte) error {
-	var words []string
-	err := json.Unmarshal(data, &words)
-	*w = Words(strings.Join(words, " "))
-	return err
-}
-
 // Receipt identifies the incoming mail behind an entry.
 type Receipt struct {
 	MessageID     string `json:"message_id,omitempty"`
@@ -104,7 +90,7 @@ type Receipt struct {
 
 func hexSum(content []byte) string {
 	sum := sha256.Sum256(content)
-	return string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum[:]))
+	return hex.EncodeToString(sum[:])
 }
 
 // withField adds a field to the end of a JSON object. Like append, it may write over its argument.
@@ -135,7 +121,8 @@ func (t *Tx) Audit(e Entry) {
 	e.Cause, e.VerifiedBy = e.Cause.Rewrite(fitField), e.VerifiedBy.Rewrite(fitField)
 	h := t.changeHead()
 	e.Seq, e.At, e.Prev, e.Hash, e.Last = h.LastEntry+1, t.now, h.EntryHash, "", false
-	unhashed := encodeWith(t, &e, escapeHTML)
+	unhashed, err := json.Marshal(&e) // not encode: the hashes are of text in which <, > and & are escaped
+	t.fail(err)
 	if t.err != nil {
 		return
 	}

@@ -123,18 +123,18 @@ func TestTheChainVerifiesAfterPruning(t *testing.T) {
 			s.pass(time.Hour)
 			s.update(func(tx *Tx) { equal(s, "pruned when idle", tx.PruneAudit(tx.Now(), 99), want) })
 		}
-		equal(s, "entries left", must(s.verifyAudit(s.Context())).Entries, 1)
+		equal(s, "entries left", must(s.VerifyAudit(s.Context())).Entries, 1)
 		equal(s, "trail rows left", len(rows(s.T, s.Store)[kv.Trails]), 0)
 	})
 }
 
 func TestChangesInsideTheStoreAreCaught(t *testing.T) {
 	onEach(t, func(s subject) {
-		equal(s, "a new store", must(s.verifyAudit(s.Context())), Chain{})
+		equal(s, "a new store", must(s.VerifyAudit(s.Context())), Chain{})
 		lines := s.audit(3)
 		after := func(what string, seq uint64, change func(*Tx)) {
 			s.update(change)
-			_, err := s.verifyAudit(s.Context())
+			_, err := s.VerifyAudit(s.Context())
 			wantBroken(s, what, err, seq)
 		}
 		after("the last hashed anew", 4, func(tx *Tx) { tx.put(kv.Audit, number(3), []byte(rehashed(lines[2]))) })

@@ -32,7 +32,7 @@ func Copy(ctx context.Context, from, to *Store) (copied Copied, err error) {
 	if err != nil {
 		return Copied{}, err
 	}
-	copied.Audit, err = to.verifyAudit(ctx)
+	copied.Audit, err = to.VerifyAudit(ctx)
 	if err != nil {
 		return Copied{}, fmt.Errorf("the copy equals the source, but its audit log does not verify: %w", err)
 	}
@@ -82,7 +82,8 @@ func (s *Store) alone(ctx context.Context, role string, work func(context.Contex
 	return errors.Join(err, result)
 }
 
-func (s *Store) verifyAudit(ctx context.Context) (Chain, error) {
+// VerifyAudit checks the chain as it stands now.
+func (s *Store) VerifyAudit(ctx context.Context) (Chain, error) {
 	r, w := io.Pipe()
 	defer r.Close()
 	go func() { w.CloseWithError(s.ExportAudit(ctx, w)) }()

@@ -25,7 +25,7 @@ func TestCopyBetweenAnyTwo(t *testing.T) {
 			equal(from, "the report", []int{copied.Requests, copied.Grants, copied.Audit.Entries}, []int{256, 13, 256})
 			equal(from, "the copy", rows(from.T, to.Store), all)
 			check(to.Update(to.Context(), asking("next", nil)))
-			equal(from, "the chain goes on", must(to.verifyAudit(to.Context())).Entries, 257)
+			equal(from, "the chain goes on", must(to.VerifyAudit(to.Context())).Entries, 257)
 			_, err = Copy(from.Context(), to.Store, from.Store)
 			wantError(from, err, "the target is not empty")
 			from.view(func(tx *Tx) { equal(from, "the source is a backup", tx.IsBackup(), true) })
@@ -104,7 +104,7 @@ func TestABackupRestoresAsOfItsStart(t *testing.T) {
 		equal(s, "the rows", rows(s.T, restored), want)
 		s.view(func(tx *Tx) { equal(s, "the original is a backup", tx.IsBackup(), false) })
 		check(restored.Update(s.Context(), asking("next", nil)))
-		equal(s, "entries", must(restored.verifyAudit(s.Context())).Entries, 101)
+		equal(s, "entries", must(restored.VerifyAudit(s.Context())).Entries, 101)
 	})
 }
 

@@ -77,10 +77,10 @@ func opensWhole(t *testing.T, file string, checkContent func(*testing.T, *Tx)) {
 				checkRecords(s.T, tx, stored)
 				checkContent(s.T, tx)
 			})
-			before := must(s.verifyAudit(s.Context()))
+			before := must(s.VerifyAudit(s.Context()))
 			equal(s, "the chain was pruned", before.FirstSeq > 1, true)
 			check(s.Update(s.Context(), asking("new", nil)))
-			equal(s, "the chain goes on", must(s.verifyAudit(s.Context())).LastSeq, before.LastSeq+1)
+			equal(s, "the chain goes on", must(s.VerifyAudit(s.Context())).LastSeq, before.LastSeq+1)
 		}
 	})
 }

@@ -328,7 +328,7 @@ func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
 			r.Rule = Prose("no-push (git push)")
 			r.Command, r.Effects, r.Detail = command, []string{"publish"}, []byte(`"\ud800"`)
 			tx.SaveRequest(&r)
-			tx.Audit(Entry{Event: EventAsked, Detail: command, Effects: "publish"})
+			tx.Audit(Entry{Event: EventAsked, Detail: command, Effects: []string{"publish"}})
 			return nil
 		}))
 	}
@@ -338,7 +338,7 @@ func TestAuditorsViewsShowTheRecordsAndNoToken(t *testing.T) {
 		SELECT string_agg(r::text, '') FROM mayi.request_history r`).ReadAll())
 	equal(t, "the small one", fmt.Sprintf("%s", results[0].Rows[0]), "[git push {publish} no-push (git push)]")
 	equal(t, "the large one", string(results[0].Rows[1][0]) == strings.Replace(long, "\x00", "\ufffd", 1), true)
-	equal(t, "the entries", string(results[1].Rows[0][0]), fmt.Sprint(must(s.verifyAudit(t.Context())).Entries))
+	equal(t, "the entries", string(results[1].Rows[0][0]), fmt.Sprint(must(s.VerifyAudit(t.Context())).Entries))
 	s.view(func(tx *Tx) {
 		for r := range tx.Requests(Filter{}) {
 			equal(t, "a token is shown", strings.Contains(string(results[2].Rows[0][0]), r.Voters[0].Token), false)

@@ -107,23 +107,11 @@ func decode[T any](t *Tx, value []byte) (record T) {
 	return record
 }
 
-// spelling says how <, > and & are written.
-type spelling bool
-
-const (
-	// asGiven is for records, whose raw JSON must come back as it was.
-	asGiven spelling = false
-	// escapeHTML is the way of json.Marshal, and so of the audit chain's hashes.
-	escapeHTML spelling = true
-)
-
-// encode returns a record as it is stored.
-func encode[T any](t *Tx, record T) []byte { return encodeWith(t, record, asGiven) }
-
-func encodeWith[T any](t *Tx, record T, html spelling) []byte {
+// encode returns a record as it is stored. It leaves <, > and & alone, since raw JSON must come back as it was.
+func encode[T any](t *Tx, record T) []byte {
 	var value bytes.Buffer
 	encoder := json.NewEncoder(&value)
-	encoder.SetEscapeHTML(bool(html))
+	encoder.SetEscapeHTML(false)
 	t.fail(encoder.Encode(record))
 	return bytes.TrimSpace(value.Bytes())
 }

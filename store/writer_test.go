@@ -50,7 +50,7 @@ func TestAChangeThatFailsSparesItsGroup(t *testing.T) {
 			equal(s, "stored", names, []string{"a", "b", "c"})
 			equal(s, "counters", []int{tx.Totals().Pending, tx.PendingOf("key", false)}, []int{3, 3})
 		})
-		equal(s, "audit entries", must(s.verifyAudit(s.Context())).LastSeq, 3)
+		equal(s, "audit entries", must(s.VerifyAudit(s.Context())).LastSeq, 3)
 	})
 }
 

@@ -37,23 +37,15 @@ func (c *Client) Get(ctx context.Context, id string, wait time.Duration) (wire.A
 
 // List returns a page of the approvals that the key may see.
 func (c *Client) List(ctx context.Context, query wire.Query) (wire.Page, error) {
-	values := url.Values{}
-	set := func(name, value string) {
-		if value != "" {
-			values.Set(name, value)
-		}
+	values := url.Values{ // the daemon takes an empty value for none
+		"status": {string(query.Status)}, "task_id": {query.TaskID}, "project_id": {query.ProjectID},
+		"session_id": {query.SessionID}, "relay_key": {query.RelayKey}, "cursor": {query.Cursor},
 	}
-	set("status", string(query.Status))
-	set("task_id", query.TaskID)
-	set("project_id", query.ProjectID)
-	set("session_id", query.SessionID)
-	set("relay_key", query.RelayKey)
-	set("cursor", query.Cursor)
 	if query.Limit != 0 {
-		set("limit", strconv.Itoa(query.Limit))
+		values.Set("limit", strconv.Itoa(query.Limit))
 	}
 	if query.NewestFirst {
-		set("order", "desc")
+		values.Set("order", "desc")
 	}
 	return fetch[wire.Page](ctx, c, call{method: http.MethodGet, path: approvalsPath + "?" + values.Encode()})
 }
@@ -136,4 +128,9 @@ func (c *Client) ExportAudit(ctx context.Context, w io.Writer) error {
 // Backup writes a consistent copy of the store to w. It needs an admin key.
 func (c *Client) Backup(ctx context.Context, w io.Writer) error {
 	return c.download(ctx, "/api/v1/backup", w)
+}
+
+// Ready returns nil if the daemon can take requests and read replies, and otherwise why it cannot.
+func (c *Client) Ready(ctx context.Context) error {
+	return c.do(ctx, call{method: http.MethodGet, path: "/readyz", timeout: answerTimeout})
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/metrics"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
+	"github.com/mayi/mayi/bridge/daemon/stores"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 	"github.com/mayi/mayi/store"
@@ -56,7 +57,8 @@ func Start(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, 
 
 func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon, err error) {
 	d := &Daemon{options: options, started: options.now()}
-	d.store, err = openStore(ctx, cfg, d.now)
+	var tokens mailer.TokenStore
+	d.store, tokens, err = stores.Place{Dir: cfg.DataDir, URL: cfg.Store.URL}.Open(ctx, d.now)
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +67,6 @@ func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon,
 			err = errors.Join(err, d.store.Close())
 		}
 	}()
-	tokens := mailer.TokenFile(cfg.DataDir)
-	if d.store.Shared() {
-		tokens = d.store
-	}
 	d.account, err = mailer.NewAccount(cfg.Mail, tokens)
 	if err != nil {
 		return nil, err
@@ -95,13 +93,6 @@ func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon,
 	d.web.server.Handler = mux
 	d.running.Go(d.web.serve)
 	return d, nil
-}
-
-func openStore(ctx context.Context, cfg *config.Config, now func() time.Time) (*store.Store, error) {
-	if cfg.Store.URL != "" {
-		return store.OpenPostgres(ctx, cfg.Store.URL.Reveal())
-	}
-	return store.OpenFile(cfg.DataDir, now)
 }
 
 // URL is the address that the daemon listens on.

@@ -9,7 +9,6 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/leader"
 	"github.com/mayi/mayi/bridge/daemon/internal/outbox"
 	"github.com/mayi/mayi/bridge/daemon/internal/uptime"
-	"github.com/mayi/mayi/mailer"
 )
 
 // lead runs the three loops for as long as this daemon leads. What they keep in memory lasts no longer.
@@ -39,16 +38,9 @@ func (d *Daemon) lead(ctx context.Context) {
 			Queue: d.service, Sender: sender, Log: d.log, Now: d.now, Uptime: clock.Elapsed, Tick: d.tick, Recheck: !health.SentAt.IsZero(),
 		})
 	})
-	loops.Go(func() { (&leader.Deadlines{Schedule: d.service, Inbox: watchedInbox{in, watcher}}).Run(ctx, d.tick) })
+	loops.Go(func() { (&leader.Deadlines{Schedule: d.service, Inbox: in, ReadNow: watcher.Check}).Run(ctx, d.tick) })
 	loops.Wait()
 }
-
-type watchedInbox struct {
-	*inbox.Inbox
-	watcher *mailer.Watcher
-}
-
-func (w watchedInbox) ReadNow() { w.watcher.Check() }
 
 // reconcileOnce applies a starting replica's settings, which may be newer than the leader's. It waits for the database.
 func (d *Daemon) reconcileOnce(ctx context.Context) {

@@ -3,11 +3,8 @@ package doctor
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 	"time"
 
@@ -59,7 +56,7 @@ func (e *exam) checkReplica(ctx context.Context, replica client.Config) {
 		e.found("daemon", status, fmt.Sprintf("nothing answers at %s, so agents are denied: %v", replica.URL, err), "Start it with 'mayi serve', or correct the address in MAYI_URL or the client file.")
 	default:
 		if err == nil {
-			err = ready(ctx, replica)
+			err = daemon.Ready(ctx)
 		}
 		if err != nil {
 			e.found("daemon", Fail, fmt.Sprintf("%s is running, but: %v", replica.URL, err), "See the daemon's log. After a change to [mail], restart it.")
@@ -67,25 +64,4 @@ func (e *exam) checkReplica(ctx context.Context, replica client.Config) {
 			e.ok("daemon", "%s is ready, and takes the agent key", replica.URL)
 		}
 	}
-}
-
-func ready(ctx context.Context, replica client.Config) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, replica.URL+"/readyz", nil)
-	if err != nil {
-		return err
-	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: replica.RootCAs}, DisableKeepAlives: true}
-	response, err := transport.RoundTrip(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return nil
-	}
-	var why wire.Error
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&why) != nil {
-		return fmt.Errorf("/readyz answers %s", response.Status)
-	}
-	return &why
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/mayi/mayi/bridge/daemon"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
@@ -48,7 +49,8 @@ func Restore(ctx context.Context, backup io.Reader, dataDir string, language con
 	}, func(s *store.Store) (err error) {
 		err = contents.read(ctx, s)
 		if err == nil {
-			contents.Pending, contents.Grants, err = daemon.Disarm(ctx, s, language)
+			options := service.Options{Config: &config.Config{Language: language}, Store: s, Log: slog.New(slog.DiscardHandler)}
+			contents.Pending, contents.Grants, err = service.New(options).Disarm(ctx)
 		}
 		return err
 	})

@@ -2,7 +2,7 @@ package stores
 
 import (
 	"context"
-	"io"
+	"time"
 
 	"github.com/mayi/mayi/store"
 )
@@ -14,13 +14,10 @@ func Check(ctx context.Context, place Place) (store.Chain, error) {
 			return store.Chain{}, err
 		}
 	}
-	opened, _, err := place.open(ctx)
+	opened, _, err := place.Open(ctx, time.Now)
 	if err != nil {
 		return store.Chain{}, err
 	}
 	defer opened.Close()
-	export, sink := io.Pipe()
-	defer export.Close()
-	go func() { sink.CloseWithError(opened.ExportAudit(ctx, sink)) }()
-	return store.VerifyAudit(export)
+	return opened.VerifyAudit(ctx)
 }

@@ -1,4 +1,4 @@
-// Package stores reaches a daemon's store from the command line, in a data folder or in PostgreSQL.
+// Package stores opens, checks and copies a daemon's store, in a data folder or in PostgreSQL.
 package stores
 
 import (
@@ -36,7 +36,7 @@ func Copy(ctx context.Context, from, to Place) (Result, error) {
 			return Result{}, fmt.Errorf("the source: %w", err)
 		}
 	}
-	source, sourceTokens, err := from.open(ctx)
+	source, sourceTokens, err := from.Open(ctx, time.Now)
 	if err != nil {
 		return Result{}, fmt.Errorf("the source: %w", err)
 	}
@@ -45,7 +45,7 @@ func Copy(ctx context.Context, from, to Place) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("the source: %w", err)
 	}
-	target, targetTokens, err := to.open(ctx)
+	target, targetTokens, err := to.Open(ctx, time.Now)
 	if err != nil {
 		return Result{}, fmt.Errorf("the target: %w", err)
 	}
@@ -62,11 +62,12 @@ func Copy(ctx context.Context, from, to Place) (Result, error) {
 	return Result{copied, len(token) > 0}, nil
 }
 
-func (p Place) open(ctx context.Context) (*store.Store, mailer.TokenStore, error) {
+// Open returns the store, and where the mailbox's OAuth token is kept beside it. A store in a file takes its time from now.
+func (p Place) Open(ctx context.Context, now func() time.Time) (*store.Store, mailer.TokenStore, error) {
 	if p.URL != "" {
 		s, err := store.OpenPostgres(ctx, p.URL.Reveal())
 		return s, s, err
 	}
-	s, err := store.OpenFile(p.Dir, time.Now)
+	s, err := store.OpenFile(p.Dir, now)
 	return s, mailer.TokenFile(p.Dir), err
 }

@@ -22,7 +22,7 @@ type Server struct {
 
 // New returns the API of a service.
 func New(draining context.Context, s *service.Service, meter *metrics.Meter) *Server {
-	return &Server{service: s, draining: draining, meter: meter}
+	return &Server{service: s, draining: draining, budgets: budgets{byKey: map[string]*budget{}}, meter: meter}
 }
 
 // route is a pattern of http.ServeMux, and what serves it.

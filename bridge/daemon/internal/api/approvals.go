@@ -1,10 +1,12 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
@@ -166,11 +168,14 @@ func (s *Server) decide(x *exchange) error {
 	return reply(x, http.StatusOK, s.service.Approval(r))
 }
 
-func (s *Server) cancel(x *exchange) error {
+func (s *Server) cancel(x *exchange) error { return s.change(x, s.service.Cancel) }
+func (s *Server) park(x *exchange) error   { return s.change(x, s.service.Park) }
+
+func (s *Server) change(x *exchange, act func(ctx context.Context, caller auth.Caller, id string) (lifecycle.Snapshot, error)) error {
 	if err := x.reserve(wire.MaxBody); err != nil {
 		return err
 	}
-	r, err := s.service.Cancel(x.ctx(), x.caller, x.r.PathValue("id"))
+	r, err := act(x.ctx(), x.caller, x.r.PathValue("id"))
 	if err != nil {
 		return err
 	}

@@ -36,9 +36,6 @@ type budgets struct {
 func (s *budgets) of(key string) *budget {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byKey == nil {
-		s.byKey = map[string]*budget{}
-	}
 	if s.byKey[key] == nil {
 		s.byKey[key] = &budget{bytes: semaphore.NewWeighted(budgetBytes)}
 	}

@@ -107,7 +107,6 @@ func schemas() map[string]*jsonschema.Schema {
 		reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value."},
 		reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
 		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
-		reflect.TypeFor[store.Words]():     {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
 	}}
 	for _, c := range components() {
 		options.TypeSchemas[c.goType] = &jsonschema.Schema{Ref: "#/components/schemas/" + c.name}

@@ -23,14 +23,3 @@ func (s *Server) sync(x *exchange) error {
 	}
 	return reply(x, http.StatusOK, wire.Orders{Orders: orders})
 }
-
-func (s *Server) park(x *exchange) error {
-	if err := x.reserve(wire.MaxBody); err != nil {
-		return err
-	}
-	r, err := s.service.Park(x.ctx(), x.caller, x.r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, s.service.Approval(r))
-}

@@ -29,8 +29,6 @@ type Schedule interface {
 type Inbox interface {
 	// Expect says whether any reply is awaited, and returns what was said before.
 	Expect(bool) bool
-	// ReadNow must not block.
-	ReadNow()
 	// Down reports whether the inbox has been unreadable for mail.retry_for.
 	Down() bool
 }
@@ -40,6 +38,8 @@ type Inbox interface {
 type Deadlines struct {
 	Schedule Schedule
 	Inbox    Inbox
+	// ReadNow has the inbox read, and must not block.
+	ReadNow func()
 	// lastSeen is the store's time at the last tick, pruneAt that of the next pruning, and readAt that of the last ReadNow.
 	lastSeen, pruneAt, readAt time.Time
 }
@@ -72,7 +72,7 @@ func (d *Deadlines) Tick(ctx context.Context) (more bool, err error) {
 	now, wasPending := outlook.Now, d.Inbox.Expect(outlook.Pending)
 	if outlook.Pending && !wasPending || outlook.Soon && now.Sub(d.readAt).Abs() >= lastReadGap {
 		d.readAt = now
-		d.Inbox.ReadNow()
+		d.ReadNow()
 	}
 	if before := cmp.Or(d.lastSeen, outlook.LastEntryAt, now); now.Sub(before) > doubtedLeap {
 		d.pruneAt = now.Add(min(doubtFor, d.Schedule.Config().Store.Retention))

@@ -36,7 +36,7 @@ func (s *stage) Expect(now bool) (before bool) {
 
 func TestATickWritesAndReadsOnlyWhenItMust(t *testing.T) {
 	s, now := new(stage), time.Now()
-	deadlines := &Deadlines{Schedule: s, Inbox: s}
+	deadlines := &Deadlines{Schedule: s, Inbox: s, ReadNow: s.ReadNow}
 	for _, c := range []struct {
 		name          string
 		after         time.Duration
@@ -69,7 +69,7 @@ func TestATickWritesAndReadsOnlyWhenItMust(t *testing.T) {
 
 func TestADaemonThatStartsFarInTheFuturePrunesNothing(t *testing.T) {
 	s := &stage{outlook: service.Outlook{Now: time.Now().AddDate(1, 0, 0), LastEntryAt: time.Now()}}
-	if _, err := (&Deadlines{Schedule: s, Inbox: s}).Tick(t.Context()); err != nil || s.rounds != 0 {
+	if _, err := (&Deadlines{Schedule: s, Inbox: s, ReadNow: s.ReadNow}).Tick(t.Context()); err != nil || s.rounds != 0 {
 		t.Errorf("%d rounds, %v", s.rounds, err)
 	}
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"log/slog"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/text"
@@ -17,7 +16,7 @@ import (
 func (tx *transaction) auditRequest(r *store.Request, entry store.Entry) {
 	entry.RequestID, entry.Key, entry.SessionID, entry.ProjectID = r.ID, r.Key, r.SessionID, r.ProjectID
 	if entry.Event == store.EventAsked || entry.Event == store.EventOutcome {
-		entry.Rule, entry.Effects = text.In(config.English).Cause(r.Rule), store.Words(strings.Join(r.Effects, " "))
+		entry.Rule, entry.Effects = text.In(config.English).Cause(r.Rule), r.Effects
 		entry.Confined = lifecycle.RunsInside(r)
 	}
 	// The calls that nobody is asked about come by the thousand, and stay out of the everyday log.
