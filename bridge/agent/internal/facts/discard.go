@@ -12,7 +12,7 @@ import (
 // discards reports a step with which Git itself throws work away.
 func discards(step grants.Step) bool {
 	return step.Effects.Has("irreversible") &&
-		(is(step, "git reset", "git restore", "git checkout", "git switch", "git clean") || is(step, "git branch") && has(step, "-d"))
+		(is(step, "git reset", "git restore", "git checkout", "git switch", "git clean", "git stash drop", "git stash clear") || is(step, "git branch") && has(step, "-d"))
 }
 
 func (c *collector) discard(step grants.Step) error {
@@ -28,8 +28,13 @@ func (c *collector) discard(step grants.Step) error {
 	if len(c.unplayed) > 0 {
 		c.add(warning(say("fact.earlier_part", c.unplayed[0].Text)))
 	}
+	if is(step, "git reset") {
+		c.unplayed = append(c.unplayed, step)
+	}
 	var l loss
 	switch {
+	case step.Path[1] == "stash":
+		return c.dropStashes(r, step, operands)
 	case is(step, "git branch"):
 		return c.deleteBranches(r, step, operands)
 	case is(step, "git clean"):
@@ -119,6 +124,23 @@ func (c *collector) countCleaned(l *loss, r *repo, step grants.Step, specs []str
 		}
 	}
 	return err
+}
+
+func (c *collector) dropStashes(r *repo, step grants.Step, operands []string) error {
+	if r.refs["refs/stash"] == "" {
+		return c.showLoss(new(loss), step, nil)
+	}
+	stashes, err := r.entries("log", "-z", "--walk-reflogs", "--format=%h %gd: %gs", "refs/stash")
+	if is(step, "git stash drop") {
+		wanted := " stash@{" + strings.Trim(append(operands, "0")[0], "stah@{}") + "}: "
+		stashes = slices.DeleteFunc(stashes, func(line string) bool { return !strings.HasPrefix(strings.TrimLeft(line, "0123456789abcdef"), wanted) })
+	}
+	if err != nil || len(stashes) == 0 {
+		return errUnknown
+	}
+	c.add(warning(counted("fact.loses_stashes", "", len(stashes), stashes)))
+	c.mark("stashes", stashes)
+	return nil
 }
 
 func (c *collector) deleteBranches(r *repo, step grants.Step, names []string) error {

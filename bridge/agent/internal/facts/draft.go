@@ -24,7 +24,7 @@ func isFollowed(step grants.Step) bool {
 		return true
 	case discards(step):
 		return false
-	case is(step, "git checkout", "git switch"):
+	case is(step, "git checkout", "git switch", "git reset"):
 		return len(step.Operands) <= 1
 	}
 	return is(step, "git tag", "git branch") && step.Effects.Has("edit") && !has(step, "-d", "-m", "-c", "-u", "--unset-upstream") || is(step, "git tag") && has(step, "-a")
@@ -66,6 +66,8 @@ func (c *collector) play(step grants.Step) error {
 		return c.stage(r, step.Dir, operands, whichFiles(step))
 	case is(step, "git commit"):
 		err = c.playCommit(r, step, operands)
+	case is(step, "git reset"):
+		err = r.playReset(step, operands)
 	case is(step, "git tag", "git branch"):
 		err = r.playName(step, operands)
 	default:
@@ -145,12 +147,28 @@ func (c *collector) playCommit(r *repo, step grants.Step, paths []string) error 
 		message, parents = cmp.Or(message, earlier), strings.Fields(ids)
 	}
 	draft, err := r.commit(message, parents, has(step, "--amend", "--allow-empty"))
-	switch {
-	case draft == "":
-	case r.detached != "":
-		r.detached = draft
-	default:
-		r.refs[r.branch] = draft
+	if draft != "" {
+		r.moveHead(draft)
+	}
+	return err
+}
+
+func (r *repo) moveHead(id string) {
+	if r.detached != "" {
+		r.detached = id
+	} else {
+		r.refs[r.branch] = id
+	}
+}
+
+// playReset moves the branch and the index. What --hard does to the files is not followed.
+func (r *repo) playReset(step grants.Step, operands []string) error {
+	id, err := r.resolve(append(operands, "HEAD")[0] + "^{commit}")
+	if err == nil && !has(step, "--soft") {
+		_, err = r.output("read-tree", "-m", "-i", id)
+	}
+	if err == nil {
+		r.moveHead(id)
 	}
 	return err
 }

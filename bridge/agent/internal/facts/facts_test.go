@@ -50,6 +50,14 @@ build: ## Compile
 	cd src && \
 	  cc -o $@ main.c
 
+ifdef CI
+  CACHE = src
+endif
+fmt:
+	rm -rf $(CACHE)
+check:
+	pytest $(ARGS)
+	rm -rf $(TMP)
 test: build
 ifdef CI
 	-git push $(REMOTE) +main
@@ -107,6 +115,9 @@ func TestWhatWouldPassByItsNameIsAskedForItsText(t *testing.T) {
 		"git -C ../forced push":         "[{0 [irreversible]}]",
 		"npm run lint && npm run build": "[]",
 		"npm run check":                 "[]", // only its own text is read
+		"make fmt":                      "[{0 [irreversible]}]",
+		"make check":                    "[]",
+		"make check TMP=src":            "[{0 [irreversible]}]",
 		"make build; just lint":         "[]",
 		"git push":                      "[]",
 	} {
@@ -148,6 +159,8 @@ func TestWhatWouldBeLost(t *testing.T) {
 		"rm link":                       {"loses_untracked 1", "-loses_files"},
 		"rm -r link/":                   {"loses_files 2"},
 		"rm -rf .git":                   {"!loses_repository(.git)"},
+		"git rm -rf .":                  {"loses_changed 2", "-repository", "-untracked"},
+		"rm -rf ../shop":                {"!loses_repository(.git)", "loses_changed 2"},
 		"rm -rf $DIR":                   {"not_established"},
 		"find . -name '*.txt' -delete":  {"find_by_name", "loses_untracked 2"},
 		"git reset --hard":              {"loses_changed 2", "-untracked", "-leaves"},
@@ -163,6 +176,10 @@ func TestWhatWouldBeLost(t *testing.T) {
 		"git branch -D wip":             {"!leaves_commits 1 {Wip}"},
 		"git branch -D merged":          {"loses_nothing"},
 		"git stash && git reset --hard": {"!earlier_part(git stash)"},
+	}}, "in stashes": {"for n in one two; do echo $n > tax.py; git stash push -qm $n; done", map[string][]string{
+		"git stash drop":             {"!loses_stashes 1 {stash@{0}: On main: two}"},
+		"git stash drop 'stash@{1}'": {"!loses_stashes 1 {stash@{1}: On main: one}"},
+		"git stash clear":            {"!loses_stashes 2"},
 	}}, "by a reset": {"save a.txt Unpushed", map[string][]string{"git reset --hard HEAD~": {"!leaves_commits 1 {Unpushed}", "-nothing"}}}})
 }
 

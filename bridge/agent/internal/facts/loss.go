@@ -164,7 +164,11 @@ func (c *collector) countRemoved(l *loss, path string, statuses map[*repo]*statu
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	r, err := c.repoAt(filepath.Dir(path))
+	holder := filepath.Dir(path)
+	if info, err := os.Lstat(path); err == nil && info.IsDir() && isFileIn(path, ".git") {
+		holder = path
+	}
+	r, err := c.repoAt(holder)
 	if err == nil && statuses[r] == nil {
 		statuses[r], err = r.status(r.top, nil)
 	}
@@ -176,7 +180,9 @@ func (c *collector) countRemoved(l *loss, path string, statuses map[*repo]*statu
 		case err != nil || c.ctx.Err() != nil:
 			return cmp.Or(c.ctx.Err(), err)
 		case entry.IsDir() && entry.Name() == ".git":
-			l.repositories = append(l.repositories, c.shortPath(file))
+			if !onlyTracked {
+				l.repositories = append(l.repositories, c.shortPath(file))
+			}
 			return fs.SkipDir
 		case entry.IsDir():
 			return nil

@@ -60,6 +60,11 @@ func TestAPush(t *testing.T) {
 			"ls; git pf":                  {"alias(git pf)", "!loses_commits(deps) 1", "adds 4 [irreversible publish]"},
 			"git out":                     {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
 		}},
+		"after a reset in the same command": {onDeps + "git push -qu origin deps", map[string][]string{
+			"git reset --hard HEAD~ && git push -f":                          {"!loses_commits(deps) 1 {Explain it}"},
+			"git reset --soft main && git commit -m Squashed && git push -f": {"!loses_commits(deps) 2", "commits(deps) 1 {······· Squashed}", "commits_first 2", "-earlier_part"},
+			"git reset main; git commit -am Part; git push -f":               {"commits_first 1 lines 1/1", "-earlier_part"},
+		}},
 		"forced by the settings": {rewritten + "git config remote.origin.push '+refs/heads/*:refs/heads/*'", map[string][]string{
 			"git push origin deps": {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
 			"git push":             {"!loses_commits(deps) 1"},

@@ -129,6 +129,7 @@ func (r *repo) layOut(own, common, home string) (err error) {
 		r.write("config", config), r.write("objects/info/alternates", filepath.Join(common, "objects")+"\n"), r.write("refs/.keep", ""),
 		r.write("info/attributes", "* !diff !filter\n"), // or "-diff" would hide a file's text
 		r.copy(filepath.Join(common, "shallow"), "shallow"), r.copy(filepath.Join(own, "index"), "index"),
+		r.copy(filepath.Join(common, "logs", "refs", "stash"), "logs/refs/stash"),
 		r.copy(filepath.Join(common, "info", "exclude"), "info/exclude"), r.copy(r.usersIgnores(home), ".config/git/ignore"), r.saveRefs(),
 	)
 	shared, _ := filepath.Glob(filepath.Join(own, "sharedindex.*")) // the pattern is sound

@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 
@@ -113,14 +114,22 @@ func recipe(lines []string) (script string) {
 
 var (
 	makeAssignment = pattern(`^(?:(?:export|override) +)*([\w.-]+) *(\?|\+|:{1,3}|!)?= *(.*)`)
+	makeName       = pattern(`^[A-Za-z_]\w*$`)
+	makeAnySetting = pattern(`(\w+) *[:?+!]*=`)
 	makeCondition  = pattern(`^(ifn?eq|ifn?def|else|endif)\b`)
 	makeReference  = pattern(`\$(\$|[@<^*?]|\([^()]*\)|\{[^{}]*\})`)
 )
+
+// allKnown is among a Makefile's variables if no other text can set one. One that is not set, such as ARGS, is then empty.
+const allKnown = " "
 
 // makeTask reads every rule for a target, and both sides of each condition.
 func makeTask(file, name string) []task {
 	variables := map[string]string{"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "CURDIR": ".", "PWD": "."}
 	blocks := blocksOf(continued().ReplaceAllString(file, " "), makeCondition().MatchString)
+	if !strings.Contains(file, "include ") && !strings.Contains(file, "define ") {
+		variables[allKnown] = ""
+	}
 	blocks = slices.DeleteFunc(blocks, func(b block) bool {
 		match := makeAssignment().FindStringSubmatch(b.head)
 		if match == nil {
@@ -138,6 +147,11 @@ func makeTask(file, name string) []task {
 		variables[match[1]] = strings.TrimSpace(value)
 		return true
 	})
+	for _, match := range makeAnySetting().FindAllStringSubmatch(file, -1) { // in a place that is not followed
+		if _, isSet := variables[match[1]]; !isSet {
+			variables[match[1]] = "$(shell)"
+		}
+	}
 	found := task{name: cmp.Or(name, variables[".DEFAULT_GOAL"])}
 	for _, b := range blocks {
 		before, after, isRule := strings.Cut(b.head, ":")
@@ -146,6 +160,10 @@ func makeTask(file, name string) []task {
 			found.name = targets[0]
 		}
 		if !isRule || !slices.Contains(targets, found.name) {
+			continue
+		}
+		if match := makeAssignment().FindStringSubmatch(strings.TrimSpace(after)); match != nil { // for this target alone
+			variables[match[1]] = "$(shell)"
 			continue
 		}
 		after, _, _ = strings.Cut(after, "#")
@@ -166,11 +184,15 @@ func expandMake(text string, variables map[string]string, depth int) string {
 	const deepest, longest = 6, 64 << 10
 	size := len(text)
 	return makeReference().ReplaceAllStringFunc(text, func(reference string) string {
-		value, isSet := variables[strings.Trim(reference[1:], "(){}")]
+		name := strings.Trim(reference[1:], "(){}")
+		value, isSet := variables[name]
+		if _, emptyIfUnset := variables[allKnown]; !isSet && emptyIfUnset && makeName().MatchString(name) {
+			isSet = os.Getenv(name) == "" // a value from there is not put in, since it may be secret
+		}
 		switch {
 		case reference == "$$":
 			return "$"
-		case !isSet || depth == deepest || size > longest:
+		case !isSet || name == "shell" || depth == deepest || size > longest:
 			return "${UNKNOWN}"
 		}
 		value = expandMake(value, variables, depth+1)

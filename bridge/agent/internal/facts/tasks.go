@@ -96,6 +96,18 @@ func makeGoals(step grants.Step) (tasks, arguments []grants.Word) {
 	return tasks, nil
 }
 
+// makeSettings writes the variables that a step gives to make as lines of its file.
+func makeSettings(step grants.Step) (lines string) {
+	for _, word := range slices.Concat(step.Variables, step.Operands) {
+		if name, _, isSetting := strings.Cut(string(word), "="); isSetting && (!word.Known() || strings.Contains(string(word), "\n")) {
+			lines += "\n" + name + "=$(shell)"
+		} else if isSetting {
+			lines += "\n" + string(word)
+		}
+	}
+	return lines
+}
+
 // taskFile is the file in which a step's tasks stand.
 type taskFile struct {
 	*runner
@@ -159,6 +171,9 @@ func (c *collector) inWorkspace(file taskFile, step grants.Step, err error) (tas
 func (c *collector) tasksOf(step grants.Step) (file taskFile, tasks []task, err error) {
 	if file, err = c.taskFileOf(step); err != nil {
 		return file, nil, err
+	}
+	if file.stays {
+		file.text += makeSettings(step)
 	}
 	words, arguments := file.names(step)
 	names, err := known(words)
