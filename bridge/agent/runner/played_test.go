@@ -259,8 +259,10 @@ func (b *stage) awaitState(id string, state wire.SessionState) {
 
 // pass moves the clock, and lets the runner act on it.
 func (b *stage) pass(d time.Duration) {
-	b.ahead.Add(int64(d))
-	b.r.tick()
+	for b.r.tick(); d > 0; d -= 30 * time.Second {
+		b.ahead.Add(int64(30 * time.Second))
+		b.r.tick()
+	}
 	must(b.t, b.r.awaitSync())
 	must(b.t, b.r.awaitSync()) // what follows the first has happened by then
 }

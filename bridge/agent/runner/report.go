@@ -82,6 +82,9 @@ func (r *runner) conclude(s *session, said string, err error) {
 // doubt notes for the next report that these messages may not have reached the model.
 func (s *record) doubt(messages []message) {
 	const noteHolds = 100_000 // characters
+	if s.NoGoal && len(messages) > 0 {
+		messages = []message{{Text: "…"}}
+	}
 	for text := range slices.Chunk([]rune(joined(messages)), noteHolds) {
 		s.Notes = append(s.Notes, wire.Fact{Phrase: wire.Phrase{Code: "fact.maybe_unread"}, Body: string(text), Warning: true})
 	}

@@ -65,6 +65,7 @@ type runner struct {
 	mu       sync.Mutex
 	sessions map[string]*session
 	projects []Project
+	tickedAt time.Time
 	link
 }
 
@@ -242,11 +243,13 @@ func (r *runner) tick() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := r.Now()
+	slept := now.Sub(r.tickedAt) > time.Minute // and so did the agents
+	r.tickedAt = now
 	for _, s := range r.sessions {
 		switch t := s.turn; {
 		case s.unsaved:
 			_ = r.save(s)
-		case t != nil && s.agent != nil && s.agent.Asking():
+		case t != nil && (slept || s.agent != nil && s.agent.Asking()):
 			t.heardAt = now
 		case t != nil && !t.silent && now.Sub(t.heardAt) >= silentAfter:
 			t.silent = true

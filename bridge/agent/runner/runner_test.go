@@ -103,6 +103,7 @@ func TestSilenceIsReportedOnceAndAReplyInterrupts(t *testing.T) {
 	b := newStage(t)
 	id, _ := b.start("fix it", Setup{})
 	turn := b.turn()
+	b.ahead.Add(int64(8 * time.Hour)) // the machine sleeps
 	b.pass(silentAfter - time.Minute)
 	turn.say("building")
 	b.pass(silentAfter - time.Minute)

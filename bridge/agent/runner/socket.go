@@ -163,6 +163,8 @@ func (r *runner) answer(conn net.Conn, secret string) {
 func (r *runner) start(t task) (id string, behind bool, err error) {
 	r.mu.Lock()
 	switch {
+	case r.ctx.Err() != nil:
+		err = errors.New("the runner is just stopping; try again")
 	case t.Account != account(r.Daemon):
 		err = fmt.Errorf("the runner works for %s, and this command has another address or key. Use the same, or end that runner with 'mayi runner stop'", r.Daemon.URL)
 	case len(r.sessions) >= wire.MaxRuns:
