@@ -97,15 +97,17 @@ func (c Client) RootCAs() (*x509.CertPool, error) {
 	if c.CAFile == "" {
 		return nil, nil
 	}
-	pem, err := os.ReadFile(c.CAFile)
-	if err != nil {
-		return nil, err
-	}
 	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", c.CAFile)
+	return pool, AddCAs(pool, c.CAFile)
+}
+
+// AddCAs adds the authorities in a PEM file to pool.
+func AddCAs(pool *x509.CertPool, path string) error {
+	pem, err := os.ReadFile(path)
+	if err == nil && !pool.AppendCertsFromPEM(pem) {
+		return fmt.Errorf("%s holds no PEM certificate", path)
 	}
-	return pool, nil
+	return err
 }
 
 // ReadKey reads a file that holds one of the daemon's keys.

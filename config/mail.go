@@ -107,10 +107,8 @@ func (f *file) checkMail(m *Mail) {
 	}
 	m.CAFile = f.resolve(m.CAFile)
 	if m.CAFile != "" {
-		if pem, err := os.ReadFile(m.CAFile); err != nil {
+		if err := AddCAs(x509.NewCertPool(), m.CAFile); err != nil {
 			f.fault("mail.ca_file", "%v", err)
-		} else if !x509.NewCertPool().AppendCertsFromPEM(pem) {
-			f.fault("mail.ca_file", "%s holds no PEM certificate", m.CAFile)
 		}
 	}
 	for i, receiver := range m.TrustedReceivers {

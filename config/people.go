@@ -27,7 +27,7 @@ func ParseAddress(text string) (string, error) {
 	case err != nil || len(list) == 0 || strings.ContainsAny(list[0].Address, " \t\"<>,;:\\"):
 		return "", fmt.Errorf("%.80q is not a mail address", text)
 	}
-	return foldAddress(list[0].Address), nil
+	return FoldAddress(list[0].Address), nil
 }
 
 // PanelFor returns who decides under an ask rule, or at the top level if rule is nil.
@@ -86,13 +86,13 @@ func (p Panel) under(rule *Rule) Panel {
 
 // Speaks reports whether the bare address from is the approver's, or an alias of theirs.
 func (c *Config) Speaks(from, approver string) bool {
-	spellings := append([]string{approver}, c.Aliases[foldAddress(approver)]...)
-	return from != "" && slices.ContainsFunc(spellings, func(address string) bool { return sameAddress(from, address) })
+	spellings := append([]string{approver}, c.Aliases[FoldAddress(approver)]...)
+	return from != "" && hasAddress(spellings, from)
 }
 
 // IsApprover reports whether any approvers or escalate_to list names the bare address.
 func (c *Config) IsApprover(address string) bool {
-	return slices.ContainsFunc(c.AllApprovers(), func(approver string) bool { return sameAddress(address, approver) })
+	return hasAddress(c.AllApprovers(), address)
 }
 
 // MayDecide reports whether the bare address could be asked about any request of the named key.
@@ -149,14 +149,14 @@ func ASCIIDomain(address string) string {
 func sameAddress(a, b string) bool {
 	spelled := func(address string) string {
 		at := strings.LastIndex(address, "@") + 1
-		domain, _ := idna.Punycode.ToASCII(foldAddress(address[at:])) // it returns what it cannot convert as it is
-		return foldAddress(address[:at]) + domain
+		domain, _ := idna.Punycode.ToASCII(FoldAddress(address[at:])) // it returns what it cannot convert as it is
+		return FoldAddress(address[:at]) + domain
 	}
-	return spelled(a) == spelled(b) || spelled(a) == foldAddress(ASCIIDomain(b))
+	return spelled(a) == spelled(b) || spelled(a) == FoldAddress(ASCIIDomain(b))
 }
 
-// foldAddress lowers ASCII letters only: Unicode would lower the Kelvin sign to k, making two addresses one.
-func foldAddress(address string) string {
+// FoldAddress lowers ASCII letters only: Unicode would lower the Kelvin sign to k, making two addresses one.
+func FoldAddress(address string) string {
 	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {
 			return r + 'a' - 'A'

@@ -7,18 +7,16 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer/internal/imap"
 	"github.com/mayi/mayi/mailer/internal/link"
+	"github.com/mayi/mayi/mailer/internal/login"
 	"github.com/mayi/mayi/mailer/internal/oauth"
 	"github.com/mayi/mayi/mailer/internal/smtp"
-
-	"github.com/mayi/mayi/config"
-	"github.com/mayi/mayi/mailer/internal/login"
 )
 
 // ErrLoginRefused means that the credentials are wrong, revoked or missing, and not that a server is busy or away.
@@ -78,17 +76,11 @@ func doubling(first, most time.Duration) backoff.ExponentialBackOff {
 func NewAccount(cfg config.Mail, tokens TokenStore) (*Account, error) {
 	a := &Account{cfg: cfg, timing: defaultTiming()}
 	if cfg.CAFile != "" {
-		pem, err := os.ReadFile(cfg.CAFile)
-		if err != nil {
+		// The file adds to the system's authorities, if it has any: often only one of the two servers is private.
+		system, _ := x509.SystemCertPool()
+		a.roots = cmp.Or(system, x509.NewCertPool())
+		if err := config.AddCAs(a.roots, cfg.CAFile); err != nil {
 			return nil, fmt.Errorf("mail.ca_file: %w", err)
-		}
-		// The file adds to the system's authorities: often only one of the two servers is private.
-		a.roots, err = x509.SystemCertPool()
-		if err != nil {
-			a.roots = x509.NewCertPool()
-		}
-		if !a.roots.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("mail.ca_file: %s holds no PEM certificate", cfg.CAFile)
 		}
 	}
 	if cfg.OAuth != nil {

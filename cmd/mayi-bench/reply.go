@@ -9,7 +9,6 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net"
-	"os"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/cmd/internal/rig"
+	"github.com/mayi/mayi/config"
 )
 
 // replyLatency times each reply twice from the same delivery: until a bare IDLE client hears of it, and until the agent has its answer.
@@ -54,10 +54,8 @@ func when(r *run, event <-chan time.Time) (at time.Time) {
 
 // idle keeps a client in IDLE on the daemon's inbox, and reports each announcement.
 func idle(r *run, stack *rig.Stack) <-chan time.Time {
-	pem, err := os.ReadFile(stack.CA)
-	rig.Must(r, err)
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(pem)
+	rig.Must(r, config.AddCAs(roots, stack.CA))
 	noticed := make(chan time.Time, 64)
 	client, err := imapclient.DialTLS(fmt.Sprintf("%s:%d", stack.Host, stack.Ports.IMAPS), &imapclient.Options{
 		TLSConfig: &tls.Config{RootCAs: roots},

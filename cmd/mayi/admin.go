@@ -9,25 +9,17 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// adminCommand makes cmd call the daemon as an admin, and print the result as text or, with --json, as JSON.
-func adminCommand[T any](cmd *cobra.Command, call func(context.Context, *client.Client, []string) (T, error), text func(io.Writer, T) error) *cobra.Command {
+// adminCommand is resultCommand for one call of the daemon, as an admin.
+func adminCommand[T any](cmd *cobra.Command, call func(context.Context, *client.Client, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
 	var flags daemonFlags
 	flags.register(cmd)
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return resultCommand(cmd, func(cmd *cobra.Command, args []string) (none T, err error) {
 		daemon, err := flags.admin(cmd)
 		if err != nil {
-			return err
+			return none, err
 		}
-		result, err := call(cmd.Context(), daemon, args)
-		if err != nil {
-			return err
-		} else if *asJSON {
-			return printJSON(cmd.OutOrStdout(), result)
-		}
-		return text(cmd.OutOrStdout(), result)
-	}
-	return cmd
+		return call(cmd.Context(), daemon, args)
+	}, text)
 }
 
 // admin returns a client for the commands that look at or decide the queue. With

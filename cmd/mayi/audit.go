@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -80,10 +79,8 @@ Keep the last hash somewhere else: it is what shows a log rewritten whole.`,
 }
 
 func openExport(cmd *cobra.Command, daemon *daemonFlags, args []string) (io.ReadCloser, error) {
-	if len(args) == 1 && args[0] == "-" {
-		return os.Stdin, nil
-	} else if len(args) == 1 {
-		return os.Open(args[0])
+	if len(args) == 1 {
+		return openInput(args[0], cmd.InOrStdin())
 	}
 	connection, err := daemon.admin(cmd)
 	if err != nil {

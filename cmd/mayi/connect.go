@@ -89,3 +89,12 @@ func (f *sessionFlags) tier() string {
 func configPath(cmd *cobra.Command) (string, error) {
 	return config.Path(cmd.Flag("config").Value.String())
 }
+
+// settingsOf loads them.
+func settingsOf(cmd *cobra.Command) (*config.Config, error) {
+	path, err := configPath(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}

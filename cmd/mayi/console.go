@@ -22,8 +22,5 @@ and works once, within five minutes. Whoever opens it first can approve requests
 		Args: cobra.NoArgs,
 	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.ConsoleLink, error) {
 		return daemon.ConsoleLink(ctx)
-	}, func(w io.Writer, link wire.ConsoleLink) error {
-		_, err := fmt.Fprintln(w, oneLine(link.URL))
-		return err
-	})
+	}, func(w io.Writer, link wire.ConsoleLink) { fmt.Fprintln(w, oneLine(link.URL)) })
 }

@@ -38,5 +38,5 @@ func decideCommand(ruling *wire.Ruling, cmd *cobra.Command) *cobra.Command {
 			cmd.PrintErrln("No grant was made: this request can be allowed only once.")
 		}
 		return approval, err
-	}, func(w io.Writer, approval wire.Approval) error { return printOutcome(w, approval, false) })
+	}, func(w io.Writer, approval wire.Approval) { _ = printOutcome(w, approval, false) })
 }

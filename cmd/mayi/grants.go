@@ -31,10 +31,10 @@ func grantsListCommand() *cobra.Command {
 	}, printGrants)
 }
 
-func printGrants(w io.Writer, list wire.GrantList) error {
+func printGrants(w io.Writer, list wire.GrantList) {
 	if len(list.Grants) == 0 {
-		_, err := fmt.Fprintln(w, "No grants.")
-		return err
+		fmt.Fprintln(w, "No grants.")
+		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tKEY\tSESSION\tCOVERS\tGRANTED BY\tTIME")
@@ -42,7 +42,7 @@ func printGrants(w io.Writer, list wire.GrantList) error {
 		covers := describeReach(g.Tool, g.Reach)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, oneLine(g.Key), oneLine(g.SessionID), oneLine(covers), oneLine(cmp.Or(strings.Join(g.Grantors, ", "), g.GrantedBy)), timeLeft(g.ExpiresAt))
 	}
-	return table.Flush()
+	table.Flush()
 }
 
 // describeReach is the tool, and what it is narrowed to.

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -65,10 +65,12 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
 }
 
 func runInit(cmd *cobra.Command, given setup.Given) error {
-	plan, err := placeFiles(cmd)
-	if err != nil {
+	settings, settingsErr := configPath(cmd)
+	clientFile, clientErr := config.ClientPath()
+	if err := cmp.Or(settingsErr, clientErr); err != nil {
 		return err
 	}
+	plan := setup.Plan{ConfigPath: settings, ClientPath: clientFile}
 	if err := plan.CheckVacant(); err != nil {
 		return err
 	}
@@ -84,21 +86,6 @@ func runInit(cmd *cobra.Command, given setup.Given) error {
 	}
 	printWarnings(cmd, warnings)
 	return printNextSteps(cmd.OutOrStdout(), plan, files, cmd.Flag("config").Changed)
-}
-
-func placeFiles(cmd *cobra.Command) (plan setup.Plan, err error) {
-	absolute := func(path string, err error) (string, error) {
-		if err != nil {
-			return "", err
-		}
-		return filepath.Abs(path)
-	}
-	plan.ConfigPath, err = absolute(configPath(cmd))
-	if err != nil {
-		return plan, err
-	}
-	plan.ClientPath, err = absolute(config.ClientPath())
-	return plan, err
 }
 
 func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath bool) error {

@@ -16,8 +16,7 @@ import (
 )
 
 func inspectCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return resultCommand(&cobra.Command{
 		Use:   "inspect FILE",
 		Short: "Show how a saved mail is read, and why",
 		Long: `Show how a saved mail is read: its kind, what was typed, the answer, and why.
@@ -28,27 +27,21 @@ any, their [replies] apply.`,
 		Example: `  mayi inspect reply.eml
   mayi inspect --json - < bounce.eml`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			replies, err := replySettings(cmd)
-			if err != nil {
-				return err
-			}
-			raw, err := readSavedMail(args[0], cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			inspection, err := daemon.Inspect(raw, replies)
-			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), inspection)
-			}
-			return printInspection(cmd.OutOrStdout(), inspection)
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	}, func(cmd *cobra.Command, args []string) (none daemon.Inspection, err error) {
+		replies, err := replySettings(cmd)
+		if err != nil {
+			return none, err
+		}
+		raw, err := readInput(args[0], cmd.InOrStdin(), mailer.MaxMessageSize)
+		if err != nil {
+			return none, err
+		}
+		inspection, err := daemon.Inspect(raw, replies)
+		if err != nil {
+			return none, fmt.Errorf("%s: %w", args[0], err)
+		}
+		return inspection, nil
+	}, printInspection)
 }
 
 // replySettings gives the defaults when no settings were named and there are none in the usual place.
@@ -64,24 +57,10 @@ func replySettings(cmd *cobra.Command) (replies config.Replies, err error) {
 	return replies, err
 }
 
-// readSavedMail stops one byte past the limit, which is enough to have the message refused.
-func readSavedMail(name string, input io.Reader) ([]byte, error) {
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		input = file
-	}
-	return io.ReadAll(io.LimitReader(input, mailer.MaxMessageSize+1))
-}
-
-func printInspection(w io.Writer, inspection daemon.Inspection) error {
-	var out strings.Builder
+func printInspection(w io.Writer, inspection daemon.Inspection) {
 	row := func(label string, values ...string) {
 		if value := strings.Join(values, ", "); value != "" {
-			fmt.Fprintf(&out, "%-10s %s\n", label, oneLine(value))
+			fmt.Fprintf(w, "%-10s %s\n", label, oneLine(value))
 		}
 	}
 	row("Kind", inspection.Kind)
@@ -105,6 +84,4 @@ func printInspection(w io.Writer, inspection daemon.Inspection) error {
 	if inspection.Text != inspection.Typed {
 		block("Free text", inspection.Text)
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
 }

@@ -80,10 +80,8 @@ func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) 
 
 // daemonLimits are the default ones, unless the daemon's settings are on this machine.
 func daemonLimits(cmd *cobra.Command) (limits config.Limits, whose string) {
-	if path, err := configPath(cmd); err == nil {
-		if settings, err := config.Load(path); err == nil {
-			return settings.Limits, "[limits]"
-		}
+	if settings, err := settingsOf(cmd); err == nil {
+		return settings.Limits, "[limits]"
 	}
 	return config.Default().Limits, "default [limits]"
 }

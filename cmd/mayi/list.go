@@ -55,10 +55,10 @@ func listCommand() *cobra.Command {
 	return cmd
 }
 
-func printList(w io.Writer, list wire.Page) error {
+func printList(w io.Writer, list wire.Page) {
 	if len(list.Approvals) == 0 {
-		_, err := fmt.Fprintln(w, "No requests.")
-		return err
+		fmt.Fprintln(w, "No requests.")
+		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tASKED\tKEY\tSTATUS\tVIA\tSUMMARY")
@@ -73,7 +73,7 @@ func printList(w io.Writer, list wire.Page) error {
 	if list.Next != "" {
 		fmt.Fprintln(table, "There are more: use --limit or --all.")
 	}
-	return table.Flush()
+	table.Flush()
 }
 
 func timeLeft(end time.Time) string {

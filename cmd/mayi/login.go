@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/daemon/stores"
-	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
 
@@ -27,11 +26,7 @@ that in tenants made since July 2026: use --browser there.`,
 		Example: "  mayi login\n  sudo -u mayi mayi login --config /etc/mayi/mayi.toml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			path, err := configPath(cmd)
-			if err != nil {
-				return err
-			}
-			settings, err := config.Load(path)
+			settings, err := settingsOf(cmd)
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"io"
 	"os"
@@ -8,10 +9,28 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/mayi/mayi/bridge/terminal"
 )
+
+// resultCommand makes cmd print what run returns: as text or, with --json, as JSON. A write of text that fails is reported for it.
+func resultCommand[T any](cmd *cobra.Command, run func(*cobra.Command, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		result, err := run(cmd, args)
+		if err != nil {
+			return err
+		} else if *asJSON {
+			return printJSON(cmd.OutOrStdout(), result)
+		}
+		out := bufio.NewWriter(cmd.OutOrStdout())
+		text(out, result)
+		return out.Flush()
+	}
+	return cmd
+}
 
 // printable makes text from an agent or a mail safe for a terminal: control and
 // invisible characters become escapes. Line breaks and tabs stay.

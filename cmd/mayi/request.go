@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -154,16 +153,7 @@ func (f *requestFlags) request(summary string) (r wire.Request, err error) {
 }
 
 func readContent(path string) (string, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		file, err = os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-	}
-	content, err := io.ReadAll(io.LimitReader(file, wire.MaxBody+1))
+	content, err := readInput(path, os.Stdin, wire.MaxBody)
 	if err == nil && len(content) > wire.MaxBody {
 		err = fmt.Errorf("%s is too large: content may have %d characters", path, wire.MaxContent)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,8 +15,7 @@ import (
 
 func restoreCommand() *cobra.Command {
 	var dataDir string
-	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := resultCommand(&cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a backup the store of a stopped daemon",
 		Long: `Make a backup (- is standard input) the store of a stopped daemon. Run it as the
@@ -26,36 +26,25 @@ revoked, because the backup cannot know which were refused or revoked since.`,
 		Example: `  mayi restore mayi-2026-03-01.db
   zstdcat mayi.db.zst | mayi restore - --data-dir /var/lib/mayi`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "-" && term.IsTerminal(int(os.Stdin.Fd())) {
-				return usageError(errors.New("name the backup's file, or pipe it in"))
-			}
-			settings, err := restoreSettings(cmd, dataDir)
-			if err != nil {
-				return err
-			}
-			source := os.Stdin
-			if args[0] != "-" {
-				source, err = os.Open(args[0])
-				if err != nil {
-					return err
-				}
-				defer source.Close()
-			}
-			contents, err := backup.Restore(cmd.Context(), source, settings.DataDir, settings.Language)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), contents)
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Restored %s (%s).\nPending requests cancelled: %d. Grants revoked: %d.\n",
-				oneLine(contents.Path), lastChange(contents), contents.Pending, contents.Grants)
-			return err
-		},
-	}
+	}, func(cmd *cobra.Command, args []string) (none backup.Contents, err error) {
+		if args[0] == "-" && term.IsTerminal(int(os.Stdin.Fd())) {
+			return none, usageError(errors.New("name the backup's file, or pipe it in"))
+		}
+		settings, err := restoreSettings(cmd, dataDir)
+		if err != nil {
+			return none, err
+		}
+		source, err := openInput(args[0], cmd.InOrStdin())
+		if err != nil {
+			return none, err
+		}
+		defer source.Close()
+		return backup.Restore(cmd.Context(), source, settings.DataDir, settings.Language)
+	}, func(w io.Writer, contents backup.Contents) {
+		fmt.Fprintf(w, "Restored %s (%s).\nPending requests cancelled: %d. Grants revoked: %d.\n",
+			oneLine(contents.Path), lastChange(contents), contents.Pending, contents.Grants)
+	})
 	cmd.Flags().StringVar(&dataDir, "data-dir", "", "the `folder` to restore into, with no need of the settings (default: their data_dir)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
@@ -65,11 +54,7 @@ func restoreSettings(cmd *cobra.Command, dataDir string) (*config.Config, error)
 		settings.DataDir = dataDir
 		return settings, nil
 	}
-	path, err := configPath(cmd)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := config.Load(path)
+	settings, err := settingsOf(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("finding the data folder (--data-dir would do instead): %w", err)
 	}

@@ -38,7 +38,7 @@ differently. Grants are left aside: a call that "always" let through counts as a
 	return cmd
 }
 
-func printTrial(w io.Writer, t history.Trial) error {
+func printTrial(w io.Writer, t history.Trial) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(t.Changes) > 0 {
 		fmt.Fprintln(table, "ID\tWAS\tWOULD BE\tSUMMARY\tRULE")
@@ -58,7 +58,7 @@ func printTrial(w io.Writer, t history.Trial) error {
 	if overruled > 0 {
 		fmt.Fprintf(table, "Take care: %d that a person denied would pass unasked.\n", overruled)
 	}
-	return table.Flush()
+	table.Flush()
 }
 
 func rulesSuggestCommand() *cobra.Command {
@@ -81,14 +81,13 @@ what was once refused, nor a call with the effect irreversible, secret or contro
 			return nil, err
 		}
 		return history.Suggest(ctx, daemon, settings, atLeast)
-	}, func(w io.Writer, suggestions []history.Suggestion) error {
+	}, func(w io.Writer, suggestions []history.Suggestion) {
 		if len(suggestions) == 0 {
 			fmt.Fprintf(w, "# Nothing that a rule could safely cover was allowed %d times.\n", atLeast)
 		}
 		for _, suggestion := range suggestions {
 			fmt.Fprintln(w, suggestion.TOML())
 		}
-		return nil
 	})
 	cmd.Flags().IntVar(&atLeast, "min", 3, "how many times it must have been allowed")
 	return cmd

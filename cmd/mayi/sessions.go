@@ -35,10 +35,10 @@ func sessionsListCommand() *cobra.Command {
 	return cmd
 }
 
-func printSessions(w io.Writer, page wire.SessionPage) error {
+func printSessions(w io.Writer, page wire.SessionPage) {
 	if len(page.Sessions) == 0 {
-		_, err := fmt.Fprintln(w, "No sessions.")
-		return err
+		fmt.Fprintln(w, "No sessions.")
+		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SESSION\tKEY\tSTATE\tPROJECT\tPASSED\tASKED\tREFUSED\tEXPIRED\tGOAL")
@@ -49,7 +49,7 @@ func printSessions(w io.Writer, page wire.SessionPage) error {
 	if page.Next != "" {
 		fmt.Fprintf(table, "There are more: add --cursor %s\n", oneLine(page.Next))
 	}
-	return table.Flush()
+	table.Flush()
 }
 
 func sessionActionCommand(name, short, done string, act func(*client.Client, context.Context, string, string) (wire.Session, error)) *cobra.Command {
@@ -61,10 +61,7 @@ func sessionActionCommand(name, short, done string, act func(*client.Client, con
 		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Session, error) {
 		return act(daemon, ctx, key, args[0])
-	}, func(w io.Writer, _ wire.Session) error {
-		_, err := fmt.Fprintln(w, done)
-		return err
-	})
+	}, func(w io.Writer, _ wire.Session) { fmt.Fprintln(w, done) })
 	registerSessionKey(cmd, &key)
 	return cmd
 }

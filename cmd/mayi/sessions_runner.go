@@ -30,10 +30,7 @@ func sessionsSayCommand() *cobra.Command {
 		},
 	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Session, error) {
 		return daemon.Say(ctx, key, args[0], args[1])
-	}, func(w io.Writer, _ wire.Session) error {
-		_, err := fmt.Fprintln(w, "Sent.")
-		return err
-	})
+	}, func(w io.Writer, _ wire.Session) { fmt.Fprintln(w, "Sent.") })
 	registerSessionKey(cmd, &key)
 	return cmd
 }

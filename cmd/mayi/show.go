@@ -26,11 +26,10 @@ func showCommand() *cobra.Command {
 	}, printApproval)
 }
 
-func printApproval(w io.Writer, a wire.Approval) error {
-	var out strings.Builder
+func printApproval(w io.Writer, a wire.Approval) {
 	field := func(name, value string) {
 		if value != "" {
-			fmt.Fprintf(&out, "%-11s%s\n", name, indented(value, strings.Repeat(" ", 11)))
+			fmt.Fprintf(w, "%-11s%s\n", name, indented(value, strings.Repeat(" ", 11)))
 		}
 	}
 	when := func(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
@@ -76,6 +75,4 @@ func printApproval(w io.Writer, a wire.Approval) error {
 	}
 	field("Reason", a.Reason)
 	field("Note", a.Note)
-	_, err := io.WriteString(w, out.String())
-	return err
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -43,8 +45,7 @@ as for 'mayi store copy'; the default is the one that the settings use.`,
 }
 
 func storeCopyCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return resultCommand(&cobra.Command{
 		Use:   "copy FROM TO",
 		Short: "Copy all records into an empty store, and verify the copy",
 		Long: `Copy all records, and the mailbox's OAuth token, into an empty store. The copy is
@@ -61,28 +62,17 @@ FROM and TO are each one of:
   mayi store copy postgres file
   mayi store copy /var/lib/mayi postgres://mayi@db.example.com/mayi`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			from, err := placeOf(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			to, err := placeOf(cmd, args[1])
-			if err != nil {
-				return err
-			}
-			result, err := stores.Copy(cmd.Context(), from, to)
-			if err != nil {
-				return err
-			} else if asJSON {
-				return printJSON(cmd.OutOrStdout(), result)
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Copied and verified %d rows (requests: %d, grants: %d, audit entries: %d, OAuth token: %t).\nLast hash: %s\n",
-				result.Rows, result.Requests, result.Grants, result.Audit.Entries, result.OAuthToken, result.Audit.LastHash)
-			return err
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	}, func(cmd *cobra.Command, args []string) (stores.Result, error) {
+		from, fromErr := placeOf(cmd, args[0])
+		to, toErr := placeOf(cmd, args[1])
+		if err := cmp.Or(fromErr, toErr); err != nil {
+			return stores.Result{}, err
+		}
+		return stores.Copy(cmd.Context(), from, to)
+	}, func(w io.Writer, result stores.Result) {
+		fmt.Fprintf(w, "Copied and verified %d rows (requests: %d, grants: %d, audit entries: %d, OAuth token: %t).\nLast hash: %s\n",
+			result.Rows, result.Requests, result.Grants, result.Audit.Entries, result.OAuthToken, result.Audit.LastHash)
+	})
 }
 
 // placeOf takes no name for the store that the settings use.
@@ -99,18 +89,14 @@ func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
 	case name != "file" && name != "postgres" && name != "":
 		return stores.Place{Dir: filepath.Clean(name)}, nil
 	}
-	path, err := configPath(cmd)
-	if err != nil {
-		return stores.Place{}, err
-	}
-	settings, err := config.Load(path)
+	settings, err := settingsOf(cmd)
 	switch {
 	case err != nil:
 		return stores.Place{}, err
 	case name == "file" || name == "" && settings.Store.URL == "":
 		return stores.Place{Dir: settings.DataDir}, nil
 	case settings.Store.URL == "":
-		return stores.Place{}, fmt.Errorf("store.url is not set in %s", path)
+		return stores.Place{}, errors.New("store.url is not set in the settings")
 	}
 	return stores.Place{URL: settings.Store.URL}, nil
 }

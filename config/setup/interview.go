@@ -62,7 +62,7 @@ func (i *interview) basics() (err error) {
 	}
 	mail.Username, mail.CAFile = i.given.Username, i.given.CAFile
 	i.plan.Address, i.plan.KeyName = i.given.Daemon, cmp.Or(i.given.KeyName, defaultKeyName())
-	for _, file := range []*string{&mail.CAFile, &i.plan.TLSCert, &i.plan.TLSKey} {
+	for _, file := range []*string{&i.plan.ConfigPath, &i.plan.ClientPath, &mail.CAFile, &i.plan.TLSCert, &i.plan.TLSKey} {
 		*file, err = absolute(*file)
 		if err != nil {
 			return err

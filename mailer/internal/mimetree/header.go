@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/emersion/go-message/textproto"
+
+	"github.com/mayi/mayi/config"
 )
 
 // Header is the fields of a message or a part.
@@ -136,18 +138,10 @@ func (h Header) Addresses(name string) []mail.Address {
 			}
 		}
 		for _, address := range list {
-			all = append(all, mail.Address{Name: address.Name, Address: strings.Map(lowerASCII, address.Address)})
+			all = append(all, mail.Address{Name: address.Name, Address: config.FoldAddress(address.Address)})
 		}
 	}
 	return all
-}
-
-// lowerASCII stands in for unicode.ToLower, which would turn the Kelvin sign into somebody else's "k".
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
 }
 
 var messageID = sync.OnceValue(func() *regexp.Regexp {
