@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"crypto/rand"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,8 @@ func TestAMailedTaskStartsOnlyAfterItsYes(t *testing.T) {
 
 func TestOtherMailWithoutATokenStartsNothing(t *testing.T) {
 	l := newLab(t, func(cfg *config.Config) {
-		cfg.Keys[1].Approvers = []string{carol} // of another key
+		other := slices.IndexFunc(cfg.Keys, func(key config.Key) bool { return key.Name == "other" })
+		cfg.Keys[other].Approvers = []string{carol}
 	})
 	r := l.runner()
 	l.write(bob, "shop: a stranger's task", "")
