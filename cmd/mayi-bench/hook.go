@@ -18,7 +18,7 @@ const hookInput = `{"session_id":"nightly","cwd":"/srv/shop","hook_event_name":"
 // hookTime takes turns between the commands, so that a noisy moment hits them alike.
 func hookTime(r *run) []row {
 	d := rig.Start(r, rig.Setup{Mail: rig.StartLoopback(r)})
-	first, err := d.Client(rig.AgentKey).Create(context.Background(), wire.Request{Summary: "first", Tool: "Bash", Command: "go test ./...", Cwd: "/srv/shop", SessionID: "nightly"})
+	first, err := d.Client(rig.AgentKey).Create(context.Background(), wire.Request{Summary: "first", Tool: "Bash", Command: "go test ./...", Cwd: "/srv/shop", Root: "/srv/shop", SessionID: "nightly"})
 	rig.Must(r, err)
 	_, err = d.Client(rig.AdminKey).Decide(context.Background(), first.ID, wire.Ruling{Decision: wire.Approved, Always: true})
 	rig.Must(r, err)
