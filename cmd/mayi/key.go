@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -25,8 +26,7 @@ type newKey struct {
 
 func keyNewCommand() *cobra.Command {
 	var key setup.NewKey
-	var asJSON bool
-	cmd := &cobra.Command{
+	cmd := resultCommand(&cobra.Command{
 		Use:   "new [NAME]",
 		Short: "Make a key, and print or add the block that the settings need",
 		Long: `Print a new key, and the [[keys]] block that makes the daemon accept it. The block
@@ -38,30 +38,26 @@ delete the first of the key's two hashes from the settings.`,
   mayi key new bob-laptop --approver bob@example.com --add --client-file bob.toml
   mayi key new bob-laptop --rotate --client-file bob-new.toml`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if len(args) > 0 && key.Name != "" {
-				return usageError(errors.New("give the name once, as NAME or as --name"))
-			} else if len(args) > 0 {
-				key.Name = args[0]
+	}, func(cmd *cobra.Command, args []string) (none newKey, err error) {
+		if len(args) > 0 && key.Name != "" {
+			return none, usageError(errors.New("give the name once, as NAME or as --name"))
+		} else if len(args) > 0 {
+			key.Name = args[0]
+		}
+		if err := key.Generate(); err != nil {
+			return none, usageError(err)
+		}
+		if key.Add || key.Rotate || key.ClientPath != "" {
+			key.ConfigPath, err = configPath(cmd)
+			if err != nil {
+				return none, err
 			}
-			if err := key.Generate(); err != nil {
-				return usageError(err)
+			if err := key.Write(); err != nil {
+				return none, err
 			}
-			if key.Add || key.Rotate || key.ClientPath != "" {
-				key.ConfigPath, err = configPath(cmd)
-				if err != nil {
-					return err
-				}
-				if err := key.Write(); err != nil {
-					return err
-				}
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), newKey{key.Secret, key.Name, key.Role, key.Tier, key.SHA256[0], setup.KeyBlock(key.Key)})
-			}
-			return printKey(cmd.OutOrStdout(), key)
-		},
-	}
+		}
+		return newKey{key.Secret, key.Name, key.Role, key.Tier, key.SHA256[0], setup.KeyBlock(key.Key)}, nil
+	}, func(w io.Writer, _ newKey) { printKey(w, key) })
 	flags := cmd.Flags()
 	flags.StringVar(&key.Name, "name", "", "the key's `name`, which approvers see (default its role and a few digits)")
 	flags.StringVar((*string)(&key.Role), "role", string(config.RoleAgent), "the `role`: an agent asks, an admin decides, a viewer only reads")
@@ -72,14 +68,13 @@ delete the first of the key's two hashes from the settings.`,
 	flags.BoolVar(&key.Rotate, "rotate", false, "add the hash to the key of that name in the settings, beside its old one")
 	flags.StringVar(&key.ClientPath, "client-file", "", "write the key and the daemon's address to this new `file`")
 	flags.StringVar(&key.URL, "url", "", "the `address` for the client file (default: public_url, else where the daemon listens)")
-	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	for _, unchanged := range []string{"role", "tier", "approver", "quorum"} {
 		cmd.MarkFlagsMutuallyExclusive("rotate", unchanged)
 	}
 	return cmd
 }
 
-func printKey(w io.Writer, key setup.NewKey) error {
+func printKey(w io.Writer, key setup.NewKey) {
 	text := "The key, shown only this once. Put it in MAYI_KEY, or in a file for --key-file:\n\n" + key.Secret + "\n\n"
 	if key.ClientPath != "" {
 		text = "The key is in " + oneLine(key.ClientPath) + ". Its owner saves that file as mayi/client.toml in their config folder, or names it in MAYI_CLIENT_FILE.\n"
@@ -92,6 +87,5 @@ func printKey(w io.Writer, key setup.NewKey) error {
 	default:
 		text += "Add this to the daemon's settings, then send it SIGHUP or restart it:\n\n" + setup.KeyBlock(key.Key)
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	fmt.Fprint(w, text)
 }
