@@ -113,7 +113,7 @@ func TestRunRunsExactlyWhatWasShownOrNothing(t *testing.T) {
 func TestTheQueueFromATerminal(t *testing.T) {
 	t.Parallel()
 	d := rig.Start(t, rig.Setup{Mail: rig.StartLoopback(t)})
-	scope := []string{"--tool", "Bash", "--session", "s"}
+	scope := []string{"--tool", "Bash", "--session", "s", "--cwd", t.TempDir()}
 	const command = "rm -rf build\nStatus     approved"
 	asking := ask(t, d, "tidy\x1b[2J\u202e up", append(scope, "--command", command)...)
 	id := pendingID(t, d)
