@@ -30,6 +30,14 @@ func Find(text string) []Span {
 	return apart(found, s.prefixes)
 }
 
+// FindInProse is Find for text that no shell reads. It also masks a value in Markdown's backticks, which to a shell would be a command.
+func FindInProse(text string) []Span {
+	if !strings.Contains(text, "`") {
+		return Find(text)
+	}
+	return apart(append(Find(text), Find(strings.ReplaceAll(text, "`", "'"))...), nil)
+}
+
 // Redact puts Redacted in place of each credential. It is for text that is cut or kept, where the whole is not to be had later.
 func Redact(text string) string {
 	found := Find(text)

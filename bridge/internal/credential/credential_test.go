@@ -16,6 +16,7 @@ var places = []string{
 	"bash -lc 'deploy --password §'", "ssh db 'mysql -uroot -p§ shop'", "docker exec db mysql -p'§'", "mysqldump -p§ shop",
 	"curl -u admin:§ https://x", "curl --user 'admin:§' x", "curl -su admin:§ x", "curl -uadmin:§ x", "sshpass -p § ssh -p 22 h", "docker login -u me -p §",
 	"redis-cli -a § ping", "gh secret set X --body §", "openssl rsa -passin pass:§", "aws configure set aws_secret_access_key §",
+	"kubectl create secret generic db --from-literal=url=§", "curl --oauth2-bearer § x", "useradd -p § bob", "security unlock-keychain -p §",
 	"git clone https://§@host/a.git", "psql postgres://app:§@db/shop", "URL='redis://:§@cache:6379/0'", "curl 'https://x/?a=1&access_token=§&b=2'",
 	`password   = "§"`, "password = §", "    client-key-data: §", "+  password: §", `{"user":"a","apiKey":"§"}`, `{ "password": "§" }`, `curl -d '{"password": "§"}'`,
 	`curl -d "{\"password\":\"§\"}"`, "'secret' => '§',", `os.environ["API_KEY"] = "§"`, `const token = "§";`, `token: str = "§"`, "<password>§</password>",

@@ -9,7 +9,7 @@ import (
 var (
 	// A name that ends in one of secretEndings, as PGPASSWORD does, or in one of secretWords, holds a credential.
 	secretEndings = strings.Fields("password passwd passphrase passcode secret token apikey accesskey secretkey privatekey authkey sshpass dbpass storepass keypass requirepass masterauth")
-	secretWords   = strings.Fields("pass pwd pw psk authorization cookie")
+	secretWords   = strings.Fields("pass pwd pw psk authorization cookie bearer")
 	// A name that ends in one of doubtfulWords often holds something else.
 	doubtfulWords = strings.Fields("key auth credential credentials creds pat sig signature salt pepper")
 	// A key that follows one of keyKinds is secret.
@@ -53,7 +53,7 @@ func trustIn(name string) trust {
 }
 
 // clues spare nearly every name the splitting.
-var clues = strings.Fields("pass pw psk secret token key auth cookie cred pat sig salt pepper")
+var clues = strings.Fields("pass pw psk secret token key auth cookie bearer cred pat sig salt pepper")
 
 // wordsOf splits a name such as DB_PASS or clientSecret, and puts it in lower case.
 func wordsOf(name string) []string {

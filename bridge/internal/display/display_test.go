@@ -143,6 +143,13 @@ func TestOnlyAPairOfLinesIsAFileHeader(t *testing.T) {
 	}
 }
 
+func TestProseMasksAPasswordInBackticks(t *testing.T) {
+	const text = "- **Password:** `hunter2`, in `config.yml`"
+	if got := Prose(text); got != "- **Password:** `⟦7·masked⟧`, in `config.yml`" || Text(text) != text {
+		t.Errorf("it is shown as %q, and as a command as %q", got, Text(text))
+	}
+}
+
 func TestChineseProseKeepsItsSpaces(t *testing.T) {
 	for text, want := range map[string]string{"\u3000\u3000已完成": "\u3000\u3000已完成", "rm\u3000x": `rm⟦\u3000⟧x`} {
 		if got := Prose(text); got != want {

@@ -28,10 +28,12 @@ const (
 
 // Text masks credentials, defuses what looks like a reply token, and turns
 // characters that cannot be seen, or that pass for others, into escapes. Line breaks and tabs stay.
-func Text(text string) string {
+func Text(text string) string { return masked(text, credential.Find(text)) }
+
+func masked(text string, secrets []credential.Span) string {
 	var out strings.Builder
 	shown := 0
-	for _, secret := range credential.Find(text) {
+	for _, secret := range secrets {
 		out.WriteString(escape(text[shown:secret.Start]))
 		out.WriteString(mark(strconv.Itoa(secret.End-secret.Start) + maskedSuffix))
 		shown = secret.End
@@ -40,12 +42,14 @@ func Text(text string) string {
 	return token.Defuse(out.String(), mark("-"))
 }
 
-// Prose is Text for what no program will run. Chinese is written with full-width spaces, so there they stay.
+// Prose is Text for what no program will run. Backticks are then only quotation marks.
+// Chinese is written with full-width spaces, so there they stay.
 func Prose(text string) string {
+	shown := masked(text, credential.FindInProse(text))
 	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
-		return Text(text)
+		return shown
 	}
-	return strings.ReplaceAll(Text(text), mark(`\u3000`), "\u3000")
+	return strings.ReplaceAll(shown, mark(`\u3000`), "\u3000")
 }
 
 // Line is Text for a value that must stay on one line.
