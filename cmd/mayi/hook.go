@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/hook"
 	"github.com/mayi/mayi/bridge/agent/install"
+	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/wire"
 )
 
 func hookCommand() *cobra.Command {
@@ -33,7 +36,7 @@ agent. Whatever goes wrong there lets the agent end.`,
 			if len(args) != 1 {
 				return rejectHook(cmd, errors.New("it takes one argument: "+hostList()))
 			}
-			options.Host, options.Base, options.Connect, options.NoGoal = args[0], flags.base(), flags.agent, flags.withoutGoal()
+			options.Host, options.Base, options.Connect, options.NoGoal = args[0], flags.base(), hookClient(cmd.Context(), &flags), flags.withoutGoal()
 			options.AwayAfter = awayAfter.duration()
 			return printResponse(cmd, hook.Answer(cmd.Context(), hookInput(), options))
 		},
@@ -49,6 +52,25 @@ agent. Whatever goes wrong there lets the agent end.`,
 	cmd.Flags().StringVar(&options.Event, "event", "", "the event's `name`, in case stdin cannot be read")
 	cmd.SetFlagErrorFunc(rejectHook)
 	return cmd
+}
+
+// hookClient ends a hook that waits for a person once its host has been killed. It would otherwise
+// fetch their answer for nobody, and they would never be told.
+func hookClient(ctx context.Context, flags *adapterFlags) func() (*client.Client, error) {
+	return func() (*client.Client, error) {
+		connection, err := flags.agentConfig()
+		if err != nil {
+			return nil, err
+		}
+		connection.OnPending = func(wire.Approval) {
+			go func() {
+				if awaitNoReader() && ctx.Err() == nil { // else it is withdrawing its request
+					os.Exit(exitUsage)
+				}
+			}()
+		}
+		return client.New(connection)
+	}
 }
 
 func hostList() string {

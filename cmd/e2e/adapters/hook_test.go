@@ -2,6 +2,8 @@ package adapters
 
 import (
 	"fmt"
+	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -174,6 +176,22 @@ func TestHookWithdrawsOnSIGTERM(t *testing.T) {
 	hook.Signal(syscall.SIGTERM)
 	claudePrompt.wantDenied(t, hook.Wait(), "withdr")
 	o.wantWithdrawn("make")
+}
+
+func TestAHookWhoseHostIsKilledFetchesNoAnswer(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a pipe cannot be polled")
+	}
+	o := newOffice(t, "")
+	host, stdout, err := os.Pipe()
+	rig.Must(t, err)
+	defer stdout.Close()
+	cmd := o.As(rig.AgentKey, "hook", "claude")
+	cmd.Stdin, cmd.Stdout = strings.NewReader(claudePrompt.running("make")), stdout
+	hook := rig.Launch(t, cmd)
+	rig.Must(t, host.Close())
+	hook.Wait()
+	o.await("make", wire.StatusPending)
 }
 
 func TestHookTakesAFileOfOneMiB(t *testing.T) {
