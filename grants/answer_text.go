@@ -23,7 +23,7 @@ func (r Reply) FreeText() string {
 		}
 	}
 	text := strings.Trim(strings.Join(lines, "\n"), "\n")
-	if last := strings.LastIndex(text, "\n") + 1; answer.IsAppLine(text[last:]) {
+	if last := strings.LastIndex(text, "\n") + 1; answer.IsAppLine(text[last:]) && !strings.HasSuffix(answer.Normalise(text[:last]), ":") {
 		return strings.TrimRight(text[:last], "\n")
 	}
 	return text
@@ -106,4 +106,10 @@ func IsOnly(reply Reply, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return answer.BeginsWithWord(first, word) && reply.writer().EndsPlainly(first[len(word):]) && reply.addsNothing(later)
 	})
+}
+
+// IsCourtesy reports whether a reply says no more than may stand beside a yes, as "ok" and "go ahead, thanks" do.
+func IsCourtesy(reply Reply) bool {
+	first, later := reply.opening()
+	return first != "" && reply.writer().EndsPlainly(first) && reply.addsNothing(later)
 }

@@ -58,6 +58,14 @@ func TestAChoiceWithMoreWordsKeepsThemAndNamesItsLabel(t *testing.T) {
 	}
 }
 
+func TestAnAppsLineStaysWhereItIsAnnounced(t *testing.T) {
+	for text, want := range map[string]string{"Go on.\nSent from my iPhone": "Go on.", "改成：\n发自我的iPhone": "改成：\n发自我的iPhone"} {
+		if got := grants.Typing(text).FreeText(); got != want {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
+
 func TestABannerHidesNoChoiceAndNoOrder(t *testing.T) {
 	under := func(typed string) grants.Reply {
 		return grants.Reply{Typed: typed, Text: "[EXTERNAL]\n\n" + typed, Banner: "[EXTERNAL]"}

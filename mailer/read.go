@@ -43,9 +43,9 @@ type File = mimetree.File
 // MaxFiles is that number of bytes.
 const MaxFiles = mimetree.MaxFiles
 
-// Lines returns every line that a quote of the message could hold, each once: those of its text, and those that its HTML shows.
+// Lines returns every line that a quote of the message could hold, each once: its subject, those of its text, and those that its HTML shows.
 func (m Message) Lines() []string {
-	lines := strings.Split(m.Text+"\n"+typed.VisibleHTML(m.HTML), "\n")
+	lines := append(strings.Split(m.Text+"\n"+typed.VisibleHTML(m.HTML), "\n"), typed.SubjectMark+m.Subject)
 	for _, attachment := range m.Attachments {
 		lines = append(lines, attachment.Name) // Apple Mail names them in its quote
 	}
@@ -74,6 +74,9 @@ type Received struct {
 	// Searchable is the decoded text of the whole message, up to 4 MiB: subject, ids, quotes and returned mail too.
 	Searchable string
 }
+
+// IsForward reports whether the message is of ClassAutomatic only because it forwards another.
+func (r Received) IsForward() bool { return r.Code == automatic.Forward }
 
 // Read classifies a message and finds what was typed in it. Lines that match one of banners
 // were not typed. Letter is the [Message.Lines] of the mails that it may answer: only with

@@ -98,3 +98,22 @@ func TestAttachmentsComeWithTheirBytes(t *testing.T) {
 		t.Errorf("the text %q, and the files %.300q", got.Text, files)
 	}
 }
+
+func TestWordsTypedIntoTheSubjectAreFound(t *testing.T) {
+	const ours = "[node] Publishes: Push it, but not the 标签 [" + code + "]"
+	for subject, want := range map[string]string{
+		"Re: " + ours: "", "AW: Re[2]: [EXTERNAL] " + ours + " [Scanned]": "", "回复：回复：【外部邮件】" + ours: "", "***SPAM*** " + ours: "",
+		"Re: " + strings.Replace(ours, "标签", "标 签", 1): "", "Re: [node] Publishes: Pu… [" + code + "]": "", "Re: your request": "", "": "",
+		"Re: " + strings.Replace(ours, "标签", "??", 1): "",
+
+		"Re: " + ours + " staging alone": "staging alone", "No: " + ours: "No:", "[only staging] Re: " + ours: "[only staging]",
+		"Re: " + ours + "测试环境": "测试环境", "Re: " + strings.Replace(ours, " [mayi", " (staging) [mayi", 1): "(staging)", "only staging": "only staging",
+		strings.Replace(ours, "Push", "Push staging,", 1): "[node] Publishes: Push staging, it, but not the 标签",
+	} {
+		raw := "From: alice@example.com\nSubject: " + subject + "\n\nyes"
+		got, err := mailer.Read([]byte(raw), nil, mailer.Message{Subject: ours, Text: sentReport}.Lines()...)
+		if err != nil || got.Aside != want || got.Text != strings.TrimSpace("yes\n\n"+want) {
+			t.Errorf("%q gives %q and %q (%v), want %q", subject, got.Aside, got.Text, err, want)
+		}
+	}
+}

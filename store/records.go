@@ -108,7 +108,7 @@ type Voter struct {
 	Held *HeldYes `json:"held,omitempty"`
 	// Stopped is set once the approver has replied "stop" to this copy, or been told of a stop. They may then reply "resume".
 	Stopped bool `json:"stopped,omitempty"`
-	// Echoed is set once their reply to this report has been held as an auto-responder's.
+	// Echoed is set once they have been told that a reply was taken for an auto-responder's.
 	Echoed bool `json:"echoed,omitempty"`
 }
 
@@ -209,6 +209,8 @@ const (
 	AckCounted MailKind = "counted"
 	// AckUnheard says that no agent has fetched what was decided.
 	AckUnheard MailKind = "unheard"
+	// AckNotCounted says that a mail which may be the approver's had no effect.
+	AckNotCounted MailKind = "not_counted"
 	// These say what became of a message: it waits for the next call, or for a runner that is away;
 	// its session is stopped, or has ended; its text is in doubt, or may be an auto-responder's.
 	AckMessage      MailKind = "message"

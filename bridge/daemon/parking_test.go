@@ -49,6 +49,10 @@ func TestTheYesToAParkedCallLetsExactlyThatCallPassOnce(t *testing.T) {
 		t.Errorf("the agent is told %+v", order)
 	}
 	l.want(report, wire.StatusSent, "")
+	var retried wire.Approval
+	if l.call("agent", "POST", "/api/v1/approvals/"+parked.ID+"/park", "", &retried); retried.Allowed || !retried.Parked {
+		t.Errorf("a caller that missed the parking is told %+v, and would run the call a second time", retried)
+	}
 
 	forced := push("s", "/shop", "Push it")
 	forced.Command += " --force"

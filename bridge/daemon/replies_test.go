@@ -55,15 +55,17 @@ func TestWhatDoesNotCountLeavesTheRequestPending(t *testing.T) {
 		alter  func(*mailer.Message)
 		header string
 		why    string
+		told   bool
 	}{
 		"a stranger":       {alter: func(m *mailer.Message) { m.From = "mallory@lab.test" }, why: "neither the approver"},
 		"another approver": {alter: func(m *mailer.Message) { m.From = bob }, why: "neither the approver"},
 		"a display name":   {alter: func(m *mailer.Message) { m.From, m.FromName = "mallory@lab.test", alice }, why: "neither the approver"},
-		"two requests":     {alter: func(m *mailer.Message) { m.Text += neighbour.Text }, why: "more than one request"},
+		"two requests":     {alter: func(m *mailer.Message) { m.Text += neighbour.Text }, why: "more than one request", told: true},
 		"two senders":      {header: "From: " + alice, why: "exactly one From"},
-		"dmarc":            {header: "Authentication-Results: mx.lab.test; dmarc=fail header.from=lab.test", why: "dmarc"},
+		"dmarc":            {header: "Authentication-Results: mx.lab.test; dmarc=fail header.from=lab.test", why: "dmarc", told: true},
 		"a vacation":       {header: "Auto-Submitted: auto-replied", why: "not a person"},
-		"a forward":        {alter: func(m *mailer.Message) { m.Subject = "Fwd: " + strings.TrimPrefix(m.Subject, "Re: ") }, why: "not a person"},
+		"a forward":        {alter: func(m *mailer.Message) { m.Subject = "Fwd: " + strings.TrimPrefix(m.Subject, "Re: ") }, why: "not a person", told: true},
+		"its wording":      {alter: func(m *mailer.Message) { m.Text = "This is an automated message: so it should say." }, why: "not a person", told: true},
 	} {
 		a := l.ask(wire.Request{Summary: name})
 		bad := l.replyOf(alice, a, "allow")
@@ -80,6 +82,9 @@ func TestWhatDoesNotCountLeavesTheRequestPending(t *testing.T) {
 		l.awaitQuiet()
 		if acks := l.mails(alice, a, store.AckCounted); len(acks) > 0 || l.mail.Count(bob) > 0 {
 			t.Errorf("%s was answered", name)
+		}
+		if told := l.mails(alice, a, store.AckNotCounted); (len(told) == 1) != c.told {
+			t.Errorf("%s: alice was told %d times", name, len(told))
 		}
 		good := l.replyOf(alice, a, "allow")
 		good.From = "Alice@Corp.test"
@@ -334,4 +339,40 @@ func TestFailingDNSDelaysAReplyAndThenDenies(t *testing.T) {
 	l.wantPending(a)
 	l.runClock("the reply to be given up", func() bool { return len(l.trail(a, store.EventOutcome)) > 0 })
 	l.want(a, wire.StatusDenied, wire.ViaTransport, "DNS")
+}
+
+func TestAConditionInTheSubjectOrAboveTheYesDoesNotApprove(t *testing.T) {
+	l := newLab(t)
+	a, b := l.ask(wire.Request{Summary: "deploy"}), l.ask(wire.Request{Summary: "publish"})
+	reply := l.replyOf(alice, a, "yes")
+	reply.Subject += " staging alone"
+	l.deliver(reply)
+	l.deliver(l.awaitMail(alice, a, store.MailConfirm).Reply("yes"))
+	if got := l.want(a, wire.StatusApproved, wire.ViaHuman); !strings.Contains(got.Remark, "staging alone") {
+		t.Errorf("the agent is told %q", got.Remark)
+	}
+	l.reply(alice, b, "Internal only\nyes")
+	l.want(b, wire.StatusDenied, wire.ViaHuman)
+}
+
+func TestThoseWhoAreWaitedForHearOfAWithheldMessage(t *testing.T) {
+	l := newLab(t)
+	older, latest := l.ask(wire.Request{Summary: "older"}), l.ask(wire.Request{Summary: "latest"})
+	l.awaitTrail(latest, store.EventMailed, 1)
+	for _, code := range []string{"inbox.malformed", "inbox.withheld"} {
+		l.must(l.daemon.service.Skip(l.Context(), store.Cause{Code: "ignored.skipped", Because: []store.Cause{{Code: code}}}))
+	}
+	l.awaitQuiet()
+	if told := l.mails(alice, latest, store.AckNotCounted); len(told) != 1 || !strings.Contains(told[0].Text, "was skipped") || len(l.mails(alice, older, store.AckNotCounted)) > 0 {
+		t.Errorf("alice was told %+v", told)
+	}
+}
+
+func TestWhoeverStoppedASessionResumesItFromAnyThread(t *testing.T) {
+	l := newLab(t)
+	a, b := l.ask(bash("s", "git push")), l.ask(bash("s", "npm publish"))
+	l.awaitMail(alice, b, store.MailRequest)
+	l.reply(alice, a, "stop")
+	l.reply(alice, b, "resume")
+	l.awaitMail(alice, b, store.AckResumed)
 }

@@ -112,3 +112,22 @@ func TestStatusIsAnsweredTenTimesAnHour(t *testing.T) {
 		t.Errorf("alice has %d mails; want the request, the status in its thread, and ten more", count)
 	}
 }
+
+func TestATaskThatLooksLikeOtherMailArrivesWhole(t *testing.T) {
+	l := newLab(t)
+	r := l.runner()
+	r.sync.Projects = append(r.sync.Projects, wire.Project{Name: "automation"})
+	r.poll(0)
+	const passedOn = "From: Bob <bob@lab.test>\nDate: Mon, Jan 4, 2027 at 10:00\nSubject: bug\nTo: <" + mailbox + ">\n\nThe login fails."
+	bodies := []string{"---------- Forwarded message ---------\n" + passedOn, "See:\n\n" + passedOn + "\n\nDo not push.", "Error: the message could not be delivered\n550 5.1.1 user unknown"}
+	for i, body := range bodies {
+		l.write(alice, "automation: fix this", body)
+		l.deliver(l.nth(alice, i, store.MailRequest).Reply("yes"))
+		if got := r.take(wire.OrderTask); got.Text != "fix this\n\n"+body {
+			t.Errorf("the task is %q", got.Text)
+		}
+	}
+	l.write(alice, "shop:", "")
+	l.deliver(l.nth(alice, len(bodies), store.AckNoTask).Reply("Fix the login."))
+	l.nth(alice, len(bodies)+1, store.AckNoSession)
+}

@@ -50,7 +50,7 @@ type Verdict struct {
 	Why string
 	// Diagnostic is a mail server's own reason for a failure or a delay, and Status its enhanced status code (RFC 3463).
 	Diagnostic, Status string
-	// Doubtful marks a person's mail in which a clause could also be a responder's.
+	// Doubtful marks mail whose class rests on its words alone: a person's in which a clause could be a responder's, and the other way round.
 	Doubtful bool
 }
 
@@ -201,7 +201,7 @@ func wordingMark(reply typed.Body) Verdict {
 	text := oneLine(clip(reply.Typed, 600))
 	paragraphs := strings.Split(clip(reply.Typed, 600), "\n\n")
 	if saysAutomatic().MatchString(text) || !reply.Quotes && (opensAsAutomatic().MatchString(text) || saysAway().MatchString(text) || saysArrived().MatchString(text) || slices.ContainsFunc(paragraphs, saysAutomatic().MatchString)) {
-		return other(Responder, "it is worded as an automatic reply")
+		return Verdict{Class: Other, Code: Responder, Why: "it is worded as an automatic reply", Doubtful: true}
 	}
 	return Verdict{}
 }

@@ -11,8 +11,8 @@ var (
 	responderSubject = pattern(`(?i)^(re ?[:：] ?)?(auto(matic|mated)?[- ]?(reply|respons(e|der)?|antwort)|out of (the )?office( auto ?reply| reply)?|自动回复|自动答复|自動回覆|自動回復) ?[:：]|` +
 		`^(auto(matic|mated)?[- ]?(reply|respons|antwort)|auto ?:|out of (the )?office|ooo\b|vacation (reply|notice|message|auto)|on (vacation|holiday|leave)|away (from|until)|` +
 		`abwesen|absence|fuera de la oficina|fuori sede|afwezig|fravær|frånvar|poissa|nieobecn|autosvar|autoodpowiedź|автоответ|(不在|休暇)(通知|のお知らせ|のご連絡)|` +
-		// "Automatic", in any language, in the prefix.
-		`[^:：\[]{0,16}(a?[uo]tom[aá]+t|автомат|αυτόματ|tự động|אוטומטי|تلقائي|อัตโนมัติ|自[动動](回[复覆復]|答[复覆]|応答|返信)|자동 ?(회신|응답))[^:：\[]{0,20}([:：\[]|$)|` +
+		// "Automatic", in any language, in the prefix. "Automation" may name a project.
+		`[^:：\[]{0,16}(a?[uo]tom[aá]+t(i[^o]|[^i:：]|\b)|автомат|αυτόματ|tự động|אוטומטי|تلقائي|อัตโนมัติ|自[动動](回[复覆復]|答[复覆]|応答|返信)|자동 ?(회신|응답))[^:：\[]{0,20}([:：\[]|$)|` +
 		`(accepted|declined|tentative|read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|gelezen|przeczytano|прочитано|已读|已讀|未读|已阅读|開封済み|recall|delivered|relayed|zugestellt|已送达) ?[:：]|` +
 		`(e-?mail )?(abuse|feedback) report|complaint about message|disposition notification|potwierdzenie (odczytania|przeczytania)|read receipt|return receipt|lesebestätigung|(e-mail )?(empfangs|eingangs)bestätigung|accusé de (réception|lecture)|(已读|阅读)回执)|` +
 		`[(\[] ?(auto(matic)?[- ]?(reply|response)|out of (the )?office|自动回复) ?[)\]]$`)

@@ -58,7 +58,7 @@ func readsAsReport(message *mimetree.Part, subject string, reply typed.Body) boo
 		return (opens || machine && returns) && saysFailed().MatchString(words)
 	case !postmaster && !machine:
 		if opens {
-			return saysUndelivered(words) && (returns || smtpReply().MatchString(words))
+			return saysUndelivered(words) && (returns || smtpReply().MatchString(words) && !anyPrefix().MatchString(subject))
 		}
 		// A client whose reply prefix is not known here still threads its answer.
 		return returns && !message.Header.Has("In-Reply-To") && saysUndelivered(clip(reply.Typed, maxNotice))

@@ -80,6 +80,8 @@ func (f *freeText) dropQuote() {
 	f.excerpt = opens < 0 && ends < 0
 	if opens >= 0 {
 		f.intro = f.introAbove(f.lines, f.bare, opens)
+	} else if len(f.letter) == 0 && f.tag == "" { // it answers no letter, so what it quotes is the person's to pass on
+		f.intro = span{len(words), len(words)}
 	} else if f.intro = f.introNamingUs(f.bare); f.intro.start == len(words) && ends >= 0 {
 		for f.intro = (span{}); f.intro.start < ends && !isOurs(f.intro.start); f.intro.end++ {
 			f.intro.start++

@@ -85,7 +85,7 @@ var (
 		`^\W*(caution|warning)\W.*\b(click(ing)? (on )?(any )?links|open(ing)? (any )?attachments|message has had one or more attachments|attachment-warning\.txt)|` +
 		`^\W*(achtung|vorsicht|attention|atención|attenzione|let op)\W.{0,60}(e-?mail|courriel|message|correo|nachricht).{0,40}(extern|extérieur|estern|außerhalb|buiten)|^\W*(achtung|vorsicht)\W+externe? |` +
 		`^\W*(警告|注意|提醒|提示|安全提示|温馨提示)?\W*[此本该這这]封?(电子)?(邮件|郵件).{0,8}(来自|來自|源自|来源于|是|为).{0,10}外部|^[\[【]外部(邮件|郵件)[\]】]|^[你您]通常不会收到来自|` +
-		`^\[?((data )?(classification|sensitivity): *)?((strictly |company )?(confidential|internal|public|restricted|unclassified|official)( use)?( only)?)\]?$|^\[\pL+ (official|internal) use only[^\]]*\]$|` +
+		`^\[?((data )?(classification|sensitivity): *)?((strictly |company )?(confidential|internal|public|restricted|unclassified|official)( use( only)?)?)\]?$|^\[\pL+ (official|internal) use only[^\]]*\]$|` +
 		`^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
 	bannerWording = pattern(`(?i)\b(click(ing)? (on )?(any )?links?|open(ing)? (any )?attachments?|(recogni[sz]e|trust|know|verify) the sender|content is safe|phishing|report suspicious|learn why this is important)\b|` +
 		`klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)

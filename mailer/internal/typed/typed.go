@@ -28,7 +28,7 @@ type Body struct {
 	Typed string
 	// Signature is what was set aside as one. The person may have typed into it.
 	Signature string
-	// Aside is what stands in a quote's place and yet is not our letter: words typed inside it, say.
+	// Aside is what stands in a quote's place and yet is not our letter: words typed inside it, say, or into the subject.
 	Aside string
 	// Text is the reply as free text: all but the letter, its introduction and a signature under "-- ".
 	// A line of the letter that the person answers stays, behind "> │".
@@ -89,6 +89,9 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Bod
 	reply.Doubts = FirstOf(reply.flaws, reply.Doubts)
 	if reply.Forward {
 		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
+	}
+	if added := r.typedInSubject(message.Header.Text("Subject")); added != "" {
+		reply.Aside, reply.Text = strings.TrimSpace(reply.Aside+"\n\n"+added), strings.TrimLeft(reply.Text+"\n\n"+added, "\n")
 	}
 	reply.Files = append(message.Files(reply.pictures.logos), reply.pictures.embedded...)
 	return reply

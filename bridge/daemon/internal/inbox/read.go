@@ -33,7 +33,7 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 	received, raw, unread := read(delivery, cfg.Replies, letter)
 	m := incomingOf(received, raw, unread != nil)
 	m.Arrived = delivery.Arrived
-	fromApprover := received.Class == mailer.ClassReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
+	fromApprover := m.Class == mailer.ClassReply && len(m.From) > 0 && speaksForAnApprover(cfg, m.From[0])
 	if len(m.Tokens) == 0 && unread != nil {
 		if err := in.Records.Skip(ctx, store.Cause{Code: "ignored.skipped", Who: delivery.Folder, Count: int(delivery.UID), Because: []store.Cause{*unread}}); err != nil {
 			return err
@@ -81,6 +81,9 @@ func incomingOf(received mailer.Received, raw []byte, partial bool) lifecycle.In
 	m := lifecycle.Incoming{
 		Received: received, Tokens: token.In(received.Searchable, service.MaxTokens), Partial: partial,
 		Receipt: store.Receipt{MessageID: lifecycle.Shorten(token.Hide(received.MessageID), 300), MessageSHA256: hex.EncodeToString(sum[:])},
+	}
+	if received.IsForward() && len(m.Tokens) == 0 { // a task may pass on somebody's mail
+		m.Class = mailer.ClassReply
 	}
 	if received.Class == mailer.ClassBounce {
 		finding := mailer.BounceCause(received.Status, received.Diagnostic)

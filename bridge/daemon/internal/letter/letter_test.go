@@ -30,7 +30,7 @@ var (
 		store.MailRequest, store.MailReminder, store.MailNotice, store.AckUnclear, store.AckTooLate,
 		store.AckAlreadyDecided, store.AckGranted, store.AckOnce, store.AckStopped, store.AckCounted,
 		store.AckResumed, store.AckQuestion, store.AckTooLarge, store.AckReadLate, store.MailConfirm,
-		store.AckUnheard, store.AckMessage, store.AckKept, store.AckWhileStopped, store.AckUndelivered, store.AckNotPassedOn, store.AckEcho,
+		store.AckUnheard, store.AckMessage, store.AckKept, store.AckWhileStopped, store.AckUndelivered, store.AckNotPassedOn, store.AckNotCounted, store.AckEcho,
 	}
 	languages = []config.Language{config.English, config.Chinese}
 )

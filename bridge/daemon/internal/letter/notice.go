@@ -38,7 +38,7 @@ func (l *letter) notice() {
 	case store.AckTooLarge:
 		l.add(styleHeading, l.Say("letter.too_large"))
 		l.add(styleProse, l.Say("letter.too_large_detail"))
-	case store.AckUnheard, store.AckMessage, store.AckKept, store.AckWhileStopped, store.AckUndelivered, store.AckNotPassedOn, store.AckEcho:
+	case store.AckUnheard, store.AckMessage, store.AckKept, store.AckWhileStopped, store.AckUndelivered, store.AckNotPassedOn, store.AckNotCounted, store.AckEcho:
 		l.fate()
 	case store.AckCounted:
 		l.add(styleHeading, l.Say("letter.counted"))
@@ -58,9 +58,14 @@ func (l *letter) notice() {
 
 // missing says what of a reply did not reach the agent. It may quote the names of files.
 func (l *letter) missing() {
-	if l.mail.Cause != nil && l.mail.Kind != store.AckNotPassedOn {
+	if l.mail.Cause != nil && !l.hadNoEffect() {
 		l.excerpt(styleQuote, l.Say("letter.not_all_passed_on"), display.Line(l.Cause(l.mail.Cause)), recapRoom)
 	}
+}
+
+// hadNoEffect reports whether the mail's Cause is about a whole reply, and not a part of one.
+func (l *letter) hadNoEffect() bool {
+	return l.mail.Kind == store.AckNotPassedOn || l.mail.Kind == store.AckNotCounted || l.mail.Kind == store.AckNoTask
 }
 
 // recap says which request a later mail is about.

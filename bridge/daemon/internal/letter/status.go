@@ -72,7 +72,7 @@ func dotted(names ...string) string {
 func (l *letter) fate() {
 	l.add(styleHeading, l.Say("fate."+string(l.mail.Kind)))
 	l.add(styleProse, l.Say("fate_detail."+string(l.mail.Kind)))
-	if l.mail.Kind == store.AckNotPassedOn && l.mail.Cause != nil || l.mail.Kind == store.AckNoTask {
+	if l.mail.Cause != nil && l.hadNoEffect() {
 		l.excerpt(styleQuote, "", display.Line(l.With("letter.unclear_because", text.Args{Because: []store.Cause{*l.mail.Cause}})), recapRoom)
 	}
 	l.excerpt(styleQuote, l.Say("letter.you_wrote"), display.Text(l.mail.Typed), recapRoom)

@@ -29,6 +29,8 @@ type Incoming struct {
 	// Partial means that only the start of the mail was read. Unsigned means that the settings
 	// demand a signature, which then could not be checked: it may refuse, but its words go nowhere.
 	Partial, Unsigned bool
+	// Ambiguous means that it has tokens of other requests too.
+	Ambiguous bool
 	// Footers are those of its sender, once [Transition.Receive] knows who that is.
 	Footers []string
 }
@@ -61,17 +63,36 @@ func (m Incoming) carries(secret string) bool {
 	return secret != "" && slices.Contains(m.Tokens, secret)
 }
 
+// carriedFirst reports whether the mail's first token, which is that of its thread, belongs to one of the voters.
+func (m Incoming) carriedFirst(voters []store.Voter) bool {
+	return slices.ContainsFunc(voters, func(v store.Voter) bool { return m.Tokens[0] == v.Token || m.Tokens[0] == v.ConfirmToken })
+}
+
 // Receive gives a mail that carries a token of the request its effect.
 func (t *Transition) Receive(m Incoming) {
 	copies := slices.DeleteFunc(slices.Clone(t.Request.Voters), func(v store.Voter) bool { return !m.carries(v.Token) && !m.carries(v.ConfirmToken) })
 	sender := slices.IndexFunc(copies, func(v store.Voter) bool { return len(m.From) == 1 && t.world.Config().Speaks(m.From[0], v.Address) })
+	// A mail with an approver's token and address may be theirs, so they are told, and only they.
+	reject := func(cause store.Cause, tell bool) {
+		t.Ignore(m, cause)
+		if tell && sender >= 0 {
+			t.Answer = &store.Mail{Kind: store.AckNotCounted, To: copies[sender].Address, InReplyTo: Shorten(m.MessageID, 900), Cause: &cause}
+		}
+	}
 	switch {
+	case m.Ambiguous:
+		reject(store.Cause{Code: "ignored.several_requests"}, m.Class == mailer.ClassReply && m.carriedFirst(copies))
 	case len(copies) == 0:
 		t.Ignore(m, store.Cause{Code: "ignored.unknown_token"})
 	case m.Bounce != nil:
 		t.receiveBounce(copies[0], m)
 	case m.Class != mailer.ClassReply:
-		t.Ignore(m, store.Cause{Code: "ignored.not_a_reply", Because: []store.Cause{{Code: m.Code, Text: m.Argument}}})
+		// A person may have written it after all. If not, its program answers again, so this is said once.
+		tell := sender >= 0 && !copies[sender].Echoed && m.Text != "" && (m.Doubtful || m.IsForward())
+		if tell {
+			t.voter(copies[sender].Address).Echoed, t.Changed = true, true
+		}
+		reject(store.Cause{Code: "ignored.not_a_reply", Because: []store.Cause{{Code: m.Code, Text: m.Argument}}}, tell)
 	case len(m.From) != 1:
 		t.Ignore(m, store.Cause{Code: "ignored.not_one_sender"})
 	case sender < 0:
@@ -84,7 +105,7 @@ func (t *Transition) Receive(m Incoming) {
 		outcome.Receipt = m.Receipt
 		t.Settle(outcome)
 	case m.Distrust != nil:
-		t.Ignore(m, *m.Distrust)
+		reject(*m.Distrust, true)
 	default:
 		m.Footers = t.world.Footers(copies[sender].Address)
 		t.receiveReply(copies[sender].Address, m)

@@ -19,11 +19,11 @@ const (
 	echoReports, echoWithin = 3, time.Minute
 )
 
-// takeMessage passes on a reply that settles nothing. A late yes or no is never a message: the agent might apply it to something else.
+// takeMessage passes on a reply that settles nothing. A late yes or no, or an "ok", is never a message: the agent might apply it to something else.
 func (t *Transition) takeMessage(voter *store.Voter, m Incoming) store.MailKind {
 	vote, text := m.Vote(t.world.Config().Replies, nil), m.Reply().FreeText()
 	no := loneNo(vote, m.Typed)
-	verdict := vote.SaysYes() || no != ""
+	verdict := vote.SaysYes() || no != "" || grants.IsCourtesy(m.Reply()) && len(m.attachments()) == 0 && !t.sessionIsStopped()
 	if t.kind().FreeText { // "No, try the other branch" is an instruction
 		verdict = vote.Allows() || no != "" && grants.IsOnly(m.Reply(), no)
 	}

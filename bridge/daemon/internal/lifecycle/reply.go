@@ -20,7 +20,7 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 		ack = t.wantPatch(address, m)
 	case t.ordersStop(m):
 		ack = t.stop(address, m)
-	case t.voter(address).Stopped && t.sessionIsStopped() && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
+	case t.knowsOfStop(address) && m.Doubts.OfYes.Code == "" && grants.IsOnly(m.Reply(), "resume", "继续"):
 		t.ResumedBy, ack = address, store.AckResumed
 		t.audit(store.Entry{Event: store.EventResumed, Actor: address, Receipt: m.Receipt})
 	case !t.StillOpen() || r.NoReply:
@@ -45,6 +45,12 @@ func (t *Transition) receiveReply(address string, m Incoming) {
 func (t *Transition) sessionIsStopped() bool {
 	session, _ := t.world.Session(t.Request.Key, t.Request.SessionID)
 	return session.Stopped()
+}
+
+// knowsOfStop reports whether the session is stopped, and the approver gave that stop or has been told of it.
+func (t *Transition) knowsOfStop(address string) bool {
+	session, _ := t.world.Session(t.Request.Key, t.Request.SessionID)
+	return session.Stopped() && (session.StoppedBy == address || t.voter(address).Stopped)
 }
 
 // ordersStop takes "Stop using tabs" in reply to a report for an instruction.

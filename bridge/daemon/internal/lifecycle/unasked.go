@@ -38,12 +38,12 @@ func AsksStatus(m Incoming) bool {
 	return only(m.Reply()) || len(m.Tokens) == 0 && only(grants.Typing(m.Subject))
 }
 
-// AnswersStatus reports whether a mail replies to a status that had no token, and to no later mail.
-func (m Incoming) AnswersStatus() bool {
+// AnswersTokenless reports whether a mail replies to one of ours that had no token, and has not yet been told that this does nothing.
+func (m Incoming) AnswersTokenless() bool {
 	refers := func(kind store.MailKind) bool {
 		return slices.ContainsFunc(m.Refers, func(id string) bool { return strings.HasPrefix(id, "mayi."+string(kind)+".") })
 	}
-	return refers(store.MailStatus) && !refers(store.AckNoSession)
+	return (refers(store.MailStatus) || refers(store.AckNoTask)) && !refers(store.AckNoSession)
 }
 
 // Project is one in which a task can be started. Tier is the highest that a task may have.

@@ -49,7 +49,7 @@ func (f *Feed) Next(ctx context.Context) (settled []lifecycle.Snapshot, err erro
 		tx.SkipBodies()
 		for _, id := range tx.Outcomes(f.caller.Scope(), f.last, 64) {
 			if r, found := tx.Request(id); found {
-				r.Action = store.Action{}
+				r.Action = store.Action{Host: r.Host}
 				settled = append(settled, lifecycle.SnapshotOf(r))
 			}
 		}
@@ -59,7 +59,9 @@ func (f *Feed) Next(ctx context.Context) (settled []lifecycle.Snapshot, err erro
 		return nil, err
 	}
 	for _, r := range settled {
-		f.service.collected(ctx, f.caller, r)
+		if r.Host == "" { // an agent's program fetches its own, though it may share the key
+			f.service.collected(ctx, f.caller, r)
+		}
 	}
 	f.last = settled[len(settled)-1].EventID
 	return settled, nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
 )
 
@@ -25,6 +26,7 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 	return s.update(ctx, func(tx *transaction) error {
 		m, requests := received, tx.requestsOf(received.Tokens)
 		m.Rewrite(tx.stripTokens)
+		m.Ambiguous = len(requests) > 1 || len(m.Tokens) > MaxTokens
 		if len(m.Tokens) == 0 {
 			tx.receiveUnasked(m)
 		} else if len(requests) == 0 {
@@ -35,13 +37,7 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 				continue
 			}
 			tx.markSeen(r.ID, m)
-			t := tx.step(&r, func(t *lifecycle.Transition) {
-				if len(requests) > 1 || len(m.Tokens) > MaxTokens {
-					t.Ignore(m, store.Cause{Code: "ignored.several_requests"})
-				} else {
-					t.Receive(m)
-				}
-			})
+			t := tx.step(&r, func(t *lifecycle.Transition) { t.Receive(m) })
 			if t.BouncedFrom != "" {
 				tx.editHealth(func(health *store.MailHealth) { lifecycle.SendFailed(health, m.Bounce.Cause, t.BouncedFrom, tx.Now()) })
 			}
@@ -77,10 +73,24 @@ func (tx *transaction) rememberFooters(approver string, hashes []string) {
 	tx.SaveFooters(approver, known[max(0, len(known)-maxFooters):])
 }
 
-// Skip records a message that could not be read.
+// Skip records a message that could not be read. One that the server withheld may be anybody's
+// reply, so each approver who is waited for is told, in the thread of their latest request.
 func (s *Service) Skip(ctx context.Context, cause store.Cause) error {
 	return s.update(ctx, func(tx *transaction) error {
 		tx.audit(store.Entry{Event: store.EventIgnored, Cause: &cause})
+		if cause.Because[0].Code != "inbox.withheld" || tx.settings.Replies.Acknowledge == config.AcknowledgeNone {
+			return nil
+		}
+		told := map[string]bool{}
+		for r := range tx.Requests(store.Filter{Status: store.Pending, NewestFirst: true}) {
+			for _, voter := range r.Voters {
+				mail := store.Mail{Kind: store.AckNotCounted, To: voter.Address, Cause: &cause}
+				if !r.NoReply && voter.Vote == nil && !voter.MailedAt.IsZero() && !told[mail.To] && tx.mayAnswer(r.ID, &mail) {
+					told[mail.To] = true
+					tx.queue(&r, mail)
+				}
+			}
+		}
 		return nil
 	})
 }

@@ -34,6 +34,9 @@ func (s *Service) Park(ctx context.Context, caller auth.Caller, id string) (life
 		tx.LoadBody(&r)
 		return nil
 	})
+	if r.Parked { // on a retry it may be settled by now, and a yes must not count both here and at the repeated call
+		r.Outcome = store.Outcome{Status: store.Pending}
+	}
 	return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), err
 }
 

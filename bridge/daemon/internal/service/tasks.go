@@ -119,7 +119,7 @@ func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 	listed := slices.IndexFunc(projects, func(p lifecycle.Project) bool { return strings.EqualFold(p.Name, task.Project) })
 	switch {
 	case listed >= 0, lifecycle.AsksStatus(m):
-	case m.AnswersStatus():
+	case m.AnswersTokenless():
 		answer.Kind = store.AckNoSession
 	default:
 		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
