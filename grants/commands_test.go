@@ -93,7 +93,7 @@ func ruleMet(v grants.Verdict) string {
 	switch {
 	case v.Rule == nil:
 		return "none"
-	case strings.Contains(v.RuleName, "(possibly "):
+	case v.Match.Doubt != "":
 		return v.Rule.Name + "?"
 	}
 	return v.Rule.Name
@@ -108,7 +108,7 @@ func TestWhichRuleEachCommandMeets(t *testing.T) {
 		}
 		for _, command := range commands {
 			if got := judge(shellRules, shellCall(command), nil, time.Time{}); ruleMet(got) != want || got.Handling != handling {
-				t.Errorf("%q: got line %d, %s; want %s", command, got.Line, got.RuleName, want)
+				t.Errorf("%q: got line %d, %s; want %s", command, got.Line(), got.Match, want)
 			}
 		}
 	}
@@ -117,12 +117,12 @@ func TestWhichRuleEachCommandMeets(t *testing.T) {
 func TestDoubtIsNotSettledByTierOrGrant(t *testing.T) {
 	for _, command := range append(commandTable["deny?"], commandTable["secret?"]...) {
 		call := shellCall(command)
-		if got := judge(shellRules, call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Line != 5 {
-			t.Errorf("%q with a grant: line %d", command, got.Line)
+		if got := judge(shellRules, call, []store.Grant{grantFor(call, config.CoversTool)}, now); got.Line() != 5 {
+			t.Errorf("%q with a grant: line %d", command, got.Line())
 		}
 		call.Tier = config.TierFull
-		if got := judge(shellRules, call, nil, now); got.Line != 1 || got.Handling != grants.Refuse {
-			t.Errorf("%q in the tier full: line %d", command, got.Line)
+		if got := judge(shellRules, call, nil, now); got.Line() != 1 || got.Handling != grants.Refuse {
+			t.Errorf("%q in the tier full: line %d", command, got.Line())
 		}
 	}
 }
@@ -138,8 +138,8 @@ func TestUnnamedProgramIsRefusedInTierFullOnlyOnEvidence(t *testing.T) {
 				t.Errorf("%q rode on a grant", command)
 			}
 			call.Tier = config.TierFull
-			if got := judge(shellRules, call, nil, now); got.Line != line {
-				t.Errorf("%q: line %d (%s), want %d", command, got.Line, got.RuleName, line)
+			if got := judge(shellRules, call, nil, now); got.Line() != line {
+				t.Errorf("%q: line %d (%s), want %d", command, got.Line(), got.Match, line)
 			}
 		}
 	}
@@ -151,8 +151,8 @@ func TestUnknownArgumentIsNotTakenForTheSubcommand(t *testing.T) {
 		"docker logs $id": 8, "docker ps -q | xargs docker stop": 8, "npm install $pkg": 8, `kubectl logs "$pod"`: 8,
 		"docker $X": 5, "docker system $X": 5, "npm -w app $X": 5, "kubectl delete $X": 5,
 	} {
-		if got := judge(rules, shellCall(command), nil, now); got.Line != line {
-			t.Errorf("%q: line %d, want %d", command, got.Line, line)
+		if got := judge(rules, shellCall(command), nil, now); got.Line() != line {
+			t.Errorf("%q: line %d, want %d", command, got.Line(), line)
 		}
 	}
 }
@@ -181,7 +181,7 @@ func TestHugeCommandsAreNeverPermitted(t *testing.T) {
 		call := shellCall(command)
 		call.Tier = config.TierFull
 		if got := judge(shellRules, call, nil, now); got.Handling != grants.Refuse {
-			t.Errorf("%s: line %d", name, got.Line)
+			t.Errorf("%s: line %d", name, got.Line())
 		}
 	}
 }
@@ -214,11 +214,11 @@ func FuzzJudge(f *testing.F) {
 				}
 			}
 		}
-		if judge(shellRules[3:4], shellCall("git push\n"+command), nil, now).Line != 5 {
+		if judge(shellRules[3:4], shellCall("git push\n"+command), nil, now).Line() != 5 {
 			t.Error("what follows git push hid it")
 		}
 		if command != "" && offer(call, config.CoversCommand) != nil {
-			if judge(nil, call, []store.Grant{grantFor(call, config.CoversCommand)}, now).Line != 7 {
+			if judge(nil, call, []store.Grant{grantFor(call, config.CoversCommand)}, now).Line() != 7 {
 				t.Error("a grant does not cover the command that made it")
 			}
 		}

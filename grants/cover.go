@@ -123,7 +123,7 @@ func (e *examination) writesDespite(rule *config.Rule) bool {
 	return rule.Action == config.ActionRead && len(rule.Tools) == 0 && (e.Content != "" || e.Kind == wire.KindFileChange)
 }
 
-// pathsAreIn reports that the call's paths only repeat what its command says.
+// pathsAreInCommand reports that the call's paths only repeat what its command says.
 func (e *examination) pathsAreInCommand() bool {
 	named := map[string]bool{}
 	for _, words := range e.Plain.Commands {
@@ -153,7 +153,7 @@ func (e *examination) coversWords(found *finding, words []shell.Word) bool {
 	for _, entry := range found.rule.Commands {
 		leading := strings.Fields(entry)
 		if len(leading) > 0 && len(words) >= len(leading) && slices.EqualFunc(words[:len(leading)], leading, func(word shell.Word, want string) bool { return word.Is(want) }) &&
-			!meetsAny(survey.NewCommand(words), found.rule.Except) && e.operandsWithin(found, words[len(leading):]) {
+			!survey.MeetsAny(words, found.rule.Except) && e.operandsWithin(found, words[len(leading):]) {
 			found.entry = entry
 			return true
 		}

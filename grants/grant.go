@@ -151,7 +151,7 @@ func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
 		}
 	}
 	if whole && last != nil {
-		j.Verdict = Verdict{Basis: ByGrant, Line: ByGrant.Line(), Handling: Permit, Grant: last, Effects: j.Effects}
+		j.Verdict = Verdict{Basis: ByGrant, Handling: Permit, Grant: last, Effects: j.Effects}
 	}
 	j.findWhoIsNeeded()
 	return j

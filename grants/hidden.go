@@ -13,52 +13,40 @@ import (
 	"github.com/mayi/mayi/store"
 )
 
-// Hidden is a rule that can never apply, or not to one of its entries, because another always comes first.
-type Hidden struct {
-	// Rule and By are places in the settings' rules. Entry is empty if the whole rule is hidden.
-	Rule, By int
-	Entry    string
-}
-
-// HiddenRules tries each entry of each rule as a call, and reports those that another rule takes.
-// An ask rule counts only where its own approvers, quorum or confirmation would have differed.
-func HiddenRules(settings *config.Config) (hidden []Hidden) {
+// Warnings are those of the settings, and one for each entry of a rule that can never apply, because another rule comes first.
+// Each entry is tried as a call. An ask rule counts only where its own approvers, quorum or confirmation would have differed.
+func Warnings(settings *config.Config) []string {
+	warnings := slices.Clone(settings.Warnings())
 	for i := range settings.Rules {
-		rule := &settings.Rules[i]
-		if rule.Action == config.ActionDeny {
+		if settings.Rules[i].Action == config.ActionDeny {
 			continue
 		}
-		samples := samplesOf(rule)
+		samples := samplesOf(&settings.Rules[i])
 		for _, entry := range slices.Sorted(maps.Keys(samples)) {
 			if by := takenBy(settings, i, samples[entry]); by >= 0 {
-				hidden = append(hidden, Hidden{i, by, entry})
+				warnings = append(warnings, hiddenWarning(settings.Rules, i, by, entry))
 			}
 		}
 	}
-	return hidden
+	return warnings
 }
 
-// Warnings are those of the settings, and one for each rule that is hidden.
-func Warnings(settings *config.Config) []string {
-	warnings := slices.Clone(settings.Warnings())
+// hiddenWarning takes two places in rules. entry is empty if the whole rule is hidden.
+func hiddenWarning(rules []config.Rule, hidden, by int, entry string) string {
 	name := func(i int) string {
-		if name := settings.Rules[i].Name; name != "" {
-			return fmt.Sprintf("rules[%d] (%q)", i, name)
+		if rules[i].Name != "" {
+			return fmt.Sprintf("rules[%d] (%q)", i, rules[i].Name)
 		}
 		return fmt.Sprintf("rules[%d]", i)
 	}
-	for _, hidden := range HiddenRules(settings) {
-		what, action := "can never apply", settings.Rules[hidden.By].Action
-		if hidden.Entry != "" {
-			what = fmt.Sprintf("can never apply to %q", hidden.Entry)
-		}
-		advice := "give that rule an except"
-		if action == settings.Rules[hidden.Rule].Action {
-			advice = "move it above that rule"
-		}
-		warnings = append(warnings, fmt.Sprintf("%s %s: the %s rule %s comes first; %s", name(hidden.Rule), what, action, name(hidden.By), advice))
+	what, advice := "can never apply", "give that rule an except"
+	if entry != "" {
+		what = fmt.Sprintf("can never apply to %q", entry)
 	}
-	return warnings
+	if rules[by].Action == rules[hidden].Action {
+		advice = "move it above that rule"
+	}
+	return fmt.Sprintf("%s %s: the %s rule %s comes first; %s", name(hidden), what, rules[by].Action, name(by), advice)
 }
 
 // takenBy returns the rule that surely takes the call from the one at index, or -1.

@@ -42,23 +42,22 @@ type Judgement struct {
 type examination struct {
 	Call
 	settings *config.Config
-	script   *shell.Script
 	effects.Reading
 	survey   func() *survey.Survey
 	suspects func() *files.Suspects
 }
 
 func examine(settings *config.Config, call Call) *examination {
-	e := &examination{Call: call, settings: settings, script: shell.New(call.Command)}
+	e, script := &examination{Call: call, settings: settings}, shell.New(call.Command)
 	if call.Kind != wire.KindPlan { // leave to carry out a plan has no effects, and so may be asked in the tier plan
-		e.Reading = effects.Read(call.Action, e.script)
+		e.Reading = effects.Read(call.Action, script)
 		addEffects(e.Parts, call.Adds)
 	}
 	e.survey = sync.OnceValue(func() *survey.Survey {
 		if effects.IsForeignShell(e.Tool) {
 			return survey.OfForeign(e.Command)
 		}
-		return survey.Of(e.script)
+		return survey.Of(script)
 	})
 	e.suspects = sync.OnceValue(e.findSuspects)
 	return e
@@ -82,7 +81,7 @@ func examine(settings *config.Config, call Call) *examination {
 // Line 7 is left to WithGrants. Examine does all the reading, so call it before a transaction, and WithGrants within.
 func Examine(settings *config.Config, call Call) Judgement {
 	if call.Kind == wire.KindUserInput {
-		return Judgement{Verdict: Verdict{Basis: ByDefault, Line: ByDefault.Line(), Handling: Ask}}
+		return Judgement{Verdict: Verdict{Basis: ByDefault, Handling: Ask}}
 	}
 	e := examine(settings, call)
 	j := Judgement{exam: e}
@@ -97,7 +96,7 @@ func Examine(settings *config.Config, call Call) Judgement {
 			j.Verdict = Verdict{Basis: ByExposure, Handling: Refuse}
 		}
 	}
-	j.Line, j.Effects = j.Basis.Line(), e.All()
+	j.Effects = e.All()
 	j.findWhoIsNeeded()
 	return j
 }

@@ -59,11 +59,11 @@ func TestOrderOfJudging(t *testing.T) {
 		for i, tier := range []config.Tier{config.TierPlan, config.TierWorkspace, config.TierFull, ""} {
 			call := grants.Call{Key: "k", Tier: tier, Action: store.Action{Tool: tool, SessionID: "s"}}
 			held := []store.Grant{grantFor(call, config.CoversTool)}
-			if got := judge(rules, call, held, now); got.Line != lines[i] || got.Handling != handlings[got.Line] {
+			if got := judge(rules, call, held, now); got.Line() != lines[i] || got.Handling != handlings[got.Line()] {
 				t.Errorf("%s in %q: got %+v, want line %d", tool, tier, got, lines[i])
 			}
 			call.Kind = wire.KindUserInput
-			if got := judge(rules, call, held, now); got.Line != 8 || got.Handling != grants.Ask {
+			if got := judge(rules, call, held, now); got.Line() != 8 || got.Handling != grants.Ask {
 				t.Errorf("a question by %s in %q: got %+v", tool, tier, got)
 			}
 		}
@@ -77,8 +77,8 @@ func TestVerdictNamesTheFirstRuleMet(t *testing.T) {
 		{Action: config.ActionAsk},
 	}
 	for command, want := range map[string]string{"git push --force": "rules[0] (git push --force)", "git push": "pushes (git push)", "ls": "rules[2]"} {
-		if got := judge(rules, shellCall(command), nil, now); got.RuleName != want {
-			t.Errorf("%s: got %q, want %q", command, got.RuleName, want)
+		if got := judge(rules, shellCall(command), nil, now); got.Match.Cause().Text != want {
+			t.Errorf("%s: got %q, want %q", command, got.Match, want)
 		}
 	}
 }
@@ -103,8 +103,8 @@ func TestDoubtDoesNotLowerTheQuorum(t *testing.T) {
 	} {
 		settings := &config.Config{Rules: []config.Rule{c.possible, c.certain}}
 		settings.Approvers, settings.Quorum = []string{"alice", "bob"}, c.topQuorum
-		if got := verdict(settings, shellCall(command), nil, now); got.Line != 5 || got.Rule.Name != c.want {
-			t.Errorf("%s: line %d by %s, want %s", name, got.Line, got.RuleName, c.want)
+		if got := verdict(settings, shellCall(command), nil, now); got.Line() != 5 || got.Rule.Name != c.want {
+			t.Errorf("%s: line %d by %s, want %s", name, got.Line(), got.Match, c.want)
 		}
 	}
 }
@@ -263,8 +263,8 @@ func TestGrantByCommand(t *testing.T) {
 			t.Errorf("%q offers %q, want %q", c.command, grant.Commands(), c.offer)
 		}
 		for _, command := range slices.Concat([]string{c.command}, c.covered, c.no) {
-			if got := judge(shellRules, shellCall(command), []store.Grant{grant}, now); (got.Line == 7) == slices.Contains(c.no, command) {
-				t.Errorf("a grant for %q takes %q to line %d", c.command, command, got.Line)
+			if got := judge(shellRules, shellCall(command), []store.Grant{grant}, now); (got.Line() == 7) == slices.Contains(c.no, command) {
+				t.Errorf("a grant for %q takes %q to line %d", c.command, command, got.Line())
 			}
 		}
 	}

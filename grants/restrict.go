@@ -28,16 +28,12 @@ type finding struct {
 }
 
 func (f finding) ruleMatch() RuleMatch {
-	match := RuleMatch{Name: cmp.Or(f.rule.Name, fmt.Sprintf("rules[%d]", f.index)), Entry: fmt.Sprintf("%.80s", f.entry), Doubt: f.doubt}
-	if f.entry == "" {
-		match.Effect = f.effect
-	}
-	return match
+	entry := fmt.Sprintf("%.80s", cmp.Or(f.entry, string(f.effect)))
+	return RuleMatch{Name: cmp.Or(f.rule.Name, fmt.Sprintf("rules[%d]", f.index)), Entry: entry, Doubt: f.doubt}
 }
 
 func (f finding) verdict(basis Basis, handling Handling) Verdict {
-	match := f.ruleMatch()
-	return Verdict{Basis: basis, Handling: handling, Rule: f.rule, Match: match, RuleName: match.String()}
+	return Verdict{Basis: basis, Handling: handling, Rule: f.rule, Match: f.ruleMatch()}
 }
 
 // firstMet returns the first deny or ask rule that the call meets. Where only running the
@@ -76,7 +72,7 @@ func (e *examination) meet(rule *config.Rule) finding {
 			return finding{}
 		}
 	}
-	found.narrow(rule.Commands, e.runs)
+	found.narrow(rule.Commands, func(entry string) survey.Match { return e.survey().Runs(entry) })
 	found.narrow(rule.Paths, func(pattern string) survey.Match { return e.suspects().Touch(pattern) })
 	if found.match != survey.No && found.match != survey.Yes {
 		found.doubt = e.doubt()
@@ -161,13 +157,6 @@ func (f *finding) narrow(entries []string, meets func(entry string) survey.Match
 	f.match = min(f.match, best)
 }
 
-func (e *examination) runs(entry string) survey.Match {
-	if e.Command == "" {
-		return survey.No
-	}
-	return e.survey().Runs(survey.NewPattern(entry))
-}
-
 func (e *examination) findSuspects() *files.Suspects {
 	var paths []shell.Word
 	for _, name := range e.Paths {
@@ -178,9 +167,6 @@ func (e *examination) findSuspects() *files.Suspects {
 		for _, part := range e.Parts {
 			paths = append(paths, slices.DeleteFunc(slices.Clone(part.Files), func(file shell.Word) bool { return file.HasPrefix(effects.NoFolder) })...)
 		}
-	}
-	if e.Command == "" {
-		return files.Suspect(paths, e.Cwd, nil, nil, false)
 	}
 	return files.Suspect(paths, e.Cwd, e.survey(), e.Dirs, e.LostDir)
 }
@@ -227,18 +213,14 @@ func meetsPart(rule *config.Rule, part effects.Part) bool {
 	return (len(rule.Effects) == 0 || config.SetOf(rule.Effects...)&part.Effects != 0) &&
 		(len(rule.Commands) == 0 || runsAny(part, rule.Commands)) &&
 		(len(rule.Paths) == 0 || slices.ContainsFunc(rule.Paths, func(pattern string) bool {
-			return files.Suspect(part.Files, "", nil, nil, false).Touch(pattern) != survey.No
+			return files.Suspect(part.Files, "", new(survey.Survey), nil, false).Touch(pattern) != survey.No
 		})) &&
 		!(part.Typed && slices.ContainsFunc(rule.Except, func(entry string) bool { return isExactly(part, entry) }))
 }
 
 // runsAny reports whether the part might run a command that meets one of the entries.
 func runsAny(part effects.Part, entries []string) bool {
-	return slices.ContainsFunc(part.Commands, func(words []shell.Word) bool { return meetsAny(survey.NewCommand(words), entries) })
-}
-
-func meetsAny(command survey.Command, entries []string) bool {
-	return slices.ContainsFunc(entries, func(entry string) bool { return command.Meets(survey.NewPattern(entry)) != survey.No })
+	return slices.ContainsFunc(part.Commands, func(words []shell.Word) bool { return survey.MeetsAny(words, entries) })
 }
 
 // selectedBy applies the matchers for names. Rules that hold a call back ignore case.

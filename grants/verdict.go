@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/mayi/mayi/config"
@@ -42,25 +41,22 @@ var lines = map[Basis]int{
 	ByDenyRule: 1, ByExposure: 1, ByReadRule: 2, ByReadOnly: 2, ByPlanTier: 3, ByFullTier: 4, ByAskRule: 5, ByAllowRule: 6, ByGrant: 7, ByDefault: 8,
 }
 
-// Line is the place of the basis in the judging table, from 1 to 8. It is for showing.
-func (b Basis) Line() int { return lines[b] }
-
 // Verdict is the handling of a call, with its grounds.
 type Verdict struct {
-	Basis Basis
-	// Line is the place of Basis in the judging table, from 1 to 8. It is for showing.
-	Line     int
+	Basis    Basis
 	Handling Handling
 	// Rule is set when Basis is a rule. Under ByAskRule it is an ask rule, or a deny rule that the call might meet.
-	// Match then names it and what it matched, and RuleName says the same in English.
-	Rule     *config.Rule
-	Match    RuleMatch
-	RuleName string
+	// Match then names it and what it matched.
+	Rule  *config.Rule
+	Match RuleMatch
 	// Grant is set under ByGrant.
 	Grant *store.Grant
 	// Effects are those of all the call's parts. A question and a report have none.
 	Effects config.EffectSet
 }
+
+// Line is the place of the basis in the judging table, from 1 to 8. It is for showing.
+func (v Verdict) Line() int { return lines[v.Basis] }
 
 // RunsInside reports whether a call with these effects, if a rule, a grant or a tier approves it, must stay in the host's sandbox.
 func RunsInside(a store.Action, effects []string) bool {
@@ -71,10 +67,8 @@ func RunsInside(a store.Action, effects []string) bool {
 type RuleMatch struct {
 	// Name is the rule's name, or else its place in the settings, as in "rules[2]". It is empty if there is no rule.
 	Name string
-	// Entry is the command, path or argument of the rule that was met, cut to 80 characters. It may be empty.
+	// Entry is the command, path or argument of the rule that was met, cut to 80 characters, or else the effect. It may be empty.
 	Entry string
-	// Effect is set in place of Entry when the rule was met by an effect.
-	Effect config.Effect
 	// Doubt is set when the call only possibly meets the rule.
 	Doubt Doubt
 }
@@ -82,7 +76,7 @@ type RuleMatch struct {
 // Doubt is why it cannot be told whether a call meets a rule.
 type Doubt string
 
-// The doubts. RuleMatch.String has the English for each.
+// The doubts, as the catalogues name them under rule_doubt.
 const (
 	DoubtPath      Doubt = "path"
 	DoubtWords     Doubt = "words"
@@ -94,27 +88,15 @@ const (
 	DoubtArguments Doubt = "arguments"
 )
 
-var doubtsInEnglish = map[Doubt]string{
-	DoubtPath:      "give the full path",
-	DoubtWords:     "spell out the command's words and full paths",
-	DoubtTooLong:   "the command is too long to check",
-	DoubtTooDeep:   "the command is nested too deeply to check",
-	DoubtControl:   "the command has control characters",
-	DoubtNotShell:  "the command does not parse as shell",
-	DoubtOpaque:    "the agent did not say what the call does",
-	DoubtArguments: "give each argument once, as one line of text",
-}
-
-// String is the English form, as in "pushes (git push)".
-func (m RuleMatch) String() string {
-	entry := m.Entry + string(m.Effect)
+// Cause names the rule, as in "pushes (git push)".
+func (m RuleMatch) Cause() *store.Cause {
 	switch {
 	case m.Doubt != "":
-		return fmt.Sprintf("%s (possibly %s: %s)", m.Name, entry, doubtsInEnglish[m.Doubt])
-	case entry != "":
-		return fmt.Sprintf("%s (%s)", m.Name, entry)
+		return &store.Cause{Code: "cause.possibly", Who: m.Name, Text: m.Entry, Because: []store.Cause{{Code: "rule_doubt." + string(m.Doubt)}}}
+	case m.Entry != "":
+		return store.Prose(m.Name + " (" + m.Entry + ")") // only names
 	}
-	return m.Name
+	return store.Prose(m.Name)
 }
 
 // Part is one thing that a call does: a simple command, a redirection, a file, or else the whole call.

@@ -163,8 +163,8 @@ func TestStarterRules(t *testing.T) {
 	} {
 		for _, command := range commands {
 			call := grants.Call{Tier: config.TierWorkspace, Action: store.Action{Tool: "Bash", Cwd: "/repo", Command: command}}
-			if got := grants.Examine(settings, call); got.Line != line {
-				t.Errorf("%s: line %d by %s, want line %d", command, got.Line, got.RuleName, line)
+			if got := grants.Examine(settings, call); got.Line() != line {
+				t.Errorf("%s: line %d by %s, want line %d", command, got.Line(), got.Match, line)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
@@ -71,7 +72,7 @@ type Change struct {
 // compare judges a stored request by other settings, and reports whether its fate would change.
 func compare(settings *config.Config, stored wire.Approval) (Change, bool) {
 	judged := judge(settings, stored)
-	change := Change{ID: stored.ID, Summary: stored.Summary, Was: Asked, Now: Asked, Rule: judged.RuleName, PersonRefused: personRefused(stored)}
+	change := Change{ID: stored.ID, Summary: stored.Summary, Was: Asked, Now: Asked, Rule: text.In(config.English).Cause(judged.Match.Cause()), PersonRefused: personRefused(stored)}
 	switch {
 	case stored.Stop && len(stored.Approvers) == 0:
 		return change, false // its session was stopped, so no rule was looked at

@@ -41,16 +41,13 @@ type place struct {
 	lost bool
 }
 
-// Suspect collects a request's paths and, if found is not nil, those in its command. Relative names are tried in cwd and
+// Suspect collects a request's paths, and those found in its command. Relative names are tried in cwd and
 // in each of dirs. lostDir says that the command may also be in a folder that is not known.
 func Suspect(paths []shell.Word, cwd string, found *survey.Survey, dirs []shell.Word, lostDir bool) *Suspects {
 	s := &Suspects{seen: map[string]bool{}}
 	from := []string{fold(shell.Literal(cwd))}
 	for _, name := range paths {
 		s.add(strings.TrimPrefix(fold(name), "file://"), from, survey.Yes)
-	}
-	if found == nil {
-		return s
 	}
 	s.unread = s.unread || found.Unread != nil
 	for _, dir := range dirs {

@@ -46,7 +46,7 @@ func TestAgainstRealShells(t *testing.T) {
 				}
 				script := shell.New(source)
 				commands := effects.Read(store.Action{Command: source}, script).Plain.Commands
-				if len(commands) == 0 && survey.Of(script).Runs(survey.NewPattern("a p")) != survey.No {
+				if len(commands) == 0 && survey.Of(script).Runs("a p") != survey.No {
 					suspect++
 					continue
 				}
@@ -60,7 +60,7 @@ func TestAgainstRealShells(t *testing.T) {
 					if len(commands) > 0 && !delegates && !slices.ContainsFunc(commands, func(c []shell.Word) bool { return slices.EqualFunc(c, words, shell.Word.Could) }) {
 						t.Errorf("%q was read as %q, but ran %q", source, commands, words)
 					}
-					if words[0] == "a" && slices.Contains(words, "p") && survey.Of(script).Runs(survey.NewPattern("a p")) == survey.No {
+					if words[0] == "a" && slices.Contains(words, "p") && survey.Of(script).Runs("a p") == survey.No {
 						t.Errorf("%q ran %q unseen", source, words)
 					}
 				}

@@ -47,13 +47,13 @@ func (s *Service) Explain(ctx context.Context, caller auth.Caller, asked wire.Re
 func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 	words, outcome := text.In(j.settings.Language), result.Outcome
 	explanation := wire.Explanation{
-		Line: j.Line, Status: wire.Status(outcome.Status), Via: outcome.Via, Reason: words.Cause(&outcome.Cause), GrantID: idOf(j.Grant),
-		Tier: string(result.Tier), Rule: j.ruleName(j.Match), Effects: result.Effects, Approvers: []string{}, Parts: []wire.Part{}, Always: []wire.Reach{},
+		Line: j.Line(), Status: wire.Status(outcome.Status), Via: outcome.Via, Reason: words.Cause(&outcome.Cause), GrantID: idOf(j.Grant),
+		Tier: string(result.Tier), Rule: words.Cause(j.Match.Cause()), Effects: result.Effects, Approvers: []string{}, Parts: []wire.Part{}, Always: []wire.Reach{},
 	}
 	for _, part := range j.Parts[:min(len(j.Parts), maxExplainedParts)] {
 		explanation.Parts = append(explanation.Parts, wire.Part{
 			Text: display.Shorten(part.Text, 500), Effects: part.Effects.Names(), Basis: string(part.Basis),
-			Rule: j.ruleName(part.Match), GrantID: idOf(part.Grant), NeedsPerson: part.NeedsPerson,
+			Rule: words.Cause(part.Match.Cause()), GrantID: idOf(part.Grant), NeedsPerson: part.NeedsPerson,
 		})
 	}
 	explanation.Inside = outcome.Status == store.Approved && grants.RunsInside(j.call.Action, result.Effects)
@@ -68,7 +68,7 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 	}
 	cause := store.Cause{Code: "reason.would_mail", Who: strings.Join(terms.Approvers, ", "), Total: terms.Quorum}
 	if terms.OnceOnly {
-		cause.Then = &store.Cause{Code: "reason.asks_every_time", Because: []store.Cause{*ruleCause(j.Match)}}
+		cause.Then = &store.Cause{Code: "reason.asks_every_time", Because: []store.Cause{*j.Match.Cause()}}
 	}
 	if len(terms.Approvers) == 0 {
 		cause = lifecycle.NoApprover()
@@ -78,10 +78,6 @@ func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {
 }
 
 const maxExplainedParts = 1000
-
-func (j judgement) ruleName(match grants.RuleMatch) string {
-	return text.In(j.settings.Language).Cause(ruleCause(match))
-}
 
 func idOf(grant *store.Grant) string {
 	if grant == nil {

@@ -25,7 +25,7 @@ func (s *settings) judge(r *store.Request, askedTier string) (judgement, error) 
 		return judgement{}, Invalid(err.Error())
 	}
 	j := judgement{settings: s, call: grants.Call{Key: r.Key, Tier: tier, Action: r.Action}}
-	j.Verdict = grants.Verdict{Basis: grants.ByDefault, Line: grants.ByDefault.Line(), Handling: grants.Ask}
+	j.Verdict = grants.Verdict{Basis: grants.ByDefault, Handling: grants.Ask}
 	if kind := lifecycle.TraitsOf(r.Kind); kind.Permission {
 		j.Judgement = grants.Examine(s.Config, j.call)
 	}
@@ -44,7 +44,7 @@ func (tx *transaction) withGrants(j judgement) judgement {
 func (j judgement) conclude() lifecycle.Judgement {
 	result := lifecycle.Judgement{Outcome: j.outcome(), Tier: j.call.Tier, Effects: j.Effects.Names()}
 	if j.Rule != nil {
-		result.Rule = ruleCause(j.Match)
+		result.Rule = j.Match.Cause()
 	}
 	result.Terms.JudgedUnder = j.settings.digest
 	if j.Handling != grants.Ask {
@@ -70,7 +70,7 @@ const maxMarked = 64
 // outcome is how the request ends unasked; its status is pending when people must be asked.
 func (j judgement) outcome() lifecycle.Outcome {
 	byRule := func(code string) store.Cause {
-		return store.Cause{Code: code, Because: []store.Cause{*ruleCause(j.Match)}}
+		return store.Cause{Code: code, Because: []store.Cause{*j.Match.Cause()}}
 	}
 	switch {
 	case j.Handling == grants.Ask:
@@ -94,12 +94,4 @@ func (j judgement) outcome() lifecycle.Outcome {
 
 func coveredBy(grant *store.Grant) lifecycle.Outcome {
 	return lifecycle.BySystem(store.Approved, wire.ViaGrant, store.Cause{Code: "reason.granted", Who: strings.Join(grant.GrantedByAll(), ", "), Text: grant.ID})
-}
-
-func ruleCause(match grants.RuleMatch) *store.Cause {
-	if match.Doubt == "" {
-		return store.Prose(match.String()) // only names
-	}
-	doubt := store.Cause{Code: "rule_doubt." + string(match.Doubt)}
-	return &store.Cause{Code: "cause.possibly", Who: match.Name, Text: match.Entry + string(match.Effect), Because: []store.Cause{doubt}}
 }

@@ -29,35 +29,34 @@ type Command struct {
 	certainty Match
 }
 
-// NewCommand makes a command of its words.
-func NewCommand(words []shell.Word) Command {
+func newCommand(words []shell.Word) Command {
 	return Command{program: shell.ProgramName(words[0]), args: words[1:], certainty: Yes}
 }
 
-// Pattern is a command as a deny or ask rule gives it: a program by its base
+// pattern is a command as a deny or ask rule gives it: a program by its base
 // name, operands that must come in order, and options that may come anywhere.
-type Pattern struct {
+type pattern struct {
 	program string
 	words   []string
 }
 
-// NewPattern takes words separated by spaces, each of which may be a glob.
-func NewPattern(text string) Pattern {
+// newPattern takes words separated by spaces, each of which may be a glob.
+func newPattern(text string) pattern {
 	words := strings.Fields(text)
 	if len(words) == 0 {
-		return Pattern{}
+		return pattern{}
 	}
-	return Pattern{program: string(shell.ProgramName(shell.Word(words[0]))), words: words[1:]}
+	return pattern{program: string(shell.ProgramName(shell.Word(words[0]))), words: words[1:]}
 }
 
-// Runs reports whether the script runs a command that meets the pattern.
-func (s *Survey) Runs(p Pattern) Match {
-	best := No
+// Runs reports whether the script runs a command that meets a rule's entry.
+func (s *Survey) Runs(entry string) Match {
+	p, best := newPattern(entry), No
 	if s.Unread != nil {
 		best = Maybe
 	}
 	for _, command := range s.Commands {
-		best = max(best, command.Meets(p))
+		best = max(best, command.meets(p))
 		if best == Yes {
 			break
 		}
@@ -79,8 +78,12 @@ func (s *Survey) spells(program string) bool {
 	return false
 }
 
-// Meets reports whether this one command meets the pattern.
-func (c Command) Meets(p Pattern) Match {
+// MeetsAny reports whether one command might meet any of a rule's entries.
+func MeetsAny(words []shell.Word, entries []string) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool { return newCommand(words).meets(newPattern(entry)) != No })
+}
+
+func (c Command) meets(p pattern) Match {
 	switch {
 	case c.program.Known():
 		if shell.Glob(p.program, string(c.program)) {
@@ -98,17 +101,17 @@ func (c Command) Meets(p Pattern) Match {
 }
 
 // hasWords looks for the pattern's options and operands.
-func (c Command) hasWords(p Pattern) Match {
+func (c Command) hasWords(p pattern) Match {
 	if len(p.words) == 0 {
 		return Yes
 	}
-	spelling := c.compareByTable(p)
-	if spelling.otherSubcommand {
+	hasOptions, otherSubcommand := c.compareByTable(p)
+	if otherSubcommand {
 		return No
 	}
 	match := Yes
 	for _, word := range p.words {
-		if shell.Word(word).IsOption() && !spelling.hasOptions {
+		if shell.Word(word).IsOption() && !hasOptions {
 			match = min(match, c.hasOption(word))
 		}
 	}
@@ -122,7 +125,7 @@ func (c Command) hasWords(p Pattern) Match {
 }
 
 // hasOperands looks for the pattern's operands in order. With guess, unknown words stand in for them.
-func (c Command) hasOperands(p Pattern, guess bool) bool {
+func (c Command) hasOperands(p pattern, guess bool) bool {
 	next, optionsEnded, subcommandSeen := 0, false, false
 	skipOptions := func() {
 		for next < len(p.words) && shell.Word(p.words[next]).IsOption() {
@@ -169,7 +172,7 @@ func (c Command) groupsSubcommands(arg shell.Word) bool {
 }
 
 func isOperand(arg shell.Word, want string) bool {
-	if _, expanded := arg.AfterExpansion(); expanded && want != "*" && !strings.HasSuffix(want, "*") {
+	if arg.Expands() && !strings.HasSuffix(want, "*") {
 		return false
 	}
 	want = strings.ToLower(strings.Replace(want, "$HOME", "~", 1))
@@ -234,18 +237,13 @@ func (c Command) sets(arg shell.Word, letter rune) bool {
 	return arg.IsOption() && strings.ContainsRune(letters, letter)
 }
 
-// tableVerdict is what the table of programs adds to a comparison of words.
-type tableVerdict struct {
-	// hasOptions means that the command has all the pattern's options, perhaps under other names: -f for --force.
-	hasOptions bool
-	// otherSubcommand means that the pattern's word only happens to occur, as in git stash push.
-	otherSubcommand bool
-}
-
-func (c Command) compareByTable(p Pattern) (verdict tableVerdict) {
+// compareByTable is what the table of programs adds to a comparison of words.
+// hasOptions means that the command has all the pattern's options, perhaps under other names: -f for --force.
+// otherSubcommand means that the pattern's word only happens to occur, as in git stash push.
+func (c Command) compareByTable(p pattern) (hasOptions, otherSubcommand bool) {
 	const mostWords = 256 // beyond that the words alone decide, so that the cost stays linear
 	if len(c.args) > mostWords {
-		return verdict
+		return false, false
 	}
 	words := []shell.Word{c.program}
 	for _, word := range p.words {
@@ -253,7 +251,7 @@ func (c Command) compareByTable(p Pattern) (verdict tableVerdict) {
 	}
 	want := programs.Describe(words)
 	if !want.Known {
-		return verdict
+		return false, false
 	}
 	got := programs.Describe(slices.Concat(words[:1], c.args))
 	if len(want.Path) == 1 && len(got.Path) > 1 { // "git --force": the subcommand says what the option means
@@ -262,12 +260,12 @@ func (c Command) compareByTable(p Pattern) (verdict tableVerdict) {
 		}
 		want = programs.Describe(words)
 	}
-	verdict.hasOptions = len(want.Options) > 0 && !slices.ContainsFunc(want.Options, func(o programs.Option) bool {
+	hasOptions = len(want.Options) > 0 && !slices.ContainsFunc(want.Options, func(o programs.Option) bool {
 		return !slices.ContainsFunc(got.Options, func(have programs.Option) bool {
 			return have.Name == o.Name && (o.Value == "" || shell.Glob(string(o.Value), string(have.Value)))
 		})
 	})
-	verdict.otherSubcommand = c.program == "git" && got.Exact && len(got.Path) > 1 && len(want.Path) > 1 && got.Path[1] != want.Path[1] &&
+	otherSubcommand = c.program == "git" && got.Exact && len(got.Path) > 1 && len(want.Path) > 1 && got.Path[1] != want.Path[1] &&
 		!got.Effects.Has(config.EffectRun) && got.Effects&want.Effects == 0
-	return verdict
+	return hasOptions, otherSubcommand
 }

@@ -200,7 +200,7 @@ func (v *surveyor) run(words []shell.Word, in input) {
 	if len(words) == 0 || !v.spend(len(words)) {
 		return
 	}
-	command := NewCommand(words)
+	command := newCommand(words)
 	v.Commands = append(v.Commands, command)
 	if command.program == "mayi-admin" { // the package's wrapper
 		v.run(slices.Concat([]shell.Word{"mayi"}, command.args), in)
@@ -225,7 +225,7 @@ func (v *surveyor) noteDirs(c Command) {
 
 // evaluate surveys a word that a shell will read as a script.
 func (v *surveyor) evaluate(script shell.Word) {
-	if _, expanded := script.AfterExpansion(); expanded {
+	if script.Expands() {
 		v.runsAnything()
 	}
 	v.source(strings.NewReplacer(shell.Unknown, "${x}", shell.Unknowns, "${x}", shell.AnyRun, "*", shell.AnyOne, "?").Replace(string(script)))

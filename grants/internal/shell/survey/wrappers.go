@@ -42,18 +42,17 @@ func (v *surveyor) unwrap(c Command, in input) {
 		v.wrapped(programs.Wrapping{Args: words}, input{})
 	}
 	if rest := after(c.args, "--"); !call.Known {
-		v.guess(c.args)
+		v.guess(c.args, len(c.args))
 	} else if len(rest) > 1 {
-		v.guess(rest[:1:1], rest[1:]...)
+		v.guess(rest, 1)
 	}
 }
 
-// guess notes that a command possibly begins at each of the words, and goes on with more.
-func (v *surveyor) guess(words []shell.Word, more ...shell.Word) {
-	all := slices.Concat(words, more)
-	for i, word := range words {
+// guess notes that a command possibly begins at each of the first so many words.
+func (v *surveyor) guess(words []shell.Word, starts int) {
+	for i, word := range words[:starts] {
 		if word.Known() && !word.IsOption() && v.spend(1) {
-			v.Commands = append(v.Commands, Command{program: shell.ProgramName(word), args: all[i+1:], certainty: Maybe})
+			v.Commands = append(v.Commands, Command{program: shell.ProgramName(word), args: words[i+1:], certainty: Maybe})
 		}
 	}
 }
