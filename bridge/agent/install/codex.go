@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/links"
 )
 
 // These comments let Uninstall put back what the user had.
@@ -49,21 +52,10 @@ func (s *settings) readCodexConfig() (*codexConfig, error) {
 		return nil, err
 	}
 	if os.Getenv(s.Variable) != "" { // Codex follows links in this, but not in its default
-		dir = resolved(filepath.Clean(dir))
+		dir = new(links.Finder).Follow(dir)
 	}
 	c := &codexConfig{tomlFile: tomlFile{read}, source: filepath.Join(dir, name)}
 	return c, c.decode(&c.values)
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (c *codexConfig) key(p placed) string {
@@ -168,7 +160,7 @@ func trustHash(p placed) string {
 		Hooks   []handler `json:"hooks"`
 		Matcher *string   `json:"matcher,omitempty"`
 	}{snakeCase(p.event), []handler{{p.Async, p.Command, p.OnFailure, p.StatusMessage, cmp.Or(p.Timeout, 600), p.Type}}, p.matcher}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(plainJSON(identity)))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(adapt.JSON(identity)))
 }
 
 func snakeCase(name string) string {

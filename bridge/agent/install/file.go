@@ -17,12 +17,14 @@ type Change struct {
 	Lines []string
 }
 
-// file is a settings file as it was read, and an account of what has been done to it since.
+// file is the text of a settings file, and an account of what has been done to it since it was read.
 type file struct {
 	Change
 	// text lacks the byte-order mark, if there was one. Some hosts cannot read a file with it, so it is not written back.
 	text []byte
 	mark bool
+	// gone is set if the file is to be removed.
+	gone bool
 }
 
 // readFile takes a missing file for an empty one.
@@ -46,9 +48,12 @@ func (f *file) newline() string {
 	return "\n"
 }
 
-// replace writes the file in one step, so that a host never reads half of it.
+// write replaces the file in one step, so that a host never reads half of it.
 // It keeps the file's mode, and a link to it, as dotfile managers make.
-func (f *file) replace(text []byte) error {
+func (f *file) write() error {
+	if f.gone {
+		return os.Remove(f.File)
+	}
 	path, mode := f.File, fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
@@ -62,5 +67,5 @@ func (f *file) replace(text []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(path, text, mode)
+	return atomicwriter.WriteFile(path, f.text, mode)
 }

@@ -7,7 +7,6 @@ package install
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
@@ -60,47 +59,31 @@ func Uninstall(hostName, program string) ([]Change, error) {
 func (s *settings) restore(limit hosts.Limit) {
 	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == limit.Role })
 	if hooked && s.is(limit.JSON, limit.Path...) {
-		parent := limit.Path[:len(limit.Path)-1]
-		remove(find(&s.root, parent...), find(&s.root, limit.Path...))
-		s.prune(parent...)
+		s.unset(limit.Path)
 		s.note("removed %s", limit.Name())
 	}
 }
 
-// draft is the new text of a file.
-type draft struct {
-	*file
-	text []byte
-	gone bool
-}
-
-func (d draft) write() error {
-	if d.gone {
-		return os.Remove(d.File)
-	}
-	return d.replace(d.text)
-}
-
 // editSettings works out the new text of every file before it writes any.
 func editSettings(hostName, program string, edit func(*settings) error) ([]Change, error) {
-	drafts, err := prepare(hostName, program, edit)
+	files, err := prepare(hostName, program, edit)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nNothing was changed", err)
 	}
 	var changes []Change
-	for _, d := range drafts {
-		if len(d.Lines) == 0 {
+	for _, f := range files {
+		if len(f.Lines) == 0 {
 			continue
 		}
-		if err := d.write(); err != nil {
+		if err := f.write(); err != nil {
 			return changes, err
 		}
-		changes = append(changes, d.Change)
+		changes = append(changes, f.Change)
 	}
 	return changes, nil
 }
 
-func prepare(hostName, program string, edit func(*settings) error) ([]draft, error) {
+func prepare(hostName, program string, edit func(*settings) error) ([]file, error) {
 	s, err := readSettings(hostName, program)
 	if err != nil {
 		return nil, err
@@ -109,9 +92,9 @@ func prepare(hostName, program string, edit func(*settings) error) ([]draft, err
 	if err := edit(s); err != nil {
 		return nil, err
 	}
-	drafts := []draft{{file: &s.file, text: s.root.Pack(), gone: s.Own && len(children(&s.root)) == 0}}
+	s.text, s.gone = s.root.Pack(), s.Own && len(children(&s.root)) == 0
 	if !s.Trusts {
-		return drafts, nil
+		return []file{s.file}, nil
 	}
 	config, err := s.readCodexConfig()
 	if err == nil {
@@ -120,5 +103,5 @@ func prepare(hostName, program string, edit func(*settings) error) ([]draft, err
 	if err != nil {
 		return nil, err
 	}
-	return append(drafts, draft{file: &config.file, text: config.text}), nil
+	return []file{s.file, config.file}, nil
 }

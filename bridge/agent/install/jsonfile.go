@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 )
 
 // jsonFile edits JSON in place. What it adds follows the file's indentation.
@@ -166,21 +168,12 @@ func (f *jsonFile) makeRoom(closing hujson.Extra, depth int) (before, after hujs
 func encode[T any](f *jsonFile, value T, depth int) hujson.ValueTrimmed {
 	var text bytes.Buffer
 	if f.indent == "" {
-		text.Write(plainJSON(value))
+		text.Write(adapt.JSON(value))
 	} else {
-		_ = json.Indent(&text, plainJSON(value), strings.Repeat(f.indent, depth), f.indent) // what was just encoded parses
+		_ = json.Indent(&text, adapt.JSON(value), strings.Repeat(f.indent, depth), f.indent) // what was just encoded parses
 	}
 	parsed, _ := hujson.Parse(bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte(f.newline())))
 	return parsed.Value
-}
-
-// plainJSON leaves "<", ">" and "&" as they are.
-func plainJSON[T any](value T) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings and our own structs always encode
-	return bytes.TrimSpace(text.Bytes())
 }
 
 // remove takes a child out of its object or array. Comments before it stay.
@@ -219,13 +212,17 @@ func remove(parent, child *hujson.Value) {
 	}
 }
 
-// prune removes the value at path if it is empty, and so on upwards.
-func (f *jsonFile) prune(path ...string) {
-	for ; len(path) > 0; path = path[:len(path)-1] {
-		value := find(&f.root, path...)
-		if value == nil || len(children(value)) > 0 || !(hujson.Value{Value: value.Value}).IsStandard() {
-			return
-		}
-		remove(find(&f.root, path[:len(path)-1]...), value)
+func (f *jsonFile) parentOf(path []string) *hujson.Value { return find(&f.root, path[:len(path)-1]...) }
+
+// unset removes the value at path, and whatever that leaves empty.
+func (f *jsonFile) unset(path []string) {
+	remove(f.parentOf(path), find(&f.root, path...))
+	f.prune(path[:len(path)-1])
+}
+
+// prune is unset for a value that holds nothing, not even a comment.
+func (f *jsonFile) prune(path []string) {
+	if value := find(&f.root, path...); len(path) > 0 && value != nil && len(children(value)) == 0 && (hujson.Value{Value: value.Value}).IsStandard() {
+		f.unset(path)
 	}
 }

@@ -170,7 +170,7 @@ func (s *settings) drop(hooks []placed) {
 			remove(find(group, "hooks"), entries[hook.slot])
 		} else {
 			remove(groups, group)
-			s.prune(s.pathOf(hook.event)...)
+			s.prune(s.pathOf(hook.event))
 		}
 		s.note("removed the %s hook: %s", hook.event, hook.entry)
 	}
@@ -194,12 +194,7 @@ func (s *settings) require(setting *hosts.Value, overrule bool) error {
 
 // dropIfAlone removes a required setting when it has nothing left to switch on.
 func (s *settings) dropIfAlone(setting *hosts.Value) {
-	if setting == nil || !s.is(setting.JSON, setting.Path...) {
-		return
-	}
-	above := setting.Path[:len(setting.Path)-1]
-	if parent := find(&s.root, above...); len(children(parent)) == 1 {
-		remove(parent, children(parent)[0])
-		s.prune(above...)
+	if setting != nil && s.is(setting.JSON, setting.Path...) && len(children(s.parentOf(setting.Path))) == 1 {
+		s.unset(setting.Path)
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 )
 
 // tomlFile edits TOML in place. A table may have a header, dotted keys or braces, and each is extended in its own way.
@@ -205,4 +207,4 @@ func dotted(path []string) string {
 }
 
 // quoted relies on JSON's escapes being TOML's too.
-func quoted(text string) string { return string(plainJSON(text)) }
+func quoted(text string) string { return string(adapt.JSON(text)) }

@@ -45,8 +45,7 @@ func (s *server) permissionPrompt(ctx context.Context, call *sdk.CallToolRequest
 	if approval.Allowed {
 		answer = verdict{Behavior: "allow", Input: input}
 	}
-	encoded, err := json.Marshal(answer)
-	return text(string(encoded)), err
+	return text(string(adapt.JSON(answer))), nil
 }
 
 // decidePrompt also returns the input that the tool is to get, if that is part of the answer.

@@ -112,7 +112,7 @@ func (p *proxy) fromClient(ctx context.Context, line []byte) {
 		return
 	}
 	m, unambiguous := object(line)
-	switch method := stringIn(m, "method"); {
+	switch method := m.Text("method"); {
 	case m == nil:
 		p.fail(json.RawMessage("null"), parseError, "the line is not a JSON object")
 	case !unambiguous || bytes.ContainsRune(bytes.TrimSpace(line), '\r'): // some readers end a line there
@@ -151,16 +151,11 @@ func object(text []byte) (fields adapt.Fields, unambiguous bool) {
 	return fields, members == len(fields)
 }
 
-func stringIn(fields adapt.Fields, name string) (text string) {
-	_ = json.Unmarshal(fields[name], &text) // anything else is no name of anything
-	return text
-}
-
 func (p *proxy) fromServer(line []byte) error {
 	var m adapt.Fields
 	_ = json.Unmarshal(line, &m) // what is no message passes as it is
 	switch {
-	case stringIn(m, "method") == "notifications/progress":
+	case m.Text("method") == "notifications/progress":
 		line = p.continueProgress(m, line)
 	case m["method"] == nil && m["id"] != nil:
 		p.noteHints(m)
@@ -209,11 +204,6 @@ func (p *proxy) send(m adapt.Fields) {
 
 func (p *proxy) fail(id json.RawMessage, code int, message string) {
 	if id != nil { // a notification gets no answer
-		p.send(adapt.Fields{"id": id, "error": adapt.Fields{"code": number(float64(code)), "message": wire.Text("mayi: " + message)}.JSON()})
+		p.send(adapt.Fields{"id": id, "error": adapt.Fields{"code": adapt.JSON(code), "message": wire.Text("mayi: " + message)}.JSON()})
 	}
-}
-
-func number(value float64) json.RawMessage {
-	encoded, _ := json.Marshal(value) // it is finite
-	return encoded
 }

@@ -49,7 +49,7 @@ func (p *proxy) begin(ctx context.Context, m adapt.Fields) {
 	params, unambiguous := object(m["params"])
 	var arguments, meta adapt.Fields
 	_ = json.Unmarshal(params["_meta"], &meta) // it may be absent
-	tool := stringIn(params, "name")
+	tool := params.Text("name")
 	if !m.Has("id") || !unambiguous || tool == "" || params.Has("arguments") && json.Unmarshal(params["arguments"], &arguments) != nil {
 		p.fail(m["id"], invalidParams, "a tool call needs an id, one name, and at most one object of arguments")
 		return
@@ -101,7 +101,7 @@ func (p *proxy) request(tool string, arguments adapt.Fields) wire.Request {
 func (p *proxy) continues(c *call, params adapt.Fields) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.Index(p.unfinished, continuation{c.what, stringIn(params, "requestState")})
+	i := slices.Index(p.unfinished, continuation{c.what, params.Text("requestState")})
 	if i < 0 || !params.Has("inputResponses") && !params.Has("requestState") {
 		return false
 	}
@@ -273,8 +273,8 @@ func (p *proxy) finish(response adapt.Fields) (ids []json.RawMessage, repeated b
 	}
 	c := p.calls[i]
 	p.forget(c)
-	if result, _ := object(response["result"]); stringIn(result, "resultType") == "input_required" {
-		p.unfinished = append(p.unfinished[max(0, len(p.unfinished)-maxUnfinished):], continuation{c.what, stringIn(result, "requestState")})
+	if result, _ := object(response["result"]); result.Text("resultType") == "input_required" {
+		p.unfinished = append(p.unfinished[max(0, len(p.unfinished)-maxUnfinished):], continuation{c.what, result.Text("requestState")})
 	}
 	for _, each := range c.askers {
 		ids = append(ids, each.id)

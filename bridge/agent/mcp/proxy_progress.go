@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
@@ -17,7 +16,7 @@ func (p *proxy) beat(c *call) {
 	p.mu.Unlock()
 	for _, each := range askers {
 		if each.progressToken != nil {
-			params := adapt.Fields{"progressToken": each.progressToken, "progress": number(beats), "message": wire.Text("Waiting for approval")}
+			params := adapt.Fields{"progressToken": each.progressToken, "progress": adapt.JSON(beats), "message": wire.Text("Waiting for approval")}
 			p.send(adapt.Fields{"method": wire.Text("notifications/progress"), "params": params.JSON()})
 		}
 	}
@@ -37,10 +36,9 @@ func (p *proxy) continueProgress(notice adapt.Fields, line []byte) []byte {
 	for _, name := range []string{"progress", "total"} {
 		var value float64
 		if params.Has(name) && json.Unmarshal(params[name], &value) == nil {
-			params[name] = number(value + p.calls[i].beats + 1)
+			params[name] = adapt.JSON(value + p.calls[i].beats + 1)
 		}
 	}
-	notice = maps.Clone(notice)
 	notice["params"] = params.JSON()
 	return append(notice.JSON(), '\n')
 }

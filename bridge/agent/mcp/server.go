@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,10 +17,8 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-const (
-	// progressEvery is well within any host's limit on silence.
-	progressEvery = 5 * time.Second
-)
+// progressEvery is well within any host's limit on silence.
+const progressEvery = 5 * time.Second
 
 // Options say whom the server asks and what it offers.
 type Options struct {
@@ -36,8 +33,7 @@ type Options struct {
 
 type server struct {
 	Options
-	cwd   string
-	asked atomic.Bool
+	cwd string
 }
 
 // Serve speaks MCP until in ends or ctx does. Either withdraws what is pending and stops what runs.
@@ -49,7 +45,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Op
 	s := &server{Options: options, cwd: cwd}
 	if s.Base.SessionID == "" {
 		s.Base.SessionID = "mcp-" + rand.Text()[:16]
-		defer s.endSession(ctx)
+		defer adapt.EndSession(ctx, s.Daemon, s.Base.SessionID)
 	}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "mayi", Version: s.Version}, &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{}})
 	protocol.AddReceivingMiddleware(endingWith(ctx), reportingProgress, droppingNulls)
@@ -65,15 +61,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Op
 }
 
 func (s *server) ask(ctx context.Context, request wire.Request) wire.Approval {
-	s.asked.Store(true)
 	return adapt.Ask(ctx, s.Daemon, s.Base, request)
-}
-
-// endSession revokes grants that no process could use again. If it fails, they expire.
-func (s *server) endSession(ctx context.Context) {
-	if s.asked.Load() {
-		adapt.EndSession(ctx, s.Daemon, s.Base.SessionID)
-	}
 }
 
 // endingWith cancels calls when the server's context ends. The SDK would wait for them instead.

@@ -10,6 +10,9 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
+// These name, for rules and "always", the requests of the app-server that belong to no tool.
+const networkTool, permissionsTool = "network_access", "request_permissions"
+
 // answerer waits for the outcome of one of the server's requests, and returns the result to send.
 type answerer func(ctx context.Context, about scope, params adapt.Fields) any
 
@@ -63,7 +66,7 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	var network struct{ Host string }
 	switch {
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
-		request.Tool, request.Phrase = adapt.NetworkTool, adapt.Say("summary.connect", network.Host)
+		request.Tool, request.Phrase = networkTool, adapt.Say("summary.connect", network.Host)
 	case strings.TrimSpace(command) == "":
 		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
 		return decide(wire.Approval{})

@@ -44,7 +44,7 @@ func (g *gate) permissions(ctx context.Context, about scope, params adapt.Fields
 
 // request has paths for deny and ask rules. No rule allows a request of this kind by its paths.
 func (p profile) request() wire.Request {
-	request := wire.Request{Phrase: adapt.Say("summary.widen_sandbox", ""), Kind: wire.KindPermissions, Tool: adapt.PermissionsTool}
+	request := wire.Request{Phrase: adapt.Say("summary.widen_sandbox", ""), Kind: wire.KindPermissions, Tool: permissionsTool}
 	const maxListed = 20
 	want := func(code, path string) {
 		listed := slices.ContainsFunc(request.Phrase.Items, func(item wire.Phrase) bool { return item.Code == code && item.Text == path })

@@ -32,7 +32,7 @@ func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, 
 	if tool == askUserQuestion {
 		return askQuestions(input, cwd, ask)
 	}
-	plan, _ := input.text("plan")
+	plan := input.Text("plan")
 	if strings.TrimSpace(plan) == "" {
 		return Refuse("Nobody was asked, because the plan is empty. Write the plan file first."), nil
 	}

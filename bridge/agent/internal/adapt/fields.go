@@ -20,7 +20,7 @@ type Fields map[string]json.RawMessage
 
 // Take removes and returns a string. Anything else stays, to be shown.
 func (f Fields) Take(name string) (string, bool) {
-	text, ok := f.text(name)
+	text, ok := f.Text(name), f.isText(name)
 	if ok {
 		delete(f, name)
 	}
@@ -48,15 +48,17 @@ func (f Fields) Has(name string) bool {
 	return len(f[name]) > 0 && string(f[name]) != "null"
 }
 
-func (f Fields) text(name string) (string, bool) {
-	var text string
-	ok := f.Has(name) && json.Unmarshal(f[name], &text) == nil
-	return text, ok
+func (f Fields) isText(name string) bool { return bytes.HasPrefix(f[name], []byte(`"`)) }
+
+// Text returns a string.
+func (f Fields) Text(name string) (text string) {
+	_ = json.Unmarshal(f[name], &text) // anything else counts as empty
+	return text
 }
 
 func (f Fields) longest() (name, text string) {
 	for _, each := range slices.Sorted(maps.Keys(f)) {
-		if value, _ := f.text(each); len(value) > len(text) {
+		if value := f.Text(each); len(value) > len(text) {
 			name, text = each, value
 		}
 	}
@@ -68,8 +70,8 @@ func (f Fields) longest() (name, text string) {
 func (f Fields) String() string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		value, isText := f.text(name)
-		if !isText {
+		value := f.Text(name)
+		if !f.isText(name) {
 			value = display.Detail(f[name])
 		}
 		if strings.ContainsAny(name, ": \r\n") {
@@ -91,10 +93,15 @@ func (f Fields) JSON() json.RawMessage {
 	if len(f) == 0 {
 		return json.RawMessage("{}")
 	}
+	return JSON(f)
+}
+
+// JSON encodes a value that cannot fail to, and leaves "<", ">" and "&" as they are.
+func JSON[T any](value T) json.RawMessage {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(f) // the values were parsed before
+	_ = encoder.Encode(value)
 	return bytes.TrimSpace(encoded.Bytes())
 }
 

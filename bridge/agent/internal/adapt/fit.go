@@ -1,7 +1,6 @@
 package adapt
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"unicode/utf8"
@@ -19,22 +18,11 @@ const bodyRoom = wire.MaxBody - 256<<10
 // fits reports whether the daemon would take a command and content of this size.
 func fits(request wire.Request) bool {
 	text := request.Command + request.Content
-	return utf8.RuneCountInString(text) <= wire.MaxContent && encodesWithin(text, bodyRoom)
+	return utf8.RuneCountInString(text) <= wire.MaxContent && len(JSON(text)) < bodyRoom
 }
 
 func argumentsFit(request wire.Request) bool {
-	return len(request.Arguments) <= wire.MaxArguments && encodesWithin(request.Command+request.Content, bodyRoom-len(request.Arguments))
-}
-
-func encodesWithin(text string, room int) bool {
-	const longestEscape = len(`\u0000`)
-	if len(text)*longestEscape <= room {
-		return true
-	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(text) == nil && encoded.Len() <= room
+	return len(request.Arguments) <= wire.MaxArguments && len(JSON(request.Command+request.Content))+len(request.Arguments) < bodyRoom
 }
 
 func shortened(text string) string { return display.Shorten(strings.TrimSpace(text), contextLength) }

@@ -32,8 +32,7 @@ func patchCall(input Fields, cwd string) (wire.Request, error) {
 // Unanchored is for a patch whose relative paths need not start at the request's folder.
 // It tells the person so, and adds a path that no rule for that folder covers.
 func Unanchored(request wire.Request, input Fields) wire.Request {
-	patch, _ := input.text("command")
-	for _, path := range spelled(patch) {
+	for _, path := range spelled(input.Text("command")) {
 		if !filepath.IsAbs(path) {
 			request.Paths = append(request.Paths, wire.AnyFolder+filepath.Clean("/"+path))
 			return Warn(request, "fact.unknown_start", "")
@@ -45,7 +44,7 @@ func Unanchored(request wire.Request, input Fields) wire.Request {
 // spelled returns the paths of a patch as it writes them.
 func spelled(patch string) (paths []string) {
 	for line := range strings.Lines(patch) {
-		if header, path := cutHeader(line); verbOf(header) != "" || header == moveTo {
+		if header, path := cutHeader(line); verbs[header] != "" || header == moveTo {
 			paths = append(paths, path)
 		}
 	}
@@ -61,18 +60,8 @@ func cutHeader(line string) (header, path string) {
 	return header, path
 }
 
-// verbOf is empty unless the header opens a file's change.
-func verbOf(header string) Verb {
-	switch header {
-	case "*** Add File":
-		return Create
-	case "*** Update File":
-		return Edit
-	case "*** Delete File":
-		return Delete
-	}
-	return ""
-}
+// verbs has the headers that open a file's change.
+var verbs = map[string]Verb{"*** Add File": Create, "*** Update File": Edit, "*** Delete File": Delete}
 
 func parsePatch(patch, cwd string) []Change {
 	var changes []Change
@@ -81,8 +70,8 @@ func parsePatch(patch, cwd string) []Change {
 		header, path := cutHeader(line)
 		last := len(changes) - 1
 		switch {
-		case verbOf(header) != "":
-			change := Change{Verb: verbOf(header), Path: Absolute(cwd, path)}
+		case verbs[header] != "":
+			change := Change{Verb: verbs[header], Path: Absolute(cwd, path)}
 			if change.Verb == Create {
 				change.Verb = adding(change.Path)
 			}

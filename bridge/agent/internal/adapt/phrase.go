@@ -35,7 +35,7 @@ func Name(request wire.Request) string {
 // reason as that, those that mayi knows as facts, and the rest as they are. It takes them out of rest.
 func WithArguments(request wire.Request, rest Fields) wire.Request {
 	for _, name := range []string{"description", "reason", "instruction"} {
-		if text, _ := rest.text(name); request.Why == "" && text == shortened(text) {
+		if text := rest.Text(name); request.Why == "" && text == shortened(text) {
 			request.Why, _ = rest.Take(name)
 		}
 	}

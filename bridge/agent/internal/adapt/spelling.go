@@ -16,8 +16,7 @@ var percentEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 func checkSpelling(tool string, input Fields, cwd string) error {
 	paths := searched(input)
 	for _, field := range []string{"file_path", "notebook_path", "dir_path"} {
-		path, _ := input.text(field)
-		paths = append(paths, path)
+		paths = append(paths, input.Text(field))
 	}
 	for _, path := range paths {
 		if why := mayBeRewritten(tool, path, input, cwd); why != "" {
@@ -38,13 +37,12 @@ func mayBeRewritten(tool, path string, input Fields, cwd string) string {
 	}
 	// The rest is what Gemini CLI 0.72 does, in resolveToRealPath, resolveDefensiveToolPath and correctPath.
 	first, _, _ := strings.Cut(filepath.ToSlash(path), "/")
-	before, _ := input.text("old_string")
 	switch {
 	case percentEscape().MatchString(path):
 		return "would be percent-decoded"
 	case strings.HasPrefix(first, "@") && (first == "@" || !exists(Absolute(cwd, first))):
 		return "would lose its @"
-	case before != "" && !filepath.IsAbs(path) && !exists(Absolute(cwd, path)):
+	case input.Text("old_string") != "" && !filepath.IsAbs(path) && !exists(Absolute(cwd, path)):
 		return "is not there, and would be searched for in other folders"
 	}
 	return ""

@@ -61,19 +61,17 @@ func ToolCall(tool string, input Fields, cwd string) (wire.Request, error) {
 
 // spelledIn returns the paths of a file tool's input as it writes them.
 func spelledIn(input Fields) []string {
-	patch, _ := input.text("command")
-	paths := spelled(patch)
+	paths := spelled(input.Text("command"))
 	for _, field := range []string{"file_path", "notebook_path", "path", "dir_path"} {
-		path, _ := input.text(field)
-		paths = append(paths, path)
+		paths = append(paths, input.Text(field))
 	}
 	return append(paths, searched(input)...)
 }
 
 // searched returns the one or several places that Copilot CLI's search tools are given.
 func searched(input Fields) (paths []string) {
-	if path, ok := input.text("paths"); ok {
-		return []string{path}
+	if input.isText("paths") {
+		return []string{input.Text("paths")}
 	}
 	_ = json.Unmarshal(input["paths"], &paths) // anything else is shown as it is
 	return paths
@@ -89,9 +87,7 @@ func ForeignCall(tool string, input Fields, cwd string) wire.Request {
 }
 
 func unknownCall(tool string, input Fields, cwd string) wire.Request {
-	url, _ := input.text("url")
-	query, _ := input.text("query")
-	request := wire.Request{Phrase: Say("summary.use", cmp.Or(url, query)), Kind: wire.KindElicitation, Tool: tool, Cwd: cwd, Arguments: input.JSON()}
+	request := wire.Request{Phrase: Say("summary.use", cmp.Or(input.Text("url"), input.Text("query"))), Kind: wire.KindElicitation, Tool: tool, Cwd: cwd, Arguments: input.JSON()}
 	// A long text is usually a file's. By itself, with no name or indentation, it has the whole of the content's room.
 	if name, text := input.longest(); utf8.RuneCountInString(text) > wire.MaxDetail {
 		input, request.Content = maps.Clone(input), text
