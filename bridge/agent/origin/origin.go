@@ -72,11 +72,18 @@ func withLinks(request wire.Request, named []string) wire.Request {
 
 // Root is the Git work tree that holds a folder, or else the folder itself. A home folder that is kept in Git does not count.
 func Root(folder string) string {
-	home, _ := os.UserHomeDir()
-	if top := workTree(folder); top != "" && top != home {
+	if top := workTree(folder); top != "" && !isHome(top) {
 		return top
 	}
 	return folder
+}
+
+// isHome compares folders and not their names, since $HOME may end in a slash or lead through a link.
+func isHome(dir string) bool {
+	name, _ := os.UserHomeDir()
+	home, _ := os.Stat(name) // what is not there is the same as nothing
+	info, _ := os.Stat(dir)
+	return os.SameFile(home, info)
 }
 
 func workTree(folder string) string {

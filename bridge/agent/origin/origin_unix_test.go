@@ -3,6 +3,7 @@
 package origin
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -22,6 +23,19 @@ func TestAGitFolderInASharedFolderDoesNotWidenTheProject(t *testing.T) {
 		}
 		if got := Root(project); got != want {
 			t.Errorf("under a folder of mode %v the root is %s, want %s", mode, got, want)
+		}
+	}
+}
+
+func TestAHomeFolderInGitIsNoProjectHoweverItIsSpelt(t *testing.T) {
+	home, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.Mkdir(filepath.Join(home, ".git"), 0o700), os.Symlink(home, link)); err != nil {
+		t.Fatal(err)
+	}
+	notes := filepath.Join(home, "notes")
+	for _, spelt := range []string{home, home + "/", link} {
+		if t.Setenv("HOME", spelt); Root(notes) != notes {
+			t.Errorf("with HOME=%s the root is %s", spelt, Root(notes))
 		}
 	}
 }
