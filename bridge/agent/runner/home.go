@@ -53,7 +53,8 @@ func (h Home) sessionFile(id, name string) string {
 // workFile is sessionFile for what the agent may use.
 func (h Home) workFile(id, name string) string { return filepath.Join(h.Work, safeName(id), name) }
 
-// safeName makes one plain element of a path from someone else's text. It keeps the end, where the extension is.
+// safeName makes one plain element of a path from someone else's text. It keeps the end, where the
+// extension is: 50 letters of four bytes still leave room for a temporary file's prefix.
 func safeName(text string) string {
 	runes := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
@@ -61,7 +62,7 @@ func safeName(text string) string {
 		}
 		return '_'
 	}, text))
-	return cmp.Or(strings.Trim(string(runes[max(0, len(runes)-60):]), ".-"), "_")
+	return cmp.Or(strings.Trim(string(runes[max(0, len(runes)-50):]), ".-"), "_")
 }
 
 // write replaces a file whole, and returns once it would survive a loss of power.

@@ -14,7 +14,7 @@ import (
 
 const attachmentsFolder = "attachments"
 
-// take carries out an order, once. It is on disk if the error is nil.
+// take carries out an order, once. If it cannot be saved it still holds, and the daemon is not yet told.
 func (r *runner) take(order wire.Order) error {
 	if order.Kind == wire.OrderPatch {
 		return r.sendPatch(order)
@@ -36,6 +36,8 @@ func (r *runner) take(order wire.Order) error {
 		return r.save(s)
 	case s != nil && order.Kind == wire.OrderMessage:
 		r.deliver(s, message{Text: text, Ours: order.Outcome})
+	case s != nil && order.Kind == wire.OrderStop:
+		r.giveUpInbox(s)
 	case s != nil:
 	case order.Kind == wire.OrderTask && project >= 0:
 		p := r.projects[project]

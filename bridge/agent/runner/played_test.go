@@ -32,6 +32,8 @@ type stage struct {
 	// forgetful agents cannot resume, and forgotten ones have lost their conversation.
 	forgetful, forgotten atomic.Bool
 	opened               atomic.Int64
+	// old makes the daemon one that knows no runners.
+	old atomic.Bool
 
 	mu      sync.Mutex
 	sync    wire.Sync
@@ -116,6 +118,10 @@ func (b *stage) daemon() http.Handler {
 	mux := http.NewServeMux()
 	route := func(pattern string, answer func(*http.Request) any) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if b.old.Load() {
+				http.NotFound(w, r)
+				return
+			}
 			b.mu.Lock()
 			defer b.mu.Unlock()
 			w.Header().Set("Content-Type", "application/json")

@@ -26,9 +26,6 @@ const (
 // conclude puts a session to rest after a turn, and queues the report that this calls for.
 func (r *runner) conclude(s *session, said string, err error) {
 	defer func() { _ = r.save(s) }()
-	if said != "" {
-		s.Said = append(s.Said, said)
-	}
 	if err != nil {
 		s.doubt(s.Handed)
 		r.log(s, driver.Event{Kind: Ended, Text: err.Error()})
@@ -39,7 +36,7 @@ func (r *runner) conclude(s *session, said string, err error) {
 	limit, limited := errors.AsType[*driver.LimitError](err)
 	switch {
 	case errors.Is(err, driver.ErrStopped):
-		r.setState(s, wire.SessionWaiting) // and what is in the inbox waits for the next message
+		r.setState(s, wire.SessionWaiting) // the order to stop follows, and clears the inbox
 		return
 	case errors.Is(err, errTaken), errors.Is(err, errReplaced):
 		state, mailed = wire.SessionWaiting, false
@@ -56,10 +53,13 @@ func (r *runner) conclude(s *session, said string, err error) {
 			}
 		}
 	}
-	if len(s.Inbox) > 0 {
+	if len(s.Inbox) > 0 && state != wire.SessionPaused {
 		state = wire.SessionQueued
 	}
 	r.setState(s, state)
+	if said != "" && (mailed || err == nil) { // the words of a broken turn would give a later report its subject
+		s.Said = append(s.Said, said)
+	}
 	if !mailed {
 		return
 	}
@@ -77,6 +77,15 @@ func (r *runner) conclude(s *session, said string, err error) {
 	}
 	report.NoReply = state == wire.SessionQueued
 	r.post(s, report)
+}
+
+// giveUpInbox keeps what was written before a stop from being acted on after it, and tells the person what that was.
+func (r *runner) giveUpInbox(s *session) {
+	unread := slices.DeleteFunc(s.Inbox, func(m message) bool { return m.Ours || m.Text == s.Task })
+	if s.Inbox = nil; len(unread) > 0 {
+		s.doubt(unread)
+		r.post(s, wire.Request{Kind: wire.KindReport, Cwd: s.dir(), Phrase: adapt.Say("summary.stopped_unread", ""), NoReply: true})
+	}
 }
 
 // doubt notes for the next report that these messages may not have reached the model.

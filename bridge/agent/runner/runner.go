@@ -202,7 +202,7 @@ func (r *runner) add(id, project string, setup Setup, task string) *session {
 func (r *runner) deliver(s *session, m message) {
 	s.Inbox = append(s.Inbox, m)
 	switch {
-	case s.turn != nil && s.turn.silent:
+	case s.turn != nil && s.turn.silent && !m.Ours: // only a person may take a long build for a hang
 		s.turn.end(errReplaced)
 	case s.turn != nil:
 		s.turn.poke()

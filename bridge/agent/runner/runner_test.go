@@ -114,6 +114,8 @@ func TestSilenceIsReportedOnceAndAReplyInterrupts(t *testing.T) {
 	if step := b.fact(b.report(1), "fact.still_running"); step != "reconnecting" {
 		t.Errorf("its last step was %q", step)
 	}
+	b.order(wire.Order{Kind: wire.OrderMessage, SessionID: id, Text: "a parked call has expired", Outcome: true})
+	b.await("the outcome to reach the same turn", func() bool { return len(turn.steered) > 0 })
 	b.tell(id, "try again")
 	if next := b.turn(); next.text != "try again" || b.opened.Load() != 2 {
 		t.Errorf("program %d got %q", b.opened.Load(), next.text)
@@ -131,9 +133,44 @@ func TestAStopEndsTheTurnAndStartsNoOther(t *testing.T) {
 	if b.pass(time.Hour); len(b.turns) > 0 {
 		t.Fatal("it went on")
 	}
+	if unread := b.fact(b.report(1), "fact.maybe_unread"); unread != "and the docs" {
+		t.Errorf("the person is told of %q", unread)
+	}
 	b.tell(id, "go on")
-	if next := b.turn(); !strings.HasSuffix(next.text, "and the docs\n\ngo on") {
-		t.Errorf("the agent got %q", next.text)
+	next := b.turn()
+	next.finish("done")
+	if report := b.report(2); strings.Contains(next.text, "and the docs") || report.Content != "done" {
+		t.Errorf("the agent got %q, and reported %q", next.text, report.Content)
+	}
+}
+
+func TestAnOrderThatFailsHoldsUpNoStop(t *testing.T) {
+	b := newStage(t)
+	id, _ := b.start("fix it", Setup{})
+	turn := b.turn()
+	b.order(wire.Order{Kind: wire.OrderPatch, SessionID: id}) // for which this daemon has no route
+	b.order(wire.Order{Kind: wire.OrderStop, SessionID: id})
+	b.await("the agent to end", func() bool { return turn.Life.Err() != nil })
+}
+
+func TestADaemonThatTakesNoRunnerStartsNothing(t *testing.T) {
+	b := newStage(t)
+	b.old.Store(true)
+	if _, _, err := b.r.start(task{Text: "fix it", Account: account(b.options.Daemon)}); err == nil || len(b.r.snapshot()) > 0 {
+		t.Errorf("there are %d sessions, and the error is %v", len(b.r.snapshot()), err)
+	}
+}
+
+func TestMessagesWaitOutALimit(t *testing.T) {
+	b := newStage(t)
+	b.forgetful.Store(true)
+	id, _ := b.start("fix it", Setup{})
+	turn := b.turn()
+	b.tell(id, "and the docs")
+	turn.end <- &driver.LimitError{Message: "out of credit", Until: b.options.Now().Add(time.Hour)}
+	b.awaitState(id, wire.SessionPaused)
+	if b.pass(61 * time.Minute); !strings.Contains(b.turn().text, "and the docs") {
+		t.Error("the message was not passed on")
 	}
 }
 
@@ -190,7 +227,7 @@ func TestAttachmentsGetSafeNamesOutsideTheProject(t *testing.T) {
 	id, _ := b.start("fix it", Setup{})
 	b.turn().finish("fixed")
 	b.report(1)
-	names := []string{"../../.bashrc", `..\\..\\CON`, "a\nb $(id).png", "", "截图.png", "截图.png", strings.Repeat("长", 300) + ".txt"}
+	names := []string{"../../.bashrc", `..\\..\\CON`, "a\nb $(id).png", "", "截图.png", "截图.png", strings.Repeat("𠮷", 300) + ".txt"}
 	order := wire.Order{Kind: wire.OrderMessage, SessionID: id, Text: "see these"}
 	for _, name := range names {
 		order.Attachments = append(order.Attachments, wire.Attachment{Name: name, Data: []byte(name)})

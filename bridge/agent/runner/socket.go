@@ -161,12 +161,16 @@ func (r *runner) answer(conn net.Conn, secret string) {
 }
 
 func (r *runner) start(t task) (id string, behind bool, err error) {
+	if t.Account != account(r.Daemon) {
+		return "", false, fmt.Errorf("the runner works for %s, and this command has another address or key. Use the same, or end that runner with 'mayi runner stop'", r.Daemon.URL)
+	}
+	unheard := r.awaitSync()
 	r.mu.Lock()
 	switch {
 	case r.ctx.Err() != nil:
 		err = errors.New("the runner is just stopping; try again")
-	case t.Account != account(r.Daemon):
-		err = fmt.Errorf("the runner works for %s, and this command has another address or key. Use the same, or end that runner with 'mayi runner stop'", r.Daemon.URL)
+	case unheard != nil:
+		err = fmt.Errorf("the daemon does not answer the runner, so nothing was started. After an upgrade, restart 'mayi serve' (%w)", unheard)
 	case len(r.sessions) >= wire.MaxRuns:
 		err = fmt.Errorf("the runner already holds %d sessions, which is the most", wire.MaxRuns)
 	default:

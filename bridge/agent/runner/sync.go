@@ -57,9 +57,7 @@ func (r *runner) listen() {
 			continue
 		}
 		for _, order := range orders {
-			if err = r.take(order); err != nil {
-				break // a later one must not overtake it
-			}
+			err = cmp.Or(r.take(order), err) // one that fails must not hold up a stop
 		}
 		r.mu.Lock()
 		if err != nil && r.failure == nil {

@@ -19,7 +19,13 @@ import (
 	"github.com/mayi/mayi/mailer/loopback/mua"
 )
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m.Run)) }
+func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "acp" {
+		playAgent()
+		return
+	}
+	os.Exit(rig.Main(m.Run))
+}
 
 // laptop is a user's machine, with one repository and no agent but the demo's.
 type laptop struct {

@@ -109,7 +109,9 @@ func (tx *transaction) open(r *store.Request, old store.Session, result lifecycl
 	}
 	session := old
 	lifecycle.Join(&session, r, tx.Now())
-	result = unlessStopped(result, session)
+	if !r.NoReply || r.Runner == "" { // a runner must be able to say which messages a stop has overtaken
+		result = unlessStopped(result, session)
+	}
 	if r.FactsFollow && (result.Outcome.Status == store.Pending || r.Kind == wire.KindReport) {
 		return errFactsWanted(old.Head)
 	}
