@@ -187,6 +187,7 @@ func TestATitleSaysWhatHappened(t *testing.T) {
 		"Not done\n\nThe build is red.":                             "Not done",
 		"已完成。\n\n修复了登录问题":                                           "修复了登录问题",
 		"未完成\n\n测试失败":                                               "未完成",
+		"Set the password: `hunter2`":                               "Set the password: •••",
 		"Done":                                                      "Done",
 		"```\n```":                                                  "",
 	} {

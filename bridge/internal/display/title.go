@@ -20,7 +20,7 @@ func Title(markdown string) string {
 	for line := range strings.Lines(Excerpt(markdown, 2_000)) {
 		line = strings.TrimSpace(strings.ReplaceAll(strings.TrimLeft(line, "#>-*= \t"), "**", ""))
 		if line != "" && !strings.HasPrefix(line, "```") && len(lines) < linesRead {
-			lines = append(lines, line)
+			lines = append(lines, strings.ReplaceAll(line, "`", "")) // between backticks a password would pass for a command
 		}
 	}
 	for _, line := range lines {
