@@ -131,3 +131,17 @@ func TestATaskThatLooksLikeOtherMailArrivesWhole(t *testing.T) {
 	l.deliver(l.nth(alice, len(bodies), store.AckNoTask).Reply("Fix the login."))
 	l.nth(alice, len(bodies)+1, store.AckNoSession)
 }
+
+func TestTheLastTaskOfTheHourSaysSoAndKeepsItsFile(t *testing.T) {
+	l := newLab(t)
+	r := l.runner()
+	for range 9 {
+		l.write(alice, "status", "")
+	}
+	l.nth(alice, 8, store.MailStatus)
+	l.deliver(mailer.Message{From: alice, To: mailbox, Subject: "shop: read the log", MessageID: "log@lab.test", Date: l.now(), Attachments: []mailer.Attachment{{Name: "log.txt", Text: "disk full"}}})
+	l.deliver(l.nth(alice, 9, store.MailRequest, "last answer", "log.txt").Reply("yes"))
+	if files := r.take(wire.OrderTask).Attachments; len(files) != 1 || !strings.Contains(string(files[0].Data), "disk full") {
+		t.Errorf("the runner got %+v", files)
+	}
+}

@@ -134,15 +134,15 @@ func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 	}
 	tx.markSeen("", m)
 	if listed >= 0 {
-		answer.Kind, answer.Cause = store.AckNoTask, tx.askToStart(answer.To, projects[listed], task, m)
+		answer.Kind, answer.Cause = store.AckNoTask, tx.askToStart(answer, projects[listed], task, m)
 	}
 	if listed < 0 || answer.Cause != nil {
 		tx.QueueMail(answer)
 	}
 }
 
-// askToStart opens the request for a mailed task, or returns why it cannot.
-func (tx *transaction) askToStart(approver string, project lifecycle.Project, task lifecycle.Task, m lifecycle.Incoming) *store.Cause {
+// askToStart opens the request for a mailed task, whose mail takes the place of answer, or returns why it cannot.
+func (tx *transaction) askToStart(answer store.Mail, project lifecycle.Project, task lifecycle.Task, m lifecycle.Incoming) *store.Cause {
 	tier, refusal := project.TierFor(task.Tier)
 	switch length := utf8.RuneCountInString(task.Text); {
 	case refusal != nil:
@@ -161,10 +161,18 @@ func (tx *transaction) askToStart(approver string, project lifecycle.Project, ta
 		Kind: wire.KindTask, Phrase: &wire.Phrase{Code: "summary.start_task", Text: project.Name}, ProjectID: project.Name, Content: files.After(task.Text),
 		Facts: []wire.Fact{{Phrase: wire.Phrase{Code: "fact.task_tier", Text: string(tier)}}},
 	}}
-	terms := lifecycle.Terms{Panel: config.Panel{Approvers: []string{approver}, Quorum: 1}, Confirm: tx.settings.Confirms(nil)}
+	terms := lifecycle.Terms{Panel: config.Panel{Approvers: []string{answer.To}, Quorum: 1}, Confirm: tx.settings.Confirms(nil)}
 	if err := tx.openOwn(&r, tier, terms); err != nil {
 		return store.Prose(err.Error())
 	}
+	if r.Status != store.Pending {
+		return r.Cause
+	}
 	tx.SaveAttachments(r.ID, files.Passed)
+	for _, mail := range tx.MailOf(r) {
+		if mail.Last = answer.Last; mail.Last && tx.DeleteMail(mail) {
+			tx.QueueMail(mail)
+		}
+	}
 	return nil
 }
