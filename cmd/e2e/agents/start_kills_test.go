@@ -18,8 +18,8 @@ import (
 var seed = flag.Uint64("seed", 1, "seeds the kills among the messages")
 
 func TestEachMessageIsDeliveredOnceOrItsWriterIsTold(t *testing.T) {
-	for _, replicas := range []int{1, 2} {
-		t.Run(fmt.Sprint(replicas, " daemons"), func(t *testing.T) {
+	for replicas, agent := range map[int]held{1: heldCodex, 2: heldClaude} {
+		t.Run(fmt.Sprint(agent.name, " with ", replicas, " daemons"), func(t *testing.T) {
 			d := newDesk(t, toolCall{})
 			d.daemon.Stop()
 			setup := rig.Setup{Mail: d.mail, InMail: "per_minute = 6000"}
@@ -29,17 +29,17 @@ func TestEachMessageIsDeliveredOnceOrItsWriterIsTold(t *testing.T) {
 			}
 			daemons := rig.StartReplicas(t, setup, replicas)
 			d.daemon, d.env = daemons[0], []string{"MAYI_URL=" + daemons.URL()}
-			d.sendThroughKills(daemons, rand.New(rand.NewPCG(*seed, uint64(replicas))))
+			d.sendThroughKills(agent, daemons, rand.New(rand.NewPCG(*seed, uint64(replicas))))
 		})
 	}
 }
 
-func (d *desk) sendThroughKills(daemons rig.Replicas, random *rand.Rand) {
+func (d *desk) sendThroughKills(agent held, daemons rig.Replicas, random *rand.Rand) {
 	const messages = 200
 	text := func(n int) string { return fmt.Sprintf("Count shelf %03d.", n) }
 	heard := d.play(step{words: lastWords})
 	runner := d.runner()
-	d.start(heldClaude)
+	d.start(agent)
 	report := d.awaitMail(lastWords)
 	for n := range messages {
 		rig.Send(d.t, d.mail, report.Reply(text(n)))
