@@ -36,9 +36,9 @@ type Script struct {
 	Grave, GraveParts []string
 }
 
-// ReadScript reads a request's command.
-func ReadScript(request wire.Request) Script {
-	steps, reading := effects.Steps(store.Action(request))
+// ReadScript reads a request's command. isRebuilt, which may be nil, knows further paths in the project whose removal loses nothing.
+func ReadScript(request wire.Request, isRebuilt func(path string) bool) Script {
+	steps, reading := effects.Steps(store.Action(request), isRebuilt)
 	grave := config.SetOf(config.EffectPublish, config.EffectIrreversible)
 	script := Script{Steps: steps, Effects: reading.All().Names(), Grave: (reading.All() & grave).Names()}
 	for _, part := range reading.Parts {

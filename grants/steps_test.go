@@ -19,7 +19,7 @@ func TestStepsSayWhatRunsWhere(t *testing.T) {
 		"for d in a b; do git -C $d push; done ": {"17 /p/a [git push] []", "17 /p/b [git push] []"},
 	} {
 		var got []string
-		for _, step := range ReadScript(wire.Request{Command: command, Cwd: "/p", Root: "/p"}).Steps {
+		for _, step := range ReadScript(wire.Request{Command: command, Cwd: "/p", Root: "/p"}, nil).Steps {
 			got = append(got, fmt.Sprint(step.At, " ", step.Dir, " ", step.Path, " ", step.Changes))
 		}
 		if !slices.Equal(got, want) {

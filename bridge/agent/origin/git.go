@@ -72,9 +72,9 @@ func (g Git) commitOf(branch string) string {
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
-// Config is the text of the repository's own settings.
-func (g Git) Config() string {
-	return readFile(g.common, "config") + "\n" + readFile(g.own, "config.worktree")
+// Config is the text of the settings of the repository, and of the user with that home.
+func (g Git) Config(home string) string {
+	return strings.Join([]string{readFile(g.common, "config"), readFile(g.own, "config.worktree"), readFile(home, ".gitconfig"), readFile(home, ".config/git/config")}, "\n")
 }
 
 // IsCommitID reports whether text is the whole of a SHA-1 or a SHA-256.

@@ -72,7 +72,7 @@ func (l *lookout) beneath(top string, sweep grants.Sweep) {
 			if entry.IsDir() && sweep.Enters(entry.Name()) {
 				folders = append(folders, path)
 			}
-			if entry.IsDir() || !sweep.Exposes(path) || !sweep.Takes(entry.Name(), true) || sweep.SkipsIgnored() && isIgnored(path) && !isIgnored(top) {
+			if entry.IsDir() || !sweep.Exposes(path) || !sweep.Takes(entry.Name(), true) || sweep.SkipsIgnored() && IsIgnored(path) && !IsIgnored(top) {
 				continue
 			}
 			if info, err := entry.Info(); err != nil || !holdsText(info) {
@@ -86,8 +86,8 @@ func (l *lookout) beneath(top string, sweep grants.Sweep) {
 	}
 }
 
-// isIgnored goes by the .gitignore files of the path's work tree, of which the nearest that speaks of it decides.
-func isIgnored(path string) bool {
+// IsIgnored goes by the .gitignore files of the path's work tree, of which the nearest that speaks of it decides.
+func IsIgnored(path string) bool {
 	path = filepath.Clean(path)
 	top := workTree(filepath.Dir(path))
 	for dir := filepath.Dir(path); top != "" && strings.HasPrefix(dir, top); dir = filepath.Dir(dir) {

@@ -340,6 +340,8 @@ func (r *reader) printedBy(call programs.Call, words, dirs []shell.Word, s state
 		return stream{words: []shell.Word{shell.Join(args)}, text: true}
 	case program == "cat" && len(args) == 0:
 		return r.input
+	case program == "cat" && len(args) == 1 && !args[0].HasPrefix("-") && len(dirs) == 1:
+		return stream{file: shell.Word(r.native(r.absolute(args[0], dirs[0])))}
 	case call.Prints == programs.Names:
 		return stream{words: []shell.Word{someNumber}}
 	case call.Prints == programs.Paths && slices.Equal(dirs, s.dirs):

@@ -29,6 +29,8 @@ type machine struct {
 	links   map[shell.Word]shell.Word
 	// linking is set once the command itself has made a link, after which .. may lead anywhere.
 	linking bool
+	// isRebuilt is nil unless the reader can look at the machine.
+	isRebuilt func(path string) bool
 }
 
 func newMachine(action store.Action) *machine {
@@ -307,7 +309,7 @@ func (m *machine) byPlace(path []shell.Word, where area, use programs.Use) confi
 	}
 	inner, _ := m.inProject(path, m.windows)
 	sweeps := removes && (deep >= 0 || sweepsUpWork(inner))
-	if (use == programs.RemoveTree || sweeps) && !isDisposable(inner) || use == programs.Move && len(inner) == 0 {
+	if (use == programs.RemoveTree || sweeps) && !isDisposable(inner) && (m.isRebuilt == nil || !m.isRebuilt(m.native(join(path)))) || use == programs.Move && len(inner) == 0 {
 		return irreversible
 	}
 	return edit

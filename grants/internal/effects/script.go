@@ -64,7 +64,7 @@ type stream struct {
 	origin string
 	// reads are the files that the commands before it in a pipeline read.
 	reads []shell.Word
-	// file is the one that it is redirected from, if any.
+	// file is the one that it is redirected from, or that cat prints.
 	file shell.Word
 }
 
@@ -302,7 +302,7 @@ func (r *reader) binary(c *syntax.BinaryCmd, s state) ending {
 	}
 	first := len(r.reads)
 	r.subshell(func() { r.statement(c.X, s) })
-	r.input = stream{words: r.output.words, text: r.output.text, origin: r.textOf(c.X), reads: r.reads[first:]}
+	r.input = stream{words: r.output.words, text: r.output.text, file: r.output.file, origin: r.textOf(c.X), reads: r.reads[first:]}
 	return always(s.or(r.statement(c.Y, s).either())) // zsh runs the last command in the shell itself
 }
 

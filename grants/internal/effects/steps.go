@@ -30,9 +30,9 @@ type Step struct {
 }
 
 // Steps reads a command for someone who can look at the machine. Unlike Read, it takes each cd to succeed.
-func Steps(a store.Action) ([]Step, Reading) {
+func Steps(a store.Action, isRebuilt func(path string) bool) ([]Step, Reading) {
 	r := newReader(a, shell.New(a.Command))
-	r.listsSteps = true
+	r.listsSteps, r.isRebuilt = true, isRebuilt
 	if !IsForeignShell(a.Tool) {
 		r.nested(a.Command, nil, r.visited)
 	}

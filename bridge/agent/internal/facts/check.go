@@ -71,7 +71,7 @@ func (c *Commands) AddLastCheck(report wire.Request) wire.Request {
 		if !ran.ended {
 			continue
 		}
-		steps := grants.ReadScript(wire.Request{Command: ran.command, Cwd: report.Cwd, Root: cmp.Or(report.Root, report.Cwd)}).Steps
+		steps := grants.ReadScript(wire.Request{Command: ran.command, Cwd: report.Cwd, Root: cmp.Or(report.Root, report.Cwd)}, nil).Steps
 		for _, step := range slices.Backward(steps) {
 			if step.Effects.Has("build") && !prepares(step) {
 				report.Facts = append(slices.Clip(report.Facts), ran.resultOf(step))

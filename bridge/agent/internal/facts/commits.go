@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,7 +65,7 @@ func (c *collector) showCommits(r *repo, s span, code, name string) error {
 		for len(parents) > 0 && r.drafts[parents[0]] != nil {
 			parents = r.drafts[parents[0]]
 		}
-		if err := c.showFiles(r, "fact.commits_first", parents, s.tips[0]); err != nil || s.count == 1 {
+		if err := c.showFiles(r, "fact.commits_first", parents[:min(1, len(parents))], s.tips[0]); err != nil || s.count == 1 {
 			return err
 		}
 	}
@@ -127,12 +128,25 @@ func (c *collector) isSecretIn(r *repo, name string) bool {
 	return grants.IsSecretFile(name, r.top, c.request.Home)
 }
 
-// secretFiles returns those that the commits touch. options may narrow how.
-func (c *collector) secretFiles(r *repo, s span, options ...string) ([]string, error) {
-	text, err := r.feed(s.revisions(), slices.Concat([]string{"log", "--format=", "--name-only", "-z", "-c", "--no-renames", "--stdin"}, options)...)
-	names := slices.Compact(slices.Sorted(slices.Values(splitEntries(text))))
-	return slices.DeleteFunc(names, func(name string) bool { return c.ctx.Err() == nil && !c.isSecretIn(r, name) }), cmp.Or(err, c.ctx.Err())
+// secretFiles returns those that the commits touch, also under a name that they give to one. options may narrow how.
+func (c *collector) secretFiles(r *repo, s span, options ...string) (secret []string, err error) {
+	text, err := r.feed(s.revisions(), slices.Concat([]string{"log", "--format=", "--name-status", "-z", "-c", "-M", "-l200", "--reverse", "--topo-order", "--stdin"}, options)...)
+	isSecret := map[string]bool{}
+	for entries := splitEntries(text); len(entries) > 1 && c.ctx.Err() == nil; {
+		names := entries[1:2]
+		if renamed().MatchString(entries[0]) && len(entries) > 2 {
+			names = entries[1:3]
+		}
+		for _, name := range names {
+			isSecret[name] = isSecret[name] || isSecret[names[0]] || c.isSecretIn(r, name)
+		}
+		entries = entries[1+len(names):]
+	}
+	maps.DeleteFunc(isSecret, func(_ string, is bool) bool { return !is })
+	return slices.Sorted(maps.Keys(isSecret)), cmp.Or(err, c.ctx.Err())
 }
+
+var renamed = pattern(`R\d`)
 
 // patchOptions are those of git log for the changes of every commit, with some files left unread.
 func patchOptions(without []string, options ...string) []string {
@@ -197,8 +211,7 @@ func (s *search) line(line string) {
 		s.columns = len(line) - len(strings.TrimLeft(line, "@")) - 1
 	case s.columns == 0:
 		if name, found := strings.CutPrefix(strings.TrimSuffix(line, "\t"), "+++ "); found {
-			unquoted, _ := strconv.Unquote(name) // most names have no quotes
-			s.file = strings.TrimPrefix(cmp.Or(unquoted, name), "b/")
+			s.file = strings.TrimPrefix(unquoted(name), "b/")
 		}
 	case len(line) > s.columns && strings.Trim(line[:s.columns], "+") == "":
 		s.added.WriteString(line[s.columns:])

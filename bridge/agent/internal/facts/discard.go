@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +12,8 @@ import (
 
 // discards reports a step with which Git itself throws work away.
 func discards(step grants.Step) bool {
-	return step.Effects.Has("irreversible") &&
-		(is(step, "git reset", "git restore", "git checkout", "git switch", "git clean", "git stash drop", "git stash clear") || is(step, "git branch") && has(step, "-d"))
+	mayLose := step.Effects.Has("irreversible") || step.MayRestore != "" && isFileIn(step.Dir, step.MayRestore)
+	return mayLose && is(step, "git reset", "git restore", "git checkout", "git switch", "git clean", "git stash drop", "git stash clear", "git branch")
 }
 
 func (c *collector) discard(step grants.Step) error {
@@ -24,29 +25,25 @@ func (c *collector) discard(step grants.Step) error {
 	if err != nil {
 		return err
 	}
-	c.warnOfEarlier(func(earlier grants.Step) bool { return changesFile(r.top)(earlier) || earlier.Effects.Has("run") })
+	l := loss{unsure: c.warnOfEarlier(func(earlier grants.Step) bool { return changesFile(r.top)(earlier) || earlier.Effects.Has("run") })}
 	if len(c.unplayed) > 0 {
 		c.add(warning(say("fact.earlier_part", c.unplayed[0].Text)))
+		l.unsure = true
 	}
-	if is(step, "git reset") {
+	if is(step, "git reset") || is(step, "git checkout") && (has(step, "-B") || r.refs[branches+strings.Join(operands, " ")] != "") {
 		c.unplayed = append(c.unplayed, step)
 	}
-	var l loss
 	switch {
 	case step.Path[1] == "stash":
-		return c.dropStashes(r, step, operands)
-	case is(step, "git branch"):
-		return c.deleteBranches(r, step, operands)
+		err = l.addStashes(r, step, operands)
 	case is(step, "git clean"):
 		err = c.countCleaned(&l, r, step, operands)
+	case is(step, "git branch") && has(step, "-d"):
+		err = l.addDeleted(r, operands)
+	case is(step, "git branch"):
+		err = l.addMoved(r, step, operands)
 	default:
-		err = c.countReverted(&l, r, step, operands)
-	}
-	if err == nil && is(step, "git reset") && len(operands) > 0 {
-		var target string
-		if target, err = r.resolve(operands[0]); err == nil {
-			err = c.leaveBehind(&l, r, []string{r.branch}, r.head(), target)
-		}
+		err = errors.Join(c.countReverted(&l, r, step, operands), l.addMoved(r, step, operands))
 	}
 	return c.showLoss(&l, step, err)
 }
@@ -60,91 +57,88 @@ func (c *collector) count(l *loss, r *repo, kind standing, names []string) {
 	}
 }
 
-func (c *collector) countReverted(l *loss, r *repo, step grants.Step, operands []string) error {
-	// The index survives only where files are taken from it.
-	specs, fromIndex := operands, is(step, "git restore") && !has(step, "-S", "-s")
+// reverted returns the paths that a step puts back, or none for all, and the commit from which it takes them, or none for the index.
+func (r *repo) reverted(step grants.Step, operands []string) (specs []string, source string) {
+	first, dashes := append(operands, "HEAD")[0], slices.Index(step.Words, "--")
 	switch {
-	case is(step, "git reset", "git switch") || has(step, "-b", "-B"):
-		specs = nil
-	case is(step, "git checkout"):
-		dashes := slices.Index(step.Words, "--")
-		startsWithRevision := len(operands) > len(step.Words)-dashes-1 && dashes >= 0
-		if dashes < 0 && len(operands) > 0 {
-			_, err := r.resolve(operands[0])
-			startsWithRevision = err == nil
-		}
-		if fromIndex = !startsWithRevision && len(operands) > 0; startsWithRevision {
-			specs = operands[1:]
-		}
-		if len(specs) == 0 && !has(step, "-f") { // a branch whose name looks like a path
-			return nil
-		}
+	case is(step, "git restore") && has(step, "-s"):
+		return operands, string(values(step, "-s")[0])
+	case is(step, "git restore") && has(step, "-S"):
+		return operands, "HEAD"
+	case is(step, "git restore"):
+		return operands, ""
+	case !is(step, "git checkout") || has(step, "-b", "-B") || len(operands) == 0:
+		return nil, first
+	case dashes >= 0 && len(operands) < len(step.Words)-dashes:
+		return operands, ""
+	}
+	if _, err := r.resolve(first); err != nil && dashes < 0 {
+		return operands, ""
+	}
+	return operands[1:], first
+}
+
+func (c *collector) countReverted(l *loss, r *repo, step grants.Step, operands []string) error {
+	specs, source := r.reverted(step, operands)
+	if len(specs) == 0 && !is(step, "git reset") && !has(step, "-f") { // a change of branch keeps what is uncommitted
+		return nil
 	}
 	s, err := r.status(step.Dir, specs)
 	if err != nil {
 		return err
 	}
-	if fromIndex {
+	if source == "" {
 		c.count(l, r, changed, s.unstaged)
-	} else {
-		c.count(l, r, changed, s.changed())
+		return nil
 	}
-	return nil
-}
-
-func (c *collector) countCleaned(l *loss, r *repo, step grants.Step, specs []string) error {
-	spared, err := pathspecs(values(step, "-e", "--exclude"))
+	c.count(l, r, changed, s.changed())
+	id, err := r.resolve(source)
 	if err != nil {
 		return err
 	}
-	list := func(options ...string) (names []string) {
-		args := slices.Concat([]string{"ls-files", "-z", "--full-name", "--others"}, options)
-		for _, pattern := range spared {
-			args = append(args, "--exclude="+pattern)
+	overwritten, err := r.in(step.Dir).entries(slices.Concat([]string{"diff-index", "--cached", "--name-only", "-z", "--diff-filter=D", id, "--"}, specs)...)
+	c.count(l, r, notTracked, slices.DeleteFunc(overwritten, func(name string) bool { return s.of(name) == changed }))
+	return err
+}
+
+// countCleaned has git say what it would remove. Only options that choose files are passed on, so that it stays a dry run.
+func (c *collector) countCleaned(l *loss, r *repo, step grants.Step, specs []string) error {
+	args := []string{"clean", "--dry-run"}
+	for _, option := range step.Options {
+		switch {
+		case option.Name == "-e" && option.Value.Known():
+			args = append(args, "--exclude="+string(option.Value))
+		case grants.Word(option.Name).Is("-f", "-d", "-x", "-X"):
+			args = append(args, option.Name)
+		case !grants.Word(option.Name).Is("-q", "-C", "-P"):
+			return errUnknown
 		}
-		if !has(step, "-d") && len(specs) == 0 {
-			args = append(args, "--directory") // it then names an untracked folder, and not what is in it
-		}
-		if err == nil {
-			names, err = r.in(step.Dir).entries(slices.Concat(args, []string{"--"}, specs)...)
-		}
-		return names
 	}
-	plain := list("--exclude-standard")
-	if !has(step, "-X") {
-		c.count(l, r, notTracked, plain)
-	}
-	if has(step, "-x", "-X") {
-		slices.Sort(plain)
-		c.count(l, r, ignored, slices.DeleteFunc(list(), func(name string) bool { _, found := slices.BinarySearch(plain, name); return found }))
-	}
-	for _, name := range plain {
-		if _, isRepo := os.Lstat(filepath.Join(r.top, name, ".git")); strings.HasSuffix(name, "/") && isRepo == nil && len(values(step, "-f")) > 1 {
-			l.repositories = append(l.repositories, c.shortPath(filepath.Join(r.top, name, ".git")))
+	var paths []string
+	err := r.in(step.Dir).lines("", func(line string) {
+		if name, removes := strings.CutPrefix(line, "Would remove "); removes {
+			paths = append(paths, c.expand(step.Dir, strings.Split(unquoted(name), "/"))...)
 		}
+	}, slices.Concat(args, []string{"--"}, specs)...)
+	return errors.Join(err, c.countRemoved(l, paths, false))
+}
+
+func (l *loss) addStashes(r *repo, step grants.Step, operands []string) (err error) {
+	if r.refs["refs/stash"] == "" {
+		return nil
+	}
+	l.stashes, err = r.entries("log", "-z", "--walk-reflogs", "--format=%h %gd: %gs", "refs/stash")
+	if is(step, "git stash drop") {
+		wanted := " stash@{" + strings.Trim(append(operands, "0")[0], "stah@{}") + "}: "
+		l.stashes = slices.DeleteFunc(l.stashes, func(line string) bool { return !strings.HasPrefix(strings.TrimLeft(line, "0123456789abcdef"), wanted) })
+	}
+	if len(l.stashes) == 0 {
+		return errUnknown
 	}
 	return err
 }
 
-func (c *collector) dropStashes(r *repo, step grants.Step, operands []string) error {
-	if r.refs["refs/stash"] == "" {
-		return c.showLoss(new(loss), step, nil)
-	}
-	stashes, err := r.entries("log", "-z", "--walk-reflogs", "--format=%h %gd: %gs", "refs/stash")
-	if is(step, "git stash drop") {
-		wanted := " stash@{" + strings.Trim(append(operands, "0")[0], "stah@{}") + "}: "
-		stashes = slices.DeleteFunc(stashes, func(line string) bool { return !strings.HasPrefix(strings.TrimLeft(line, "0123456789abcdef"), wanted) })
-	}
-	if err != nil || len(stashes) == 0 {
-		return errUnknown
-	}
-	c.add(warning(counted("fact.loses_stashes", "", len(stashes), stashes)))
-	c.mark("stashes", stashes)
-	return nil
-}
-
-func (c *collector) deleteBranches(r *repo, step grants.Step, names []string) error {
-	var l loss
+func (l *loss) addDeleted(r *repo, names []string) error {
 	var refs []string
 	for _, name := range names {
 		refs = append(refs, branches+name)
@@ -153,15 +147,41 @@ func (c *collector) deleteBranches(r *repo, step grants.Step, names []string) er
 		if r.refs[ref] == "" {
 			return errUnknown
 		}
-		if err := c.leaveBehind(&l, r, refs, r.refs[ref], ""); err != nil {
+		if err := l.leaveBehind(r, refs, r.refs[ref], ""); err != nil {
 			return err
 		}
 	}
-	return c.showLoss(&l, step, nil)
+	return nil
+}
+
+// addMoved is for a step that puts a branch on another commit.
+func (l *loss) addMoved(r *repo, step grants.Step, operands []string) error {
+	operands = append(operands, "HEAD", "HEAD")
+	ref, tip := r.branch, r.head()
+	switch named := values(step, "-B", "-C"); {
+	case is(step, "git reset"):
+	case is(step, "git branch") && has(step, "-m", "-c"):
+		return errUnknown
+	case is(step, "git branch"):
+		ref, tip, operands = branches+operands[0], r.refs[branches+operands[0]], operands[1:]
+	case len(named) > 0 && !is(step, "git restore"):
+		ref = branches + string(named[len(named)-1])
+		tip = r.refs[ref]
+	default:
+		return nil
+	}
+	if tip == "" {
+		return nil
+	}
+	target, err := r.resolve(operands[0])
+	if err != nil {
+		return err
+	}
+	return l.leaveBehind(r, []string{ref}, tip, target)
 }
 
 // leaveBehind notes the commits of tip that neither target nor any ref would hold, once the moved refs have gone.
-func (c *collector) leaveBehind(l *loss, r *repo, moved []string, tip, target string) error {
+func (l *loss) leaveBehind(r *repo, moved []string, tip, target string) error {
 	kept := strings.Fields(target)
 	for ref, id := range r.refs {
 		if !slices.Contains(moved, ref) {

@@ -20,7 +20,7 @@ const maxDrafted = 5_000
 
 func isFollowed(step grants.Step) bool {
 	switch {
-	case is(step, "git add", "git commit"):
+	case is(step, "git add", "git commit", "git merge"):
 		return true
 	case discards(step):
 		return false
@@ -30,16 +30,19 @@ func isFollowed(step grants.Step) bool {
 	return is(step, "git tag", "git branch") && step.Effects.Has("edit") && !has(step, "-d", "-m", "-c", "-u", "--unset-upstream") || is(step, "git tag") && has(step, "-a")
 }
 
-// follow only notes the step. Most commands have no push for which it would matter.
-func (c *collector) follow(step grants.Step) error {
-	c.unplayed = append(c.unplayed, step)
-	return nil
-}
-
-// playEarlier plays the steps so far. One that cannot be played counts like any other that changes the repository.
-func (c *collector) playEarlier() {
+// playEarlier plays the steps before a push. One that cannot be played counts like any other that changes the repository.
+// So does one that moves a branch, unless the push runs only if it has succeeded. If a commit fails, less is pushed than was shown.
+func (c *collector) playEarlier(push grants.Step) {
+	between := ";"
+	if c.depth == 0 {
+		between = c.request.Command[:push.At]
+	}
+	for _, step := range slices.Concat(c.unplayed, c.earlier) {
+		between = strings.Replace(between, step.Text, "", 1)
+	}
 	for _, step := range c.unplayed {
-		if c.play(step) != nil {
+		onlyAdds := is(step, "git add", "git commit") && !has(step, "--amend")
+		if c.play(step) != nil || !onlyAdds && strings.ContainsAny(between, ";|\n") {
 			c.earlier = append(c.earlier, step)
 		}
 	}
@@ -55,7 +58,7 @@ func (c *collector) play(step grants.Step) error {
 	switch {
 	case err != nil:
 		return err
-	case !step.Exact || has(step, "-p", "--orphan", "--renormalize"):
+	case !step.Exact || has(step, "-p", "--orphan", "--renormalize", "--dry-run") || r.filesDiffer && is(step, "git add", "git commit"):
 		return errUnknown
 	case is(step, "git add") && has(step, "-n"):
 		return nil
@@ -66,6 +69,8 @@ func (c *collector) play(step grants.Step) error {
 		return c.stage(r, step.Dir, operands, whichFiles(step))
 	case is(step, "git commit"):
 		err = c.playCommit(r, step, operands)
+	case is(step, "git merge"):
+		err = r.playMerge(step, operands)
 	case is(step, "git reset"):
 		err = r.playReset(step, operands)
 	case is(step, "git tag", "git branch"):
@@ -109,7 +114,7 @@ func (c *collector) stage(r *repo, dir string, specs, others []string) error {
 		switch {
 		case strings.HasSuffix(name, "/"): // a repository of its own
 		case err == nil && info.Mode().IsRegular() && (info.Size() > maxFile || c.isSecretIn(r, name)):
-			unread, placeholder = append(unread, name), placeholder+fmt.Sprintln(name, info.Size())
+			unread, placeholder = append(unread, name), placeholder+fmt.Sprintln(name, info.Size(), info.ModTime().UnixNano())
 		default:
 			read.WriteString(name + "\x00")
 		}
@@ -129,15 +134,20 @@ func (c *collector) stage(r *repo, dir string, specs, others []string) error {
 func (c *collector) playCommit(r *repo, step grants.Step, paths []string) error {
 	if has(step, "-a") {
 		paths = []string{":/"}
+	} else if len(paths) > 0 && !has(step, "-i") { // it leaves out all else that is staged
+		others := []string{"reset", "-q", "--", ":/"}
+		for _, path := range paths {
+			others = append(others, ":(exclude)"+path)
+		}
+		if _, err := r.in(step.Dir).output(others...); err != nil {
+			return err
+		}
+		r.filesDiffer = true
 	}
 	if err := c.stage(r, step.Dir, paths, nil); err != nil {
 		return err
 	}
-	var paragraphs []string
-	for _, paragraph := range values(step, "-m") {
-		paragraphs = append(paragraphs, paragraph.String())
-	}
-	message, parents := strings.Join(paragraphs, "\n\n"), strings.Fields(r.head())
+	message, parents := messageOf(step), strings.Fields(r.head())
 	if has(step, "--amend") {
 		amended, err := r.output("log", "-1", "--format=%P%n%B")
 		if err != nil {
@@ -153,6 +163,40 @@ func (c *collector) playCommit(r *repo, step grants.Step, paths []string) error 
 	return err
 }
 
+func messageOf(step grants.Step) (message string) {
+	for _, paragraph := range values(step, "-m") {
+		message += paragraph.String() + "\n\n"
+	}
+	return strings.TrimSpace(message)
+}
+
+// playMerge fails for a conflict, and with a git older than 2.38 unless the branch only moves forward.
+func (r *repo) playMerge(step grants.Step, operands []string) error {
+	if len(operands) != 1 || has(step, "--squash", "--no-commit", "-X") {
+		return errUnknown
+	}
+	id, err := r.resolve(operands[0] + "^{commit}")
+	if err != nil {
+		return err
+	}
+	base, err := r.output("merge-base", r.head(), id)
+	if err != nil || base == id {
+		return err
+	}
+	if base != r.head() || has(step, "--no-ff") {
+		tree, err := r.output("merge-tree", "--write-tree", r.head(), id)
+		if err != nil {
+			return err
+		}
+		if id, err = r.draft(tree, cmp.Or(messageOf(step), "Merge "+operands[0]), []string{r.head(), id}); err != nil {
+			return err
+		}
+	}
+	r.moveHead(id)
+	r.filesDiffer = true
+	return nil
+}
+
 func (r *repo) moveHead(id string) {
 	if r.detached != "" {
 		r.detached = id
@@ -161,7 +205,7 @@ func (r *repo) moveHead(id string) {
 	}
 }
 
-// playReset moves the branch and the index. What --hard does to the files is not followed.
+// playReset moves the branch and the index.
 func (r *repo) playReset(step grants.Step, operands []string) error {
 	id, err := r.resolve(append(operands, "HEAD")[0] + "^{commit}")
 	if err == nil && !has(step, "--soft") {
@@ -170,6 +214,7 @@ func (r *repo) playReset(step grants.Step, operands []string) error {
 	if err == nil {
 		r.moveHead(id)
 	}
+	r.filesDiffer = r.filesDiffer || has(step, "--hard", "--merge", "--keep")
 	return err
 }
 
@@ -184,6 +229,10 @@ func (r *repo) commit(message string, parents []string, always bool) (draft stri
 	if err != nil {
 		return "", err
 	}
+	return r.draft(tree, message, parents)
+}
+
+func (r *repo) draft(tree, message string, parents []string) (draft string, err error) {
 	args := []string{"commit-tree", tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
@@ -222,9 +271,9 @@ func (r *repo) setRef(name, id string) error {
 	return nil
 }
 
-// playSwitch follows a change of branch. The files are not changed, so it takes the index only to a branch at the same commit.
+// playSwitch follows a change of branch.
 func (r *repo) playSwitch(step grants.Step, operands []string) error {
-	created, err := known(values(step, "-b", "-c"))
+	created, err := known(values(step, "-b", "-B", "-c"))
 	name, id := "", r.head()
 	switch {
 	case err != nil || has(step, "-d", "--detach", "-t") || len(created)+len(operands) == 0:
@@ -240,13 +289,10 @@ func (r *repo) playSwitch(step grants.Step, operands []string) error {
 	if err != nil || id == "" {
 		return errUnknown
 	}
-	moved := id != r.head()
+	r.filesDiffer = r.filesDiffer || id != r.head()
 	if err := r.setRef(branches+name, id); err != nil {
 		return err
 	}
 	r.branch, r.detached = branches+name, ""
-	if moved {
-		return errUnknown // the push is now right, but a later commit would not be
-	}
 	return nil
 }

@@ -37,6 +37,8 @@ type Found struct {
 	commits []wire.CommitRange
 	// marks are all that the facts rest on, also where a list was too long to show.
 	marks []string
+	// hurried is set if the time ran out.
+	hurried bool
 	// head is the commit up to which a report has told.
 	head string
 }
@@ -50,17 +52,21 @@ func gather(ctx context.Context, request wire.Request, limit time.Duration) Foun
 	c, stop := newCollector(ctx, request, limit)
 	defer stop()
 	c.command()
+	c.hurried = c.ctx.Err() != nil
 	return c.Found
 }
 
-// Recheck gathers again, and reports whether all that was shown still holds.
+// Recheck gathers again, and reports whether the facts are the same.
 // What there was no time to establish before was not shown, and may be anything.
 func (f Found) Recheck(ctx context.Context, request wire.Request) (now Found, holds bool) {
 	if len(f.marks) == 0 {
 		return f, true
 	}
 	now = gather(ctx, request, recheckWithin)
-	return now, !slices.ContainsFunc(f.marks, func(mark string) bool { return !slices.Contains(now.marks, mark) })
+	if f.hurried {
+		return now, !slices.ContainsFunc(f.marks, func(mark string) bool { return !slices.Contains(now.marks, mark) })
+	}
+	return now, slices.Equal(f.marks, now.marks)
 }
 
 // Seal returns what a request's Seal would be now.
@@ -114,7 +120,7 @@ func newCollector(ctx context.Context, request wire.Request, limit time.Duration
 }
 
 func (c *collector) command() {
-	for _, step := range grants.ReadScript(c.request).Steps {
+	for _, step := range grants.ReadScript(c.request, nil).Steps {
 		c.at = step.At
 		c.step(step)
 	}
@@ -123,21 +129,20 @@ func (c *collector) command() {
 var errUnknown = errors.New("only running the command would tell")
 
 func (c *collector) step(step grants.Step) {
+	if isFollowed(step) && step.Dir != "" {
+		c.unplayed = append(c.unplayed, step) // most commands have no push for which it would matter
+		return
+	}
+	defer func() { c.earlier = append(c.earlier, step) }()
 	look := c.lookerFor(step)
 	if look == nil {
-		c.earlier = append(c.earlier, step)
 		return
 	}
 	err := errUnknown
 	if step.Dir != "" && c.ctx.Err() == nil {
 		err = look(step)
 	}
-	if err == nil && isFollowed(step) {
-		return
-	}
-	c.earlier = append(c.earlier, step)
-	// A script has many steps that never run, and a step that is only followed has no facts of its own.
-	if err != nil && c.depth == 0 && !isFollowed(step) {
+	if err != nil && c.depth == 0 { // a script has many steps that never run
 		c.add(say("fact.not_established", step.Text))
 		if c.ctx.Err() == nil {
 			c.mark("unknown", step.Text)
@@ -152,8 +157,6 @@ func (c *collector) lookerFor(step grants.Step) func(grants.Step) error {
 		return nil
 	case is(step, "git push"):
 		return c.push
-	case isFollowed(step):
-		return c.follow
 	case is(step, "git"):
 		return c.alias
 	case isPost(step):
@@ -174,7 +177,7 @@ func (c *collector) lookerFor(step grants.Step) func(grants.Step) error {
 
 // within reads the text of a script or a task that runs in dir.
 func (c *collector) within(text, dir string) grants.Script {
-	return grants.ReadScript(wire.Request{Command: text, Cwd: dir, Root: c.request.Root, Home: c.request.Home, Links: c.request.Links})
+	return grants.ReadScript(wire.Request{Command: text, Cwd: dir, Root: c.request.Root, Home: c.request.Home, Links: c.request.Links}, c.isRebuilt)
 }
 
 func (c *collector) descend(script grants.Script) {
@@ -189,10 +192,12 @@ func (c *collector) descend(script grants.Script) {
 }
 
 // warnOfEarlier says so if an earlier step is among those that would change what was found.
-func (c *collector) warnOfEarlier(changes func(grants.Step) bool) {
-	if i := slices.IndexFunc(c.earlier, changes); i >= 0 && c.depth == 0 {
+func (c *collector) warnOfEarlier(changes func(grants.Step) bool) (warned bool) {
+	i := slices.IndexFunc(c.earlier, changes)
+	if i >= 0 {
 		c.add(warning(say("fact.earlier_part", c.earlier[i].Text)))
 	}
+	return i >= 0
 }
 
 func (c *collector) add(fact wire.Fact) {
@@ -210,20 +215,15 @@ func (c *collector) mark(values ...any) { c.marks = append(c.marks, digest(value
 
 // addEffects gives the current part of the command further effects.
 func (c *collector) addEffects(effects ...string) {
-	c.adds = withEffects(c.adds, c.at, effects)
-}
-
-func withEffects(adds []wire.AddedEffects, at int, effects []string) []wire.AddedEffects {
 	const most = 40 // further ones join the last part that has any
 	if len(effects) == 0 {
-		return adds
+		return
 	}
-	if len(adds) == 0 || adds[len(adds)-1].At != at && len(adds) < most {
-		adds = append(adds, wire.AddedEffects{At: at})
+	if len(c.adds) == 0 || c.adds[len(c.adds)-1].At != c.at && len(c.adds) < most {
+		c.adds = append(c.adds, wire.AddedEffects{At: c.at})
 	}
-	last := &adds[len(adds)-1]
+	last := &c.adds[len(c.adds)-1]
 	last.Effects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(last.Effects, effects))))
-	return adds
 }
 
 // say is a fact of the catalogue. Write its code as one literal, so that the catalogue's test finds it.

@@ -14,7 +14,7 @@ import (
 func TestAScript(t *testing.T) {
 	check(t, map[string]example{"of the project": {`mkdir scripts; echo KEY=topsecret > .env; ln -s ../.env scripts/settings.sh; mkfifo scripts/pipe.sh; printf '\177ELF\0' > tool
 		printf '#!/bin/sh\necho start\npsql -c "drop table orders"\n./scripts/more.sh\n' > scripts/deploy.sh; echo 'sh scripts/deploy.sh; git push' > scripts/more.sh
-		echo 'print(1)' > seed.py; echo 'drop table users;' > wipe.sql; seq 9000 | sed 's/^/echo /' > long.sh; echo 'npm publish' >> long.sh`, map[string][]string{
+		echo 'print(1)' > seed.py; echo 'print(2)' > manage; echo 1 > pre.js; echo 2 > main.js; echo 'drop table users;' > wipe.sql; seq 9000 | sed 's/^/echo /' > long.sh; echo 'npm publish' >> long.sh`, map[string][]string{
 		"./scripts/deploy.sh": {
 			`!script_grave(scripts/deploy.sh) 1 irreversible {psql -c "drop table orders"}`, `script(scripts/deploy.sh) irreversible run {#!/bin/sh|echo start|psql -c "drop table orders"|`,
 			"!script_grave(scripts/more.sh) 1 publish {git push}",
@@ -22,6 +22,11 @@ func TestAScript(t *testing.T) {
 		},
 		"cd scripts && bash -e deploy.sh prod":     {"script(scripts/deploy.sh)"},
 		"uv run python -u seed.py --reset":         {"script(seed.py) {print(1)}", "-adds"},
+		"python3 manage seed.py":                   {"script(manage) {print(2)}", "-seed.py"},
+		"node -r ./pre.js main.js":                 {"script(pre.js)", "script(main.js)"},
+		"node main pre.js":                         {"-pre.js"},
+		"cat scripts/more.sh | sh":                 {"script(scripts/more.sh)"},
+		"cat wipe.sql | psql shop":                 {"script(wipe.sql)"},
 		"psql shop -f wipe.sql":                    {"script(wipe.sql) {drop table users;}"},
 		"mysql shop < wipe.sql":                    {"script(wipe.sql)"},
 		"sh long.sh":                               {"!script_grave(long.sh) 1 irreversible publish {npm publish}", "…}"},
@@ -34,9 +39,10 @@ func TestAScript(t *testing.T) {
 	}}})
 }
 
-const tasks = `mkdir -p src packages/web
+const tasks = `mkdir -p src packages/web lib bin site data; printf 'lib\n/bin/\ndata\n' >> .gitignore
 cat > package.json <<'END'
 {"scripts": {"test": "npm publish", "lint": "eslint .", "prerelease": "npm run lint", "release": "git push --force", "build": "rm -rf dist && tsc",
+ "lint.js": "npm publish", "compile": "rm -rf lib/* es && rimraf bin", "compile:site": "rm -rf site", "compile:data": "rm -rf data",
  "check": "npm run release", "postformat": "git reset --hard", "format": "prettier -w ."}}
 END
 echo '{"name": "@shop/web", "scripts": {"test": "vitest", "build": "rm -rf ~"}}' > packages/web/package.json
@@ -67,12 +73,19 @@ cat > justfile <<'END'
 target := "origin"
 lint:
     ruff check
+test:
+    npm publish
 ship env="prod": lint
     git push {{target}} main
 END
 cat > Taskfile.yml <<'END'
 version: '3'
+vars: {OUT: dist}
 tasks:
+  build: {cmds: ["rm -rf {{.OUT}}", {task: lint}]}
+  check:
+    vars: {OUT: {sh: pwd}}
+    cmd: rm -rf {{.OUT}}
   lint: ruff check
   test:
     deps: [lint]
@@ -81,6 +94,9 @@ tasks:
     - cmd: "docker push shop"
 END
 printf '[tasks.test]\nrun = ["cargo test", "cargo publish"]\n' > mise.toml
+printf '[tool.pdm.scripts]\ntest = "pytest"\npost_test = {cmd = ["git", "push"]}\n[tool.hatch.envs.default.scripts]\ntest = ["git push"]\n' > pyproject.toml
+printf '{"tasks": {"test": "git push", /* a comment */}}' > deno.jsonc
+printf 'task :lint do\n  sh "rubocop"\nend\ntask test: :lint do\n  sh "git push #{remote}"\nend\n' > Rakefile
 `
 
 func TestATask(t *testing.T) {
@@ -89,16 +105,20 @@ func TestATask(t *testing.T) {
 			"task(prerelease (package.json))", "task(lint (package.json)) build {eslint .}", "task(release (package.json)) irreversible publish {git push --force}",
 			"push_branch(main) default_branch up_to_date forced", "adds 0 [irreversible publish]",
 		},
-		"cd src && yarn release":        {"task(release (package.json))"},
-		"npm run absent":                {"not_established"},
-		"npm outdated":                  {"-("},
-		"pnpm --filter @shop/web test":  {"task(test (packages/web/package.json)) build {vitest}", "-publish"},
-		"yarn workspace @shop/web test": {"{vitest}", "-publish"},
-		"make":                          {"task(build (Makefile))", "task(all (Makefile))", "-grave"},
-		"make -j 4 test":                {"task(build (Makefile))", "!script_grave(test (Makefile)) 1 irreversible publish {git push origin +main}"},
-		"just ship prod":                {"task(lint (justfile))", "{git push origin main}"},
-		"task test":                     {"task(lint (Taskfile.yml))", "publish {docker push shop}"},
-		"mise run test":                 {"publish {cargo publish}"},
+		"cd src && yarn release":           {"task(release (package.json))"},
+		"npm run absent":                   {"not_established"},
+		"npm outdated":                     {"-("},
+		"pnpm --filter @shop/web test":     {"task(test (packages/web/package.json)) build {vitest}", "-publish"},
+		"yarn workspace @shop/web test":    {"{vitest}", "-publish"},
+		"make":                             {"task(build (Makefile))", "task(all (Makefile))", "-grave"},
+		"make -j 4 test":                   {"task(build (Makefile))", "!script_grave(test (Makefile)) 1 irreversible publish {git push origin +main}"},
+		"just ship prod":                   {"task(lint (justfile))", "{git push origin main}"},
+		"task test":                        {"task(lint (Taskfile.yml))", "publish {docker push shop}"},
+		"just ship test":                   {"-npm publish"},
+		"task build":                       {"task(lint (Taskfile.yml))", "-grave"},
+		"bundle exec rake test":            {"task(lint (Rakefile))", "script_grave(test (Rakefile))"},
+		"pdm run pytest; composer install": {"-("},
+		"mise run test":                    {"publish {cargo publish}"},
 	}}})
 }
 
@@ -110,6 +130,19 @@ func TestWhatWouldPassByItsNameIsAskedForItsText(t *testing.T) {
 		"bash -lc 'cd src && npm t'":    "[{20 [irreversible publish]}]",
 		"npm run format":                "[{0 [irreversible]}]",
 		"npm -w packages/web run build": "[{0 [irreversible]}]",
+		"npm run lint.js":               "[{0 [irreversible publish]}]",
+		"node --run test":               "[{0 [irreversible publish]}]",
+		"just lint test":                "[{0 [irreversible publish]}]",
+		"pnpm -r build":                 "[{0 [irreversible]}]",
+		"npx turbo run build":           "[{0 [irreversible]}]",
+		"pdm run test":                  "[{0 [publish]}]",
+		"hatch run test":                "[{0 [publish]}]",
+		"deno task test":                "[{0 [publish]}]",
+		"task build":                    "[]",
+		"task check":                    "[{0 [irreversible]}]",
+		"npm run compile":               "[]",                   // ignored, or not there
+		"npm run compile:site":          "[{0 [irreversible]}]", // not ignored
+		"npm run compile:data":          "[{0 [irreversible]}]", // ignored, but no build's
 		"make test":                     "[{0 [irreversible publish]}]",
 		"task test":                     "[{0 [publish]}]",
 		"git -C ../forced push":         "[{0 [irreversible]}]",
@@ -134,6 +167,9 @@ func TestAPost(t *testing.T) {
 		"gh issue create -t x -F - <<'END'\nFrom input\nEND":          {"post_text {From input}"},
 		`gh pr edit 1 --body "$(cat notes.md)"`:                       {"post_text(notes.md) {Notes}"},
 		`gh release create v1 --notes-file=notes.md --generate-notes`: {"post_text(notes.md) {Notes}", "post_generated"},
+		`gh pr new -tTitle -Fnotes.md`:                                {"post_title(Title)", "post_text(notes.md)"},
+		`gh pr create -b "$TEXT" -l "$(cat notes.md)"`:                {"not_established", "-post_text"},
+		`gh gist create -d About notes.md`:                            {"post_text(notes.md)", "-not_established"},
 		`gh pr review 1 -c -b Fine`:                                   {"post_text {Fine}", "-{-b}"},
 		`glab mr create -t Title -d Text`:                             {"post_title(Title)", "post_text {Text}"},
 		`gh api repos/a/b/issues/1/comments -F body=@notes.md`:        {"post_text(notes.md)"},
@@ -151,31 +187,47 @@ func TestWhatWouldBeLost(t *testing.T) {
 		"rm -rf src": {
 			"!loses_changed 2 11B {src/edited.py  5 B|src/staged.py  6 B}", "!loses_untracked 1 5B {src/new/草 稿.txt  5 B}", "\nloses_ignored 1 6B {src/x.log  6 B}", "-kept.py",
 		},
-		"rm src/kept.py absent":         {"loses_nothing"},
-		"cd src && rm *.py":             {"loses_changed 2", "-untracked"},
-		"rm -rf node_modules/a":         {"loses_ignored 1", "-!"},
-		"rm -r ../loose":                {"!loses_files 2"},
-		"rm ../loose/*":                 {"!loses_files 1"},
-		"rm link":                       {"loses_untracked 1", "-loses_files"},
-		"rm -r link/":                   {"loses_files 2"},
-		"rm -rf .git":                   {"!loses_repository(.git)"},
-		"git rm -rf .":                  {"loses_changed 2", "-repository", "-untracked"},
-		"rm -rf ../shop":                {"!loses_repository(.git)", "loses_changed 2"},
-		"rm -rf $DIR":                   {"not_established"},
-		"find . -name '*.txt' -delete":  {"find_by_name", "loses_untracked 2"},
-		"git reset --hard":              {"loses_changed 2", "-untracked", "-leaves"},
-		"git reset --hard origin/main":  {"loses_changed 2", "-leaves"},
-		"git restore .":                 {"loses_changed 1 5B {src/edited.py"},
-		"git checkout -- src":           {"loses_changed 1 "},
-		"git checkout HEAD -- src":      {"loses_changed 2 "},
-		"git restore tax.py":            {"loses_nothing"},
-		"git clean -f":                  {"loses_untracked 2", "-草", "-ignored"},
-		"git -C src clean -fd":          {"loses_untracked 1 5B"},
-		"git clean -fdx":                {"loses_untracked 3", "loses_ignored 2"},
-		"git clean -fdX":                {"-untracked", "loses_ignored 2"},
-		"git branch -D wip":             {"!leaves_commits 1 {Wip}"},
-		"git branch -D merged":          {"loses_nothing"},
-		"git stash && git reset --hard": {"!earlier_part(git stash)"},
+		"rm src/kept.py absent":          {"loses_nothing"},
+		"cd src && rm *.py":              {"loses_changed 2", "-untracked"},
+		"rm -rf node_modules/a":          {"loses_ignored 1", "-!"},
+		"rm -r ../loose":                 {"!loses_files 2"},
+		"rm ../loose/*":                  {"!loses_files 1"},
+		"rm link":                        {"loses_untracked 1", "-loses_files"},
+		"rm -r link/":                    {"loses_files 2"},
+		"rm -rf .git":                    {"!loses_repository(.git)"},
+		"git rm -rf .":                   {"loses_changed 2", "-repository", "-untracked"},
+		"rm -rf ../shop":                 {"!loses_repository(.git)", "loses_changed 2"},
+		"rm -rf $DIR":                    {"not_established"},
+		"find . -name '*.txt' -delete":   {"may_remove_less", "loses_untracked 2"},
+		"git reset --hard":               {"loses_changed 2", "-untracked", "-leaves"},
+		"git reset --hard origin/main":   {"loses_changed 2", "-leaves"},
+		"git restore .":                  {"loses_changed 1 5B {src/edited.py"},
+		"git checkout -- src":            {"loses_changed 1 "},
+		"git checkout HEAD -- src":       {"loses_changed 2 "},
+		"git restore tax.py":             {"loses_nothing"},
+		"git clean -f":                   {"loses_untracked 2", "-草", "-ignored"},
+		"git -C src clean -fd":           {"loses_untracked 1 5B"},
+		"git clean -fdx":                 {"loses_untracked 3", "loses_ignored 2"},
+		"git clean -fdX":                 {"-untracked", "loses_ignored 2"},
+		"git clean -fdX -e top.txt":      {"loses_untracked 1 2B {top.txt"},
+		"git clean -fd --no-dry-run":     {"not_established"},
+		"shred -n 3 top.txt":             {"loses_untracked 1"},
+		"git ls-files -o | xargs rm":     {"may_remove_less"},
+		"git checkout -B wip main":       {"!leaves_commits 1 {Wip}", "-loses_changed"},
+		"git -C . switch -C wip":         {"!leaves_commits 1 {Wip}", "-loses_changed"},
+		"git branch -f wip origin/main":  {"!leaves_commits 1 {Wip}"},
+		"git checkout -f wip":            {"loses_changed 2", "-leaves"},
+		"git stash -u && git stash drop": {"not_established", "-nothing"},
+		"git branch -D wip":              {"!leaves_commits 1 {Wip}"},
+		"git branch -D merged":           {"loses_nothing"},
+		"git stash && git reset --hard":  {"!earlier_part(git stash)"},
+	}}, "though git status is silent": {`save local.py Local; save stuff/a.txt Stuff; git checkout -qb other; save new.txt New; git checkout -q main
+		git update-index --assume-unchanged local.py; git update-index --skip-worktree tax.py; echo 1 | tee -a local.py tax.py stuff/a.txt > new.txt`, map[string][]string{
+		"rm -f local.py tax.py":         {"loses_changed 2"},
+		"git reset --hard other":        {"loses_untracked 1 2B {new.txt"},
+		"git checkout other -- new.txt": {"loses_untracked 1", "-changed"},
+		"git restore -s other new.txt":  {"loses_untracked 1", "-changed"},
+		"git checkout stuff":            {"loses_changed 1"},
 	}}, "in stashes": {"for n in one two; do echo $n > tax.py; git stash push -qm $n; done", map[string][]string{
 		"git stash drop":             {"!loses_stashes 1 {stash@{0}: On main: two}"},
 		"git stash drop 'stash@{1}'": {"!loses_stashes 1 {stash@{1}: On main: one}"},

@@ -16,6 +16,7 @@ const maxFile = 1 << 20
 var (
 	errSecret  = errors.New("it is a secret file")
 	errNotText = errors.New("it is no text file of a moderate size")
+	errShown   = errors.New("a fact says why it was not read")
 )
 
 // pathOf is the file that a word of the step names.
@@ -61,6 +62,28 @@ func (c *collector) read(path string) (string, error) {
 		return "", errNotText
 	}
 	return string(content), err
+}
+
+// open returns the name to show, and the text, of a file that a step would run or send. One that may not be read is sealed by its size and its time.
+func (c *collector) open(step grants.Step, word grants.Word) (name, text string, err error) {
+	path, err := c.pathOf(step, word)
+	if err != nil {
+		return "", "", err
+	}
+	c.warnOfEarlier(changesFile(filepath.Clean(path)))
+	name = c.shortPath(path)
+	switch text, err = c.read(path); {
+	case errors.Is(err, errSecret):
+		c.add(warning(say("fact.not_read", name)))
+	case errors.Is(err, errNotText):
+		c.add(say("fact.not_text", name))
+	default:
+		return name, text, err
+	}
+	if info, err := os.Stat(path); err == nil {
+		c.mark("file", path, info.Size(), info.ModTime().UnixNano())
+	}
+	return name, "", errShown
 }
 
 // shortPath is a path as seen from the request's folder, if it lies in that.

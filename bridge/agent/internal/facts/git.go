@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -107,6 +108,14 @@ func (g git) entries(args ...string) ([]string, error) {
 
 func splitEntries(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+// unquoted is a file's name in output that cannot be had with -z.
+func unquoted(name string) string {
+	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+		return plain
+	}
+	return name
 }
 
 // refs returns the commit of each ref, and the ref to which each symbolic one points. options come before the subcommand.

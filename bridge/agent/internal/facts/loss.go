@@ -35,11 +35,13 @@ type loss struct {
 		bytes int64
 		names []string
 	}
-	repositories []string
+	repositories, stashes []string
 	// commits are those that would be on no branch any more.
 	commits []span
-	// seal leaves out the ignored files, which builds and servers change all the time.
+	// seal leaves out the sizes of ignored files, since logs grow all the time.
 	seal string
+	// unsure is set if an earlier step may add to it.
+	unsure bool
 }
 
 func (l *loss) add(kind standing, name string, size int64) {
@@ -48,7 +50,10 @@ func (l *loss) add(kind standing, name string, size int64) {
 	if kind != committed && len(sum.names) < maxLines {
 		sum.names = append(sum.names, name+"  "+humanize.Bytes(uint64(max(size, 0))))
 	}
-	if kind != committed && kind != ignored {
+	if kind == ignored {
+		size = 0
+	}
+	if kind != committed {
 		l.seal = digest(l.seal, name, size)
 	}
 }
@@ -58,7 +63,10 @@ func (c *collector) showLoss(l *loss, step grants.Step, err error) error {
 	if err != nil && c.ctx.Err() == nil {
 		return err
 	}
-	lost := len(l.repositories)+len(l.commits) > 0
+	lost := len(l.repositories)+len(l.commits)+len(l.stashes) > 0
+	if len(l.stashes) > 0 {
+		c.add(warning(counted("fact.loses_stashes", "", len(l.stashes), l.stashes)))
+	}
 	for _, top := range l.repositories {
 		c.add(warning(say("fact.loses_repository", top)))
 	}
@@ -79,10 +87,12 @@ func (c *collector) showLoss(l *loss, step grants.Step, err error) error {
 	case err != nil:
 		c.add(warning(say("fact.loses_more", "")))
 		return nil
+	case !lost && l.unsure:
+		return errUnknown
 	case !lost:
 		c.add(say("fact.loses_nothing", step.Text))
 	}
-	c.mark("loss", step.Text, l.seal, l.repositories, l.kinds[ignored].count > 0)
+	c.mark("loss", step.Text, l.seal, l.repositories, l.stashes)
 	return nil
 }
 
@@ -97,29 +107,21 @@ func removalsOf(step grants.Step) []grants.Word {
 }
 
 func (c *collector) removal(step grants.Step) error {
+	var l loss
 	var paths []string
-	for _, pattern := range removalsOf(step) {
-		if pattern.Expands() {
+	for _, word := range removalsOf(step) {
+		if word.Expands() {
 			return errUnknown
 		}
-		pattern := filepath.ToSlash(string(pattern))
+		pattern := filepath.ToSlash(string(word))
 		volume := filepath.VolumeName(pattern)
 		paths = append(paths, c.expand(volume+"/", strings.Split(pattern[len(volume):], "/"))...)
-		c.warnOfEarlier(changesFile(filepath.Clean(pattern)))
-	}
-	slices.Sort(paths)
-	var l loss
-	statuses, last := map[*repo]*status{}, ""
-	err := c.ctx.Err()
-	for _, path := range paths {
-		if err == nil && (last == "" || !isBeneath(path, last)) {
-			last, err = path, c.countRemoved(&l, path, statuses, is(step, "git rm"))
+		l.unsure = c.warnOfEarlier(changesFile(filepath.Clean(pattern))) || l.unsure
+		if is(step, "find") || strings.Contains(pattern, grants.AnyFolders) {
+			c.add(say("fact.may_remove_less", ""))
 		}
 	}
-	if is(step, "find") || strings.Contains(step.Text, "find ") && slices.ContainsFunc(step.Removes, func(path grants.Word) bool { return !path.Known() }) {
-		c.add(say("fact.find_by_name", ""))
-	}
-	return c.showLoss(&l, step, err)
+	return c.showLoss(&l, step, c.countRemoved(&l, paths, is(step, "git rm")))
 }
 
 // expand returns the paths beneath dir that the names match. Only their last name may be a link.
@@ -160,7 +162,22 @@ func (c *collector) expandHidden(dir string, entries []fs.DirEntry, names []stri
 	return paths
 }
 
-func (c *collector) countRemoved(l *loss, path string, statuses map[*repo]*status, onlyTracked bool) error {
+// countRemoved adds all that is at the paths, or beneath them.
+func (c *collector) countRemoved(l *loss, paths []string, onlyTracked bool) error {
+	statuses, last := map[*repo]*status{}, ""
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if last != "" && isBeneath(path, last) {
+			continue
+		}
+		if err := c.countTree(l, path, statuses, onlyTracked); err != nil {
+			return err
+		}
+		last = path
+	}
+	return c.ctx.Err()
+}
+
+func (c *collector) countTree(l *loss, path string, statuses map[*repo]*status, onlyTracked bool) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -184,7 +201,7 @@ func (c *collector) countRemoved(l *loss, path string, statuses map[*repo]*statu
 				l.repositories = append(l.repositories, c.shortPath(file))
 			}
 			return fs.SkipDir
-		case entry.IsDir():
+		case entry.IsDir() || entry.Name() == ".git": // such a file only points to the repository
 			return nil
 		}
 		kind := outsideGit
@@ -213,15 +230,25 @@ func (r *repo) status(dir string, specs []string) (*status, error) {
 	if len(specs) == 0 {
 		specs = []string{":/"}
 	}
-	tracked, err := r.in(dir).entries(slices.Concat([]string{"ls-files", "-z", "--full-name", "--stage", "--"}, specs)...)
+	tracked, err := r.in(dir).entries(slices.Concat([]string{"ls-files", "-z", "--full-name", "--stage", "-v", "--"}, specs)...)
 	if err != nil {
 		return nil, err
 	}
+	overlooked := ""
 	for _, entry := range tracked {
-		if mode, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(mode, "160000") { // a submodule
+		about, name, _ := strings.Cut(entry, "\t")
+		if strings.Contains(about, " 160000 ") { // a submodule
 			s.files[name+"/"] = notTracked
-		} else {
-			s.files[name] = committed
+		} else if s.files[name] = committed; about[0] != 'H' && about[0] != 'M' && isFileIn(r.top, grants.Word(name)) {
+			overlooked += name + "\x00"
+		}
+	}
+	// Git was told to overlook the changes of these files, which would be lost all the same.
+	for _, option := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if overlooked == "" {
+			break
+		} else if _, err := r.feed(overlooked, "update-index", option, "-z", "--stdin"); err != nil {
+			return nil, err
 		}
 	}
 	entries, err := r.in(dir).entries(slices.Concat([]string{"status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all", "--"}, specs)...)

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,14 +9,14 @@ import (
 	"github.com/mayi/mayi/grants"
 )
 
-// isPost reports a step that publishes a text: a pull request, an issue, a comment, a review or a release.
+// isPost reports a step that publishes a text: a pull request, an issue, a comment, a review, a release or a gist.
 func isPost(step grants.Step) bool {
 	if len(step.Path) < 2 || program(step) != "gh" && program(step) != "glab" {
 		return false
 	}
-	return step.Path[1] == "api" && len(apiFiles(step)) > 0 || len(step.Path) == 3 &&
+	return is(step, "gh gist create") || step.Path[1] == "api" && len(apiFiles(step)) > 0 || len(step.Path) == 3 &&
 		slices.Contains([]string{"pr", "mr", "issue", "release"}, step.Path[1]) &&
-		slices.Contains([]string{"create", "comment", "note", "edit", "update", "review", "merge", "close"}, step.Path[2])
+		slices.Contains([]string{"create", "new", "comment", "note", "edit", "update", "review", "merge", "close"}, step.Path[2])
 }
 
 func apiFiles(step grants.Step) []grants.Word {
@@ -30,12 +29,16 @@ func apiFiles(step grants.Step) []grants.Word {
 	return files
 }
 
-// catsFile finds the file of an argument such as "$(cat notes.md)".
-var catsFile = pattern(`"\$\((?:cat +|< *)['"]?([^\s'"$()|;&<>*?-][^\s'"$()|;&<>*?]*)['"]? *\)"`)
+// catsFile finds the file of a text such as --body "$(cat notes.md)".
+var catsFile = pattern(` (?:-[bncdmN]|--body|--notes|--comment|--description|--message)[ =]+"\$\((?:cat +|< *)['"]?([^\s'"$()|;&<>*?-][^\s'"$()|;&<>*?]*)['"]? *\)"`)
 
 func (c *collector) post(step grants.Step) error {
-	if step.Path[1] == "api" {
+	switch step.Path[1] {
+	case "api":
 		return c.postFiles(step, apiFiles(step))
+	case "gist":
+		descriptions := typedValues(step, "-d", "--desc", "-f", "--filename")
+		return c.postFiles(step, slices.DeleteFunc(slices.Clone(step.Operands), func(word grants.Word) bool { return slices.Contains(descriptions, word) }))
 	}
 	textOptions := []string{"-b", "--body", "-n", "--notes", "-c", "--comment"}
 	if program(step) == "glab" {
@@ -56,7 +59,7 @@ func (c *collector) post(step grants.Step) error {
 		case text.IsOption() && !strings.ContainsAny(string(text), " \n"): // -c takes no value in a review
 		case text.Known():
 			c.showPost("", string(text))
-		case len(text) == 1 && len(catted) == 1 && err == nil:
+		case len(text) == 1 && len(catted) == 1:
 			files = append(files, grants.Word(catted[0][1]))
 		default:
 			err = errUnknown
@@ -73,17 +76,10 @@ func (c *collector) postFiles(step grants.Step, files []grants.Word) error {
 		} else if word == "-" && len(step.InputFiles) == 1 {
 			word = step.InputFiles[0]
 		}
-		path, err := c.pathOf(step, word)
-		if err != nil {
+		if name, text, err := c.open(step, word); err == nil {
+			c.showPost(name, text)
+		} else if !errors.Is(err, errShown) {
 			return err
-		}
-		c.warnOfEarlier(changesFile(filepath.Clean(path)))
-		if text, err := c.read(path); errors.Is(err, errSecret) {
-			c.add(warning(say("fact.not_read", c.shortPath(path))))
-		} else if err != nil {
-			return err
-		} else {
-			c.showPost(c.shortPath(path), text)
 		}
 	}
 	return nil

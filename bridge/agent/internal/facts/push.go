@@ -1,6 +1,9 @@
 package facts
 
 import (
+	"errors"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,28 +15,26 @@ import (
 const maxRefs = 6
 
 func (c *collector) push(step grants.Step) error {
-	c.playEarlier()
-	r, err := c.repoOf(step)
+	c.playEarlier(step)
+	p, err := c.planPush(step)
 	if err != nil {
 		return err
 	}
-	p, err := planPush(r, c.withBranchName(r, step))
-	if err != nil {
-		return err
-	}
+	r := p.repo
 	c.mark("push", p.to.addresses, p.updates)
-	changes := slices.DeleteFunc(slices.Clone(p.updates), func(u update) bool { return u.old == u.new && u.new != "" && len(p.updates) > maxRefs })
-	if !has(step, "-n") {
+	if !p.dryRun {
 		c.addEffects("publish")
-		if slices.ContainsFunc(changes, func(u update) bool { return u.forced }) {
-			c.addEffects("irreversible")
-		}
+	}
+	if p.forces() {
+		c.addEffects("irreversible")
 	}
 	c.describePush(p, step)
-	c.warnOfEarlier(func(earlier grants.Step) bool {
+	p.unsure = c.warnOfEarlier(func(earlier grants.Step) bool {
 		changesFiles := len(earlier.Changes) > 0 || earlier.Effects.Has("edit")
 		return changesGit(earlier) || earlier.Effects.Has("run") || changesFiles && len(r.drafts) > 0
 	})
+	c.markNamedRefs(r)
+	changes := slices.DeleteFunc(slices.Clone(p.updates), func(u update) bool { return u.old == u.new && u.new != "" && len(p.updates) > maxRefs })
 	// Those that may lose something come first, so that they are not among the rest.
 	slices.SortStableFunc(changes, func(a, b update) int { return p.rank(a) - p.rank(b) })
 	var outgoing []span
@@ -55,6 +56,17 @@ func (c *collector) push(step grants.Step) error {
 	}
 	c.flagCredentials(r, outgoing...)
 	return nil
+}
+
+// markNamedRefs seals the branches from which a step that was not followed, such as a cherry-pick, may take commits.
+func (c *collector) markNamedRefs(r *repo) {
+	for _, ref := range slices.Sorted(maps.Keys(r.refs)) {
+		if slices.ContainsFunc(c.earlier, func(earlier grants.Step) bool {
+			return strings.Contains(earlier.Text, path.Base(ref)) && changesGit(earlier) && !is(earlier, "git pull", "git fetch")
+		}) {
+			c.mark(ref, r.refs[ref])
+		}
+	}
 }
 
 // withBranchName fills in $(git branch --show-current) and its like, unless the command prints other names too.
@@ -94,7 +106,7 @@ func (p *plan) rank(u update) int {
 
 func (c *collector) describePush(p *plan, step grants.Step) {
 	var items []wire.Phrase
-	if has(step, "-n") {
+	if p.dryRun {
 		items = append(items, wire.Phrase{Code: "fact.item_dry_run"})
 	}
 	if has(step, "--follow-tags") || p.settings.isOn("push.followtags") {
@@ -170,11 +182,11 @@ func (p *plan) headline(u update, name string, diverged bool) wire.Fact {
 	note(u.new == "", "fact.item_deleted")
 	note(absent && p.to.wouldKnow(u.ref), "fact.item_new")
 	note(absent && !p.to.wouldKnow(u.ref), "fact.item_perhaps_new")
-	note(u.old == u.new && u.new != "", "fact.item_up_to_date")
+	note(u.old == u.new && u.new != "" && !p.unsure, "fact.item_up_to_date")
 	note(u.forced && u.new != "" && p.to.seen, "fact.item_forced")
 	note(u.forced && u.new != "" && !p.to.seen, "fact.item_forced_unseen")
-	note(diverged && !u.forced, "fact.item_rejected")
-	fact.Warning = u.ref == p.to.defaultBranch && u.old != u.new || u.new == ""
+	note(diverged && !u.forced && !p.unsure, "fact.item_rejected")
+	fact.Warning = u.ref == p.to.defaultBranch && (u.old != u.new || p.unsure) || u.new == ""
 	return fact
 }
 
@@ -210,19 +222,23 @@ func (c *collector) alias(step grants.Step) error {
 	if err != nil {
 		return nil //nolint:nilerr // Nothing says that it is an alias, so no fact is missing.
 	}
-	s, err := r.settings.with(step)
+	s, unseen := r.settings.with(step)
 	name := step.Operands[0]
-	text, dir := s.get("alias."+strings.ToLower(string(name))), r.top
-	if err != nil || text == "" {
-		return err
-	}
-	text, isShell := strings.CutPrefix(text, "!")
-	if !isShell {
-		text, dir = "git "+text, step.Dir
+	text, isShell := strings.CutPrefix(s.get("alias."+strings.ToLower(string(name))), "!")
+	if text == "" {
+		return unseen
 	}
 	arguments, err := quoted(step.Words[slices.Index(step.Words, name)+1:])
+	dir := r.top
+	if !isShell {
+		for _, setting := range slices.Backward(values(step, "--set")) {
+			option, _ := quoted([]grants.Word{"-c", setting}) // one that is not known is unseen
+			text = option[min(1, len(option)):] + " " + text
+		}
+		text, dir = "git "+text, step.Dir
+	}
 	if err == nil {
 		c.show(say("fact.alias", "git "+string(name)), text+arguments, text+arguments, dir)
 	}
-	return err
+	return errors.Join(unseen, err)
 }

@@ -52,18 +52,34 @@ func TestAPush(t *testing.T) {
 			"git push gh:other/x.git v1": {"push_to(ssh://mirror.invalid/other/x.git)"},
 		}},
 		"that loses commits": {rewritten + "git config alias.pf 'push --force'; git config alias.out '!git push origin +deps'", map[string][]string{
-			"git push --force-with-lease": {"!loses_commits(deps) 1 {Explain it}", "commits(deps) 1 {Do it otherwise}", "files_changed 1 lines 1/0 {b.txt", "adds 0 [irreversible publish]"},
-			"git push origin +deps main":  {"push_branch(deps) forced", "!loses_commits(deps)", "default_branch up_to_date\n"},
-			"git push":                    {"push_branch(deps) rejected", "-loses", "-irreversible"},
-			"git push origin :deps":       {"!push_branch(deps) deleted", "!loses_commits(deps) 2"},
-			"git push -d origin deps":     {"!push_branch(deps) deleted", "!loses_commits(deps) 2"},
-			"ls; git pf":                  {"alias(git pf)", "!loses_commits(deps) 1", "adds 4 [irreversible publish]"},
-			"git out":                     {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
+			"git push --force-with-lease":                        {"!loses_commits(deps) 1 {Explain it}", "commits(deps) 1 {Do it otherwise}", "files_changed 1 lines 1/0 {b.txt", "adds 0 [irreversible publish]"},
+			"git push origin +deps main":                         {"push_branch(deps) forced", "!loses_commits(deps)", "default_branch up_to_date\n"},
+			"git push":                                           {"push_branch(deps) rejected", "-loses", "-irreversible"},
+			"git push origin :deps":                              {"!push_branch(deps) deleted", "!loses_commits(deps) 2"},
+			"git push -d origin deps":                            {"!push_branch(deps) deleted", "!loses_commits(deps) 2"},
+			"ls; git pf":                                         {"alias(git pf)", "!loses_commits(deps) 1", "adds 4 [irreversible publish]"},
+			"git push -fn --no-dry-run":                          {"not_established", "-dry_run"},
+			"git push --push-option x origin +deps":              {"push_to(../origin.git)", "!loses_commits(deps) 1"},
+			"git -c alias.p=push -c remote.origin.mirror=true p": {"!loses_commits(deps) 1", "irreversible"},
+			"git -c include.path=/x push":                        {"not_established", "irreversible"},
+			"GIT_CONFIG_COUNT=1 git push":                        {"not_established", "irreversible"},
+			"git out":                                            {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
 		}},
 		"after a reset in the same command": {onDeps + "git push -qu origin deps", map[string][]string{
 			"git reset --hard HEAD~ && git push -f":                          {"!loses_commits(deps) 1 {Explain it}"},
 			"git reset --soft main && git commit -m Squashed && git push -f": {"!loses_commits(deps) 2", "commits(deps) 1 {······· Squashed}", "commits_first 2", "-earlier_part"},
-			"git reset main; git commit -am Part; git push -f":               {"commits_first 1 lines 1/1", "-earlier_part"},
+			"git reset main && git commit -am Part && git push -f":           {"commits_first 1 lines 1/1", "-earlier_part"},
+		}},
+		"after a change of branch": {onDeps + "git checkout -qb side main; save side.txt Side; git checkout -q deps", map[string][]string{
+			"git checkout main && git merge deps && git push":               {"!push_branch(main) default_branch\n", "commits(main) 2 {Explain it|Change the rate}", "-earlier_part"},
+			"git switch main && git merge --no-ff -m Join deps && git push": {"commits(main) 3 {······· Join|", "commits_first 2", "-earlier_part"},
+			"git merge side && git push origin deps":                        {"commits(deps) 4 {······· Merge side|", "commits_first 1 lines 1/0 {side.txt"},
+			"git checkout main && git cherry-pick deps && git push":         {"!earlier_part(git cherry-pick deps)", "-up_to_date"},
+			"git checkout main && git commit -am x && git push":             {"!earlier_part(git commit -am x)", "-commits_first"},
+			"false && git checkout -b new; git push origin HEAD":            {"!earlier_part(git checkout -b new)"},
+		}},
+		"to another repository than is fetched": {faraway + "git config remote.origin.pushurl git@git.invalid:else/where.git", map[string][]string{
+			"git push": {"push_to(git@git.invalid:else/where.git)", "commits(main) 1 {start}", "-up_to_date"},
 		}},
 		"forced by the settings": {rewritten + "git config remote.origin.push '+refs/heads/*:refs/heads/*'", map[string][]string{
 			"git push origin deps": {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
@@ -91,9 +107,10 @@ func TestAPush(t *testing.T) {
 				"push_branch(fix) new", "commits_first 3 lines 2/1 {.env|new.py", "!adds_credential(new.py)", "!adds_secret_file(.env)", "-x.log", "-earlier_part",
 			},
 			"git add tax.py; git commit --amend --no-edit; git tag v2; git push origin v2": {"push_tag(v2) new", "commits(v2) 1 {······· Earlier}"},
-			"git pull --rebase && git push":                         {"!earlier_part(git pull --rebase)"},
-			"npm test && git push":                                  {"-earlier_part"},
-			"sed -i s/2/3/ tax.py && git commit -am x && git push ": {"!earlier_part(sed"},
+			"git add new.py && git commit -m x tax.py && git push":                         {"commits_first 1 lines 1/1 {tax.py", "-new.py"},
+			"git pull --rebase && git push":                                                {"!earlier_part(git pull --rebase)"},
+			"npm test && git push":                                                         {"-earlier_part"},
+			"sed -i s/2/3/ tax.py && git commit -am x && git push ":                        {"!earlier_part(sed"},
 		}},
 	})
 }
@@ -109,13 +126,18 @@ func TestAYesIsForTheFactsThatWereShown(t *testing.T) {
 		"another remote":        {"git push", "git remote set-url origin ../other.git", false},
 		"a script":              {"sh run.sh", "echo 'rm -rf ~' >> run.sh", false},
 		"a script that appears": {"sh new.sh", "echo 'rm -rf ~' > new.sh", false},
+		"one that it calls":     {"sh -c ./calls.sh", "echo 'rm -rf ~' > new.sh", false},
+		"a secret one":          {"sh .env", "echo 'rm -rf ~' >> .env", false},
+		"a commit to merge":     {"git merge side && git push", "git branch -f side $(git commit-tree -p side -m x side^{tree})", false},
+		"a commit to pick":      {"git cherry-pick side && git push", "git branch -f side $(git commit-tree -p side -m x side^{tree})", false},
+		"another ignored file":  {"git clean -fdx", "echo work > y.log", false},
 		"a text":                {"gh pr create -F run.sh", "echo more >> run.sh", false},
 		"more to lose":          {"git clean -fdx", "echo work > new.txt", false},
 		"a log that grows":      {"git clean -fdx", "echo more >> x.log", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newShop(t, "echo 'RATE = 0.02' > tax.py; echo ls > run.sh; echo x > x.log")
+			s := newShop(t, "echo 'RATE = 0.02' > tax.py; echo ls | tee run.sh > .env; echo ./new.sh > calls.sh; git branch side; echo x > x.log")
 			request, found := s.request(c.command), s.gather(c.command)
 			s.sh(c.meanwhile)
 			now, holds := found.Recheck(t.Context(), request)
@@ -147,10 +169,12 @@ func TestNothingOfTheRepositoryRunsAndNothingChanges(t *testing.T) {
 	const state = "find . -type f -exec cksum {} + | sort; test ! -e ../ran || cat ../ran"
 	before := s.sh(state)
 	for command, want := range map[string]string{
-		"git add -A && git commit -m x && git push origin deps": "commits_first 3",
-		"git reset --hard HEAD~":                                "loses_changed 1",
-		"git clean -fdx":                                        "loses_untracked 2",
-		"rm -rf lib tax.py":                                     "loses_repository(lib/.git)",
+		"git add -A && git commit -m x && git push origin deps":   "commits_first 3",
+		"git commit -m x tax.py && git push origin deps":          "commits_first 1",
+		"git checkout main && git merge --no-ff deps && git push": "Merge deps",
+		"git reset --hard HEAD~":                                  "loses_changed 1",
+		"git clean -fdx":                                          "loses_untracked 2",
+		"rm -rf lib tax.py":                                       "loses_repository(lib/.git)",
 	} {
 		found := s.gather(command)
 		s.want(shown(found), want)
@@ -167,12 +191,12 @@ func TestNothingOfTheRepositoryRunsAndNothingChanges(t *testing.T) {
 
 func TestThePatchIsOfWhatWasShown(t *testing.T) {
 	t.Parallel()
-	s := newShop(t, onDeps+"save config.py Connect '"+password+"'; save .env Settings TAX=topsecret; echo draft >> tax.py")
+	s := newShop(t, onDeps+"save config.py Connect '"+password+"'; save .env Settings TAX=topsecret; git mv .env moved.txt; git commit -qm Move; echo draft >> tax.py")
 	const command = "git commit -am Unfinished && git push origin deps"
 	request := s.gather(command).AddTo(s.request(command))
 	patch := Patch(t.Context(), request)
 	s.want(patch.Text, "Change the rate", "+RATE = 0.02", "文档/税 率.md", "commit "+draftID, "+draft", "DB_PASSWORD", "-xK9v", "-topsecret", "Settings")
-	if patch.Stale || patch.Cut || strings.Join(patch.LeftOut, " ") != ".env" {
+	if patch.Stale || patch.Cut || strings.Join(patch.LeftOut, " ") != ".env moved.txt" {
 		t.Errorf("%+v", patch)
 	}
 

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -22,34 +23,52 @@ type plan struct {
 	to       *remote
 	updates  []update
 	// noUpstream is set if Git would refuse to guess the branch. The updates are then those that the agent will have meant.
-	noUpstream     bool
-	forced, prunes bool
+	noUpstream bool
+	// unsure is set if an earlier step may change what is pushed.
+	unsure                 bool
+	forced, prunes, dryRun bool
 }
 
-func planPush(r *repo, step grants.Step) (*plan, error) {
-	s, err := r.settings.with(step)
+// understood are the options of a push, by their main names, whose meaning is followed here. Any other could undo one of them, as --no-dry-run does.
+var understood = strings.Fields(`-C --set -P --no-optional-locks -u -q -v --progress --no-progress --porcelain -o --atomic --no-verify
+	--tags --follow-tags --all -n -f --force-with-lease --force-if-includes -d --mirror --prune`)
+
+func (c *collector) planPush(step grants.Step) (*plan, error) {
+	r, err := c.repoOf(step)
+	var s settings
+	if err == nil {
+		s, err = r.settings.with(step)
+	}
+	if errors.Is(err, errUnknown) {
+		c.addEffects("irreversible") // settings that cannot be seen may force it
+	}
 	if err != nil {
 		return nil, err
 	}
-	operands, err := known(step.Operands)
-	if err != nil || has(step, "--repo") || slices.ContainsFunc(step.Words, misleads) {
-		return nil, errUnknown
+	operands, err := known(c.withBranchName(r, step).Operands)
+	for _, option := range step.Options {
+		if !slices.Contains(understood, option.Name) {
+			err = errUnknown
+		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	if len(operands) == 0 {
 		operands = []string{s.defaultRemote(r.branchName())}
 	}
-	p := &plan{repo: r, settings: s, to: r.remoteOf(s, operands[0]), prunes: has(step, "--prune")}
-	// The table reads +REF as -f and :REF as -d, but each holds only for its own refspec.
-	p.forced = slices.ContainsFunc(step.Words, func(word grants.Word) bool {
-		return word.HasPrefix("--force") && word != "--force-if-includes" || isShortOption(word, "f")
-	})
-	deletes := slices.ContainsFunc(step.Words, func(word grants.Word) bool { return word.HasPrefix("--de") || isShortOption(word, "d") })
-	specs := operands[1:]
+	// The table reads each +REF as a -f and each :REF as a -d, but those hold only for their own refspec.
+	typed := func(option, sign string) bool {
+		return len(values(step, option)) > strings.Count(" "+strings.Join(operands, " "), " "+sign)
+	}
+	p := &plan{repo: r, settings: s, to: r.remoteOf(s, operands[0]), prunes: has(step, "--prune"), dryRun: has(step, "-n")}
+	p.forced = typed("-f", "+") || has(step, "--force-with-lease")
+	specs := slices.Clone(operands[1:])
 	for i := 0; i < len(specs); i++ {
 		if specs[i] == "tag" && i+1 < len(specs) {
 			specs = slices.Replace(specs, i, i+2, tags+specs[i+1])
 		}
-		if deletes {
+		if typed("-d", ":") {
 			specs[i] = ":" + specs[i]
 		}
 	}
@@ -61,17 +80,9 @@ func planPush(r *repo, step grants.Step) (*plan, error) {
 	return p, nil
 }
 
-func isShortOption(word grants.Word, letter string) bool {
-	letters, _, _ := strings.Cut(string(word), "o") // the rest is the value of -o
-	return word.IsOption() && !word.HasPrefix("--") && strings.Contains(letters, letter)
-}
-
-// misleads reports an option that the table lacks: one whose value would pass for the remote, or the start of one that matters.
-func misleads(word grants.Word) bool {
-	return word.Is("--receive-pack", "--exec", "--push-option", "--recurse-submodules") || len(word) > 2 &&
-		slices.ContainsFunc([]string{"--force", "--mirror", "--prune", "--all", "--branches", "--tags", "--dry-run"}, func(option string) bool {
-			return option != string(word) && strings.HasPrefix(option, string(word))
-		})
+// forces reports whether the push may lose commits.
+func (p *plan) forces() bool {
+	return !p.dryRun && slices.ContainsFunc(p.updates, func(u update) bool { return u.forced })
 }
 
 func (p *plan) withImplied(step grants.Step, specs []string) []string {
@@ -80,7 +91,7 @@ func (p *plan) withImplied(step grants.Step, specs []string) []string {
 		p.prunes = true
 		return []string{"+refs/*:refs/*"}
 	}
-	if has(step, "--all", "--branches") {
+	if has(step, "--all") {
 		specs = append(specs, branches+"*")
 	}
 	if has(step, "--tags") {

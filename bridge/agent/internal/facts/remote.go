@@ -84,10 +84,13 @@ func (r *repo) remoteOf(s settings, given string) *remote {
 	if slices.Contains(s.remotes(), given) {
 		to.name = given
 	}
-	if i := slices.IndexFunc(s.remotes(), func(name string) bool {
-		return name == given || to.name == "" && s.get("remote."+name+".url") == given
-	}); i >= 0 {
-		to.readTracking(r, s, s.remotes()[i])
+	// What was fetched says nothing of a pushurl that names another repository.
+	for _, name := range s.remotes() {
+		fetched, _ := s.rewritten(s["remote."+name+".url"][0], "insteadof")
+		isOther := func(address string) bool { return repositoryIn(address) != repositoryIn(fetched) }
+		if (name == given || to.name == "" && fetched == to.addresses[0]) && !slices.ContainsFunc(to.addresses, isOther) {
+			to.readTracking(r, s, name)
+		}
 	}
 	to.has = slices.Collect(maps.Values(to.refs))
 	if len(to.addresses) == 1 {
@@ -100,6 +103,12 @@ func (r *repo) remoteOf(s settings, given string) *remote {
 	}
 	to.defaultBranch = ""
 	return to
+}
+
+// repositoryIn is the owner and the name in an address, which stay the same over SSH and HTTPS.
+func repositoryIn(address string) string {
+	names := strings.FieldsFunc(address, func(r rune) bool { return r == '/' || r == ':' })
+	return strings.TrimSuffix(strings.Join(names[max(len(names)-2, 0):], "/"), ".git")
 }
 
 func (to *remote) readFolder(r *repo) {

@@ -30,6 +30,8 @@ type repo struct {
 	branch, detached string
 	// drafts holds the parents of each commit that exists only here.
 	drafts map[string][]string
+	// filesDiffer is set once a step was played that would have changed the files, which are not copied.
+	filesDiffer bool
 }
 
 // movesGit finds the variables with which git would use another repository, or other settings.
@@ -127,7 +129,7 @@ func (r *repo) layOut(own, common, home string) (err error) {
 	}
 	err = errors.Join(
 		r.write("config", config), r.write("objects/info/alternates", filepath.Join(common, "objects")+"\n"), r.write("refs/.keep", ""),
-		r.write("info/attributes", "* !diff !filter\n"), // or "-diff" would hide a file's text
+		r.write("info/attributes", "* !diff !filter !merge\n"), // or "-diff" would hide a file's text
 		r.copy(filepath.Join(common, "shallow"), "shallow"), r.copy(filepath.Join(own, "index"), "index"),
 		r.copy(filepath.Join(common, "logs", "refs", "stash"), "logs/refs/stash"),
 		r.copy(filepath.Join(common, "info", "exclude"), "info/exclude"), r.copy(r.usersIgnores(home), ".config/git/ignore"), r.saveRefs(),
@@ -235,7 +237,9 @@ func (s settings) with(step grants.Step) (settings, error) {
 	given, err := known(values(step, "--set"))
 	s = maps.Clone(s)
 	for _, entry := range given {
-		s.add(entry, "=")
+		if s.add(entry, "="); strings.HasPrefix(strings.ToLower(entry), "include") {
+			err = errUnknown
+		}
 	}
 	return s, err
 }

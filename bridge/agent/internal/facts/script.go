@@ -37,9 +37,7 @@ func scriptsOf(step grants.Step) (files []grants.Word) {
 	case slices.Contains(shells, name):
 		files = step.Operands[:min(1, len(step.Operands))]
 	case slices.Contains(interpreters, name):
-		if i := slices.IndexFunc(step.Words, func(word grants.Word) bool { return scriptName().MatchString(string(word)) && !word.IsOption() }); i > 0 {
-			files = step.Words[i : i+1]
-		}
+		files = interpreted(step)
 	}
 	if files == nil && slices.Contains([]string{"psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "duckdb"}, name) {
 		files = slices.Concat(typedValues(step, "-f", "--file", "-i", "-init"), step.InputFiles)
@@ -50,31 +48,44 @@ func scriptsOf(step grants.Step) (files []grants.Word) {
 	return files
 }
 
+// interpreted returns an interpreter's script, and those that it loads before. The words after it are the script's own.
+func interpreted(step grants.Step) (files []grants.Word) {
+	for i, word := range step.Words[1:] {
+		before := step.Words[i]
+		switch isScript := scriptName().MatchString(string(word)); {
+		case word.IsOption() || word.Is("run", "watch"):
+		case before.Is("-r", "--require", "--import", "--loader", "--preload"):
+			if isScript {
+				files = append(files, word)
+			}
+		case isScript || filepath.Ext(string(word)) == "" && isFileIn(step.Dir, word):
+			return append(files, word)
+		case !before.IsOption():
+			return nil
+		}
+	}
+	return nil
+}
+
 func isFileIn(dir string, name grants.Word) bool {
-	_, err := os.Lstat(filepath.Join(dir, string(name)))
+	if !filepath.IsAbs(string(name)) {
+		name = grants.Word(filepath.Join(dir, string(name)))
+	}
+	_, err := os.Lstat(string(name))
 	return err == nil
 }
 
 func (c *collector) scripts(step grants.Step) error {
 	for _, word := range scriptsOf(step) {
-		path, err := c.pathOf(step, word)
-		if err != nil {
-			return err
-		}
-		c.warnOfEarlier(changesFile(filepath.Clean(path)))
-		text, err := c.read(path)
+		path, text, err := c.open(step, word)
 		switch {
-		case errors.Is(err, errSecret):
-			c.add(say("fact.not_read", c.shortPath(path)))
-		case errors.Is(err, errNotText):
-			c.add(say("fact.not_text", c.shortPath(path)))
-			c.markFile(path)
+		case errors.Is(err, errShown):
 		case err != nil:
 			return err
 		case slices.Contains(shells, program(step)), word == step.Words[0] && isShell(path, text):
-			c.show(say("fact.script", c.shortPath(path)), text, text, step.Dir)
+			c.show(say("fact.script", path), text, text, step.Dir)
 		default:
-			c.show(say("fact.script", c.shortPath(path)), text, "", step.Dir)
+			c.show(say("fact.script", path), text, "", step.Dir)
 		}
 	}
 	return nil
@@ -86,13 +97,6 @@ func isShell(path, text string) bool {
 		return shellShebang().MatchString(text)
 	}
 	return strings.HasSuffix(path, ".sh") || !scriptName().MatchString(path)
-}
-
-// markFile seals a file that is not read by its size and its time.
-func (c *collector) markFile(path string) {
-	if info, err := os.Stat(path); err == nil {
-		c.mark("file", path, info.Size(), info.ModTime().UnixNano())
-	}
 }
 
 // show adds the text of a script or a task, and what mayi reads in shell, which is that text as a shell would get it.

@@ -41,6 +41,9 @@ func values(step grants.Step, options ...string) (given []grants.Word) {
 func typedValues(step grants.Step, options ...string) (given []grants.Word) {
 	for i, word := range step.Words {
 		name, value, attached := strings.Cut(string(word), "=")
+		if len(name) > 2 && name[0] == '-' && name[1] != '-' && !slices.Contains(options, name) { // -Fnotes.md
+			name, value, attached = name[:2], string(word[2:]), true
+		}
 		switch {
 		case !slices.Contains(options, name):
 		case attached:
@@ -83,7 +86,7 @@ func changesGit(step grants.Step) bool {
 // changesFile returns a test for the steps that may change what is at an absolute path, or beneath it.
 func changesFile(path string) func(grants.Step) bool {
 	return func(step grants.Step) bool {
-		if is(step, "chmod", "mkdir", "git add", "git commit") {
+		if is(step, "chmod", "mkdir", "git add", "git commit", "git tag", "git branch") {
 			return false
 		}
 		return changesGit(step) || slices.ContainsFunc(step.Changes, func(changed grants.Word) bool {

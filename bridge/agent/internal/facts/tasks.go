@@ -13,78 +13,87 @@ import (
 
 // runner is a program that runs a project's tasks by name.
 type runner struct {
-	programs []string
-	// files are the names of the file that holds the tasks. It is looked for upwards, unless the runner stays in its folder.
-	files []string
-	stays bool
+	// programs and files are lists of names. The file that holds the tasks is looked for upwards, except by make.
+	programs, files string
 	// names returns the tasks that a step asks for, and the arguments that it passes on. "" is the default task.
 	names func(grants.Step) (tasks, arguments []grants.Word)
 	// read returns the task's own text, which may be in several parts, or nothing if the file does not have it.
-	read func(file, name string) []task
+	read func(file taskFile, name string) []task
+}
+
+var runners = []runner{
+	{"npm pnpm yarn bun", "package.json", packageScript, inTable("scripts", "pre%", "%", "post%")},
+	{"turbo lerna", "package.json", goals, inTable("scripts", "pre%", "%", "post%")},
+	{"composer", "composer.json", afterRun, inTable("scripts", "%")},
+	{"deno", "deno.json deno.jsonc", afterRun, inTable("tasks", "%")},
+	{"task", "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml", goals, inTable("tasks", "%")},
+	{"mise", "mise.toml .mise.toml", afterRun, inTable("tasks", "%")},
+	{"poe", "pyproject.toml", afterRun, inTable("tool.poe.tasks", "%")},
+	{"pdm", "pyproject.toml", afterRun, inTable("tool.pdm.scripts", "pre_%", "%", "post_%")},
+	{"hatch", "pyproject.toml", afterRun, inTable("tool.hatch.envs.default.scripts", "%")},
+	{"rye", "pyproject.toml", afterRun, inTable("tool.rye.scripts", "%")},
+	{"pipenv", "Pipfile", afterRun, inTable("scripts", "%")},
+	{"pixi", "pixi.toml", afterRun, inTable("tasks", "%")},
+	{"make gmake", "GNUmakefile makefile Makefile", goals, makeTask},
+	{"just", "justfile Justfile .justfile", goals, justTask},
+	{"rake", "Rakefile rakefile", goals, rakeTask},
+}
+
+// taskFile is a file in which tasks stand. They run in dir.
+type taskFile struct {
+	*runner
+	path, text, dir string
 }
 
 // task is a text that a runner would hand to a shell.
 type task struct {
+	file taskFile
 	name string
 	// text is as the file has it, and shell as a shell would get it.
 	text, shell string
 	// needs are the tasks that run before it.
 	needs []string
-	// takesArguments is set if the step's further words are put at its end.
+	// takesArguments is set if the step's further words are its own, and name no further tasks.
 	takesArguments bool
-}
-
-var runners = []runner{
-	{programs: []string{"npm", "pnpm", "yarn", "bun"}, files: []string{"package.json"}, names: packageScript, read: jsonTasks("scripts", "pre", "post")},
-	{programs: []string{"composer"}, files: []string{"composer.json"}, names: afterRun, read: jsonTasks("scripts")},
-	{programs: []string{"deno"}, files: []string{"deno.json"}, names: afterRun, read: jsonTasks("tasks")},
-	{programs: []string{"make", "gmake"}, files: []string{"GNUmakefile", "makefile", "Makefile"}, stays: true, names: makeGoals, read: makeTask},
-	{programs: []string{"just"}, files: []string{"justfile", "Justfile", ".justfile"}, names: firstOperand, read: justTask},
-	{programs: []string{"task"}, files: []string{"Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml"}, names: firstOperand, read: taskfileTask},
-	{programs: []string{"mise"}, files: []string{"mise.toml", ".mise.toml"}, names: afterRun, read: tomlTasks("tasks")},
-	{programs: []string{"poe"}, files: []string{"pyproject.toml"}, names: firstOperand, read: tomlTasks("tool", "poe", "tasks")},
 }
 
 // runnerOf returns nil unless the step asks a runner for a task.
 func runnerOf(step grants.Step) *runner {
-	for i := range runners {
-		if !slices.Contains(runners[i].programs, program(step)) || has(step, "--help", "--version", "-l") {
-			continue
-		}
-		if tasks, _ := runners[i].names(step); len(tasks) > 0 && !scriptName().MatchString(string(tasks[0])) {
-			return &runners[i]
-		}
+	i := slices.IndexFunc(runners, func(r runner) bool { return slices.Contains(strings.Fields(r.programs), program(step)) })
+	if i < 0 || has(step, "--help", "--version", "-l") {
+		return nil
 	}
-	return nil
+	tasks, _ := runners[i].names(step)
+	if len(tasks) == 0 || program(step) == "bun" && scriptName().MatchString(string(tasks[0])) && isFileIn(step.Dir, tasks[0]) {
+		return nil
+	}
+	return &runners[i]
 }
 
 func packageScript(step grants.Step) (tasks, arguments []grants.Word) {
-	switch {
-	case len(step.Path) == 2 && (step.Path[1] == "test" || step.Path[1] == "t") && program(step) != "bun":
+	if len(step.Path) == 2 && grants.Word(step.Path[1]).Is("test", "t") && program(step) != "bun" {
 		return []grants.Word{"test"}, step.Operands
-	case len(step.Operands) > 0 && (len(step.Path) == 1 || strings.HasPrefix(step.Path[1], "run")):
-		return step.Operands[:1], step.Operands[1:]
 	}
-	return nil, nil
+	return afterRun(step)
 }
 
+// afterRun is for a runner that has subcommands of its own, and takes one task.
 func afterRun(step grants.Step) (tasks, arguments []grants.Word) {
-	words := slices.DeleteFunc(slices.Clone(step.Words[1:]), grants.Word.IsOption)
+	words := step.Operands
 	switch {
-	case len(words) > 1 && words[0].Is("run", "r", "run-script") && program(step) != "deno", len(words) > 1 && words[0] == "task":
-		return words[1:2], nil
-	case len(words) > 0 && program(step) != "deno":
-		return words[:1], nil
+	case is(step, "composer test", "composer lint"):
+		return []grants.Word{grants.Word(step.Path[1])}, nil
+	case len(words) > 1 && is(step, "composer") && words[0] == "run-script":
+		words = words[1:]
+	case len(words) == 0, is(step, "deno"), len(step.Path) > 1 && !grants.Word(step.Path[1]).Is("run", "r", "run-script", "task"):
+		return nil, nil
 	}
-	return nil, nil
+	return words[:1], words[1:]
 }
 
-func firstOperand(step grants.Step) (tasks, arguments []grants.Word) {
-	return append(slices.Clip(step.Operands), "")[:1], nil
-}
-
-func makeGoals(step grants.Step) (tasks, arguments []grants.Word) {
-	files := typedValues(step, "-f", "--file", "--makefile")
+// goals is for a runner that takes several tasks, and settings among them.
+func goals(step grants.Step) (tasks, arguments []grants.Word) {
+	files := typedValues(step, fileOptions...)
 	for _, word := range step.Operands {
 		if !strings.Contains(string(word), "=") && strings.Trim(word.String(), "0123456789*") != "" && !slices.Contains(files, word) {
 			tasks = append(tasks, word)
@@ -96,132 +105,112 @@ func makeGoals(step grants.Step) (tasks, arguments []grants.Word) {
 	return tasks, nil
 }
 
-// makeSettings writes the variables that a step gives to make as lines of its file.
-func makeSettings(step grants.Step) (lines string) {
-	for _, word := range slices.Concat(step.Variables, step.Operands) {
-		if name, _, isSetting := strings.Cut(string(word), "="); isSetting && (!word.Known() || strings.Contains(string(word), "\n")) {
-			lines += "\n" + name + "=$(shell)"
-		} else if isSetting {
-			lines += "\n" + string(word)
-		}
-	}
-	return lines
-}
+var fileOptions = []string{"-f", "--file", "--makefile", "--justfile", "--taskfile", "--rakefile"}
 
-// taskFile is the file in which a step's tasks stand.
-type taskFile struct {
-	*runner
-	path, text string
-	// dir is where the tasks run.
-	dir string
-}
-
-func (c *collector) taskFileOf(step grants.Step) (taskFile, error) {
-	file := taskFile{runner: runnerOf(step), dir: step.Dir}
-	names := file.files
-	if given := typedValues(step, "-f", "--file", "--makefile", "--justfile", "--taskfile"); len(given) > 0 && file.files[0] != "package.json" {
-		if file.stays {
-			names = []string{string(given[0])}
-		} else {
-			return file, errUnknown
-		}
+func (c *collector) taskFileOf(step grants.Step) (file taskFile, err error) {
+	file = taskFile{runner: runnerOf(step), dir: step.Dir}
+	names, isMake := strings.Fields(file.files), is(step, "make", "gmake")
+	if given := typedValues(step, fileOptions...); len(given) == 1 && isMake {
+		names = []string{string(given[0])}
+	} else if len(given) > 0 && (isMake || is(step, "just", "task", "rake")) {
+		return file, errUnknown
 	}
 	for {
 		for _, name := range names {
-			var err error
 			file.path, _ = c.pathOf(grants.Step{Dir: file.dir}, grants.Word(name)) // no file has the empty name
-			if file.text, err = c.read(file.path); !errors.Is(err, fs.ErrNotExist) {
-				return c.inWorkspace(file, step, err)
+			if file.text, err = c.read(file.path); errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if isMake {
+				file.text += makeSettings(step)
 			}
+			return file, err
 		}
-		if file.stays || filepath.Dir(file.dir) == file.dir {
+		if isMake || filepath.Dir(file.dir) == file.dir {
 			return file, fs.ErrNotExist
 		}
 		file.dir = filepath.Dir(file.dir)
 	}
 }
 
-// inWorkspace goes on to the package that the step names by its folder or its name.
-func (c *collector) inWorkspace(file taskFile, step grants.Step, err error) (taskFile, error) {
-	wanted := slices.Concat(values(step, "-F"), typedValues(step, "workspace", "--workspace"))
+// inWorkspaces goes on to the packages that the step names by their folders or their names, or to all if it asks for that.
+func (c *collector) inWorkspaces(top taskFile, step grants.Step) (files []taskFile) {
+	wanted := typedValues(step, "-F", "--filter", "--scope", "--workspace", "workspace")
 	if program(step) == "npm" {
-		wanted = slices.Concat(values(step, "-w"), values(step, "-F"))
+		wanted = append(wanted, values(step, "-w")...)
 	}
-	switch {
-	case err != nil || file.files[0] != "package.json" || len(wanted) == 0 && !has(step, "-r", "--workspaces"):
-		return file, err
-	case len(wanted) != 1 || !wanted[0].Known():
-		return file, errUnknown
+	isForAll := has(step, "-r", "--workspaces", "--ws") || strings.Contains(top.programs, "turbo")
+	if top.files != "package.json" || len(wanted) == 0 && !isForAll {
+		return []taskFile{top}
 	}
-	name := string(wanted[0])
-	shallow, _ := filepath.Glob(filepath.Join(file.dir, "*", "package.json")) // a folder with a malformed pattern in its name has none
-	deep, _ := filepath.Glob(filepath.Join(file.dir, "*", "*", "package.json"))
-	for _, path := range slices.Concat(shallow, deep) {
-		if strings.Contains(path[len(file.dir):], "node_modules") {
+	shallow, _ := filepath.Glob(filepath.Join(top.dir, "*", top.files)) // a folder with a malformed pattern in its name has none
+	deep, _ := filepath.Glob(filepath.Join(top.dir, "*", "*", top.files))
+	for _, path := range slices.Concat([]string{top.path}, shallow, deep) {
+		if strings.Contains(path[len(top.dir):], "node_modules") {
 			continue
 		}
-		if text, err := c.read(path); err == nil && (filepath.Dir(path) == filepath.Join(file.dir, name) || packageName(text) == name) {
-			return taskFile{file.runner, path, text, filepath.Dir(path)}, nil
+		text, err := c.read(path)
+		file := taskFile{top.runner, path, text, filepath.Dir(path)}
+		if err == nil && (len(wanted) == 0 || slices.ContainsFunc(wanted, func(name grants.Word) bool {
+			return file.dir == filepath.Join(top.dir, string(name)) || file.table()["name"] == string(name)
+		})) {
+			files = append(files, file)
 		}
 	}
-	return file, errUnknown
+	return files
 }
 
 // tasksOf returns the own texts of the tasks that a step asks for.
-func (c *collector) tasksOf(step grants.Step) (file taskFile, tasks []task, err error) {
-	if file, err = c.taskFileOf(step); err != nil {
-		return file, nil, err
+func (c *collector) tasksOf(step grants.Step) (tasks []task, err error) {
+	top, err := c.taskFileOf(step)
+	if err != nil {
+		return nil, err
 	}
-	if file.stays {
-		file.text += makeSettings(step)
-	}
-	words, arguments := file.names(step)
-	names, err := known(words)
-	for _, name := range names {
-		found := file.read(file.text, name)
+	words, arguments := top.names(step)
+	// Arguments that are not known are the command's own, and are judged with it.
+	passed, _ := quoted(slices.DeleteFunc(slices.Clone(arguments), func(word grants.Word) bool { return word == "--" }))
+	for _, name := range words {
+		var found []task
+		for _, file := range c.inWorkspaces(top, step) {
+			found = append(found, file.read(file, string(name))...)
+		}
 		if len(found) == 0 {
 			err = fs.ErrNotExist
 		}
-		tasks = append(tasks, found...)
-	}
-	// Arguments that are not known are the command's own, and are judged with it.
-	passed, _ := quoted(slices.DeleteFunc(slices.Clone(arguments), func(word grants.Word) bool { return word == "--" }))
-	for i := range tasks {
-		if tasks[i].takesArguments {
-			tasks[i].shell += passed
+		for i := range found {
+			if found[i].takesArguments {
+				found[i].shell += passed
+			}
+		}
+		if tasks = append(tasks, found...); name == "--" || is(step, "just") && len(found) > 0 && found[0].takesArguments {
+			break
 		}
 	}
-	return file, tasks, err
+	return tasks, err
 }
 
 func (c *collector) task(step grants.Step) error {
-	file, tasks, err := c.tasksOf(step)
-	if len(tasks) > 0 {
-		c.warnOfEarlier(changesFile(filepath.Clean(file.path)))
-	}
+	tasks, err := c.tasksOf(step)
 	seen := map[string]bool{}
 	for _, t := range tasks {
-		c.showTask(file, t, seen)
+		c.warnOfEarlier(changesFile(filepath.Clean(t.file.path)))
+		c.showTask(t, seen)
 	}
-	// Without "run", the word may be one of the program's own subcommands.
-	if errors.Is(err, fs.ErrNotExist) && !file.stays && !slices.ContainsFunc(step.Words, func(word grants.Word) bool { return word.Is("run", "run-script", "task", "just", "poe") }) {
-		c.mark("no task", step.Text)
-		return nil
+	if len(step.Commands) > 0 {
+		return nil // the name is a program's, which is a step of its own
 	}
 	return err
 }
 
-func (c *collector) showTask(file taskFile, t task, seen map[string]bool) {
-	if seen[t.name] {
+func (c *collector) showTask(t task, seen map[string]bool) {
+	label := cmp.Or(t.name, "default") + " (" + c.shortPath(t.file.path) + ")"
+	if seen[label] || c.ctx.Err() != nil {
 		return
 	}
-	seen[t.name] = true
+	seen[label] = true
 	for _, name := range t.needs {
-		for _, needed := range file.read(file.text, name) {
-			if c.ctx.Err() == nil {
-				c.showTask(file, needed, seen)
-			}
+		for _, needed := range t.file.read(t.file, name) {
+			c.showTask(needed, seen)
 		}
 	}
-	c.show(say("fact.task", cmp.Or(t.name, "default")+" ("+c.shortPath(file.path)+")"), t.text, t.shell, file.dir)
+	c.show(say("fact.task", label), t.text, t.shell, t.file.dir)
 }

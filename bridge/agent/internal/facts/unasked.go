@@ -2,6 +2,10 @@ package facts
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,37 +20,42 @@ import (
 func HiddenEffects(ctx context.Context, request wire.Request) []wire.AddedEffects {
 	words := strings.FieldsFunc(request.Command, func(r rune) bool { return r < 'a' || r > 'z' })
 	mentions := func(r runner) bool {
-		return slices.ContainsFunc(r.programs, func(name string) bool { return slices.Contains(words, name) })
+		return slices.ContainsFunc(strings.Fields(r.programs), func(name string) bool { return slices.Contains(words, name) })
 	}
-	if !slices.Contains(words, "push") && !slices.ContainsFunc(runners, mentions) {
+	if !slices.Contains(words, "push") && !slices.Contains(words, "node") && !slices.ContainsFunc(runners, mentions) {
 		return nil
 	}
 	c, stop := newCollector(ctx, request, gatherWithin)
 	defer stop()
-	for _, step := range grants.ReadScript(request).Steps {
+	for _, step := range grants.ReadScript(request, nil).Steps {
 		switch c.at = step.At; {
 		case step.Dir == "":
-		case is(step, "git push") && !has(step, "-n") && canForce().MatchString(origin.GitOf(step.Dir).Config()):
-			c.addForce(step)
+		case is(step, "git push") && canForce().MatchString(origin.GitOf(step.Dir).Config(request.Home)):
+			if p, err := c.planPush(step); err != nil || p.forces() {
+				c.addEffects("irreversible")
+			}
 		case runnerOf(step) != nil:
-			file, tasks, _ := c.tasksOf(step) // what cannot be read is judged by its name
+			tasks, _ := c.tasksOf(step) // what cannot be read is judged by its name
 			for _, t := range tasks {
-				c.addEffects(c.within(t.shell, file.dir).Grave...)
+				c.addEffects(c.within(t.shell, t.file.dir).Grave...)
 			}
 		}
 	}
 	return c.adds
 }
 
-var canForce = pattern(`(?im)^\s*(\[.*\]\s*)?(mirror\b|push\s*=\s*"?[+:])|\[include`)
+var canForce = pattern(`(?im)^\s*(\[.*\]\s*)?(mirror\b|push\s*=)|\[include`)
 
-func (c *collector) addForce(step grants.Step) {
-	r, err := c.repoOf(step)
-	var p *plan
-	if err == nil {
-		p, err = planPush(r, step)
+// outputs are the names of folders that hold a build's products in some projects, and sources in others.
+var outputs = pattern(`^(bin|lib|es|esm|cjs|umd|obj|gen|generated|types|typings|release|pkg|public|site|vendor|deps|reports|artifacts|(dist|build|lib|out)[-_.].+)$`)
+
+// isRebuilt reports a path in such a folder, if the project's .gitignore says that it holds no sources, or if it is not there.
+func (c *collector) isRebuilt(path string) bool {
+	for ; isBeneath(filepath.Dir(path), c.request.Root); path = filepath.Dir(path) {
+		if outputs().MatchString(filepath.Base(path)) && grants.Word(path).Known() {
+			info, err := os.Lstat(path)
+			return errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() && origin.IsIgnored(filepath.Join(path, "any"))
+		}
 	}
-	if err != nil || slices.ContainsFunc(p.updates, func(u update) bool { return u.forced }) {
-		c.addEffects("irreversible")
-	}
+	return false
 }
