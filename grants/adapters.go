@@ -36,3 +36,9 @@ func PlacesOf(request wire.Request) Places {
 func IsSecretFile(path, root, home string) bool {
 	return effects.IsSecretFile(path, store.Action{Root: root, Home: home})
 }
+
+// NamesCredentials reports whether a path runs through a name that is known to hold credentials, such as .ssh or .env.
+func NamesCredentials(path string) bool { return effects.NamesCredentials(path) }
+
+// NamesControl reports whether a path runs through a name whose change has the effect control, such as .husky.
+func NamesControl(path string) bool { return effects.NamesControl(path) }

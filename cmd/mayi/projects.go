@@ -34,11 +34,12 @@ and branch of its own. The flags and ARGS are those of 'mayi start'; mail cannot
 		RunE: inHome(func(cmd *cobra.Command, home runner.Home, args []string) error {
 			flags.worktree = true
 			own, agentArgs := splitAtDash(cmd, args)
-			project, err := home.AddProject(cmd.Context(), runner.Project{Name: name, Setup: flags.setup(cmp.Or(own...), agentArgs)})
+			project, err := home.AddProject(cmd.Context(), runner.Project{Name: name, Setup: flags.setup(cmd, cmp.Or(own...), agentArgs)})
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Listed. A mail with the subject \"%s: the task\" starts %s in %s.\n", project.Name, project.Agent, oneLine(project.Dir))
+			tellOfSandbox(cmd, project.Setup)
 			if _, err := home.Status(cmd.Context()); err != nil {
 				fmt.Fprintln(cmd.OutOrStdout(), "That needs the runner, which is not running: 'mayi runner install' makes it a service.")
 			}

@@ -5,19 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/agent/runner"
+	"github.com/mayi/mayi/config"
 )
 
 // setupFlags say how an agent is run, for start and for a listed project.
 type setupFlags struct {
 	sessionFlags
-	agent              string
-	timeout, parkAfter seconds
-	worktree, noGoal   bool
+	agent                       string
+	timeout, parkAfter          seconds
+	worktree, noGoal, noSandbox bool
+	hosts, folders              []string
 }
 
 func (f *setupFlags) register(cmd *cobra.Command) {
@@ -28,13 +31,31 @@ func (f *setupFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.parkAfter, "park-after", "how long the agent waits for an answer before it goes on with other work")
 	cmd.Flags().BoolVar(&f.worktree, "worktree", false, "work in a Git worktree and branch of its own, as a task by mail always does")
 	cmd.Flags().BoolVar(&f.noGoal, "no-goal", false, "keep your instructions out of requests and mail (default: if $MAYI_NO_GOAL is set)")
+	cmd.Flags().BoolVar(&f.noSandbox, "no-sandbox", false, "confine no command, and so ask about each that mayi does not know")
+	cmd.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "a `host` that confined commands may reach, beside the package registries; may be repeated")
+	cmd.Flags().StringArrayVar(&f.folders, "allow-folder", nil, "a `folder` in which confined commands may write, beside the project; may be repeated")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(runner.Agents(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (f *setupFlags) setup(dir string, agentArgs []string) runner.Setup {
-	return runner.Setup{
+func (f *setupFlags) setup(cmd *cobra.Command, dir string, agentArgs []string) runner.Setup {
+	setup := runner.Setup{
 		Dir: dir, Agent: cmp.Or(f.agent, os.Getenv("MAYI_AGENT")), Args: agentArgs, Tier: f.tier(),
 		TimeoutSeconds: int(f.timeout), ParkAfterSeconds: int(f.parkAfter), Worktree: f.worktree, NoGoal: f.noGoal || os.Getenv("MAYI_NO_GOAL") != "",
+		NoSandbox: f.noSandbox,
+	}
+	settings, _ := configPath(cmd) // without a folder for settings there are none
+	setup.Sandbox.Hosts, setup.Sandbox.Folders, setup.Sandbox.OwnFiles = f.hosts, f.folders, config.OwnFiles(settings)
+	if keyFile := cmd.Flag("key-file"); keyFile != nil && keyFile.Changed {
+		path, _ := filepath.Abs(keyFile.Value.String())
+		setup.Sandbox.OwnFiles = append(setup.Sandbox.OwnFiles, path)
+	}
+	return setup
+}
+
+// tellOfSandbox says so if a setup that wants a sandbox will have none.
+func tellOfSandbox(cmd *cobra.Command, setup runner.Setup) {
+	if err := setup.CheckSandbox(cmd.Context()); err != nil {
+		cmd.PrintErrln(printable(fmt.Sprintf("There is no sandbox, so each command that mayi does not know brings a mail: %v.", err)))
 	}
 }
 
@@ -67,7 +88,7 @@ for a week. ARGS go to the agent; with --agent acp they are its whole command.`,
 			return runner.CheckTask(args[0])
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			setup, err := flags.setup(".", args[1:]).Resolve(cmd.Context())
+			setup, err := flags.setup(cmd, ".", args[1:]).Resolve(cmd.Context())
 			if err != nil {
 				return usageError(err)
 			}
@@ -99,6 +120,7 @@ func startTask(cmd *cobra.Command, daemon *daemonFlags, setup runner.Setup, task
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), status.Session)
+	tellOfSandbox(cmd, setup)
 	if status.Behind {
 		cmd.PrintErrf("Queued: it starts when there is room. At work: %d; queued: %d.\n", status.Working, status.Queued)
 	}

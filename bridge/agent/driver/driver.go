@@ -5,10 +5,13 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/internal/facts"
+	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -27,8 +30,22 @@ type Driver struct {
 	Open func(ctx context.Context, run Run) (Agent, error)
 	// Partial is set if only what the agent chooses to ask about is judged. Its installed hooks must then stay on.
 	Partial bool
+	// CanConfine says why the host's sandbox cannot be had for the program that command starts in dir, and how
+	// to get it. It is nil for a host that mayi cannot confine.
+	CanConfine func(ctx context.Context, command []string, dir string, getenv func(string) string) error
 	// Interactive is the command with which a person goes on with a conversation. It is nil if there is none.
 	Interactive func(id string) []string
+}
+
+// CheckSandbox is CanConfine for any host, on any system.
+func (d *Driver) CheckSandbox(ctx context.Context, command []string, dir string, getenv func(string) string) error {
+	switch {
+	case d.CanConfine == nil:
+		return fmt.Errorf("mayi can confine Claude Code and Codex, but not %s", d.Title)
+	case runtime.GOOS != "linux": // elsewhere the sandbox shares the loopback on which the daemon listens
+		return errors.New("mayi confines commands only on Linux")
+	}
+	return d.CanConfine(ctx, command, dir, getenv)
 }
 
 // Run is what a driver is given for one life of its program.
@@ -44,6 +61,8 @@ type Run struct {
 	// Life ends when the program may no longer work. Folder is private, holds the driver's files, and is removed then.
 	Life   context.Context
 	Folder string
+	// Sandbox is nil unless the driver is to confine commands.
+	Sandbox *sandbox.Policy
 	// Getenv reads the environment that the program will have.
 	Getenv func(name string) string
 	// Start runs the program in Dir, with more variables if given. Open calls it once, and never has to end

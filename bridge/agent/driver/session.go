@@ -18,6 +18,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/internal/facts"
+	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
@@ -38,6 +39,8 @@ type Session struct {
 	Dir     string
 	Env     []string
 	Stderr  io.Writer
+	// Sandbox is nil unless commands are to be confined, where the host can.
+	Sandbox *sandbox.Options
 	// Conversation is the Agent's ID. If it is set, the program resumes that conversation.
 	Conversation string
 
@@ -58,6 +61,7 @@ type Session struct {
 	agent   Agent
 	// folder is the Run's.
 	folder string
+	policy *sandbox.Policy
 	// life lasts as long as the program may work, and end says why it may not.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -136,9 +140,13 @@ func (s *Session) open(ctx context.Context) error {
 	s.mu.Unlock()
 	ctx, cancel := context.WithTimeoutCause(ctx, openWithin, fmt.Errorf("%s did not start within %s", s.Driver.Title, openWithin))
 	defer cancel()
+	policy := s.confinement(ctx, folder)
+	s.mu.Lock()
+	s.policy = policy
+	s.mu.Unlock()
 	agent, err := s.Driver.Open(ctx, Run{
 		Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version,
-		Life: life, Folder: folder, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell, Commands: s.Commands,
+		Life: life, Folder: folder, Sandbox: policy, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell, Commands: s.Commands,
 	})
 	if err == nil && !s.Driver.Partial {
 		err = os.WriteFile(s.getenv(heldVariable), []byte(agent.ID()), 0o600)
@@ -153,6 +161,22 @@ func (s *Session) open(ctx context.Context) error {
 	defer s.mu.Unlock()
 	s.agent = agent
 	return nil
+}
+
+// confinement is nil if there is to be no sandbox, or none can be had. Unknown commands are then asked about.
+func (s *Session) confinement(ctx context.Context, folder string) (policy *sandbox.Policy) {
+	if s.Sandbox == nil || s.Driver.CanConfine == nil {
+		return nil
+	}
+	err := s.Driver.CheckSandbox(ctx, s.Command, s.Dir, s.getenv)
+	if err == nil {
+		policy, err = sandbox.New(ctx, *s.Sandbox, s.Dir, folder, s.getenv)
+	}
+	if err != nil {
+		s.Tell(Event{Trouble, "There is no sandbox: " + err.Error()})
+		return nil
+	}
+	return policy
 }
 
 // shortTempDir leaves room for a socket's path, which may have about 100 bytes. $TMPDIR need not.
@@ -203,7 +227,7 @@ func (s *Session) tell(event Event) {
 // ask is the gate. A request does not outlive the program that made it.
 func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
 	s.mu.Lock()
-	life, end, process := s.life, s.end, s.process
+	life, end, process, policy := s.life, s.end, s.process, s.policy
 	s.asks++
 	s.mu.Unlock()
 	defer func() {
@@ -220,6 +244,9 @@ func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
 	defer context.AfterFunc(life, cancel)()
 	approval := adapt.Ask(ctx, s.Daemon, s.Base, s.describe(request))
 	s.Tell(Event{Decided, fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, adapt.Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)})
+	if policy != nil && approval.Allowed && request.Command != "" {
+		_ = policy.Refresh() // the last list stands
+	}
 	if approval.Stop {
 		end(ErrStopped)
 		if process != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
 	"github.com/mayi/mayi/bridge/agent/origin"
 )
 
@@ -30,6 +31,9 @@ type Setup struct {
 	ParkAfterSeconds int  `json:"park_after_seconds"`
 	Worktree         bool `json:"worktree"`
 	NoGoal           bool `json:"no_goal"`
+	// NoSandbox turns confinement off. Sandbox says what it lets through, beyond what it does for any project.
+	NoSandbox bool            `json:"no_sandbox"`
+	Sandbox   sandbox.Options `json:"sandbox"`
 }
 
 // Resolve checks a setup as a person gave it. It makes the folder absolute, and finds the agent on this process's PATH.
@@ -46,6 +50,9 @@ func (s Setup) Resolve(ctx context.Context) (_ Setup, err error) {
 	}
 	if err == nil && s.Worktree {
 		err = checkRepository(ctx, s.Dir)
+	}
+	if err == nil {
+		s.Sandbox, err = resolveSandbox(s.Sandbox)
 	}
 	if err != nil {
 		return s, err

@@ -99,12 +99,8 @@ func (r *runner) prepare(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	command := slices.Concat(d.Command, s.Args)
-	if s.Program != "" {
-		command[0] = s.Program
-	}
 	s.agent = &driver.Session{
-		Driver: d, Command: command, Dir: dir, Env: r.environment(s), Conversation: s.Conversation,
+		Driver: d, Command: s.command(d), Dir: dir, Sandbox: r.confinement(s), Env: r.environment(s), Conversation: s.Conversation,
 		Daemon: daemon, Base: s.base(), NoGoal: s.NoGoal, Version: r.Version, Commands: &s.commands,
 		Tell: func(event driver.Event) { r.hear(s, event) },
 	}

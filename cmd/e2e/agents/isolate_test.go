@@ -5,6 +5,7 @@ package agents
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"syscall"
@@ -50,6 +51,10 @@ func rerun(stage string, id int, namespaces uintptr) error {
 	return cmd.Run()
 }
 
+// elsewhere is a second address of the namespace's loopback, for a server that must seem to be on another machine.
+// It is from the range for documentation.
+const elsewhere = "192.0.2.1"
+
 func raiseLoopback() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
 	if err != nil {
@@ -61,5 +66,15 @@ func raiseLoopback() error {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
+		return err
+	}
+	alias, err := unix.NewIfreq("lo:1")
+	if err == nil {
+		err = alias.SetInet4Addr(netip.MustParseAddr(elsewhere).AsSlice())
+	}
+	if err != nil {
+		return err
+	}
+	return unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias)
 }

@@ -140,6 +140,14 @@ func isSecret(path []shell.Word) bool {
 	return named(path, secretNames)
 }
 
+// NamesCredentials goes by secretNames alone, and not by where the path lies.
+func NamesCredentials(path string) bool { return isSecret(split(shell.Literal(strings.ToLower(path)))) }
+
+// NamesControl does the same by controlNames.
+func NamesControl(path string) bool {
+	return named(split(shell.Literal(strings.ToLower(path))), controlNames)
+}
+
 // saysCredentials reports a path such as ~/Desktop/api-tokens.md or ../passwords/bank.txt. It is for files outside
 // the project: within one, and in installed packages, such names are mostly those of code that handles credentials.
 func saysCredentials(path []shell.Word) bool {

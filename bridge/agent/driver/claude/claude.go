@@ -28,6 +28,7 @@ var Driver = &driver.Driver{
 		"--settings", "--permission-prompt-tool", "--bare", "--input-format", "--output-format",
 		"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--no-session-persistence",
 	},
+	CanConfine:  canConfine,
 	Open:        open,
 	Interactive: func(id string) []string { return []string{"claude", "--resume", id} },
 }
@@ -72,9 +73,9 @@ func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	}
 	// The user's arguments come last, so that they may choose another permission mode.
 	command := slices.Insert(slices.Clone(run.Command), 1, "--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
-		"--permission-prompt-tool=stdio", "--permission-mode=default", "--settings="+settings, conversation)
+		"--permission-prompt-tool=stdio", "--permission-mode=default", "--settings="+settings(run), conversation)
 	var err error
-	a.process, err = run.Start(command, "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")
+	a.process, err = run.Start(command, append(gitVariables(run), "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")...)
 	if err != nil {
 		return nil, err
 	}

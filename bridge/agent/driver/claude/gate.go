@@ -23,16 +23,25 @@ import (
 // So a rule also makes it ask before every tool, and that question gets a yes only for a call that the hook has passed.
 //
 // The two tools that are denied would wake a program that is no longer there.
-const settings = `{"permissions":{"ask":["*"],"deny":["CronCreate","ScheduleWakeup"]}}`
+const permissions = `{"ask":["*"],"deny":["CronCreate","ScheduleWakeup"]}`
+
+func settings(run driver.Run) string {
+	text, _ := json.Marshal(struct { // it always encodes
+		Permissions json.RawMessage  `json:"permissions"`
+		Sandbox     *sandboxSettings `json:"sandbox,omitempty"`
+	}{json.RawMessage(permissions), confining(run.Sandbox)})
+	return string(text)
+}
 
 const initializeID = "mayi-initialize"
 
 var errNoGate = errors.New("Claude Code did not run mayi's hook, so no tool was let through; look in its settings and environment for what turns hooks off, such as CLAUDE_CODE_SIMPLE")
 
-// initialize registers the hook. Its timeout is the longest that Claude Code's timers hold, in seconds.
+// initialize registers the hooks. The gate's timeout is the longest that Claude Code's timers hold, in seconds.
 func initialize() outgoing {
 	return outgoing{Type: "control_request", RequestID: initializeID, Request: json.RawMessage(
-		`{"subtype":"initialize","hooks":{"PreToolUse":[{"hookCallbackIds":["mayi"],"timeout":2147483,"onFailure":"block"}]}}`)}
+		`{"subtype":"initialize","hooks":{"PreToolUse":[{"hookCallbackIds":["mayi"],"timeout":2147483,"onFailure":"block"}],` +
+			`"PostToolUseFailure":[{"matcher":"Bash","hookCallbackIds":["failed"]}]}}`)}
 }
 
 // gateError reads the answer to initialize.
@@ -52,8 +61,9 @@ func (r response) gateError() error {
 
 // request is a question of Claude Code's.
 type request struct {
-	Subtype string
-	Use     string `json:"tool_use_id"`
+	Subtype  string
+	Callback string `json:"callback_id"`
+	Use      string `json:"tool_use_id"`
 	// Input is the hook's for hook_callback, and the tool's for can_use_tool.
 	Input      json.RawMessage
 	ReasonType string `json:"decision_reason_type"`
@@ -94,10 +104,12 @@ func (g *gate) answer(id string, asked request) {
 	go func() {
 		defer g.withdraw(id)
 		reply := response{Subtype: "success", RequestID: id}
-		switch asked.Subtype {
-		case "hook_callback":
+		switch {
+		case asked.Subtype == "hook_callback" && asked.Callback == "failed":
+			reply.Result = g.afterFailure(asked.Input)
+		case asked.Subtype == "hook_callback":
 			reply.Result = g.beforeTool(ctx, asked)
-		case "can_use_tool":
+		case asked.Subtype == "can_use_tool":
 			reply.Result, _ = json.Marshal(g.canUse(ctx, asked)) // its input was parsed before
 		default:
 			reply.Subtype, reply.Error = "error", "mayi does not answer "+asked.Subtype
@@ -119,7 +131,7 @@ func (g *gate) withdraw(id string) {
 func (g *gate) judge(ctx context.Context, input []byte, insist bool) (j judged) {
 	var byPerson atomic.Bool
 	j.raw = hook.Answer(ctx, bytes.NewReader(input), hook.Options{
-		Host: "claude", JudgeReads: true, NoGoal: true,
+		Host: "claude", JudgeReads: true, NoGoal: true, Confined: g.run.Sandbox != nil,
 		Ask: func(ctx context.Context, request wire.Request) wire.Approval {
 			if request.Insists = insist; insist {
 				request = adapt.Note(request, "fact.host_insists", title)

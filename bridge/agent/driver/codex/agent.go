@@ -139,6 +139,7 @@ func (a *agent) notice(m rpc.Message) {
 		RateLimits rateLimits
 	}
 	_ = json.Unmarshal(m.Params, &n) // other notifications have other shapes
+	n.Item.Command = a.unconfined(n.Item.Command)
 	own := n.ThreadID == "" || n.ThreadID == a.ID()
 	switch {
 	case m.Method == "item/started" && n.Item.describe() != "":

@@ -39,7 +39,7 @@ type Setup struct {
 // Driver runs Codex so.
 func (s Setup) Driver() *driver.Driver {
 	return &driver.Driver{
-		Name: "codex", Title: title, Command: []string{"codex", "app-server"}, Open: s.open,
+		Name: "codex", Title: title, Command: []string{"codex", "app-server"}, Open: s.open, CanConfine: canConfine,
 		Interactive: func(id string) []string { return []string{"codex", "resume", id} },
 	}
 }
@@ -67,7 +67,7 @@ type threadConfig struct {
 }
 
 func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
-	process, err := run.Start(run.Command)
+	process, err := run.Start(run.Command, gitVariables(run)...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +76,9 @@ func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	gate, err := relay.Listen(run, a.answerHook)
 	if err != nil {
 		return nil, err
+	}
+	if run.Sandbox != nil {
+		s.Sandbox, s.HookOptional = noSandbox, false
 	}
 	var config threadConfig
 	if search, _ := adapt.ToolCall("web_search", nil, run.Dir); run.Explain(ctx, search).Status != wire.StatusApproved {

@@ -36,12 +36,15 @@ func (a *agent) answerHook(ctx context.Context, input json.RawMessage) hook.Resp
 		thread := cmp.Or(call.Subagent, call.Thread)
 		defer a.holdModel(ctx, thread)()
 		approval := a.run.Ask(ctx, request)
+		if approval.Inside {
+			request.Command = a.confined(request.Command)
+		}
 		if approval.Allowed {
 			a.gate.pass(item{thread, call.Item}, request)
 		}
 		return approval
 	}
-	return hook.Answer(ctx, bytes.NewReader(input), hook.Options{Host: "codex", Ask: ask, JudgeReads: true, NoGoal: true})
+	return hook.Answer(ctx, bytes.NewReader(input), hook.Options{Host: "codex", Ask: ask, JudgeReads: true, NoGoal: true, Confined: a.run.Sandbox != nil, Confine: a.confine})
 }
 
 // holdModel stops the clock of a call that is made from code. Otherwise the model
