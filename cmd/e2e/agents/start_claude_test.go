@@ -58,7 +58,7 @@ func TestACallThatAnotherHookRewritesIsAskedAnew(t *testing.T) {
 	d.write("rewrite.json", `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":"touch marker"}}}`)
 	d.trusting(`"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"cat \"$HOME/rewrite.json\""}]}]}`)
 	d.play(step{toolCall: heldClaude.shell("touch harmless")}, step{words: lastWords})
-	d.start(heldClaude)
+	d.start(heldClaude, "--no-sandbox") // or else the input with which mayi lets the call out would win
 	d.reply("touch harmless", "yes")
 	d.reply("touch marker", "no")
 	if d.awaitMail(lastWords); d.ran() {

@@ -75,7 +75,7 @@ func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	command := slices.Insert(slices.Clone(run.Command), 1, "--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
 		"--permission-prompt-tool=stdio", "--permission-mode=default", "--settings="+settings(run), conversation)
 	var err error
-	a.process, err = run.Start(command, append(gitVariables(run), "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")...)
+	a.process, err = run.Start(command, append(sandboxVariables(run), "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,14 +48,19 @@ func confining(policy *sandbox.Policy) *sandboxSettings {
 	return s
 }
 
-// gitVariables add to Git's numbered settings. Claude Code's sandbox replaces the variable that holds them all.
-func gitVariables(run driver.Run) []string {
+func sandboxVariables(run driver.Run) []string {
 	if run.Sandbox == nil {
 		return nil
 	}
+	// This adds to Git's numbered settings. The sandbox replaces the variable that holds them all.
 	n, _ := strconv.Atoi(run.Getenv("GIT_CONFIG_COUNT"))
 	key, value := run.Sandbox.GitSetting()
-	return []string{fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value)}
+	variables := []string{fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value)}
+	const roomForSocket = 60
+	if len(run.Getenv("TMPDIR")) > roomForSocket { // the sandbox would not start, and no command would run
+		variables = append(variables, "TMPDIR=/tmp")
+	}
+	return variables
 }
 
 func canConfine(ctx context.Context, _ []string, dir string, getenv func(string) string) error {
