@@ -77,6 +77,9 @@ func (in invocation) report(ctx context.Context) Response {
 		request = adapt.Failure(errors.New(message), "", in.call.Cwd)
 		request.NoReply = !in.Background // only a hook in the background can wake the model then
 	}
+	if request.NoReply { // the host signals its hooks as it exits, which must not withdraw the news of that
+		ctx = context.WithoutCancel(ctx)
+	}
 	approval := in.asker(ctx)(in.host.Commands(in.call).AddLastCheck(request))
 	switch instruction := adapt.Instruction(approval); {
 	case instruction == "":

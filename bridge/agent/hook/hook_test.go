@@ -94,3 +94,18 @@ func TestAnInstalledHookStandsBackOnlyFromTheHeldConversation(t *testing.T) {
 	holder := Options{Host: "claude", Ask: func(context.Context, wire.Request) wire.Approval { return wire.Approval{Reason: "the holder's no"} }}
 	wantDenial(t, answer("ours", holder), "the holder's no")
 }
+
+func TestAFailureIsReportedThoughTheHostEndsItsHooks(t *testing.T) {
+	ctx, signal := context.WithCancel(t.Context())
+	defer signal()
+	reported := false
+	ask := func(ctx context.Context, request wire.Request) wire.Approval {
+		signal()
+		reported = request.NoReply && ctx.Err() == nil
+		return wire.Approval{Status: wire.StatusSent}
+	}
+	Answer(ctx, strings.NewReader(`{"hook_event_name":"StopFailure","cwd":"/repo","last_assistant_message":"429"}`), Options{Host: "claude", Ask: ask})
+	if !reported {
+		t.Error("the report was withdrawn")
+	}
+}
