@@ -68,8 +68,11 @@ func ParseEndpoint(protocol, text string) (Endpoint, error) {
 // URL is the inverse of ParseEndpoint.
 func (e Endpoint) URL(protocol string) string {
 	suffix := [...]string{ImplicitTLS: "s", Plaintext: "+plain"}[e.Security]
-	return protocol + suffix + "://" + net.JoinHostPort(e.Host, strconv.Itoa(e.Port))
+	return protocol + suffix + "://" + e.Address()
 }
+
+// Address is the host and the port, as they are dialled.
+func (e Endpoint) Address() string { return net.JoinHostPort(e.Host, strconv.Itoa(e.Port)) }
 
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)

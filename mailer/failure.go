@@ -61,7 +61,7 @@ func (c connectionCodes) find(server config.Endpoint, err error) Finding {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Finding{Code: c.certificate, Text: untrusted.Err.Error()}
 	}
-	switch address := link.Address(server); {
+	switch address := server.Address(); {
 	case errors.Is(err, login.ErrSignIn):
 		return Finding{Code: c.signIn, Text: ""}
 	case errors.Is(err, login.ErrNoMechanism):
@@ -91,7 +91,7 @@ func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
 			finding.Code = "send.refused"
 		}
 	}
-	failure.Err = cause.Errorf(finding.Code, finding.Text, "SMTP %s: %s: %w", link.Address(server), stage, err)
+	failure.Err = cause.Errorf(finding.Code, finding.Text, "SMTP %s: %s: %w", server.Address(), stage, err)
 	return failure
 }
 
@@ -103,5 +103,5 @@ func (a *Account) imapError(err error) error {
 			finding.Code = "inbox.login"
 		}
 	}
-	return cause.Errorf(finding.Code, finding.Text, "IMAP %s: %w", link.Address(a.cfg.IMAP), err)
+	return cause.Errorf(finding.Code, finding.Text, "IMAP %s: %w", a.cfg.IMAP.Address(), err)
 }

@@ -12,7 +12,6 @@ import (
 	"net/netip"
 	"net/textproto"
 	"os"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -38,16 +37,11 @@ func Dial(ctx context.Context, server config.Endpoint, timeout time.Duration) (*
 	if server.Security == config.Plaintext {
 		dialer.Control = func(_, address string, _ syscall.RawConn) error { return loopbackOnly(address) }
 	}
-	conn, err := dialer.DialContext(ctx, "tcp", Address(server))
+	conn, err := dialer.DialContext(ctx, "tcp", server.Address())
 	if err != nil {
 		return nil, err
 	}
 	return &Conn{Conn: conn, opened: time.Now()}, nil
-}
-
-// Address is the server's host and port.
-func Address(server config.Endpoint) string {
-	return net.JoinHostPort(server.Host, strconv.Itoa(server.Port))
 }
 
 func loopbackOnly(address string) error {

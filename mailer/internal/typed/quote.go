@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -105,10 +106,7 @@ func introAt(lines []line) intro {
 			return intro{length: 1, name: `an "original message" rule`}
 		}
 	}
-	if n := titledHeaderLength(lines); n > 0 {
-		return intro{length: n, name: "a quoted header"}
-	}
-	if n := headerLength(lines); n > 0 {
+	if n := cmp.Or(titledHeaderLength(lines), headerLength(lines)); n > 0 {
 		return intro{length: n, name: "a quoted header"}
 	}
 	if next := nextFilled(lines[:min(len(lines), 4)], 1); next < len(lines) && matches(notesSender, text) && matches(notesTime, lines[next].words()) {

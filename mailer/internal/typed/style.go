@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -17,11 +18,7 @@ type appearance struct {
 }
 
 func (l appearance) faint() bool {
-	background := l.background
-	if background == "" {
-		background = "#ffffff"
-	}
-	return l.tiny || l.clipped || l.colour == "transparent" || l.colour == background
+	return l.tiny || l.clipped || l.colour == "transparent" || l.colour == cmp.Or(l.background, "#ffffff")
 }
 
 // sheet holds the rules of a document's style elements, by the last name in their selectors: "p", ".a" or "#b".

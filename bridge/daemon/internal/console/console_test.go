@@ -19,6 +19,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -395,5 +396,17 @@ func TestASessionWhoseRunnerLeftItAtWorkLooksOfflineAndComesFirst(t *testing.T) 
 	s.expect(page, http.StatusOK, "The runner on attic is away")
 	if first := capture(`<li id="s-[^"]+" class="card (\w+)"`, page.body); first != "offline" {
 		t.Errorf("the first card is %q", first)
+	}
+}
+
+func TestEachEventOfARequestHasItsSentence(t *testing.T) {
+	for _, event := range []store.Event{
+		store.EventAsked, store.EventMailed, store.EventUnsent, store.EventBounced, store.EventIgnored, store.EventVote, store.EventHeld,
+		store.EventVoided, store.EventReminded, store.EventEscalated, store.EventGranted, store.EventRevoked, store.EventStopped, store.EventResumed,
+		store.EventPatchWanted, store.EventParked, store.EventUnheard, store.EventMessage, store.EventDelivered, store.EventUndelivered,
+	} {
+		if what := describe(text.In(config.English), store.Entry{Event: event}).What; strings.HasPrefix(what, "timeline.") {
+			t.Errorf("the catalogue lacks %s", what)
+		}
 	}
 }

@@ -1,10 +1,8 @@
 package console
 
 import (
-	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
@@ -61,7 +59,7 @@ func (v *visit) mail() {
 
 func (v *visit) sending(cfg *config.Config, health service.Health) connection {
 	c := connection{
-		Name: "console.sending", Server: hostAndPort(cfg.Mail.SMTP), LastLabel: "console.last_sent", Last: health.SentAt,
+		Name: "console.sending", Server: cfg.Mail.SMTP.Address(), LastLabel: "console.last_sent", Last: health.SentAt,
 		Fault: v.Cause(health.SendCause), FaultTo: health.SendFailingTo, Since: health.SendFailingSince,
 	}
 	switch {
@@ -79,7 +77,7 @@ func (v *visit) sending(cfg *config.Config, health service.Health) connection {
 
 func (v *visit) reading(server config.Endpoint, health service.Health) connection {
 	c := connection{
-		Name: "console.reading", Server: hostAndPort(server), LastLabel: "console.last_read", Last: health.InboxReadAt,
+		Name: "console.reading", Server: server.Address(), LastLabel: "console.last_read", Last: health.InboxReadAt,
 		Fault: v.Cause(health.InboxCause), Since: health.InboxFailingSince,
 	}
 	health.WriteFailed = false // the store's trouble is not the inbox's
@@ -96,8 +94,4 @@ func (v *visit) reading(server config.Endpoint, health service.Health) connectio
 		c.State, c.Tone = "console.working", good
 	}
 	return c
-}
-
-func hostAndPort(server config.Endpoint) string {
-	return net.JoinHostPort(server.Host, strconv.Itoa(server.Port))
 }

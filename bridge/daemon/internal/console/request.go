@@ -27,14 +27,6 @@ type requestView struct {
 
 func (r requestView) Diff() bool { return !r.Kind.Markdown && display.IsDiff(r.Content) }
 
-// ArgumentText is shown only where nothing else says what the tool would get.
-func (r requestView) ArgumentText() string {
-	if r.Shown.Detail != "" || r.Command != "" || r.Content != "" || len(r.Paths) > 0 {
-		return ""
-	}
-	return display.Detail(r.Arguments)
-}
-
 // MayAllow only chooses the buttons. The lifecycle enforces it.
 func (r requestView) MayAllow() bool { return r.Quorum <= 1 }
 

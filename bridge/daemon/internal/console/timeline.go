@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,29 +21,7 @@ type step struct {
 	What, Why, Tone string
 }
 
-// steps has the sentence and the tone of each event that needs no more.
-var steps = map[store.Event]struct{ code, tone string }{
-	store.EventAsked:       {"timeline.asked", ""},
-	store.EventMailed:      {"timeline.mailed", ""},
-	store.EventUnsent:      {"timeline.unsent", bad},
-	store.EventBounced:     {"timeline.bounced", bad},
-	store.EventIgnored:     {"timeline.ignored", ""},
-	store.EventVote:        {"timeline.voted_no", bad},
-	store.EventHeld:        {"timeline.held", ""},
-	store.EventVoided:      {"timeline.voided", ""},
-	store.EventReminded:    {"timeline.reminded", ""},
-	store.EventEscalated:   {"timeline.escalated", ""},
-	store.EventGranted:     {"timeline.granted", ""},
-	store.EventRevoked:     {"timeline.revoked", ""},
-	store.EventStopped:     {"timeline.stopped", bad},
-	store.EventResumed:     {"timeline.resumed", ""},
-	store.EventPatchWanted: {"timeline.patch_wanted", ""},
-	store.EventParked:      {"timeline.parked", ""},
-	store.EventUnheard:     {"timeline.unheard", bad},
-	store.EventMessage:     {"timeline.message", ""},
-	store.EventDelivered:   {"timeline.delivered", ""},
-	store.EventUndelivered: {"timeline.undelivered", bad},
-}
+var setbacks = []store.Event{store.EventUnsent, store.EventBounced, store.EventStopped, store.EventUnheard, store.EventUndelivered}
 
 func timeline(w text.Words, trail []store.Entry) []step {
 	list := make([]step, len(trail))
@@ -54,7 +33,10 @@ func timeline(w text.Words, trail []store.Entry) []step {
 
 func describe(w text.Words, entry store.Entry) step {
 	about := func(code string) string { return w.With(code, text.Args{Who: entry.Actor}) }
-	s := step{At: entry.At, What: about(cmp.Or(steps[entry.Event].code, string(entry.Event))), Tone: steps[entry.Event].tone, Why: w.Cause(lifecycle.EntryCause(entry))}
+	s := step{At: entry.At, What: about("timeline." + string(entry.Event)), Why: w.Cause(lifecycle.EntryCause(entry))}
+	if slices.Contains(setbacks, entry.Event) {
+		s.Tone = bad
+	}
 	switch {
 	case entry.Event == store.EventAsked:
 		s.Why = ""
@@ -64,6 +46,8 @@ func describe(w text.Words, entry store.Entry) step {
 		s.Why = w.With("cause.labelled", text.Args{Text: w.MailKind(store.MailKind(entry.Cause.Text)), Because: entry.Cause.Because})
 	case entry.Event == store.EventVote && entry.Status == store.Approved:
 		s.What, s.Tone = about("timeline.voted_yes"), good
+	case entry.Event == store.EventVote:
+		s.What, s.Tone = about("timeline.voted_no"), bad
 	case entry.Event == store.EventRevoked && entry.Actor == lifecycle.System:
 		s.What = w.Say("timeline.grant_ended")
 	case entry.Event == store.EventOutcome:

@@ -157,15 +157,11 @@ func (l *letter) content() {
 	default:
 		l.excerpt(styleCode, l.Say("label.content"), display.Text(request.Content), contentRoom)
 	}
-	switch {
-	case shown.DetailIsProse:
-		l.excerpt(styleQuote, l.Say("label.detail"), display.Text(shown.Detail), detailRoom)
-	case shown.Detail != "":
-		l.excerpt(styleCode, l.Say("label.detail"), display.Text(shown.Detail), detailRoom)
-	case request.Command == "" && request.Content == "" && len(request.Paths) == 0:
-		// Rules look at the arguments, so a person must be able to.
-		l.excerpt(styleCode, l.Say("label.detail"), display.Text(display.Detail(request.Arguments)), detailRoom)
+	style := styleCode
+	if shown.DetailIsProse {
+		style = styleQuote
 	}
+	l.excerpt(style, l.Say("label.detail"), display.Text(shown.Detail), detailRoom)
 }
 
 // activity tells what the session did since its last report.

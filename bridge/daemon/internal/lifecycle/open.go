@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/display"
@@ -44,7 +43,6 @@ func (t *Transition) Open(judgement Judgement, timeout time.Duration) {
 	if r.Command != "" && r.Command != r.Summary {
 		asked += "\n$ " + display.Shorten(r.Command, 500)
 	}
-	t.Audit = slices.Grow(t.Audit, 2) // most requests are settled at once
 	t.audit(store.Entry{Event: store.EventAsked, Actor: "agent:" + r.Key, Digest: r.Digest, Detail: asked})
 	if judgement.Outcome.Status != store.Pending {
 		t.Settle(judgement.Outcome)

@@ -97,17 +97,3 @@ func (s Snapshot) Agreed() (addresses []string) {
 	}
 	return addresses
 }
-
-// Ending is what the metrics count of a settled request.
-type Ending struct {
-	Status store.Status
-	Via    wire.Via
-	// Ignored counts the replies that came but did not count.
-	Ignored int
-	Waited  time.Duration
-}
-
-// EndingOf takes a settled request.
-func EndingOf(r *store.Request) Ending {
-	return Ending{Status: r.Status, Via: wire.Via(r.Via), Ignored: r.Ignored, Waited: max(r.DecidedAt.Sub(r.CreatedAt), 0)}
-}

@@ -66,11 +66,11 @@ func (m *Meter) refusal(code wire.Code) *vm.Counter {
 }
 
 // Settled counts an outcome.
-func (m *Meter) Settled(ending lifecycle.Ending) {
-	m.outcome(ending.Status, ending.Via).Inc()
-	m.ignoredReplies.Add(ending.Ignored)
-	if ending.Via == wire.ViaHuman {
-		m.answerTime.Update(ending.Waited.Seconds())
+func (m *Meter) Settled(r lifecycle.Snapshot) {
+	m.outcome(r.Status, r.Via).Inc()
+	m.ignoredReplies.Add(r.Ignored)
+	if r.Via == wire.ViaHuman {
+		m.answerTime.Update(max(r.DecidedAt.Sub(r.CreatedAt), 0).Seconds())
 	}
 }
 

@@ -40,7 +40,7 @@ func (tx *transaction) audit(entry store.Entry) {
 func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 	if entry.Cause != nil {
 		entry.Cause = withoutTokens(entry.Cause)
-		entry.Detail = tx.word(entry.Cause)
+		entry.Detail = tx.Word(*entry.Cause)
 	}
 	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), credential.Redact(token.Hide(entry.Detail)), token.Hide(entry.MessageID)
 	if entry.VerifiedBy != nil {

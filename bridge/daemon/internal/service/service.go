@@ -28,14 +28,14 @@ type Options struct {
 	Store  *store.Store
 	Log    *slog.Logger
 	// OnOutcome, if set, is told of each request that this daemon settles.
-	OnOutcome func(lifecycle.Ending)
+	OnOutcome func(lifecycle.Snapshot)
 }
 
 // Service is safe for concurrent use. Its errors are *wire.Error, fit to show to the caller.
 type Service struct {
 	store      *store.Store
 	log        *slog.Logger
-	onOutcome  func(lifecycle.Ending)
+	onOutcome  func(lifecycle.Snapshot)
 	settings   atomic.Pointer[settings]
 	admissions admissions
 	// readSlots holds a chan struct{} of maxReaders places under each key's name.

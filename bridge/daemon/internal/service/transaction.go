@@ -28,7 +28,9 @@ func (s *Service) begin(tx *store.Tx) *transaction {
 func (tx *transaction) Config() *config.Config { return tx.settings.Config }
 func (tx *transaction) NewToken() string       { return token.New() }
 
-func (tx *transaction) Word(cause store.Cause) string { return tx.service.Words().Cause(&cause) }
+func (tx *transaction) Word(cause store.Cause) string {
+	return text.In(tx.settings.Language).Cause(&cause)
+}
 
 func (tx *transaction) HasAgent(name string) bool {
 	return tx.settings.keys.HasAgent(name) || tx.stale()
@@ -123,8 +125,8 @@ func (tx *transaction) record(t *lifecycle.Transition) {
 		tx.queue(r, mail)
 	}
 	if t.Settled && tx.service.onOutcome != nil {
-		ending := lifecycle.EndingOf(r)
-		tx.AfterCommit(func() { tx.service.onOutcome(ending) })
+		settled := lifecycle.SnapshotOf(*r)
+		tx.AfterCommit(func() { tx.service.onOutcome(settled) })
 	}
 }
 
@@ -138,10 +140,6 @@ func (tx *transaction) save(r *store.Request) {
 	}
 	r.UpdatedAt = tx.Now()
 	tx.SaveRequest(r)
-}
-
-func (tx *transaction) word(cause *store.Cause) string {
-	return text.In(tx.settings.Language).Cause(cause)
 }
 
 // withoutTokens is for a cause that quotes a server or a mail. It also keeps each quotation short.

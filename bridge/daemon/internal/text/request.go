@@ -26,6 +26,10 @@ type Shown struct {
 // Show words a request.
 func (w Words) Show(r lifecycle.Snapshot) Shown {
 	shown := Shown{Summary: w.Summary(r), Why: r.Why, Facts: w.Facts(r.Action), Detail: display.Detail(r.Detail), DetailIsProse: bytes.HasPrefix(r.Detail, []byte(`"`))}
+	if shown.Detail == "" && r.Command == "" && r.Content == "" && len(r.Paths) == 0 {
+		// Rules look at the arguments, so a person must be able to.
+		shown.Detail, shown.DetailIsProse = display.Detail(r.Arguments), false
+	}
 	for _, path := range r.Paths {
 		if rest, unanchored := strings.CutPrefix(path, wire.AnyFolder); unanchored {
 			path = w.With("label.in_any_folder", Args{Text: rest})
