@@ -31,7 +31,7 @@ func TestSecretFilesThatASearchWouldPrint(t *testing.T) {
 			"grep -r --exclude=.env PASS .", "find . -type f ! -name .env | xargs cat", `{"output_mode":"content"}`,
 		},
 		"": {
-			"grep -r PASS src", "grep -rl PASS .", "grep -rc PASS .", "grep -r --include='*.go' PASS .", "grep -r --exclude={.env,server.key} PASS .", "cat *", "wc -l tls/*", "ls -R",
+			"grep -r PASS src", "grep -r PASS node_modules/a", "grep -rl PASS .", "grep -rc PASS .", "grep -r --include='*.go' PASS .", "grep -r --exclude={.env,server.key} PASS .", "cat *", "wc -l tls/*", "ls -R",
 			"rg -g '!*.key' PASS", "rg -g '*.{go,ts}' PASS", "rg -t go PASS", "git grep PASS -- ':!tls'", "git grep PASS -- '*.go'", "git diff .", "cp -r . /tmp/copy",
 			"find . -name '*.go' | xargs grep PASS", "grep -rl a src | xargs sed -i s/a/b/", `{}`, `{"output_mode":"content","glob":"!server.key"}`,
 		},

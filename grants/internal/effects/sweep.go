@@ -57,7 +57,15 @@ func (s Sweep) SkipsIgnored() bool {
 }
 
 // Exposes reports whether to take that file or folder has the effect secret or control.
-func (s Sweep) Exposes(path string) bool { return s.machine.guards(path, s.use) }
+// The keys that come with the tests of an installed package do not count.
+func (s Sweep) Exposes(path string) bool {
+	if !s.machine.guards(path, s.use) {
+		return false
+	}
+	names := split(s.machine.absolute(shell.Literal(path), lost))
+	inner, _ := s.machine.inProject(names, true)
+	return !named(inner, installed)
+}
 
 // IsSecretFile reports whether reading the file, on the action's machine, has the effect secret.
 func IsSecretFile(path string, a store.Action) bool { return newMachine(a).guards(path, programs.Read) }
