@@ -123,7 +123,7 @@ func TestALateYesOrNoIsNeverAMessage(t *testing.T) {
 	r := l.runner("s")
 	a := l.ask(bash("s", "git push"))
 	l.reply(alice, a, "allow")
-	late := []string{"allow", "同意", "no", "Yes, and force it too", "deny, that is the wrong branch", "ok, go ahead", "好的"}
+	late := []string{"allow", "同意", "no", "Yes, and force it too", "deny, that is the wrong branch", "no thanks", "ok, go ahead", "好的"}
 	for _, typed := range late {
 		l.reply(alice, a, typed)
 	}

@@ -23,6 +23,9 @@ const (
 func (t *Transition) takeMessage(voter *store.Voter, m Incoming) store.MailKind {
 	vote, text := m.Vote(t.world.Config().Replies, nil), m.Reply().FreeText()
 	no := loneNo(vote, m.Typed)
+	if grants.IsOnly(m.Reply(), "no") { // as "no thanks" is
+		no = "no"
+	}
 	verdict := vote.SaysYes() || no != "" || grants.IsCourtesy(m.Reply()) && len(m.attachments()) == 0 && !t.sessionIsStopped()
 	if t.kind().FreeText { // "No, try the other branch" is an instruction
 		verdict = vote.Allows() || no != "" && grants.IsOnly(m.Reply(), no)
