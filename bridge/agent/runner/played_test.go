@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/git"
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -293,7 +294,7 @@ func repository(t *testing.T) string {
 
 func inGit(t *testing.T, dir string, args ...string) string {
 	t.Helper()
-	out, err := git(t.Context(), dir, append([]string{"-c", "user.name=Test", "-c", "user.email=test@lab.test", "-c", "commit.gpgSign=false"}, args...)...)
+	out, err := git.Run(t.Context(), dir, append([]string{"-c", "user.name=Test", "-c", "user.email=test@lab.test", "-c", "commit.gpgSign=false"}, args...)...)
 	must(t, err)
 	return out
 }

@@ -1,33 +1,17 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
+	"github.com/mayi/mayi/bridge/agent/internal/git"
 	"github.com/mayi/mayi/bridge/agent/origin"
 )
 
-// git runs no hook or monitor, which may be files that an agent has edited. No setting hides untracked files from it.
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{
-		"-C", dir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "status.showUntrackedFiles=normal",
-	}, args...)...)
-	var complaint bytes.Buffer
-	cmd.Stderr = &complaint
-	out, err := cmd.Output()
-	if err != nil && complaint.Len() > 0 {
-		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(complaint.String()))
-	}
-	return strings.TrimSpace(string(out)), err
-}
-
 func checkRepository(ctx context.Context, dir string) error {
-	if _, err := git(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
+	if _, err := git.Run(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
 		return fmt.Errorf("a worktree needs a Git repository with a commit, and %s is not in one: %w", dir, err)
 	}
 	return checkFolder(origin.Root(dir))
@@ -49,8 +33,8 @@ func (w worktree) create(ctx context.Context, dir string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(w.path), 0o700); err != nil {
 		return "", err
 	}
-	_, _ = git(ctx, w.repository, "worktree", "remove", "--force", "--force", w.path) // there is seldom one
-	if _, err := git(ctx, w.repository, "worktree", "add", "--quiet", "-B", w.branch, w.path, "HEAD"); err != nil {
+	_, _ = git.Run(ctx, w.repository, "worktree", "remove", "--force", "--force", w.path) // there is seldom one
+	if _, err := git.Run(ctx, w.repository, "worktree", "add", "--quiet", "-B", w.branch, w.path, "HEAD"); err != nil {
 		return "", err
 	}
 	within, err := filepath.Rel(w.repository, dir)
@@ -65,14 +49,14 @@ func (w worktree) remove(ctx context.Context) error {
 	if _, err := os.Stat(w.path); os.IsNotExist(err) {
 		return nil
 	}
-	if holders, err := git(ctx, w.path, "for-each-ref", "--count=1", "--contains=HEAD", "refs/heads", "refs/remotes", "refs/tags"); err != nil {
+	if holders, err := git.Run(ctx, w.path, "for-each-ref", "--count=1", "--contains=HEAD", "refs/heads", "refs/remotes", "refs/tags"); err != nil {
 		return err
 	} else if holders == "" {
 		return fmt.Errorf("%s has commits that are on no branch", w.path)
 	}
-	if _, err := git(ctx, w.repository, "worktree", "remove", w.path); err != nil { // which refuses changed and untracked files
+	if _, err := git.Run(ctx, w.repository, "worktree", "remove", w.path); err != nil { // which refuses changed and untracked files
 		return err
 	}
-	_, _ = git(ctx, w.repository, "branch", "--delete", w.branch)
+	_, _ = git.Run(ctx, w.repository, "branch", "--delete", w.branch)
 	return nil
 }

@@ -8,8 +8,12 @@ import (
 	"strings"
 )
 
-func cacheHome(home string, getenv func(string) string) string {
-	return cmp.Or(getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+func cacheHome(getenv func(string) string) string {
+	return cmp.Or(getenv("XDG_CACHE_HOME"), filepath.Join(getenv("HOME"), ".cache"))
+}
+
+func configHome(getenv func(string) string) string {
+	return cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config"))
 }
 
 // caches are the folders in which the languages' tools keep what they have fetched or built. None of them is on a PATH.
@@ -23,7 +27,7 @@ func caches(home string, getenv func(string) string) []string {
 	}
 	goPath, _, _ := strings.Cut(in("GOPATH", "go"), string(filepath.ListSeparator))
 	cargo := in("CARGO_HOME", ".cargo")
-	folders := []string{cacheHome(home, getenv)}
+	folders := []string{cacheHome(getenv)}
 	for program, own := range map[string][]string{
 		"go":    {filepath.Join(goPath, "pkg"), getenv("GOMODCACHE"), getenv("GOCACHE")},
 		"npm":   {in("npm_config_cache", ".npm")},

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/moby/sys/atomicwriter"
+
+	"github.com/mayi/mayi/bridge/agent/internal/git"
 )
 
 // A host guards a missing path with a placeholder, and hides a file under a device. Inside, git add -A fails on those.
@@ -28,11 +30,11 @@ type ignoreFile struct {
 }
 
 func newIgnoreFile(ctx context.Context, path, root string, secrets []string, getenv func(string) string) ignoreFile {
-	named, _ := git(ctx, root, "config", "--path", "--get", "core.excludesFile")
+	named, _ := git.Run(ctx, root, "config", "--path", "--get", "core.excludesFile")
 	if named != "" && !filepath.IsAbs(named) {
 		named = filepath.Join(root, named)
 	}
-	usual := filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config")), "git", "ignore")
+	usual := filepath.Join(configHome(getenv), "git", "ignore")
 	users, _ := os.ReadFile(cmp.Or(named, usual)) // most have none
 	return ignoreFile{path, root, string(users), secrets}
 }

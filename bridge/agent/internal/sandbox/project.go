@@ -4,12 +4,12 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mayi/mayi/bridge/agent/internal/git"
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/grants"
 )
@@ -25,7 +25,7 @@ func (p *Policy) guardProject(ctx context.Context, root string) (secrets []strin
 	for _, name := range neverCreated {
 		control = append(control, filepath.Join(root, name), filepath.Join(p.dir, name))
 	}
-	folders, err := git(ctx, root, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "hooks")
+	folders, err := git.Run(ctx, root, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--git-path", "hooks")
 	if lines := strings.Split(folders, "\n"); err == nil && len(lines) == 3 && exists(filepath.Join(root, ".git")) {
 		common, own, hooks := lines[0], lines[1], lines[2]
 		p.gitDir, p.Writable = own, append(p.Writable, common, own)
@@ -40,7 +40,7 @@ func (p *Policy) guardProject(ctx context.Context, root string) (secrets []strin
 	}
 	p.ReadOnly = append(p.ReadOnly, control...)
 	// What Git tracks can be read from its objects, and is mostly a test's fixture.
-	tracked, _ := git(ctx, root, append([]string{"--literal-pathspecs", "ls-files", "-z", "--", ".git"}, found...)...)
+	tracked, _ := git.Run(ctx, root, append([]string{"--literal-pathspecs", "ls-files", "-z", "--", ".git"}, found...)...)
 	return slices.DeleteFunc(found, func(path string) bool {
 		return slices.ContainsFunc(strings.Split(tracked, "\x00"), func(file string) bool { return file != "" && holds(path, filepath.Join(root, file)) })
 	})
@@ -49,16 +49,10 @@ func (p *Policy) guardProject(ctx context.Context, root string) (secrets []strin
 // Checkouts are the folders whose settings a host may read for dir: itself, its root and, for a worktree, the main one.
 func Checkouts(ctx context.Context, dir string) []string {
 	folders := []string{dir, origin.Root(dir)}
-	if common, err := git(ctx, dir, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
+	if common, err := git.Run(ctx, dir, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
 		folders = append(folders, filepath.Dir(common))
 	}
 	return folders
-}
-
-// git starts nothing that the repository names.
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...).Output()
-	return strings.TrimSuffix(string(out), "\n"), err
 }
 
 // installed folders hold other people's code, and are large.

@@ -6,14 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/origin"
 )
@@ -44,14 +39,6 @@ type Policy struct {
 const Advice = "This command ran in a sandbox. There it can write only in the project, the temporary folder and the caches, reach only package registries, " +
 	"and read no credentials. If that made it fail, run it again with %s, and a person will be asked."
 
-// registries serve packages for the common languages.
-var registries = strings.Fields(`proxy.golang.org sum.golang.org registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com jsr.io npm.jsr.io pypi.org files.pythonhosted.org
-	crates.io index.crates.io static.crates.io rubygems.org index.rubygems.org repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org
-	api.nuget.org repo.packagist.org repo.hex.pm pub.dev`)
-
-// mirrorVariables name the registries that a user has in place of those.
-var mirrorVariables = strings.Fields(`GOPROXY npm_config_registry NPM_CONFIG_REGISTRY PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX`)
-
 // New is the policy for an agent that works in dir with that environment. private is the run's own folder.
 func New(ctx context.Context, options Options, dir, private string, getenv func(string) string) (*Policy, error) {
 	root, home := origin.Root(dir), getenv("HOME")
@@ -61,14 +48,16 @@ func New(ctx context.Context, options Options, dir, private string, getenv func(
 	p := &Policy{dir: dir, gitDir: filepath.Join(root, ".git"), Hosts: slices.Concat(registries, mirrors(getenv), options.Hosts)}
 	p.Writable = slices.Concat([]string{root}, options.Folders, caches(home, getenv))
 	p.Hidden = slices.Concat(options.OwnFiles, credentialsAtHome(home), []string{"/etc/mayi", "/run/secrets"})
-	p.ReadOnly = []string{private, filepath.Join(cacheHome(home, getenv), "mayi")}
+	marks := filepath.Join(cacheHome(getenv), "mayi") // the hook's, which a placeholder would keep it from making
+	_ = os.MkdirAll(marks, 0o700)
+	p.ReadOnly = []string{private, marks}
 	for _, temp := range []string{getenv("TMPDIR"), "/tmp"} {
 		if filepath.IsAbs(temp) && !holds(resolved(temp), resolved(home)) {
 			p.Writable, p.Temp = append(p.Writable, temp), cmp.Or(p.Temp, temp)
 		}
 	}
 	if p.Temp == "" {
-		p.Temp = filepath.Join(cacheHome(home, getenv), "mayi-tmp")
+		p.Temp = filepath.Join(cacheHome(getenv), "mayi-tmp")
 		p.Writable = append(p.Writable, p.Temp)
 	}
 	if err := os.MkdirAll(p.Temp, 0o700); err != nil {
@@ -79,31 +68,6 @@ func New(ctx context.Context, options Options, dir, private string, getenv func(
 	p.Hidden = outermost(slices.DeleteFunc(p.Hidden, func(path string) bool { return holds(path, resolved(root)) }))
 	p.ignored = newIgnoreFile(ctx, filepath.Join(private, "ignore"), root, secrets, getenv)
 	return p, errors.Join(p.writeGitSetting(), p.Refresh())
-}
-
-func mirrors(getenv func(string) string) (hosts []string) {
-	for _, variable := range mirrorVariables {
-		for address := range strings.FieldsFuncSeq(getenv(variable), func(r rune) bool { return strings.ContainsRune(",| ", r) }) {
-			if parsed, err := url.Parse(address); err == nil && CheckHost(parsed.Hostname()) == nil {
-				hosts = append(hosts, parsed.Hostname())
-			}
-		}
-	}
-	return hosts
-}
-
-var hostName = regexp.MustCompile(`^(\*\.)?[\w-]+(\.[\w-]+)+$|^[a-zA-Z][\w-]*$`)
-
-// CheckHost refuses what is no host, and this machine's loopback, where the daemon listens.
-func CheckHost(host string) error {
-	address, _ := netip.ParseAddr(host)
-	switch name := strings.ToLower(host); {
-	case !hostName.MatchString(host):
-		return fmt.Errorf("%q is no host: give a name such as nexus.example.com or *.example.com, with no scheme or port", host)
-	case address.IsLoopback() || address.IsUnspecified() || name == "localhost" || strings.HasSuffix(name, ".localhost"):
-		return fmt.Errorf("%s cannot be reached from the sandbox, which has a loopback of its own", host)
-	}
-	return nil
 }
 
 // Guarded returns ReadOnly as a host can take it now. A missing path is guarded at the first of its names that is missing.

@@ -84,8 +84,16 @@ func TestNoHostLeadsToTheDaemon(t *testing.T) {
 			t.Errorf("%q: %v", host, err)
 		}
 	}
-	env := map[string]string{"GOPROXY": "https://go.example.com,http://127.0.0.1:3000|direct"}
-	if hosts := mirrors(func(name string) string { return env[name] }); !slices.Equal(hosts, []string{"go.example.com"}) {
+}
+
+func TestTheUsersMirrorsCanBeReached(t *testing.T) {
+	home := t.TempDir()
+	write(t, filepath.Join(home, ".npmrc"), "@acme:registry=https://npm.example.com/\r\n; registry=https://old.example.com/\n")
+	write(t, filepath.Join(home, ".config/pip/pip.conf"), "[global]\nindex-url = https://me:hunter2@pip.example.com:8443/simple\n")
+	write(t, filepath.Join(home, "shop/.npmrc"), "registry=https://project.example.com/")
+	hosts := newPolicy(t, home, map[string]string{"GOPROXY": "https://go.example.com,http://127.0.0.1:3000|direct"}).Hosts
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return !strings.Contains(host, "example") && !strings.HasPrefix(host, "127.") })
+	if want := []string{"go.example.com", "npm.example.com", "pip.example.com"}; !slices.Equal(hosts, want) {
 		t.Errorf("the mirrors are %q", hosts)
 	}
 }
