@@ -100,13 +100,16 @@ func TestACPReportsACrash(t *testing.T) {
 }
 
 func TestACPLetsNoRuleAllowWhatItDoesNotUnderstand(t *testing.T) {
-	o := newOffice(t, "[[rules]]\naction = 'allow'\neffects = ['read']\n[[rules]]\naction = 'allow'\ncommands = ['ls']\n[[rules]]\naction = 'allow'\npaths = ['/**/a']")
+	o := newOffice(t, "[[rules]]\naction = 'allow'\neffects = ['read', 'fetch']\n[[rules]]\naction = 'allow'\ncommands = ['ls']\n[[rules]]\naction = 'allow'\npaths = ['/**/a']")
 	_, agent := o.acpAgent("any")
 	const file, diff = `"locations":[{"path":"a"}]`, `"content":[{"type":"diff","path":"a","newText":"x"}]`
 	for i, c := range []struct{ call, shown string }{
 		{`"kind":"execute","rawInput":{"command":"ls","description":"List","timeout":5000,"workdir":".","cwd":"."}`, ""},
 		{`"kind":"read","rawInput":{"filePath":"a","limit":5},` + file, ""},
 		{`"kind":"edit","rawInput":{"file_path":"a","content":"x"},` + diff, ""},
+		{`"kind":"fetch","rawInput":{"url":"https://example.com/docs","format":"markdown"}`, ""},
+		{`"kind":"fetch","rawInput":{"url":"https://example.com/orders","method":"DELETE"}`, "DELETE"},
+		{`"kind":"fetch","rawInput":{"url":"file:///repo/.env"}`, ".env"},
 		{`"kind":"execute","rawInput":{"command":"rm","args":["-rf","src"]}`, "rm '-rf' 'src'"},
 		{`"kind":"execute","rawInput":{"command":"ls","env":{"LD_PRELOAD":"x.so"}}`, "x.so"},
 		{`"kind":"execute","rawInput":{"command":"cat","stdin":"hello"}`, "hello"},

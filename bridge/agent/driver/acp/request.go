@@ -33,6 +33,7 @@ var forms = map[string]form{
 		pathFields + " content filetext diff oldstring newstring oldstr newstr oldtext newtext replaceall instruction",
 	},
 	"delete": {"delete deletefile remove", pathFields},
+	"fetch":  {"fetch fetchurl webfetch", "url prompt format timeout maxlength startindex raw"},
 	"read":   {"read readfile view", pathFields + " offset limit line startline endline viewrange"},
 	"search": {"grep grepsearch search glob listdirectory ls", pathFields + " pattern glob include outputmode headlimit"},
 }
@@ -90,6 +91,8 @@ func (c toolCall) request(cwd string) (request wire.Request, known bool) {
 		request, known = c.changeRequest(cwd)
 	case "read", "search":
 		request, known = c.readRequest(cwd)
+	case "fetch":
+		request, known = c.fetchRequest(cwd)
 	case "switch_mode":
 		plan, _ := maps.Clone(c.input).Take("plan")
 		request, known = adapt.Plan(plan, cwd), plan != ""
@@ -199,4 +202,11 @@ func (c toolCall) readRequest(cwd string) (wire.Request, bool) {
 	}
 	request, err := adapt.ToolCall(tool, input, cwd)
 	return request, err == nil
+}
+
+// fetchRequest knows only a page of the web. A file: address would read a file that no path rule sees.
+func (c toolCall) fetchRequest(cwd string) (wire.Request, bool) {
+	address, _ := maps.Clone(c.input).Take("url")
+	request, err := adapt.ToolCall("WebFetch", c.input, cwd)
+	return request, err == nil && len(c.Locations) == 0 && (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://"))
 }
