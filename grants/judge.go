@@ -3,6 +3,7 @@
 package grants
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/mayi/mayi/grants/internal/effects"
@@ -95,6 +96,14 @@ func Examine(settings *config.Config, call Call) Judgement {
 		if Examine(settings, call).Handling == Permit {
 			j.Verdict = Verdict{Basis: ByExposure, Handling: Refuse}
 		}
+	}
+	if j.Handling == Ask && slices.ContainsFunc(call.Adds, func(added wire.AddedEffects) bool { return added.IfAsked }) {
+		call = e.Call
+		call.Adds = slices.Clone(call.Adds)
+		for i := range call.Adds {
+			call.Adds[i].IfAsked = false
+		}
+		return Examine(settings, call)
 	}
 	j.Effects = e.All()
 	j.findWhoIsNeeded()

@@ -55,7 +55,7 @@ func addEffects(parts []effects.Part, adds []wire.AddedEffects) {
 		at := func(part effects.Part) bool { return part.Start == added.At }
 		placed := slices.ContainsFunc(parts, at)
 		for i := range parts {
-			if !placed || at(parts[i]) {
+			if !added.IfAsked && (!placed || at(parts[i])) {
 				parts[i].Effects |= config.SetOf(added.Effects...)
 			}
 		}

@@ -22,6 +22,7 @@ type Fact struct {
 type AddedEffects struct {
 	At      int      `json:"at" jsonschema:"The byte of the command at which the part starts."`
 	Effects []string `json:"effects" items:"20"`
+	IfAsked bool     `json:"if_asked,omitempty" jsonschema:"They count only if no rule settles the call. A grant that lacks them then does not cover it."`
 }
 
 // CommitRange is the commits that can be reached from Tips or Draft, and not from Bases.

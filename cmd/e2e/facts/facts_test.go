@@ -148,6 +148,22 @@ func TestATestThatPublishesIsAsked(t *testing.T) {
 	s.want(asking.Wait().Stdout, `"deny"`)
 }
 
+func TestAlwaysForAScriptEndsWhenItGainsAGraveEffect(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "echo 'echo hello' > deploy.sh")
+	asking := s.bash("sh deploy.sh")
+	s.reply(s.next("request", "echo hello"), "always")
+	asking.Wait()
+	s.sh("echo 'echo again' >> deploy.sh")
+	s.want(s.bash("sh deploy.sh").Wait().Stdout, `"allow"`)
+
+	s.sh("echo 'git push -f' >> deploy.sh")
+	asking = s.bash("sh deploy.sh")
+	s.reply(s.next("request", "git push -f"), "always")
+	asking.Wait()
+	s.want(s.bash("sh deploy.sh").Wait().Stdout, `"allow"`)
+}
+
 func TestWhatARepositorySaysStaysText(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, "")

@@ -117,7 +117,7 @@ func (c *collector) countCleaned(l *loss, r *repo, step grants.Step, specs []str
 	var paths []string
 	err := r.in(step.Dir).lines("", func(line string) {
 		if name, removes := strings.CutPrefix(line, "Would remove "); removes {
-			paths = append(paths, c.expand(step.Dir, strings.Split(unquoted(name), "/"))...)
+			paths = append(paths, c.expand(step.Dir, strings.Split(unquoted(name), "/"), false)...)
 		}
 	}, slices.Concat(args, []string{"--"}, specs)...)
 	return errors.Join(err, c.countRemoved(l, paths, false))

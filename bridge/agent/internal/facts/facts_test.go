@@ -124,33 +124,34 @@ func TestATask(t *testing.T) {
 
 func TestWhatWouldPassByItsNameIsAskedForItsText(t *testing.T) {
 	t.Parallel()
-	s := newShop(t, tasks+"git clone -q ../origin.git ../forced; git -C ../forced config remote.origin.mirror true")
+	s := newShop(t, tasks+"echo git push > ship.sh; git clone -q ../origin.git ../forced; git -C ../forced config remote.origin.mirror true")
 	for command, want := range map[string]string{
-		"ls && npm test":                "[{6 [irreversible publish]}]",
-		"bash -lc 'cd src && npm t'":    "[{20 [irreversible publish]}]",
-		"npm run format":                "[{0 [irreversible]}]",
-		"npm -w packages/web run build": "[{0 [irreversible]}]",
-		"npm run lint.js":               "[{0 [irreversible publish]}]",
-		"node --run test":               "[{0 [irreversible publish]}]",
-		"just lint test":                "[{0 [irreversible publish]}]",
-		"pnpm -r build":                 "[{0 [irreversible]}]",
-		"npx turbo run build":           "[{0 [irreversible]}]",
-		"pdm run test":                  "[{0 [publish]}]",
-		"hatch run test":                "[{0 [publish]}]",
-		"deno task test":                "[{0 [publish]}]",
+		"ls && npm test":                "[{6 [irreversible publish] false}]",
+		"bash -lc 'cd src && npm t'":    "[{20 [irreversible publish] false}]",
+		"npm run format":                "[{0 [irreversible] false}]",
+		"npm -w packages/web run build": "[{0 [irreversible] false}]",
+		"npm run lint.js":               "[{0 [irreversible publish] false}]",
+		"node --run test":               "[{0 [irreversible publish] false}]",
+		"just lint test":                "[{0 [irreversible publish] false}]",
+		"sh ship.sh":                    "[{0 [publish] true}]",
+		"pnpm -r build":                 "[{0 [irreversible] false}]",
+		"npx turbo run build":           "[{0 [irreversible] false}]",
+		"pdm run test":                  "[{0 [publish] false}]",
+		"hatch run test":                "[{0 [publish] false}]",
+		"deno task test":                "[{0 [publish] false}]",
 		"task build":                    "[]",
-		"task check":                    "[{0 [irreversible]}]",
-		"npm run compile":               "[]",                   // ignored, or not there
-		"npm run compile:site":          "[{0 [irreversible]}]", // not ignored
-		"npm run compile:data":          "[{0 [irreversible]}]", // ignored, but no build's
-		"make test":                     "[{0 [irreversible publish]}]",
-		"task test":                     "[{0 [publish]}]",
-		"git -C ../forced push":         "[{0 [irreversible]}]",
+		"task check":                    "[{0 [irreversible] false}]",
+		"npm run compile":               "[]",                         // ignored, or not there
+		"npm run compile:site":          "[{0 [irreversible] false}]", // not ignored
+		"npm run compile:data":          "[{0 [irreversible] false}]", // ignored, but no build's
+		"make test":                     "[{0 [irreversible publish] false}]",
+		"task test":                     "[{0 [publish] false}]",
+		"git -C ../forced push":         "[{0 [irreversible] false}]",
 		"npm run lint && npm run build": "[]",
 		"npm run check":                 "[]", // only its own text is read
-		"make fmt":                      "[{0 [irreversible]}]",
+		"make fmt":                      "[{0 [irreversible] false}]",
 		"make check":                    "[]",
-		"make check TMP=src":            "[{0 [irreversible]}]",
+		"make check TMP=src":            "[{0 [irreversible] false}]",
 		"make build; just lint":         "[]",
 		"git push":                      "[]",
 	} {

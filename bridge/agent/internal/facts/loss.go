@@ -115,7 +115,7 @@ func (c *collector) removal(step grants.Step) error {
 		}
 		pattern := filepath.ToSlash(string(word))
 		volume := filepath.VolumeName(pattern)
-		paths = append(paths, c.expand(volume+"/", strings.Split(pattern[len(volume):], "/"))...)
+		paths = append(paths, c.expand(volume+"/", strings.Split(pattern[len(volume):], "/"), false)...)
 		l.unsure = c.warnOfEarlier(changesFile(filepath.Clean(pattern))) || l.unsure
 		if is(step, "find") || strings.Contains(pattern, grants.AnyFolders) {
 			c.add(say("fact.may_remove_less", ""))
@@ -125,38 +125,28 @@ func (c *collector) removal(step grants.Step) error {
 }
 
 // expand returns the paths beneath dir that the names match. Only their last name may be a link.
-func (c *collector) expand(dir string, names []string) (paths []string) {
+// A shell's wildcard passes over hidden files, unlike that of find, which comes after AnyFolders.
+func (c *collector) expand(dir string, names []string, hiddenToo bool) (paths []string) {
 	if len(names) == 0 || c.ctx.Err() != nil {
 		return []string{dir}
 	}
 	dir, err := filepath.EvalSymlinks(dir)
 	name := grants.Word(names[0])
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil
-	}
-	if name.Known() {
-		return c.expand(filepath.Join(dir, names[0]), names[1:])
+	case name.Known():
+		return c.expand(filepath.Join(dir, names[0]), names[1:], hiddenToo)
+	case name == grants.AnyFolders:
+		paths = c.expand(dir, names[1:], true)
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be matched
-	if name == grants.AnyFolders {
-		paths = c.expandHidden(dir, entries, names[1:])
-	}
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
 		case name == grants.AnyFolders && entry.IsDir():
-			paths = append(paths, c.expand(path, names)...)
-		case name != grants.AnyFolders && name.Could(entry.Name()) && (name.HasPrefix(".") || !strings.HasPrefix(entry.Name(), ".")):
-			paths = append(paths, c.expand(path, names[1:])...)
-		}
-	}
-	return paths
-}
-
-// expandHidden matches the last name of find's pattern, which unlike the shell's takes hidden files too.
-func (c *collector) expandHidden(dir string, entries []fs.DirEntry, names []string) (paths []string) {
-	for _, entry := range entries {
-		if len(names) > 0 && grants.Word(names[0]).Could(entry.Name()) {
-			paths = append(paths, c.expand(filepath.Join(dir, entry.Name()), names[1:])...)
+			paths = append(paths, c.expand(path, names, true)...)
+		case name != grants.AnyFolders && name.Could(entry.Name()) && (hiddenToo || name.HasPrefix(".") || !strings.HasPrefix(entry.Name(), ".")):
+			paths = append(paths, c.expand(path, names[1:], hiddenToo)...)
 		}
 	}
 	return paths

@@ -77,26 +77,25 @@ func isFileIn(dir string, name grants.Word) bool {
 
 func (c *collector) scripts(step grants.Step) error {
 	for _, word := range scriptsOf(step) {
-		path, text, err := c.open(step, word)
-		switch {
-		case errors.Is(err, errShown):
-		case err != nil:
+		if name, text, err := c.open(step, word); err == nil {
+			c.show(say("fact.script", name), text, asShell(step, word, text), step.Dir)
+		} else if !errors.Is(err, errShown) {
 			return err
-		case slices.Contains(shells, program(step)), word == step.Words[0] && isShell(path, text):
-			c.show(say("fact.script", path), text, text, step.Dir)
-		default:
-			c.show(say("fact.script", path), text, "", step.Dir)
 		}
 	}
 	return nil
 }
 
-// isShell reports whether a shell runs the file when it is started as a program.
-func isShell(path, text string) bool {
+// asShell returns the text of the step's file if a shell would run it, and else nothing.
+func asShell(step grants.Step, file grants.Word, text string) string {
+	isShell := strings.HasSuffix(string(file), ".sh") || !scriptName().MatchString(string(file))
 	if strings.HasPrefix(text, "#!") {
-		return shellShebang().MatchString(text)
+		isShell = shellShebang().MatchString(text)
 	}
-	return strings.HasSuffix(path, ".sh") || !scriptName().MatchString(path)
+	if slices.Contains(shells, program(step)) || file == step.Words[0] && isShell {
+		return text
+	}
+	return ""
 }
 
 // show adds the text of a script or a task, and what mayi reads in shell, which is that text as a shell would get it.

@@ -6,30 +6,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/grants"
 )
 
-// HiddenEffects finds what must not pass unasked, though the command's words would: a task whose own text publishes
-// or destroys, and a push that the repository's settings force. Every call pays for this, so it reads only the
-// task's file or those settings, and starts git only for a push under settings that can force one.
+// HiddenEffects finds what must not pass unasked, though the command's words would: a task whose own text publishes or
+// destroys, a script that has come to since it was granted, and a push that the repository's settings force. Every call pays
+// for this, so it reads only that one file or those settings, and starts git only for a push under settings that can force one.
 func HiddenEffects(ctx context.Context, request wire.Request) []wire.AddedEffects {
-	words := strings.FieldsFunc(request.Command, func(r rune) bool { return r < 'a' || r > 'z' })
-	mentions := func(r runner) bool {
-		return slices.ContainsFunc(strings.Fields(r.programs), func(name string) bool { return slices.Contains(words, name) })
-	}
-	if !slices.Contains(words, "push") && !slices.Contains(words, "node") && !slices.ContainsFunc(runners, mentions) {
+	if request.Command == "" {
 		return nil
 	}
+	const mostScripts = 10
+	var ofScripts []wire.AddedEffects
 	c, stop := newCollector(ctx, request, gatherWithin)
 	defer stop()
 	for _, step := range grants.ReadScript(request, nil).Steps {
 		switch c.at = step.At; {
-		case step.Dir == "":
+		case step.Dir == "" || len(step.Words) == 0 || c.ctx.Err() != nil:
 		case is(step, "git push") && canForce().MatchString(origin.GitOf(step.Dir).Config(request.Home)):
 			if p, err := c.planPush(step); err != nil || p.forces() {
 				c.addEffects("irreversible")
@@ -39,9 +35,16 @@ func HiddenEffects(ctx context.Context, request wire.Request) []wire.AddedEffect
 			for _, t := range tasks {
 				c.addEffects(c.within(t.shell, t.file.dir).Grave...)
 			}
+		case len(scriptsOf(step)) > 0 && len(ofScripts) < mostScripts:
+			word := scriptsOf(step)[0]
+			path, _ := c.pathOf(step, word) // no file has the empty name
+			text, _ := c.read(path)         // what cannot be read shows no effects
+			if grave := c.within(asShell(step, word, text), step.Dir).Grave; len(grave) > 0 {
+				ofScripts = append(ofScripts, wire.AddedEffects{At: step.At, Effects: grave, IfAsked: true})
+			}
 		}
 	}
-	return c.adds
+	return append(ofScripts, c.adds...)
 }
 
 var canForce = pattern(`(?im)^\s*(\[.*\]\s*)?(mirror\b|push\s*=)|\[include`)
