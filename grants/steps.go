@@ -49,6 +49,9 @@ func ReadScript(request wire.Request, isRebuilt func(path string) bool) Script {
 	return script
 }
 
+// DiscardsData reports a statement for a database that does so.
+func DiscardsData(statement string) bool { return programs.DiscardsData(Word(statement)) }
+
 // addEffects gives the parts what the agent's machine found that they also do. Nothing is ever taken away.
 func addEffects(parts []effects.Part, adds []wire.AddedEffects) {
 	for _, added := range adds {

@@ -221,6 +221,9 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	if r.confined && call.Loopback && call.Effects&publish != 0 { // inside, it reaches only what the command itself has started
 		call.Effects = call.Effects&^publish | run
 	}
+	if call.ReadsSQL && r.input.text && programs.DiscardsData(shell.Join(r.input.words)) {
+		call.Effects |= irreversible
+	}
 	r.addOwnEffects(d, call.Effects, dirs)
 	for _, file := range call.Files {
 		if call.Search != nil && call.Search.Silent && file.Path.Expands() && file.Use <= programs.ReadTree {

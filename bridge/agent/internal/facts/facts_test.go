@@ -14,6 +14,8 @@ import (
 func TestAScript(t *testing.T) {
 	check(t, map[string]example{"of the project": {`mkdir scripts; echo KEY=topsecret > .env; ln -s ../.env scripts/settings.sh; mkfifo scripts/pipe.sh; printf '\177ELF\0' > tool
 		printf '#!/bin/sh\necho start\npsql -c "drop table orders"\n./scripts/more.sh\n' > scripts/deploy.sh; echo 'sh scripts/deploy.sh; git push' > scripts/more.sh
+		printf 'cd "$(dirname "$0")/.."\npsql "$DB" <<SQL\nDROP TABLE a;\nSQL\nsh scripts/more.sh\n' > scripts/up.sh
+		echo 'TOP="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." >/dev/null 2>&1 && pwd)"; python "$TOP/seed.py"' > scripts/top.sh
 		echo 'print(1)' > seed.py; echo 'print(2)' > manage; echo 1 > pre.js; echo 2 > main.js; echo 'drop table users;' > wipe.sql; seq 9000 | sed 's/^/echo /' > long.sh; echo 'npm publish' >> long.sh`, map[string][]string{
 		"./scripts/deploy.sh": {
 			`!script_grave(scripts/deploy.sh) 1 irreversible {psql -c "drop table orders"}`, `script(scripts/deploy.sh) irreversible run {#!/bin/sh|echo start|psql -c "drop table orders"|`,
@@ -27,7 +29,9 @@ func TestAScript(t *testing.T) {
 		"node main pre.js":                         {"-pre.js"},
 		"cat scripts/more.sh | sh":                 {"script(scripts/more.sh)"},
 		"cat wipe.sql | psql shop":                 {"script(wipe.sql)"},
-		"psql shop -f wipe.sql":                    {"script(wipe.sql) {drop table users;}"},
+		"cd / && bash ~/shop/scripts/up.sh":        {`/up.sh) 1 irreversible {psql "$DB"}`, "script(scripts/more.sh)"},
+		"bash scripts/top.sh":                      {"script(seed.py)"},
+		"psql shop -f wipe.sql":                    {"!script_grave(wipe.sql) 1 irreversible", "{drop table users;}"},
 		"mysql shop < wipe.sql":                    {"script(wipe.sql)"},
 		"sh long.sh":                               {"!script_grave(long.sh) 1 irreversible publish {npm publish}", "…}"},
 		"source .env; sh scripts/settings.sh":      {"not_read(.env)", "not_read(scripts/settings.sh)", "-topsecret"},
@@ -39,10 +43,10 @@ func TestAScript(t *testing.T) {
 	}}})
 }
 
-const tasks = `mkdir -p src packages/web lib bin site data; printf 'lib\n/bin/\ndata\n' >> .gitignore
+const tasks = `mkdir -p src packages/web lib bin site/css data; printf 'lib\nsite/css\n/bin/\ndata\n' >> .gitignore
 cat > package.json <<'END'
 {"scripts": {"test": "npm publish", "lint": "eslint .", "prerelease": "npm run lint", "release": "git push --force", "build": "rm -rf dist && tsc",
- "lint.js": "npm publish", "compile": "rm -rf lib/* es && rimraf bin", "compile:site": "rm -rf site", "compile:data": "rm -rf data",
+ "lint.js": "npm publish", "compile": "rm -rf lib/* es site/css && rimraf bin", "compile:site": "rm -rf site", "compile:data": "rm -rf data",
  "check": "npm run release", "postformat": "git reset --hard", "format": "prettier -w ."}}
 END
 echo '{"name": "@shop/web", "scripts": {"test": "vitest", "build": "rm -rf ~"}}' > packages/web/package.json

@@ -110,7 +110,7 @@ func (c *collector) removal(step grants.Step) error {
 	var l loss
 	var paths []string
 	for _, word := range removalsOf(step) {
-		if word.Expands() {
+		if word.Expands() || word.HasPrefix("/~") { // the latter is a home that is not known
 			return errUnknown
 		}
 		pattern := filepath.ToSlash(string(word))

@@ -39,7 +39,7 @@ func scriptsOf(step grants.Step) (files []grants.Word) {
 	case slices.Contains(interpreters, name):
 		files = interpreted(step)
 	}
-	if files == nil && slices.Contains([]string{"psql", "mysql", "mariadb", "sqlite3", "sqlcmd", "duckdb"}, name) {
+	if files == nil && step.ReadsSQL {
 		files = slices.Concat(typedValues(step, "-f", "--file", "-i", "-init"), step.InputFiles)
 	}
 	if files == nil && step.ScriptOnInput {
@@ -78,7 +78,7 @@ func isFileIn(dir string, name grants.Word) bool {
 func (c *collector) scripts(step grants.Step) error {
 	for _, word := range scriptsOf(step) {
 		if name, text, err := c.open(step, word); err == nil {
-			c.show(say("fact.script", name), text, asShell(step, word, text), step.Dir)
+			c.show(say("fact.script", name), text, c.asShell(step, word, text), step.Dir)
 		} else if !errors.Is(err, errShown) {
 			return err
 		}
@@ -86,16 +86,36 @@ func (c *collector) scripts(step grants.Step) error {
 	return nil
 }
 
-// asShell returns the text of the step's file if a shell would run it, and else nothing.
-func asShell(step grants.Step, file grants.Word, text string) string {
+var (
+	// ownFolder and itsPath find the ways in which a script finds the folder where it lies.
+	ownFolder = pattern(`\$\( *dirname +(-- +)?"?\$(0|\{0\}|BASH_SOURCE|\{BASH_SOURCE(\[0\])?\})"? *\)`)
+	itsPath   = pattern(`\$\( *cd +(?:-- +)?"?(\$\{script_folder\})"?([/.]*)"?[ &>/\w]* && pwd( -P)? *\)`)
+)
+
+// asShell returns what a shell would do for the text of the step's file. That is nothing for another language.
+func (c *collector) asShell(step grants.Step, file grants.Word, text string) (shell string) {
 	isShell := strings.HasSuffix(string(file), ".sh") || !scriptName().MatchString(string(file))
 	if strings.HasPrefix(text, "#!") {
 		isShell = shellShebang().MatchString(text)
 	}
-	if slices.Contains(shells, program(step)) || file == step.Words[0] && isShell {
+	switch {
+	case step.ReadsSQL:
+		for line := range strings.Lines(text) {
+			if line, _, _ = strings.Cut(strings.TrimSpace(line), "--"); grants.DiscardsData(line) {
+				statement, _ := quoted([]grants.Word{grants.Word(display.Line(line))}) // it has no control characters
+				shell += program(step) + statement + "\n"
+			}
+		}
+		return shell
+	case !slices.Contains(shells, program(step)) && (file != step.Words[0] || !isShell):
+		return ""
+	case !ownFolder().MatchString(text) || is(step, "source", "."):
 		return text
 	}
-	return ""
+	path, _ := c.pathOf(step, file) // it was read
+	folder, _ := quoted([]grants.Word{grants.Word(filepath.Dir(path))})
+	text = itsPath().ReplaceAllString(ownFolder().ReplaceAllLiteralString(text, "${script_folder}"), "$1$2")
+	return "script_folder=" + strings.TrimSpace(folder) + "\n" + text
 }
 
 // show adds the text of a script or a task, and what mayi reads in shell, which is that text as a shell would get it.

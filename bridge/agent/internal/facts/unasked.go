@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/origin"
 	"github.com/mayi/mayi/bridge/wire"
@@ -39,7 +40,7 @@ func HiddenEffects(ctx context.Context, request wire.Request) []wire.AddedEffect
 			word := scriptsOf(step)[0]
 			path, _ := c.pathOf(step, word) // no file has the empty name
 			text, _ := c.read(path)         // what cannot be read shows no effects
-			if grave := c.within(asShell(step, word, text), step.Dir).Grave; len(grave) > 0 {
+			if grave := c.within(c.asShell(step, word, text), step.Dir).Grave; len(grave) > 0 {
 				ofScripts = append(ofScripts, wire.AddedEffects{At: step.At, Effects: grave, IfAsked: true})
 			}
 		}
@@ -52,13 +53,16 @@ var canForce = pattern(`(?im)^\s*(\[.*\]\s*)?(mirror\b|push\s*=)|\[include`)
 // outputs are the names of folders that hold a build's products in some projects, and sources in others.
 var outputs = pattern(`^(bin|lib|es|esm|cjs|umd|obj|gen|generated|types|typings|release|pkg|public|site|vendor|deps|reports|artifacts|(dist|build|lib|out)[-_.].+)$`)
 
-// isRebuilt reports a path in such a folder, if the project's .gitignore says that it holds no sources, or if it is not there.
+// isRebuilt reports a path in such a folder, if it is not there, or if the project's .gitignore says that it holds no sources.
 func (c *collector) isRebuilt(path string) bool {
-	for ; isBeneath(filepath.Dir(path), c.request.Root); path = filepath.Dir(path) {
-		if outputs().MatchString(filepath.Base(path)) && grants.Word(path).Known() {
-			info, err := os.Lstat(path)
-			return errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() && origin.IsIgnored(filepath.Join(path, "any"))
-		}
+	for !grants.Word(path).Known() {
+		path = filepath.Dir(path)
 	}
-	return false
+	below, err := filepath.Rel(c.request.Root, path)
+	if err != nil || !filepath.IsLocal(below) || !slices.ContainsFunc(strings.Split(below, string(filepath.Separator)), outputs().MatchString) {
+		return false
+	}
+	target, err := filepath.EvalSymlinks(path)
+	root, _ := filepath.EvalSymlinks(c.request.Root) // if that fails, nothing is the same
+	return errors.Is(err, fs.ErrNotExist) || target == filepath.Join(root, below) && origin.IsIgnored(filepath.Join(path, "any"))
 }

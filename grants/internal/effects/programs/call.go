@@ -33,6 +33,8 @@ type Call struct {
 	// Scripts are handed to a shell. ScriptOnInput means that standard input is.
 	Scripts       []Word
 	ScriptOnInput bool
+	// ReadsSQL is set for a database's client, which takes statements from standard input too.
+	ReadsSQL bool
 	// Loopback is set if all that it fetches is from this machine.
 	Loopback bool
 	// MayRestore is a name that was taken for a branch. If a file has it instead, that file's changes are lost.

@@ -124,13 +124,21 @@ func readFilter(p *parser) {
 	}
 }
 
-// readSQL notes a statement that discards data.
 func readSQL(p *parser) {
-	if slices.ContainsFunc(wordsIn(shell.Join(p.all)), func(word string) bool {
-		return Word(word).Is("drop", "delete", "truncate", "flushall", "flushdb", "dropdatabase")
-	}) {
+	if p.ReadsSQL = true; DiscardsData(shell.Join(p.all)) {
 		p.Effects |= irreversible
 	}
+}
+
+// DiscardsData reports a statement for a database that does so. ON DELETE only declares something.
+func DiscardsData(statements Word) bool {
+	words := wordsIn(statements)
+	for i, word := range words {
+		if Word(word).Is("drop", "delete", "truncate", "flushall", "flushdb", "dropdatabase") && (word != "delete" || i == 0 || words[i-1] != "on") {
+			return true
+		}
+	}
+	return false
 }
 
 // readWget notes that -o is its log, where the table takes it for -O so as to share readCurl.
