@@ -24,7 +24,7 @@ func (e *exam) checkHooks(ctx context.Context) {
 			e.found(host+" hook", Fail, fault.Problem, fault.Fix)
 		}
 		if report.File != "" && len(report.Faults) == 0 && e.daemonTakes(ctx, host, report.Timeouts) {
-			e.ok(host+" hook", "on %s, in %s", strings.Join(report.Events, " and "), report.File)
+			e.ok(host+" hook", "on %s, in %s", strings.Join(report.Events, ", "), report.File)
 		}
 		for _, notice := range report.Notices {
 			e.found(host+" hook", Warn, notice.Limit, notice.Advice)

@@ -50,7 +50,9 @@ func Check(hostName, program, dir string) Report {
 	}
 	in := &inspection{s, Report{File: s.path}}
 	for _, p := range ours {
-		in.report.Events = append(in.report.Events, p.event)
+		if !slices.Contains(in.report.Events, p.event) {
+			in.report.Events = append(in.report.Events, p.event)
+		}
 	}
 	for _, p := range ours {
 		in.checkEntry(p)
