@@ -66,7 +66,7 @@ func (e *examination) meet(rule *config.Rule) finding {
 		switch {
 		case met != 0:
 			found.effect = met.List()[0]
-		case e.Unread != nil:
+		case e.Unread != "":
 			found.match, found.effect = survey.Maybe, rule.Effects[0]
 		default:
 			return finding{}
@@ -80,7 +80,7 @@ func (e *examination) meet(rule *config.Rule) finding {
 	if len(rule.Arguments) > 0 && found.match != survey.No {
 		match := e.meetsArguments(rule)
 		if match < found.match {
-			found.match, found.doubt = match, DoubtArguments
+			found.match, found.doubt = match, doubtArguments
 		}
 		found.entry = cmp.Or(found.entry, strings.Join(slices.Sorted(maps.Keys(rule.Arguments)), ", "))
 	}
@@ -173,12 +173,9 @@ func (e *examination) findSuspects() *files.Suspects {
 
 func (e *examination) doubt() Doubt {
 	if e.Command == "" {
-		return DoubtPath
+		return doubtPath
 	}
-	byError := map[error]Doubt{
-		nil: DoubtWords, shell.ErrTooLong: DoubtTooLong, shell.ErrTooDeep: DoubtTooDeep, shell.ErrControl: DoubtControl, shell.ErrNotShell: DoubtNotShell,
-	}
-	return byError[cmp.Or(e.survey().Unread, e.Unread)]
+	return cmp.Or(Doubt(e.survey().Unread), Doubt(e.Unread), doubtWords)
 }
 
 // holdBack marks the parts that meet a deny or an ask rule. If it cannot tell which do, it marks all.

@@ -76,16 +76,11 @@ type RuleMatch struct {
 // Doubt is why it cannot be told whether a call meets a rule.
 type Doubt string
 
-// The doubts, as the catalogues name them under rule_doubt.
+// These and the faults of package shell are the doubts, as the catalogues name them under rule_doubt.
 const (
-	DoubtPath      Doubt = "path"
-	DoubtWords     Doubt = "words"
-	DoubtTooLong   Doubt = "too_long"
-	DoubtTooDeep   Doubt = "too_deep"
-	DoubtControl   Doubt = "control_characters"
-	DoubtNotShell  Doubt = "not_shell"
-	DoubtOpaque    Doubt = "opaque"
-	DoubtArguments Doubt = "arguments"
+	doubtPath      Doubt = "path"
+	doubtWords     Doubt = "words"
+	doubtArguments Doubt = "arguments"
 )
 
 // Cause names the rule, as in "pushes (git push)".

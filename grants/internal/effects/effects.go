@@ -15,8 +15,8 @@ type Reading struct {
 	Parts  []Part
 	Plain  Plain
 	Places Places
-	// Unread is why some of the command could not be read, which may then do anything. It is one of the errors of package shell.
-	Unread error
+	// Unread is why some of the command could not be read, which may then do anything.
+	Unread shell.Fault
 	// Dirs are the folders that its commands may run in. LostDir means that there may be others.
 	Dirs    []shell.Word
 	LostDir bool

@@ -194,7 +194,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		reading := Read(inProjectFolder("git push\n"+command), shell.New("git push\n"+command))
-		if reading.Unread == nil && !reading.All().Has(config.EffectPublish) {
+		if reading.Unread == "" && !reading.All().Has(config.EffectPublish) {
 			t.Error("what follows git push hid it")
 		}
 		for _, part := range reading.Parts {

@@ -72,9 +72,9 @@ func (r *reader) spend(n int) bool {
 	r.work += n
 	switch {
 	case r.work > maxWork:
-		r.Unread = shell.ErrTooLong
+		r.Unread = shell.TooLong
 	case r.depth > shell.MaxDepth*4:
-		r.Unread = shell.ErrTooDeep
+		r.Unread = shell.TooDeep
 	default:
 		return true
 	}
@@ -138,9 +138,9 @@ func (r *reader) nested(source string, within syntax.Node, s state) state {
 		}
 	}
 	r.source = source
-	tree, err := r.script.Parse(source)
-	if err != nil {
-		r.Unread, r.Plain.spoilt = err, true
+	tree, fault := r.script.Parse(source)
+	if fault != "" {
+		r.Unread, r.Plain.spoilt = fault, true
 		return s
 	}
 	r.Plain.unless(len(tree.Stmts) > 0 && isPlainSource(source))

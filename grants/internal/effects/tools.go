@@ -47,10 +47,10 @@ func readAction(a store.Action, script *shell.Script) *reader {
 			part.Effects = control // it is among those that are changed
 		}
 	}
-	if r.Unread != nil {
+	if r.Unread != "" {
 		r.Parts = append(r.Parts, Part{Text: whole.Text, End: whole.End, Effects: run})
 	}
-	if r.Plain.spoilt || r.Unread != nil {
+	if r.Plain.spoilt || r.Unread != "" {
 		r.Plain = Plain{}
 	}
 	slices.SortStableFunc(r.Parts, func(a, b Part) int { return a.Start - b.Start })

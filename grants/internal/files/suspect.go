@@ -49,7 +49,7 @@ func Suspect(paths []shell.Word, cwd string, found *survey.Survey, dirs []shell.
 	for _, name := range paths {
 		s.add(strings.TrimPrefix(fold(name), "file://"), from, survey.Yes)
 	}
-	s.unread = s.unread || found.Unread != nil
+	s.unread = s.unread || found.Unread != ""
 	for _, dir := range dirs {
 		from = append(from, fold(dir))
 	}

@@ -5,7 +5,6 @@
 package shell
 
 import (
-	"errors"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -20,12 +19,15 @@ const (
 	maxParsed = 4 * MaxLength
 )
 
-// The reasons for which a script is not read.
-var (
-	ErrTooLong  = errors.New("is too long to check")
-	ErrTooDeep  = errors.New("is nested too deeply to check")
-	ErrControl  = errors.New("has control characters")
-	ErrNotShell = errors.New("does not parse as shell")
+// Fault is why a script is not read. It is empty if it was.
+type Fault string
+
+// The faults, as the catalogues name them under rule_doubt.
+const (
+	TooLong     Fault = "too_long"
+	TooDeep     Fault = "too_deep"
+	HasControls Fault = "control_characters"
+	NotShell    Fault = "not_shell"
 )
 
 // Script is a command line. It is parsed on first use, and is not safe for concurrent use.
@@ -42,28 +44,28 @@ func New(source string) *Script { return &Script{source: source} }
 // Source is the text of the script.
 func (s *Script) Source() string { return s.source }
 
-// Parse reads the script, or one that is nested in it. The error is one of those above.
-func (s *Script) Parse(source string) (*syntax.File, error) {
+// Parse reads the script, or one that is nested in it.
+func (s *Script) Parse(source string) (*syntax.File, Fault) {
 	if tree, ok := s.trees[source]; ok {
-		return tree, nil
+		return tree, ""
 	}
 	s.parsed += len(source)
 	if len(source) > MaxLength || s.parsed > maxParsed {
-		return nil, ErrTooLong
+		return nil, TooLong
 	}
 	if strings.ContainsFunc(source, IsMark) || strings.Contains(source, CarriageReturn) {
-		return nil, ErrControl
+		return nil, HasControls
 	}
 	// The parser takes a carriage return for a space and shells do not, so it would see a comment in "ls\r#; rm x".
 	tree, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(source, "\r", CarriageReturn)), "")
 	if err != nil {
-		return nil, ErrNotShell
+		return nil, NotShell
 	}
 	if s.trees == nil {
 		s.trees = map[string]*syntax.File{}
 	}
 	s.trees[source] = tree
-	return tree, nil
+	return tree, ""
 }
 
 // CarriageReturn stands for that character in a parsed script. It is as long, so offsets stay true.

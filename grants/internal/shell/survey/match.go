@@ -52,7 +52,7 @@ func newPattern(text string) pattern {
 // Runs reports whether the script runs a command that meets a rule's entry.
 func (s *Survey) Runs(entry string) Match {
 	p, best := newPattern(entry), No
-	if s.Unread != nil {
+	if s.Unread != "" {
 		best = Maybe
 	}
 	for _, command := range s.Commands {

@@ -23,7 +23,7 @@ type Survey struct {
 	// Dirs are the folders that it changes to, in order.
 	Dirs []shell.Word
 	// Unread says why part of the script could not be examined; that part might run or name anything.
-	Unread error
+	Unread shell.Fault
 
 	text string
 }
@@ -61,9 +61,9 @@ func (v *surveyor) spend(n int) bool {
 	v.work += n
 	switch {
 	case v.work > maxWork:
-		v.Unread = shell.ErrTooLong
+		v.Unread = shell.TooLong
 	case v.depth > shell.MaxDepth:
-		v.Unread = shell.ErrTooDeep
+		v.Unread = shell.TooDeep
 	default:
 		return true
 	}
@@ -75,9 +75,9 @@ func (v *surveyor) source(source string) {
 		return
 	}
 	v.parsed[source] = true
-	tree, err := v.script.Parse(source)
-	if err != nil {
-		v.Unread = err
+	tree, fault := v.script.Parse(source)
+	if fault != "" {
+		v.Unread = fault
 		v.skim(source, Yes)
 		return
 	}
@@ -159,7 +159,7 @@ func (v *surveyor) afterRedirections(s *syntax.Stmt, args []*syntax.Word) {
 			}
 		case syntax.DplIn, syntax.DplOut:
 			if shell.ReadWord(redirect.Word, nil).IsOption() {
-				v.Unread = shell.ErrNotShell
+				v.Unread = shell.NotShell
 			}
 		}
 	}
@@ -239,7 +239,7 @@ func (v *surveyor) runsAnything() {
 // skim looks for commands and paths in text that is not shell, or not valid shell, by taking any word for a program.
 func (v *surveyor) skim(text string, certainty Match) {
 	if len(text) > shell.MaxLength {
-		text, v.Unread = text[:shell.MaxLength], shell.ErrTooLong
+		text, v.Unread = text[:shell.MaxLength], shell.TooLong
 	}
 	if v.skimmed[text] || !v.spend(1+len(text)/64) {
 		return
