@@ -48,8 +48,8 @@ effects = ["edit", "build"]
 func TestRulesMustCoverEveryEffectOfEveryPart(t *testing.T) {
 	settings := loadRules(t, coding)
 	for want, commands := range map[grants.Basis][]string{
-		grants.ByReadRule:  {"rg x src/*.go | head", "gh pr view 7", "git -C . diff main -- a"},
-		grants.ByAllowRule: {"NODE_ENV=test npm test > out.txt", "git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\"", "rm -rf node_modules && npm ci"},
+		grants.ByReadRule:  {"rg x src/*.go | head", "gh pr view 7", "gcloud run deploy --help; aws s3 rm help; gh discussion comment --help; gh pr -h", "git -C . diff main -- a"},
+		grants.ByAllowRule: {"NODE_ENV=test npm test > out.txt", "git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\"", "rm -rf node_modules && npm ci", "npx rimraf dist"},
 		grants.ByAskRule:   {"git checkout -- .", "ls; git push -f", "cat .env", "rm -rf generated src", "cd a; cd b; cd c; cd ~/.config; cat gh/hosts.yml"},
 		grants.ByDefault:   {"go test ./... && git push", "npm run deploy", "cp a ~/notes", "PATH=. ls", "rm -rf generated"},
 	} {
