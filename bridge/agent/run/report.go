@@ -92,6 +92,9 @@ func (e Ending) Mail(ctx context.Context, daemon *client.Client, approved wire.R
 
 // lastLines is the end of output as a Markdown block of code. Indenting makes one that no output can close.
 func lastLines(output string) string {
+	if strings.TrimSpace(output) == "" {
+		return ""
+	}
 	lines := strings.Split(strings.TrimRight(colours().ReplaceAllString(output, ""), "\r\n"), "\n")
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")

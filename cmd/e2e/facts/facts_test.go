@@ -202,6 +202,7 @@ func TestAReportSaysWhatChangedSinceTheLast(t *testing.T) {
 	s.sh(onDeps + "; seq 20000 > long.txt")
 	ending := s.hook("Stop", `"last_assistant_message":"Done"`)
 	report := s.next("request", "On the branch deps", "2 new commits", "Update dependencies", "1 uncommitted change", "long.txt", "-Start")
+	s.want(report.Subject, "Connect: Done")
 	s.reply(report, "diff")
 	s.next("patch", "changes.patch", "+RATE = 0.02", "-+20000")
 	s.reply(report, "Commit the rest")

@@ -228,14 +228,15 @@ func (c *collector) alias(step grants.Step) error {
 	if text == "" {
 		return unseen
 	}
+	var settings []grants.Word
+	for _, setting := range values(step, "--set") {
+		settings = append(settings, "-c", setting)
+	}
+	options, _ := quoted(settings) // those that are not known are unseen
 	arguments, err := quoted(step.Words[slices.Index(step.Words, name)+1:])
 	dir := r.top
 	if !isShell {
-		for _, setting := range slices.Backward(values(step, "--set")) {
-			option, _ := quoted([]grants.Word{"-c", setting}) // one that is not known is unseen
-			text = option[min(1, len(option)):] + " " + text
-		}
-		text, dir = "git "+text, step.Dir
+		text, dir = "git"+options+" "+text, step.Dir
 	}
 	if err == nil {
 		c.show(say("fact.alias", "git "+string(name)), text+arguments, text+arguments, dir)

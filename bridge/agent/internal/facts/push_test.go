@@ -40,7 +40,6 @@ func TestAPush(t *testing.T) {
 			`git push -u origin "$(git branch --show-current)"`:  newBranch,
 			"git push origin $(git rev-parse --abbrev-ref HEAD)": newBranch,
 			"git push origin $(git describe)":                    {"not_established"},
-			"git push --mirr":                                    {"not_established"},
 			"git push origin nothing":                            {"not_established"},
 			"GIT_DIR=../x git push":                              {"not_established"},
 			"git push ssh://git.invalid/x deps":                  {"push_to(ssh://git.invalid/x)", "perhaps_new", "commits(deps) 3"},
@@ -63,6 +62,9 @@ func TestAPush(t *testing.T) {
 			"git -c alias.p=push -c remote.origin.mirror=true p": {"!loses_commits(deps) 1", "irreversible"},
 			"git -c include.path=/x push":                        {"not_established", "irreversible"},
 			"GIT_CONFIG_COUNT=1 git push":                        {"not_established", "irreversible"},
+			"git push --mirr":                                    {"!loses_commits(deps) 1"},
+			"git push --force-w origin deps":                     {"!loses_commits(deps) 1"},
+			"git push origin --del deps":                         {"!loses_commits(deps) 2"},
 			"git out":                                            {"!loses_commits(deps) 1", "adds 0 [irreversible publish]"},
 		}},
 		"after a reset in the same command": {onDeps + "git push -qu origin deps", map[string][]string{

@@ -33,6 +33,9 @@ type plan struct {
 var understood = strings.Fields(`-C --set -P --no-optional-locks -u -q -v --progress --no-progress --porcelain -o --atomic --no-verify
 	--tags --follow-tags --all -n -f --force-with-lease --force-if-includes -d --mirror --prune`)
 
+// shortened are the starts that git takes for the options which may lose commits.
+var shortened = map[string]string{"--force-w": "--force-with-lease", "--de": "-d", "--m": "--mirror", "--pru": "--prune"}
+
 func (c *collector) planPush(step grants.Step) (*plan, error) {
 	r, err := c.repoOf(step)
 	var s settings
@@ -46,8 +49,14 @@ func (c *collector) planPush(step grants.Step) (*plan, error) {
 		return nil, err
 	}
 	operands, err := known(c.withBranchName(r, step).Operands)
-	for _, option := range step.Options {
-		if !slices.Contains(understood, option.Name) {
+	step.Options = slices.Clone(step.Options)
+	for i, option := range step.Options {
+		for start, name := range shortened {
+			if strings.HasPrefix(option.Name, start) {
+				step.Options[i].Name = name
+			}
+		}
+		if !slices.Contains(understood, step.Options[i].Name) {
 			err = errUnknown
 		}
 	}

@@ -168,9 +168,13 @@ func (c *collector) tasksOf(step grants.Step) (tasks []task, err error) {
 	words, arguments := top.names(step)
 	// Arguments that are not known are the command's own, and are judged with it.
 	passed, _ := quoted(slices.DeleteFunc(slices.Clone(arguments), func(word grants.Word) bool { return word == "--" }))
+	files := c.inWorkspaces(top, step)
 	for _, name := range words {
+		if name == "--" || c.ctx.Err() != nil {
+			return tasks, c.ctx.Err()
+		}
 		var found []task
-		for _, file := range c.inWorkspaces(top, step) {
+		for _, file := range files {
 			found = append(found, file.read(file, string(name))...)
 		}
 		if len(found) == 0 {
@@ -181,7 +185,7 @@ func (c *collector) tasksOf(step grants.Step) (tasks []task, err error) {
 				found[i].shell += passed
 			}
 		}
-		if tasks = append(tasks, found...); name == "--" || is(step, "just") && len(found) > 0 && found[0].takesArguments {
+		if tasks = append(tasks, found...); is(step, "just") && len(found) > 0 && found[0].takesArguments {
 			break
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 // Summary is the first words of a request: its phrase in this language, or else the caller's own. It holds the agent's text.
 func (w Words) Summary(r lifecycle.Snapshot) string {
-	if r.Kind.Report && r.Goal != "" && display.SaysNothing(r.Summary) { // "Done" alone would not say with what
-		return w.With("language.labelled", Args{Who: display.Excerpt(display.Headline(r.Goal), 50), Text: r.Summary})
+	if topic := cmp.Or(r.Goal, newestCommit(r.Facts)); r.Kind.Report && topic != "" && display.SaysNothing(r.Summary) { // "Done" alone would not say with what
+		return w.With("language.labelled", Args{Who: display.Excerpt(display.Headline(topic), 50), Text: r.Summary})
 	}
 	if r.Phrase == nil {
 		return r.Summary
@@ -30,6 +30,18 @@ func (w Words) Summary(r lifecycle.Snapshot) string {
 		return r.Summary
 	}
 	return summary
+}
+
+// newestCommit is the subject of the last commit that a report tells of, if any.
+func newestCommit(facts []wire.Fact) string {
+	for _, fact := range facts {
+		if fact.Code == "fact.new_commits" {
+			line, _, _ := strings.Cut(fact.Body, "\n")
+			_, subject, _ := strings.Cut(line, " ")
+			return subject
+		}
+	}
+	return ""
 }
 
 // Facts returns a request's facts with their labels, the warnings first. The labels hold the agent's text.
