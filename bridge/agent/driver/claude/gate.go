@@ -35,7 +35,7 @@ func settings(run driver.Run) string {
 
 const initializeID = "mayi-initialize"
 
-var errNoGate = errors.New("Claude Code did not run mayi's hook, so no tool was let through; look in its settings and environment for what turns hooks off, such as CLAUDE_CODE_SIMPLE")
+var errNoGate = errors.New("mayi's hook was not run by Claude Code, so no tool was let through; look in Claude's settings and environment for what turns hooks off, such as CLAUDE_CODE_SIMPLE")
 
 // initialize registers the hooks. The gate's timeout is the longest that Claude Code's timers hold, in seconds.
 func initialize() outgoing {
@@ -52,7 +52,7 @@ func (r response) gateError() error {
 	}
 	switch {
 	case r.Error != "":
-		return fmt.Errorf("Claude Code did not take mayi's hook: %s", r.Error)
+		return fmt.Errorf("mayi's hook was refused by Claude Code: %s", r.Error)
 	case json.Unmarshal(r.Result, &taken) != nil || !taken.Applied || !taken.Blocks:
 		return errors.New("this Claude Code cannot promise to block a call whose hook fails; update it with 'claude update'")
 	}

@@ -67,7 +67,7 @@ func canConfine(ctx context.Context, _ []string, dir string, getenv func(string)
 	probe := exec.CommandContext(ctx, "/bin/sh", "-c", "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc socat -V")
 	probe.Env = []string{"PATH=" + getenv("PATH")}
 	if out, err := probe.CombinedOutput(); err != nil {
-		return fmt.Errorf("Claude Code's sandbox needs bubblewrap, socat and user namespaces (%s); on Debian, run 'apt install bubblewrap socat'", display.Headline(string(out)))
+		return fmt.Errorf("the sandbox of Claude Code needs bubblewrap, socat and user namespaces (%s); on Debian, run 'apt install bubblewrap socat'", display.Headline(string(out)))
 	}
 	// Claude Code merges the lists of all these files, even in a project that was never trusted.
 	files := []string{filepath.Join(cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude")), "settings.json")}

@@ -61,10 +61,10 @@ var installed = strings.Fields(`node_modules vendor .venv venv target .npm .nvm 
 // search finds the paths with the names of credentials and of control, down to some depth.
 // It enters the folders at the top that enter chooses.
 func search(top string, depth int, enter func(folder string) bool) (credentials, control []string) {
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed cannot be read inside either
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		within, _ := filepath.Rel(top, path)
 		if err != nil || within == "." {
-			return nil
+			return nil //nolint:nilerr // What cannot be listed cannot be read inside either.
 		}
 		names := strings.Split(filepath.ToSlash(within), "/")
 		// A folder named .env is a Python environment.

@@ -76,7 +76,7 @@ func (tx *transaction) sync(key, id string, sync wire.Sync) error {
 	digest := sha256.Sum256(runs)
 	runner := store.Runner{Key: key, ID: id, Machine: sync.Machine, Projects: sync.Projects, Runs: hex.EncodeToString(digest[:]), SeenAt: tx.Now()}
 	for _, run := range sync.Runs {
-		if run.State == wire.SessionActive || run.State == wire.SessionPaused {
+		if slices.Contains([]wire.SessionState{wire.SessionActive, wire.SessionPaused}, run.State) {
 			runner.Working = append(runner.Working, run.SessionID)
 		} else if run.State == wire.SessionFailed {
 			runner.Failed = append(runner.Failed, run.SessionID)

@@ -89,7 +89,7 @@ func (w Words) summary(action *store.Action) (string, error) {
 
 // phrase takes codes only from one section of the catalogue, and the names of effects. No caller can so borrow the words of an outcome.
 func (w Words) phrase(p wire.Phrase, action *store.Action, section string) (string, error) {
-	if !strings.HasPrefix(p.Code, section) && !(section == "fact." && strings.HasPrefix(p.Code, "effect.")) {
+	if !strings.HasPrefix(p.Code, section) && (section != "fact." || !strings.HasPrefix(p.Code, "effect.")) {
 		return "", fmt.Errorf("the code %q does not begin with %q", p.Code, section)
 	}
 	gaps := phraseGaps{Text: p.Text, Count: p.Count, Total: p.Total, phrase: p, action: action}

@@ -94,12 +94,12 @@ func (s Search) Takes(name string) bool {
 	isWhole := func(glob Word) bool {
 		return strings.HasSuffix(glob.String(), "*") && strings.Contains(string(glob), "/")
 	} // src/** takes every name
-	return (s.Include == nil || matchesName(s.Include, name) || slices.ContainsFunc(s.Include, isWhole)) && !matchesName(s.Exclude, name) && !(s.SkipsHidden && name[0] == '.')
+	return (s.Include == nil || matchesName(s.Include, name) || slices.ContainsFunc(s.Include, isWhole)) && !matchesName(s.Exclude, name) && (!s.SkipsHidden || name[0] != '.')
 }
 
 // Enters reports whether the search goes into a folder of that name.
 func (s Search) Enters(name string) bool {
-	return !matchesName(s.ExcludeDirs, name) && !(s.SkipsHidden && name[0] == '.')
+	return !matchesName(s.ExcludeDirs, name) && (!s.SkipsHidden || name[0] != '.')
 }
 
 // matchesName goes by the last name in each glob that says anything, so that dist/** is the folder dist.
