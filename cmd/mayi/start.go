@@ -95,6 +95,12 @@ for a week. ARGS go to the agent; with --agent acp they are its whole command.`,
 			return startTask(cmd, &daemon, setup, args[0])
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if !strings.HasPrefix(err.Error(), "invalid argument") {
+			err = fmt.Errorf("%w\nIf that is the task, put a space before its dash. The agent's own flags go after --", err)
+		}
+		return err
+	})
 	daemon.register(cmd)
 	flags.register(cmd)
 	return cmd

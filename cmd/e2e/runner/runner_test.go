@@ -106,6 +106,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 		{l.shop, []string{"start", "x", "--agent", "claude", "--", "--bare"}, "--bare cannot be passed"},
 		{l.shop, []string{"start", "x", "--agent", "acp"}, "whole command"},
 		{l.shop, []string{"start", " \n"}, "the task is empty"},
+		{l.shop, []string{"start", "- fix it\n- test it"}, "a space before its dash"},
 		{l.shop, []string{"start", "fix", "it"}, "in quotes"},
 		{l.shop, []string{"start", "x", "--agent=demo", "--tier", "root"}, "plan, workspace or full"},
 		{l.shop, []string{"start", "x", "--agent=demo", "--timeout", "400d"}, "timeout"},
