@@ -23,6 +23,8 @@ type Driver struct {
 	Command []string
 	// Reserved are the flags that the user's arguments must not hold, since the driver relies on its own.
 	Reserved []string
+	// FolderFlag adds a folder to those that the program may read. It is empty if the program needs no such leave.
+	FolderFlag string
 	// BuiltIn is set if there is no program.
 	BuiltIn bool
 	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.
@@ -118,7 +120,7 @@ type Event struct {
 // EventKind says what an Event's text is.
 type EventKind string
 
-// A driver tells the first four, and a Session the rest.
+// A Session tells the last two, and a driver the rest.
 const (
 	// Said is one whole message of the agent, and not of a subagent. A turn's last is its report.
 	Said EventKind = "said"
@@ -128,6 +130,10 @@ const (
 	Trouble EventKind = "trouble"
 	// Abandoned lists, a line each, the work in the background for which a turn has stopped waiting.
 	Abandoned EventKind = "abandoned"
+	// Taken is a text from Steer that the host has put before the model.
+	Taken EventKind = "taken"
+	// Untold is what a person wrote beside a decision, where the host takes words only as the next turn.
+	Untold EventKind = "untold"
 	// Decided is a line about the outcome of a request.
 	Decided EventKind = "decided"
 	// Opened carries the Agent's ID.

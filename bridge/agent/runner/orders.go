@@ -37,7 +37,7 @@ func (r *runner) take(order wire.Order) error {
 	case s != nil && order.Kind == wire.OrderMessage:
 		r.deliver(s, message{Text: text, Ours: order.Outcome})
 	case s != nil && order.Kind == wire.OrderStop:
-		r.giveUpInbox(s)
+		r.giveUpMessages(s)
 	case s != nil:
 	case order.Kind == wire.OrderTask && project >= 0:
 		p := r.projects[project]

@@ -33,6 +33,8 @@ type stage struct {
 	// forgetful agents cannot resume, and forgotten ones have lost their conversation.
 	forgetful, forgotten atomic.Bool
 	opened               atomic.Int64
+	// slow keeps the next program from opening.
+	slow atomic.Bool
 	// old makes the daemon one that knows no runners.
 	old atomic.Bool
 
@@ -98,7 +100,11 @@ func newStage(t *testing.T) *stage {
 	b := &stage{t: t, turns: make(chan *playedTurn, 9)}
 	usual := drivers
 	t.Cleanup(func() { drivers = usual })
-	drivers = append(slices.Clip(drivers), &driver.Driver{Name: "played", Title: "Played", BuiltIn: true, Open: func(_ context.Context, run driver.Run) (driver.Agent, error) {
+	drivers = append(slices.Clip(drivers), &driver.Driver{Name: "played", Title: "Played", BuiltIn: true, Open: func(ctx context.Context, run driver.Run) (driver.Agent, error) {
+		if b.slow.Swap(false) {
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}
 		if run.Resume != "" && b.forgotten.Load() {
 			return nil, driver.ErrForgotten
 		}

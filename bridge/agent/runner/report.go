@@ -27,17 +27,19 @@ const (
 func (r *runner) conclude(s *session, said string, err error) {
 	defer func() { _ = r.save(s) }()
 	if err != nil {
-		s.doubt(s.Handed)
 		r.log(s, driver.Event{Kind: Ended, Text: err.Error()})
 	}
+	if errors.Is(err, driver.ErrStopped) {
+		r.setState(s, wire.SessionWaiting)
+		r.giveUpMessages(s)
+		return
+	}
+	s.doubt(slices.DeleteFunc(s.Handed, func(m message) bool { return m.taken && err == nil }))
 	s.Handed = nil
 
 	state, summary, mailed := wire.SessionFailed, (*wire.Phrase)(nil), true
 	limit, limited := errors.AsType[*driver.LimitError](err)
 	switch {
-	case errors.Is(err, driver.ErrStopped):
-		r.setState(s, wire.SessionWaiting) // the order to stop follows, and clears the inbox
-		return
 	case errors.Is(err, errTaken), errors.Is(err, errReplaced):
 		state, mailed = wire.SessionWaiting, false
 	case err == nil:
@@ -79,10 +81,10 @@ func (r *runner) conclude(s *session, said string, err error) {
 	r.post(s, report)
 }
 
-// giveUpInbox keeps what was written before a stop from being acted on after it, and tells the person what that was.
-func (r *runner) giveUpInbox(s *session) {
-	unread := slices.DeleteFunc(s.Inbox, func(m message) bool { return m.Ours || m.Text == s.Task })
-	if s.Inbox = nil; len(unread) > 0 {
+// giveUpMessages keeps what was written before a stop from being acted on after it, and tells the person what that was.
+func (r *runner) giveUpMessages(s *session) {
+	unread := slices.DeleteFunc(slices.Concat(s.Handed, s.Inbox), func(m message) bool { return m.Ours || m.taken || m.Text == s.Task })
+	if s.Handed, s.Inbox = nil, nil; len(unread) > 0 {
 		s.doubt(unread)
 		r.post(s, wire.Request{Kind: wire.KindReport, Cwd: s.dir(), Phrase: adapt.Say("summary.stopped_unread", ""), NoReply: true})
 	}

@@ -150,11 +150,16 @@ func load(ctx context.Context, options Options) (*runner, error) {
 	for _, each := range records {
 		s := &session{record: each}
 		r.sessions[s.ID] = s
-		if s.State == wire.SessionActive {
-			child.KillMarked(r.mark(s))
-			s.orphaned = true
-			r.conclude(s, r.Home.lastSaid(&s.record), errInterrupted)
+		if s.State != wire.SessionActive {
+			continue
 		}
+		child.KillMarked(r.mark(s))
+		if s.Opening {
+			s.State, s.Inbox, s.Handed = wire.SessionQueued, append(s.Handed, s.Inbox...), nil
+			continue
+		}
+		s.orphaned = true
+		r.conclude(s, r.Home.lastSaid(&s.record), errInterrupted)
 	}
 	return r, nil
 }
@@ -233,6 +238,7 @@ func (r *runner) schedule() {
 		room--
 		ctx, end := context.WithCancelCause(r.ctx)
 		s.turn = &turn{end: end, news: make(chan struct{}, 1), done: make(chan struct{}), heardAt: r.Now()}
+		s.Opening = s.agent == nil
 		r.setState(s, wire.SessionActive)
 		r.working.Go(func() { r.work(ctx, s) })
 	}

@@ -79,6 +79,44 @@ func TestACrashRepeatsNoMessageAndReportsTheOneInDoubt(t *testing.T) {
 	}
 }
 
+func TestACrashBeforeTheProgramIsUpLeavesNothingInDoubt(t *testing.T) {
+	b := newStage(t)
+	b.slow.Store(true)
+	b.start("fix it", Setup{})
+	b.await("the program to start", func() bool { return !b.slow.Load() })
+	b.crash()
+	turn := b.turn()
+	turn.finish("fixed")
+	if report := b.report(1); turn.text != "fix it" || report.Content != "fixed" {
+		t.Errorf("it got %q, and reported %+v", turn.text, report)
+	}
+}
+
+func TestOnlyAMessageThatTheModelHasNotAnsweredIsInDoubt(t *testing.T) {
+	b := newStage(t)
+	id, _ := b.start("fix it", Setup{})
+	turn := b.turn()
+	b.tell(id, "and the docs")
+	turn.Tell(driver.Event{Kind: driver.Taken, Text: <-turn.steered})
+	b.tell(id, "do not push")
+	<-turn.steered
+	turn.say("looking")
+	turn.end <- errors.New("overloaded")
+	if doubted := b.fact(b.report(1), "fact.maybe_unread"); doubted != "do not push" {
+		t.Errorf("the person is told of %q", doubted)
+	}
+}
+
+func TestANoteThatWaitsForTheNextTurnSurvivesACrash(t *testing.T) {
+	b := newStage(t)
+	b.forgetful.Store(true)
+	b.start("fix it", Setup{})
+	b.turn().Tell(driver.Event{Kind: driver.Untold, Text: "leave the lock file alone"})
+	if b.crash(); !strings.Contains(b.turn().text, "leave the lock file alone") {
+		t.Error("the note was lost")
+	}
+}
+
 func TestASessionGoesOnAfterALimitButNotForEver(t *testing.T) {
 	b := newStage(t)
 	id, _ := b.start("fix it", Setup{})

@@ -48,6 +48,8 @@ type record struct {
 	// to have it. So a crash never repeats one, and what it leaves in Handed is reported as in doubt.
 	Inbox  []message `json:"inbox"`
 	Handed []message `json:"handed"`
+	// Opening is set while the turn's program starts, and so has certainly been given nothing.
+	Opening bool `json:"opening,omitempty"`
 	// Orders are the ids of those that were carried out, until the daemon is known to know.
 	Orders []string `json:"orders"`
 
@@ -62,7 +64,11 @@ type message struct {
 	Text string `json:"text"`
 	// Ours marks what is no person's instruction, such as the outcome of a parked call.
 	Ours bool `json:"ours,omitempty"`
+	// taken is set once the host has put it before the model, whose next step then shows that it has it.
+	taken bool
 }
+
+func (m message) isTaken() bool { return m.taken }
 
 // session is a record, and what the runner knows of it meanwhile. The runner's lock guards all of it.
 type session struct {
@@ -85,8 +91,6 @@ type turn struct {
 	end context.CancelCauseFunc
 	// news says that there is a message, and done is closed when the session has been put to rest.
 	news, done chan struct{}
-	// prompts is how many of Handed began the turn, until the agent has shown that it has them.
-	prompts int
 	// heardAt is the time of the last sign of progress, and step the latest event of any kind.
 	heardAt time.Time
 	step    string

@@ -82,10 +82,14 @@ func (r *runner) prepare(ctx context.Context, s *session) error {
 	if err == nil && s.Worktree && s.WorkDir == "" {
 		dir, err = r.Home.worktreeOf(&s.record).create(ctx, s.Dir)
 	}
+	var flags []string
+	if err == nil && d.FolderFlag != "" {
+		flags = []string{d.FolderFlag, r.Home.workFile(s.ID, attachmentsFolder)}
+		err = os.MkdirAll(flags[1], 0o700)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s.turn.prompts = len(s.Inbox)
-	r.hand(s, len(s.Inbox))
+	s.hand().taken = true
 	if err != nil {
 		return err
 	}
@@ -100,7 +104,7 @@ func (r *runner) prepare(ctx context.Context, s *session) error {
 		return err
 	}
 	s.agent = &driver.Session{
-		Driver: d, Command: s.command(d), Dir: dir, Sandbox: r.confinement(s), Env: r.environment(s), Conversation: s.Conversation,
+		Driver: d, Command: append(s.command(d), flags...), Dir: dir, Sandbox: r.confinement(s), Env: r.environment(s), Conversation: s.Conversation,
 		Daemon: daemon, Base: s.base(), NoGoal: s.NoGoal, Version: r.Version, Commands: &s.commands,
 		Tell: func(event driver.Event) { r.hear(s, event) },
 	}
@@ -117,14 +121,16 @@ func (r *runner) environment(s *session) []string {
 	return append(env, r.mark(s), "PWD="+s.WorkDir)
 }
 
-// hand moves the first n messages out of the inbox. It is called with mu held, and the caller saves the session.
-func (r *runner) hand(s *session, n int) {
-	for _, m := range s.Inbox[:n] {
+// hand makes one message of the inbox, and moves it to Handed. The caller saves the session.
+func (s *record) hand() *message {
+	all := message{Text: joined(s.Inbox), Ours: true}
+	for _, m := range s.Inbox {
 		if !m.Ours {
-			s.Goal = m.Text
+			s.Goal, all.Ours = m.Text, false
 		}
 	}
-	s.Handed, s.Inbox = append(s.Handed, s.Inbox[:n]...), s.Inbox[n:]
+	s.Handed, s.Inbox = append(s.Handed, all), nil
+	return &s.Handed[len(s.Handed)-1]
 }
 
 func joined(messages []message) string {
@@ -184,19 +190,21 @@ func (r *runner) steer(ctx context.Context, s *session, agent *driver.Session) {
 	if len(batch) == 0 || ctx.Err() != nil {
 		return
 	}
-	r.hand(s, len(batch))
+	text := s.hand().Text
 	err := driver.ErrNotNow
 	if r.save(s) == nil {
 		r.mu.Unlock()
-		err = agent.Steer(ctx, joined(batch))
+		err = agent.Steer(ctx, text)
 		r.mu.Lock()
 	}
 	if err == nil {
 		agent.SetGoal(s.Goal)
-		r.log(s, driver.Event{Kind: Told, Text: joined(batch)})
+		r.log(s, driver.Event{Kind: Told, Text: text})
 		return
 	}
-	s.Handed = s.Handed[:len(s.Handed)-len(batch)]
+	if last := len(s.Handed) - 1; last >= 0 && s.Handed[last].Text == text { // else the model has answered it meanwhile
+		s.Handed = s.Handed[:last]
+	}
 	if errors.Is(err, driver.ErrNotNow) {
 		s.Inbox, s.Goal = append(batch, s.Inbox...), goal
 	} else {
@@ -212,10 +220,19 @@ func (r *runner) hear(s *session, event driver.Event) {
 	t := s.turn
 	switch {
 	case event.Kind == driver.Opened:
-		s.Conversation = event.Text
+		s.Conversation, s.Opening = event.Text, false
 		if err := r.save(s); err != nil {
 			t.end(err)
 		}
+		return
+	case event.Kind == driver.Taken:
+		if i := slices.IndexFunc(s.Handed, func(m message) bool { return !m.taken && m.Text == event.Text }); i >= 0 {
+			s.Handed[i].taken = true
+		}
+		return
+	case event.Kind == driver.Untold:
+		r.deliver(s, message{Text: event.Text, Ours: true})
+		_ = r.save(s)
 		return
 	case t == nil: // an agent that is kept alive may speak between turns
 	case event.Kind == driver.Abandoned:
@@ -224,8 +241,8 @@ func (r *runner) hear(s *session, event driver.Event) {
 		t.step = event.Text
 	default:
 		t.heardAt, t.step, t.silent, s.Limits = r.Now(), event.Text, false, 0
-		if t.prompts > 0 {
-			s.Handed, t.prompts = s.Handed[t.prompts:], 0
+		if slices.ContainsFunc(s.Handed, message.isTaken) {
+			s.Handed = slices.DeleteFunc(s.Handed, message.isTaken)
 			_ = r.save(s)
 			t.poke() // for what came while the program was starting
 		}

@@ -3,16 +3,19 @@
 package agents
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/emersion/go-message/mail"
+
 	"github.com/mayi/mayi/cmd/internal/rig"
-	"github.com/mayi/mayi/mailer/loopback/mua"
 )
 
 var seed = flag.Uint64("seed", 1, "seeds the kills among the messages")
@@ -57,18 +60,17 @@ func (d *desk) sendThroughKills(agent held, daemons rig.Replicas, random *rand.R
 
 	var told, missing []string
 	d.t.Cleanup(func() {
-		d.t.Logf("of %d messages, %d were reported as in doubt; unaccounted for: %q", messages, len(told), missing)
+		d.t.Logf("of %d messages, %d were only reported; unaccounted for: %q", messages, len(told), missing)
 	})
 	rig.Eventually(d.t, "every message to be accounted for", func() bool {
 		told, missing = nil, nil
-		requests, mails := heard.all(), d.mails("")
+		requests, doubted := strings.Join(heard.all(), ""), d.doubted()
 		for n := range messages {
-			if slices.ContainsFunc(mails, func(mail mua.Mail) bool {
-				_, doubted, _ := strings.Cut(mail.Text, "may not have read")
-				return strings.Contains(doubted, text(n))
-			}) {
+			switch {
+			case strings.Contains(requests, text(n)):
+			case strings.Contains(doubted, text(n)):
 				told = append(told, text(n))
-			} else if !slices.ContainsFunc(requests, func(request string) bool { return strings.Contains(request, text(n)) }) {
+			default:
 				missing = append(missing, text(n))
 			}
 		}
@@ -87,6 +89,20 @@ func (d *desk) sendThroughKills(agent held, daemons rig.Replicas, random *rand.R
 	if len(told) > messages/2 {
 		d.t.Error("most messages were only reported")
 	}
+}
+
+// doubted is all that mail says an agent may not have read. A long list is whole only in an attachment.
+func (d *desk) doubted() (text string) {
+	for _, raw := range d.mail.Messages(rig.Alice) {
+		parts, err := mail.CreateReader(bytes.NewReader(raw))
+		rig.Must(d.t, err)
+		for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {
+			body, _ := io.ReadAll(part.Body)
+			_, doubted, _ := strings.Cut(string(body), "may not have read")
+			text += doubted
+		}
+	}
+	return text
 }
 
 // BenchmarkResume times a reply from its arrival to the model's next request, and the bare program from its start to the same.

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mayi/mayi/cmd/internal/rig"
+	"github.com/mayi/mayi/mailer"
 )
 
 func shellTool(name, fields string) func(string) toolCall {
@@ -118,6 +121,26 @@ func TestAStartedGeminiSearchesUnaskedAndKeepsItsUsersDenials(t *testing.T) {
 	d.reply("Run ls", "no, count by hand") // which Gemini by itself thinks safe
 	if d.awaitMail(lastWords); d.ran() || len(d.mails("")) != 2 || !strings.Contains(heard.last(), "eleven spades") || !strings.Contains(heard.last(), "count by hand") {
 		t.Errorf("the denied command ran: %t; there are %d mails, for %+v", d.ran(), len(d.mails("")), d.requests())
+	}
+}
+
+func TestAStartedGeminiCanOpenAnAttachment(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{})
+	d.model.follow(func(request string, results int) step {
+		saved, _ := filepath.Glob(d.home + "/.local/share/mayi-work/*/attachments/*/*")
+		if results == 0 && len(saved) > 0 {
+			return step{toolCall: toolCall{"read_file", fmt.Sprintf(`{"file_path":%q}`, saved[0])}}
+		}
+		return step{words: fmt.Sprint("report ", results)}
+	})
+	d.runner()
+	d.start(heldGemini)
+	reply := d.awaitMail("report 0").Reply("Read my notes")
+	reply.Attachments = []mailer.Attachment{{Name: "notes.txt", Text: "eleven spades"}}
+	rig.Send(t, d.mail, reply)
+	if d.awaitMail("report 1"); !strings.Contains(d.model.afterCall(), "eleven spades") {
+		t.Errorf("the model got %s", d.model.afterCall())
 	}
 }
 

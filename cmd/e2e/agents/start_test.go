@@ -221,8 +221,8 @@ func TestAMessageReachesAStartedAgentInItsTurn(t *testing.T) {
 		})
 		d.write("../shop/enough", "")
 		rig.Eventually(t, "the model to hear it", func() bool { return strings.Contains(heard.last(), "Leave the lock file alone") })
-		if d.awaitMail(lastWords); agent.steers && strings.Contains(heard.last(), lastWords) {
-			t.Error("the message came after the turn")
+		if report := d.awaitMail(lastWords); agent.steers && strings.Contains(heard.last(), lastWords) || strings.Contains(report.Text, "may not have read") {
+			t.Errorf("the message came after the turn, or was doubted:\n%s", report.Text)
 		}
 	})
 }

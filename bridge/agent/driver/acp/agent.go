@@ -30,9 +30,8 @@ type agent struct {
 	mode string
 	// turn is nil between prompts, when the agent replays a conversation or has no business to act.
 	turn *turn
-	// preface follows the first prompt, and untold holds a person's words beside decisions, for which an answer has no field.
+	// preface follows the first prompt.
 	preface string
-	untold  []string
 }
 
 // turn is what is known of the prompt that runs.
@@ -60,18 +59,9 @@ func (a *agent) ID() string {
 // Steer cannot be had: a second prompt would cancel the first.
 func (a *agent) Steer(context.Context, string) error { return driver.ErrNotNow }
 
-// Turn goes on with another prompt if the model has yet to hear a person's words.
 func (a *agent) Turn(ctx context.Context, text string) error {
 	text, a.preface = asData(text)+a.preface, ""
-	for text != "" {
-		if err := a.prompt(ctx, text, a.run.Tell); err != nil {
-			return err
-		}
-		a.mu.Lock()
-		text, a.untold = strings.Join(a.untold, "\n\n"), nil
-		a.mu.Unlock()
-	}
-	return nil
+	return a.prompt(ctx, text, a.run.Tell)
 }
 
 // asData keeps text from being taken for a command of the agent's own, which begins with a sign such as / or $.

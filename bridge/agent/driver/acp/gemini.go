@@ -21,7 +21,7 @@ import (
 
 // Gemini runs Gemini CLI. It runs no hooks over ACP, so a policy of the highest tier has it ask about every call.
 var Gemini = &driver.Driver{
-	Name: "gemini", Title: "Gemini CLI", Command: []string{"gemini", "--acp"}, Open: openGemini,
+	Name: "gemini", Title: "Gemini CLI", Command: []string{"gemini", "--acp"}, Open: openGemini, FolderFlag: "--include-directories",
 	Interactive: func(id string) []string { return []string{"gemini", "--resume", id} },
 }
 

@@ -110,10 +110,8 @@ func (a *agent) ask(ctx context.Context, request wire.Request) (allowed bool) {
 	if !approval.Allowed && (len(approval.Note) > len("reject") || strings.Contains(approval.Note, " ")) {
 		words = adapt.Refusal(approval)
 	}
-	if words != "" && a.asksAll {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.untold = append(a.untold, fmt.Sprintf("About your earlier call %q:\n%s", adapt.Name(request), words))
+	if words != "" && a.asksAll && !approval.Stop {
+		a.run.Tell(driver.Event{Kind: driver.Untold, Text: fmt.Sprintf("About your earlier call %q:\n%s", adapt.Name(request), words)})
 	}
 	return approval.Allowed
 }

@@ -55,8 +55,8 @@ type agent struct {
 
 	mu     sync.Mutex
 	inTurn bool
-	// unread holds the ids of the messages that Claude Code has not taken up yet.
-	unread []string
+	// unread holds the messages that Claude Code has not taken up yet, by their ids.
+	unread map[string]string
 	// over is when the turn counts as ended. It is zero while Claude Code works.
 	over       time.Time
 	background []string
@@ -65,7 +65,7 @@ type agent struct {
 }
 
 func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
-	a := &agent{Run: run, id: run.Resume, greeted: make(chan error, 1), exited: make(chan struct{}), changed: make(chan struct{}, 1)}
+	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, greeted: make(chan error, 1), exited: make(chan struct{}), changed: make(chan struct{}, 1)}
 	conversation := "--resume=" + a.id
 	if a.id == "" {
 		a.id = uuid.NewString()
@@ -147,7 +147,7 @@ func (a *agent) Steer(_ context.Context, text string) error {
 		a.mu.Unlock()
 		return driver.ErrNotNow
 	}
-	a.unread, a.over = append(a.unread, id), time.Time{}
+	a.unread[id], a.over = text, time.Time{}
 	a.mu.Unlock()
 	a.send(outgoing{Type: "user", UUID: id, Composed: true, Message: &userMessage{"user", text}})
 	return nil
@@ -200,7 +200,10 @@ func (a *agent) follow(m message) {
 	defer a.mu.Unlock()
 	switch {
 	case m.Type == "command_lifecycle" && m.State != "queued":
-		a.unread = slices.DeleteFunc(a.unread, func(id string) bool { return id == m.Command })
+		if m.State == "started" {
+			a.Tell(driver.Event{Kind: driver.Taken, Text: a.unread[m.Command]})
+		}
+		delete(a.unread, m.Command)
 	case m.Type == "rate_limit_event" && m.Limit.Status == "rejected" && m.Limit.ResetsAt > 0:
 		a.limitEnds = time.Unix(m.Limit.ResetsAt, 0)
 	case m.Type == "result" && !errors.Is(a.failure, errNoGate):

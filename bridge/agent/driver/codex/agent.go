@@ -128,6 +128,7 @@ func (a *agent) notice(m rpc.Message) {
 		Item     struct {
 			Type, Text, ID string
 			ExitCode       *int
+			Content        []input
 			action
 		}
 		Turn struct {
@@ -146,6 +147,8 @@ func (a *agent) notice(m rpc.Message) {
 		a.run.Tell(driver.Event{Kind: driver.Did, Text: n.Item.describe()})
 	case m.Method == "item/completed" && own && n.Item.Type == "agentMessage":
 		a.run.Tell(driver.Event{Kind: driver.Said, Text: n.Item.Text})
+	case m.Method == "item/completed" && own && n.Item.Type == "userMessage" && len(n.Item.Content) > 0:
+		a.run.Tell(driver.Event{Kind: driver.Taken, Text: n.Item.Content[0].Text})
 	case m.Method == "item/completed" && n.Item.ExitCode != nil:
 		a.run.Commands.Began(n.Item.ID, n.Item.Command)
 		a.run.Commands.Ended(n.Item.ID, facts.ResultOf(*n.Item.ExitCode))
