@@ -35,7 +35,7 @@ func settings(run driver.Run) string {
 
 const initializeID = "mayi-initialize"
 
-var errNoGate = errors.New("mayi's hook was not run by Claude Code, so no tool was let through; look in Claude's settings and environment for what turns hooks off, such as CLAUDE_CODE_SIMPLE")
+var errNoGate = errors.New("the agent did not run mayi's hook, so no tool was let through; look in Claude's settings and environment for what turns hooks off, such as CLAUDE_CODE_SIMPLE")
 
 // initialize registers the hooks. The gate's timeout is the longest that Claude Code's timers hold, in seconds.
 func initialize() outgoing {

@@ -43,7 +43,7 @@ func Decide(ctx context.Context, daemon *client.Client, request wire.Request) (w
 			approval.Remark = strings.Join(slices.Compact(remarks), "\n\n")
 			break
 		} else if round == maxRounds || ctx.Err() != nil {
-			return stale(approval), nil
+			return stale(approval), nil //nolint:nilerr // The denial says why.
 		}
 		again := Warn(now.AddTo(request), "fact.changed_since_yes", "")
 		if again.RelayKey != "" { // its end may say which call this is

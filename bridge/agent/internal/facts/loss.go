@@ -86,7 +86,7 @@ func (c *collector) showLoss(l *loss, step grants.Step, err error) error {
 		return err
 	case err != nil:
 		c.add(warning(say("fact.loses_more", "")))
-		return nil
+		return nil //nolint:nilerr // Only the time ran out.
 	case !lost && l.unsure:
 		return errUnknown
 	case !lost:

@@ -179,7 +179,7 @@ func (r *repo) write(name, text string) error {
 func (r *repo) copy(from, name string) error {
 	info, err := os.Stat(from)
 	if err != nil || !info.Mode().IsRegular() {
-		return nil //nolint:nilerr // Each of these files may be missing.
+		return nil // each of these files may be missing
 	}
 	source, err := os.Open(from)
 	if err != nil {
