@@ -87,7 +87,7 @@ func (r *runner) interrupt(s *session, cause error) {
 		<-t.done
 		r.mu.Lock()
 	}
-	if s.State == wire.SessionPaused || s.State == wire.SessionQueued && cause == driver.ErrStopped {
+	if s.State == wire.SessionPaused || s.State == wire.SessionQueued && errors.Is(cause, driver.ErrStopped) {
 		r.setState(s, wire.SessionWaiting)
 		_ = r.save(s)
 	}

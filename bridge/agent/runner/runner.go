@@ -71,6 +71,9 @@ type runner struct {
 
 // Run is the runner. It returns when ctx ends or it is told to stop, after it has ended its agents.
 func Run(ctx context.Context, options Options) error {
+	if _, set := os.LookupEnv("PATH"); !set { // a shell would still find Git, and Go does not
+		_ = os.Setenv("PATH", "/usr/local/bin:/usr/bin:/bin") // the name is valid
+	}
 	r, err := load(ctx, options)
 	if err != nil {
 		return err

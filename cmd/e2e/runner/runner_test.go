@@ -221,6 +221,21 @@ func TestATaskByMailStartsOnlyAfterItsYes(t *testing.T) {
 	}
 }
 
+func TestARunnerWithoutAPathFindsGit(t *testing.T) {
+	if _, err := os.Stat("/usr/bin/git"); err != nil {
+		t.Skip("Git is in no usual place")
+	}
+	l := newLaptop(t)
+	cmd := l.command("runner")
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool { return strings.HasPrefix(variable, "PATH=") })
+	runner := rig.Launch(t, cmd)
+	rig.Eventually(t, "the runner", func() bool { return strings.Contains(runner.Stderr(), "msg=running") })
+	id := l.must("start", "--agent=demo", "--worktree", "Stock the shelves")
+	if first := l.await(""); !strings.Contains(first.Subject, "git push") {
+		t.Errorf("%s brought the mail %q", id, first.Subject)
+	}
+}
+
 func TestTheDemoTakesATaskByMailAndByStart(t *testing.T) {
 	t.Parallel()
 	serve := rig.Command(t, "demo", "--serve")

@@ -83,7 +83,7 @@ func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
 	go func() {
 		a.exit = a.process.Read(a.handle)
 		if a.exit == nil {
-			a.exit = errors.New("Claude Code exited before its turn ended")
+			a.exit = errors.New("it exited before its turn ended")
 		}
 		close(a.exited)
 	}()
