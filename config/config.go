@@ -20,7 +20,7 @@ type Config struct {
 	Aliases     map[string][]string `toml:"aliases" doc:"For an approver, the other addresses that they reply from. An address belongs to one person."`
 	Language    Language            `toml:"language" doc:"Language of mail, reasons and the console. Answers are read in both."`
 	Timezone    string              `toml:"timezone" doc:"Zone of the times in mail and the console, such as Asia/Shanghai. Unset, it is the daemon's."`
-	Revision    int                 `toml:"revision" doc:"Tells replicas whose settings are newest where the file's time cannot. Raise it with every change."`
+	Revision    int                 `toml:"revision" doc:"Says which replica's settings are newest, if the files' times do not. Raise it with every change."`
 	Confirm     bool                `toml:"confirm" doc:"Hold a yes that says more than the word, and ask its writer for the word alone. With false, such a yes denies."`
 	Panel
 	Mail    Mail    `toml:"mail" doc:"The daemon's own mailbox. It needs address, smtp, imap and one way to log in."`
@@ -47,9 +47,9 @@ type Panel struct {
 // Replies says how answers are read and acknowledged.
 type Replies struct {
 	Allow       []string         `toml:"allow" doc:"More words that allow once, such as ok, lgtm or 可以."`
-	Exact       bool             `toml:"exact" doc:"Only a bare allow word, with punctuation at most, allows."`
+	Exact       bool             `toml:"exact" doc:"Deny a yes that has anything but punctuation beside the word, even a courtesy."`
 	Banners     []*regexp.Regexp `toml:"banners" doc:"Regular expressions for lines that your mail gateway adds to a reply."`
-	Acknowledge Acknowledge      `toml:"acknowledge" doc:"Which replies get an answer. A problem is one that did not do what it said: it was unclear or too late, say. Surprises are problems and grants."`
+	Acknowledge Acknowledge      `toml:"acknowledge" doc:"Which replies mayi answers. Problems are those that did not do what they said, such as an unclear or late one. Surprises adds those that made a grant."`
 }
 
 // Grants says how far "always" reaches.
@@ -76,9 +76,9 @@ type Store struct {
 // Key is a bearer key that the daemon accepts. Only hashes of its secrets are kept.
 type Key struct {
 	Name      string   `toml:"name" doc:"Shown in mail and the audit log. Requests and grants belong to this name."`
-	Role      Role     `toml:"role" doc:"An agent asks; an admin decides; a viewer reads and scrapes, and changes nothing."`
+	Role      Role     `toml:"role" doc:"An agent asks; an admin decides; a viewer only reads."`
 	Tier      Tier     `toml:"tier" doc:"Highest tier of this key's requests."`
-	SHA256    []string `toml:"sha256" doc:"SHA-256 of the key's text, in hex. One may stand without brackets; several let a secret be replaced without a gap."`
+	SHA256    []string `toml:"sha256" doc:"SHA-256 of the key's text, in hex. Give one, or a list while you replace a secret."`
 	Approvers []string `toml:"approvers" doc:"Who is asked about this key's requests, unless an ask rule names its own. Unset, the top-level ones are."`
 	Quorum    int      `toml:"quorum" doc:"How many must allow this key's requests. Unset, it is the top-level quorum, or all of the key's approvers if they are fewer."`
 	DiskQuota Size     `toml:"disk_quota" doc:"Most that this key's stored requests may take up. Beyond it, new ones are refused."`

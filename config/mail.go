@@ -36,15 +36,15 @@ type Mail struct {
 
 // OAuth is a sign-in with XOAUTH2. Load fills the addresses and scopes from the provider's preset.
 type OAuth struct {
-	Provider         string   `toml:"provider" doc:"Preset for the addresses and scopes: microsoft or google."`
+	Provider         string   `toml:"provider" doc:"Fills in the endpoints and scopes: microsoft or google."`
 	Tenant           string   `toml:"tenant" doc:"Microsoft tenant, if it is not common."`
 	ClientID         string   `toml:"client_id" doc:"ID of the application that you registered with the provider."`
 	ClientSecretFile string   `toml:"client_secret_file" doc:"File whose one line is that application's secret, if it has one."`
 	ClientSecret     Secret   `toml:"-"`
-	AuthURL          string   `toml:"auth_url" doc:"Authorization endpoint, instead of the preset's."`
-	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the preset's."`
-	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the preset's."`
-	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the preset's."`
+	AuthURL          string   `toml:"auth_url" doc:"Authorization endpoint, instead of the provider's."`
+	DeviceURL        string   `toml:"device_url" doc:"Device authorization endpoint, instead of the provider's."`
+	TokenURL         string   `toml:"token_url" doc:"Token endpoint, instead of the provider's."`
+	Scopes           []string `toml:"scopes" doc:"Scopes, instead of the provider's."`
 }
 
 // HelloName is the name with which the SMTP server is greeted. Google's relay, for one, takes nothing but a real domain.

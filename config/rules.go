@@ -24,7 +24,7 @@ type Rule struct {
 	Effects   []Effect           `toml:"effects" doc:"What the parts of a call do, such as read, edit or publish. See [Effects](effects.md)."`
 	Arguments map[string]Pattern `toml:"arguments" doc:"For a tool's arguments, by name: a regular expression (RE2) that the whole value must match."`
 	Except    []string           `toml:"except" doc:"Commands that the rule does not apply to."`
-	Confirm   *bool              `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting holds."`
+	Confirm   *bool              `toml:"confirm" doc:"For ask: whether a yes that says more is held. Unset, the top-level setting applies."`
 	Panel     `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 

@@ -111,7 +111,7 @@ func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath 
 		fmt.Fprintf(w, "  %s key new NAME --add\t# a key for each user whose agent is to ask\n", program)
 	}
 	fmt.Fprint(w, `  mayi ask "May I say hello?"	# in another terminal; reply to the mail with "allow"
-  mayi install claude --follow-up --timeout 12h	# or codex, gemini
+  mayi start "fix the flaky test"	# in a project's folder; runs your agent
 `)
 	if plan.Preset == "coding" {
 		fmt.Fprintln(w, "\nAn agent that may edit and build can write a test and run it. These rules stop mistakes, not a hostile agent.")

@@ -303,8 +303,8 @@ func (i *interview) allowWords() error {
 	if i.given.AllowGiven || i.terminal == nil {
 		return nil
 	}
-	i.explain(i.say(`A reply allows if it begins with allow, approve, yes or 同意. Anything else denies, even "ok".`,
-		"回复以“同意”、allow、approve 或 yes 开头才算批准；其他内容（包括“好的”）都算拒绝。"))
+	i.explain(i.say(`The replies allow, approve, yes and 同意 allow. Any other word denies, even "ok".`,
+		"回复“同意”、allow、approve 或 yes 才算批准；其他的词（包括“好的”）都算拒绝。"))
 	return i.settle(i.ctx, "", question{
 		prompt: i.say("More words that allow, such as ok, lgtm (Enter for none)", "其他表示批准的词，如：可以，好的（直接回车则不添加）"), optional: true,
 		accept: func(answer string) error {
