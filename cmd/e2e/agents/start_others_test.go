@@ -144,6 +144,31 @@ func TestAStartedGeminiCanOpenAnAttachment(t *testing.T) {
 	}
 }
 
+func TestAReplyResumesCodexAfterAPersonHasTakenIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{})
+	d.env = []string{"TERM=xterm-256color"}
+	d.play(step{words: "Shelves-are-stocked"}, step{words: lastWords})
+	d.runner()
+	id := d.start(heldCodex)
+	d.awaitMail("Shelves-are-stocked")
+	cmd := d.command("/usr/bin/script", "-qefc", "stty rows 40 cols 100; exec mayi sessions take "+id, "/dev/null")
+	keyboard, err := cmd.StdinPipe()
+	rig.Must(t, err)
+	terminal := d.launch(cmd)
+	press := func(key string, done func() bool) {
+		rig.Eventually(t, "the screen to change", func() bool {
+			_, _ = keyboard.Write([]byte(key)) // the program may have gone
+			time.Sleep(300 * time.Millisecond)
+			return done()
+		})
+	}
+	press("\r", func() bool { return strings.Contains(terminal.Stdout(), "Shelves-are-stocked") }) // past Codex's greetings
+	press("\x03", terminal.Exited)
+	d.reply("Shelves-are-stocked", "Now tidy up")
+	d.awaitMail(lastWords)
+}
+
 func TestALimitOfAnotherAgentBringsOneMail(t *testing.T) {
 	for _, c := range []struct {
 		agent     held

@@ -40,7 +40,8 @@ type Setup struct {
 func (s Setup) Driver() *driver.Driver {
 	return &driver.Driver{
 		Name: "codex", Title: title, Command: []string{"codex", "app-server"}, Open: s.open, CanConfine: canConfine,
-		Interactive: func(id string) []string { return []string{"codex", "resume", id} },
+		// Codex's shared server would keep the thread after the person has left, and no reply could resume it.
+		Interactive: func(id string) []string { return []string{"codex", "resume", "--no-daemon", id} },
 	}
 }
 
