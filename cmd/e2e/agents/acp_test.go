@@ -41,7 +41,7 @@ func TestACPRunsAToolOnlyOnAYes(t *testing.T) {
 				if outcome == "yes" || outcome == "no" {
 					d.answer(agent, outcome)
 				}
-				if result := agent.Wait(); d.ran() != (outcome == "yes") || !strings.Contains(result.Stderr, "mayi: Run touch marker") {
+				if result := agent.Wait(); d.ran() != (outcome == "yes") || !strings.Contains(result.Stderr, "touch marker: ") {
 					t.Errorf("the tool ran: %t", d.ran())
 				}
 				if outcome != "no daemon" && (d.requests()[0].Command != "touch marker" || d.requests()[0].Cwd != d.project) {

@@ -93,7 +93,7 @@ func (h *Host) Request(c Call) (request wire.Request, err error) {
 // Repeats reports whether the host asks, with second, about the call that it had shown as first.
 func (h *Host) Repeats(first, second wire.Request) bool {
 	switch {
-	case h.SplitsPatches && first.Tool == "apply_patch" && second.Kind == wire.KindFileChange:
+	case h.AsksPerFile && first.Kind == wire.KindFileChange && second.Kind == wire.KindFileChange:
 		return !slices.ContainsFunc(second.Paths, func(path string) bool { return !slices.Contains(first.Paths, path) })
 	case first.Tool != second.Tool:
 		return false

@@ -28,7 +28,7 @@ var copilot = Host{
 	},
 	Decode: decodeCopilot, Translate: translateCopilot,
 	ReadOnlyTools: []string{"view", "glob", "grep", "rg"},
-	SplitsPatches: true,
+	AsksPerFile:   true,
 	Prompt:        copilotPrompt, PromptMark: `"user.message"`,
 	NoteCommands: noteCopilotCommands,
 	Settings: Settings{

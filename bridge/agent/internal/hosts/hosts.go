@@ -64,8 +64,8 @@ type Host struct {
 	Converse func(Call) Dialogue
 	// Root finds the project's folder. It must not go by anything that the model chooses. If it is nil or finds none, the call's folder decides.
 	Root func(Call) string
-	// SplitsPatches is set if the host asks again about each file of a patch, as an edit.
-	SplitsPatches bool
+	// AsksPerFile is set if the host asks again about each file that a call changes, as a diff.
+	AsksPerFile bool
 	// Sandbox is nil for a host that mayi knows no sandbox of.
 	Sandbox *Sandbox
 	// LeavesCallsWaiting is set if the model may end its turn while a hook still waits. The call is then dropped.
