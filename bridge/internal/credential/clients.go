@@ -2,11 +2,12 @@ package credential
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// A client is a program that takes a password by an option whose name does not say so.
+// A client is a program that takes a password by an option whose name does not say so, or as an operand.
 type client struct {
 	programs []string
 	// options are followed by the password, in the same word or the next. With joined, only in the same word.
@@ -16,10 +17,13 @@ type client struct {
 	afterUser string
 	// subcommand, if set, must have come before: elsewhere the option means something else.
 	subcommand string
+	// takesNext, if set, reports whether the operand that follows these is a password. The options that are valued are followed by no operand.
+	takesNext func(options, operands []string) bool
+	valued    []string
 }
 
 var clients = []client{
-	{programs: strings.Fields("curl"), options: strings.Fields("-u -U --user --proxy-user"), afterUser: ":"},
+	{programs: strings.Fields("curl"), options: strings.Fields("-u -U --user --proxy-user -b --cookie"), afterUser: ":"},
 	{programs: strings.Fields("http https xh"), options: strings.Fields("-a"), afterUser: ":"},
 	{programs: strings.Fields("lftp"), options: strings.Fields("-u"), afterUser: ","},
 	{programs: strings.Fields("smbclient"), options: strings.Fields("-U --user"), afterUser: "%"},
@@ -32,7 +36,20 @@ var clients = []client{
 	{programs: strings.Fields("security"), options: strings.Fields("-p -w")},
 	{programs: strings.Fields("aws"), options: strings.Fields("--value"), subcommand: "put-parameter"},
 	{programs: strings.Fields("ssh-keygen"), options: strings.Fields("-N -P")},
-	{programs: strings.Fields("redis-cli valkey-cli"), options: strings.Fields("-a")},
+	{programs: strings.Fields("redis-cli valkey-cli"), options: strings.Fields("-a"), valued: strings.Fields("-a -h -p -n -s -u --user --pass --cacert --cert --key"),
+		takesNext: func(_, operands []string) bool {
+			return len(operands) > 0 && len(operands) < 3 && strings.EqualFold(operands[0], "auth")
+		}},
+	{programs: strings.Fields("vault bao"), valued: strings.Fields("-method -address -namespace -path -field -format"),
+		takesNext: func(_, operands []string) bool { return slices.Equal(operands, []string{"login"}) }},
+	{programs: strings.Fields("htpasswd"), valued: strings.Fields("-C -r"), takesNext: func(options, operands []string) bool {
+		flags := strings.Join(options, "")
+		return strings.Contains(flags, "b") && len(operands) == 2-min(1, strings.Count(flags, "n")) // -n names no file
+	}},
+	{programs: strings.Fields("sqlplus sqlldr expdp impdp rman"), afterUser: "/",
+		takesNext: func(_, operands []string) bool {
+			return len(operands) == 0 || strings.EqualFold(operands[len(operands)-1], "target")
+		}},
 	{programs: strings.Fields("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool"), options: strings.Fields("-P")},
 	{programs: strings.Fields("ldapsearch ldapadd ldapmodify ldapdelete"), options: strings.Fields("-w")},
 	{programs: strings.Fields("openssl"), options: strings.Fields("-k -passin -passout")},
@@ -57,8 +74,8 @@ func (s *scanner) clientOption(at Span) {
 	if line := s.text[max(at.Start-500, 0):at.Start]; c.subcommand != "" && !strings.Contains(line[strings.LastIndexAny(line, ";&|")+1:], " "+c.subcommand+" ") {
 		return
 	}
-	if c.programs[0] == "curl" && word[len(word)-1] == 'u' && len(word) <= 6 && word[1] != '-' {
-		word, at.Start = "-u", at.End-2 // the last of several, as in -su
+	if last := word[len(word)-1:]; c.programs[0] == "curl" && (last == "u" || last == "b") && len(word) <= 6 && word[1] != '-' {
+		word, at.Start = "-"+last, at.End-2 // the last of several, as in -su
 	}
 	for _, option := range c.options {
 		rest, found := strings.CutPrefix(word, option)
@@ -68,6 +85,14 @@ func (s *scanner) clientOption(at Span) {
 		start := at.End - len(strings.TrimPrefix(rest, "="))
 		for rest == "" && !c.joined && isBlank(s.at(start)) {
 			start++
+		}
+		if c.programs[0] == "curl" && (option == "-b" || option == "--cookie") {
+			end := s.until(start, wordEnds)
+			if end == start { // in quotation marks, a semicolon ends no command
+				end = len(s.text)
+			}
+			s.cookies(Span{start, end}, always)
+			return
 		}
 		first := len(s.values)
 		s.value(start, always, "")
@@ -83,6 +108,69 @@ func (s *scanner) clientOption(at Span) {
 			s.client = nil // the next -p is the port of ssh
 		}
 		return
+	}
+}
+
+// oracleUser is what stands before the password in scott/tiger@db.
+var oracleUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?[\w#$={}]+/`) })
+
+// clientOperand takes note of one of the client's words, and finds the password if that is the next.
+func (s *scanner) clientOperand(at Span) {
+	const mostWords = 16
+	word, c := at.of(s.text), s.client
+	if c == nil || c.takesNext == nil || len(s.options)+len(s.operands) > mostWords || s.nextIsActedOn() {
+		return
+	}
+	isValue := s.valueFollows
+	switch s.valueFollows = !isValue && slices.Contains(c.valued, word); {
+	case isValue, at.Start == s.clientAt:
+	case word[0] == '-':
+		s.options = append(s.options, word)
+	default:
+		s.operands = append(s.operands, word)
+	}
+	start := at.End
+	if s.quote != 0 && s.at(start) == s.quote && s.text[at.Start-1] == s.quote {
+		start++
+	}
+	if !isBlank(s.at(start)) || s.valueFollows || !c.takesNext(s.options, s.operands) {
+		return
+	}
+	for isBlank(s.at(start)) {
+		start++
+	}
+	level := always
+	if !slices.Contains(c.programs, s.program) { // another program may run it, or this is prose
+		level = ifUnusual
+	}
+	switch next := s.text[start:min(start+200, len(s.text))]; {
+	case strings.HasPrefix(next, "-"), c.programs[0] == "vault" && strings.HasPrefix(strings.TrimLeft(next, "abcdefghijklmnopqrstuvwxyz_"), "="): // role=ci
+	case c.afterUser == "":
+		s.value(start, level, "")
+	case oracleUser().MatchString(next):
+		first := len(s.values)
+		s.value(start+len(oracleUser().FindString(next)), level, "")
+		if first < len(s.values) {
+			if database := strings.LastIndexByte(s.values[first].of(s.text), '@'); database >= 0 {
+				s.values[first].End = s.values[first].Start + database
+			}
+		}
+	}
+}
+
+// pgpassLine is the host, port, database and user that open a line of .pgpass. The user is no number in hex, as in an IPv6 address.
+var pgpassLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\w.*/+-]+:(\d{4,5}|\*):[\w.*-]+:(\*|[\w.@-]*[g-zG-Z_][\w.@-]*):`)
+})
+
+// pgpass finds the password in such a line.
+func (s *scanner) pgpass(at Span) {
+	if word := at.of(s.text); strings.Count(word, ":") >= 4 && pgpassLine().MatchString(word) {
+		level := s.capped(always)
+		if s.program == "" && s.quote == 0 && strings.Contains(word, "/") { // a shell would run that path
+			level = ifRandom
+		}
+		s.value(at.Start+len(pgpassLine().FindString(word)), level, "")
 	}
 }
 

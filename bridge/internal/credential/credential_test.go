@@ -24,6 +24,10 @@ var places = []string{
 	"ALTER USER app WITH PASSWORD '§';", "CREATE USER a IDENTIFIED BY '§';",
 	"curl -H 'Authorization: Bearer §'", "Authorization: Basic §", `{"Authorization": "token §"}`, `curl -H "X-Api-Key: §"`,
 	"TOKEN=§; curl -H \"Authorization: Bearer $TOKEN\" x", "it's done; password='§'", "- **Password:** §", "PASSWORD=$'§'", "TOKEN=§ ./run && echo $TOKEN",
+	"curl -b sid=§ x", "curl -sb 'a=1:2; sid=§' x", `bash -lc "curl --cookie 'a=b;sid=§' x"`, "curl -H 'Cookie: a=" + strings.Repeat("b~", 400) + "; sid=§' x", `{"Cookie": "a=b; sid=§"}`,
+	"htpasswd -b .htpasswd bob §", `sudo htpasswd -B -C 10 -cb "$FILE" "bob" '§'`, "htpasswd -nbB bob § > users", "sqlplus scott/§", "sqlplus -S 'scott/§@//db:1521/x' @a.sql", "rman target sys/§@db",
+	"vault login §", "vault login -address https://v -no-print §", "bash -lc 'vault login §'", "redis-cli -h cache -p 6380 AUTH §", "redis-cli auth app '§'",
+	"db.example.com:5432:shop:app:§", "+*:*:*:postgres:§", "echo 'db:5432:*:app:§' >> ~/.pgpass",
 }
 
 func random(rng *rand.Rand, alphabet string, length int) string {
@@ -66,7 +70,8 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 		}
 	}
 	for _, place := range []string{"use Bearer §", "STRIPE_KEY=§", "DB_PASSWORD_PROD=§", "machine h login a password §", "connecting with password: §", "数据库密码：§", "P_TOKEN=§; echo $P_TOKEN | docker login -u me",
-		"echo § | sudo -S make", "define('DB_PASSWORD', '§');", `setPassword("§")`, "the password is §", "password: |\n  §\n", "Cookie: a=b; sid=§"} {
+		"echo § | sudo -S make", "define('DB_PASSWORD', '§');", `setPassword("§")`, "the password is §", "password: |\n  §\n", "Cookie: a=b; sid=§",
+		"docker exec db sqlplus system/§", "kubectl exec cache -- redis-cli AUTH §"} {
 		wantMasked(t, place, "hunter2")
 		wantMasked(t, place, "3f2504e0-4f89-11d3-9a0c-0305e82c3301")
 	}
@@ -82,6 +87,11 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 func TestOnlyTheCredentialIsMasked(t *testing.T) {
 	for text, want := range map[string]string{
 		"curl -u admin:hunter2 https://x/y":       "curl -u admin:••• https://x/y",
+		"sqlplus scott/tiger@prod @drop/all.sql":  "sqlplus scott/•••@prod @drop/all.sql",
+		"htpasswd -b users bob pw; reboot":        "htpasswd -b users bob •••; reboot",
+		"curl -b a=b; PATH=bin2 ls":               "curl -b a=•••; PATH=bin2 ls",
+		"Cookie: a=b; X=reboot; $X":               "Cookie: •••=•••; X=reboot; $X",
+		"curl -b 'a=b'; reboot":                   "curl -b 'a=•••'; reboot",
 		"mysql -uroot -phunter2 shop":             "mysql -uroot -p••• shop",
 		"sshpass -p a1 ssh -p 2222 h":             "sshpass -p ••• ssh -p 2222 h",
 		"eval TOKEN='abc python3'":                "eval TOKEN='••• python3'",
@@ -115,6 +125,8 @@ func TestAMaskHidesNothingThatWouldRun(t *testing.T) {
 		"GIT_ASKPASS=./steal2 git pull", "PASSWORD_COMMAND=python3 x", "deploy --password-file secrets2", "deploy --password --force", "docker run -p 80:80 -u 1000:1000 x",
 		"mysql -p shop2", "kubectl delete secret db2", "gcloud secrets delete --secret=prod-db", "ssh://git@host/a", "https://host:8443/a@b", "PWD=/srv/a2 make",
 		"API_KEY=$OTHER_KEY x", "deploy --token \"${CI_TOKEN}\"", "token: ${{ secrets.TOKEN }}", "PRIVATE_KEY=~/.ssh/id_ed25519",
+		"curl -b cookies.txt x", "htpasswd -c users bob", "htpasswd -C 10 -b users bob", "sqlplus / as sysdba", "sqlplus /nolog @dir/drop2.sql", "redis-cli -c DEL auth sessions2", "vault login -method=ldap username=bob2",
+		"vault login $(python3 x)", "vault login; python3", "env -u vault -u login python3", "sudo -u sqlplus bin/python3", "Run vault login first", "fe80:1234:a:b:c:d", "a:5432:b:user:c/reboot",
 		"--- PASS: TestLogin2 (0.01s)", "password = getpass()", "token = new_token", "password: string;", "if password == other2 {", "max_tokens=4096", "Reset the password for alice",
 	} {
 		if got := Redact(text); got != text {
@@ -168,7 +180,7 @@ func TestOnlyALikelyCredentialRaisesAnAlarm(t *testing.T) {
 
 func TestMasksAreInOrderInAnyText(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
-	pieces := strings.Split("password|--token|Bearer|Cookie|Authorization|echo|curl|mysql|-u|-p|https://|@|:|=|==| | |\n|'|\"|\\|`|$|${|*|(|;|,|<|>|is|value|a1B2c3D4e5F6g7H8i9|ghp_|密码：|\xff|-BEGIN |-END |PRIVATE KEY", "|")
+	pieces := strings.Split("vault login |sqlplus |a/|-b|h:5432:d:u:|password|--token|Bearer|Cookie|Authorization|echo|curl|mysql|-u|-p|https://|@|:|=|==| | |\n|'|\"|\\|`|$|${|*|(|;|,|<|>|is|value|a1B2c3D4e5F6g7H8i9|ghp_|密码：|\xff|-BEGIN |-END |PRIVATE KEY", "|")
 	for range 50_000 {
 		var text string
 		for range 1 + rng.IntN(8) {

@@ -21,7 +21,7 @@ func (s *scanner) name(at Span) {
 		s.address(name, at.End+len("://"))
 	case strings.EqualFold(name, "bearer") && strings.HasPrefix(rest, " "):
 		level := ifUnusual
-		if name == "Bearer" && strings.IndexAny(rest[1:min(len(rest), shortestKey+1)], " \n") < 0 {
+		if name == "Bearer" && !strings.ContainsAny(rest[1:min(len(rest), shortestKey+1)], " \n") {
 			level = always
 		}
 		s.after(at.End, s.capped(level), "")
@@ -122,15 +122,30 @@ func (s *scanner) setting(name Span, start int, level trust, isQuoted bool) {
 	rest := s.text[start:min(start+500, len(s.text))]
 	switch {
 	case strings.HasSuffix(strings.ToLower(name.of(s.text)), "cookie"):
-		s.values = append(s.values, value{Span: Span{start, start + len(cookies().FindString(rest))}, trust: s.capped(level)})
+		s.cookies(Span{start, len(s.text)}, s.capped(level))
 	case s.program == "" && s.wrapper == "" && appPassword().MatchString(rest):
 		s.values = append(s.values, value{Span: Span{start, start + len("abcd abcd abcd abcd")}, trust: level})
 	}
 }
 
+// cookies takes each value of "a=b; c=d" for a credential. To a shell these are assignments, and run nothing.
+func (s *scanner) cookies(within Span, level trust) {
+	for start := within.Start; start < within.End; {
+		at := cookie().FindStringSubmatchIndex(s.text[start:min(start+8<<10, within.End)])
+		if at == nil {
+			return
+		}
+		s.add(value{Span: Span{start + at[4], start + at[5]}, trust: level, variable: s.text[start+at[2] : start+at[3]]})
+		if start += at[1]; s.at(start) != ';' {
+			return
+		}
+	}
+}
+
 var (
-	// To a shell, cookies are assignments, and run nothing.
-	cookies = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]+=[\w.%+/=-]*(; [\w.-]+=[\w.%+/=-]*)*`) })
+	cookie = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^(?:; ?|\\\\?[\"'])?([\\w.-]+)=([^\\s\"'\\\\" + shellSigns + "]*)")
+	})
 	// Google writes an app password in four groups.
 	appPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{4}( [a-z]{4}){3}(\r?\n|$)`) })
 )

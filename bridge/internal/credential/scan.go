@@ -34,6 +34,10 @@ type command struct {
 	reparsed bool
 	// client is the row of the last program that takes a password in a way of its own.
 	client *client
+	// clientAt is where it was named. Its options and operands so far are kept if it takes a password as an operand.
+	clientAt          int
+	options, operands []string
+	valueFollows      bool
 }
 
 // A use is an expansion of a variable, and how far it leaves that variable's value to be masked.
@@ -81,9 +85,10 @@ func (s *scanner) scan() {
 }
 
 func (s *scanner) passQuote(c byte) {
-	if s.quote == 0 {
+	switch s.quote {
+	case 0:
 		s.quote = c
-	} else if s.quote == c {
+	case c:
 		s.quote = 0
 	}
 }
@@ -101,8 +106,9 @@ func (s *scanner) word(start int) int {
 	s.knownKeys(word)
 	s.clientOption(word)
 	if known := clientsByName()[path.Base(word.of(s.text))]; known != nil {
-		s.client = known
+		s.client, s.clientAt, s.options, s.operands = known, start, nil, nil
 	}
+	s.pgpass(word)
 	for i := start; i < end; {
 		name := Span{i, i}
 		for name.End < end && isNameByte(s.text[name.End]) {
@@ -118,6 +124,7 @@ func (s *scanner) word(start int) int {
 	if start == 0 || strings.IndexByte(" \t\n;&|(`", s.text[start-1]) >= 0 || s.wrapper != "" {
 		s.advance(word.of(s.text))
 	}
+	s.clientOperand(word)
 	if word.of(s.text) == "echo" && strings.Contains(s.text[end:min(end+500, len(s.text))], "|") {
 		s.echoed(end)
 	}
