@@ -113,6 +113,26 @@ func TestStatusIsAnsweredTenTimesAnHour(t *testing.T) {
 	}
 }
 
+func TestAReplyWithAnUnknownTokenIsAnsweredTenTimesAnHour(t *testing.T) {
+	l := newLab(t)
+	const subject = "Re: [shop] Push [mayi-k3v7q2xw5nfa6tzr4hdm]"
+	l.write("mallory@lab.test", subject, "yes")
+	l.write(alice, subject, "Back on Monday.", "Auto-Submitted: auto-replied")
+	l.awaitQuiet()
+	if count := l.mail.Count(alice); count > 0 {
+		t.Fatalf("alice got %d mails about a stranger's reply and a responder's", count)
+	}
+	for range 12 {
+		l.write(alice, subject, "Do not push.", "Reply-To: "+bob)
+	}
+	l.deliver(l.nth(alice, 0, store.AckNoSession, "no token of a known request").Reply("Why?"))
+	l.nth(alice, 9, store.AckNoSession, "last answer")
+	l.awaitQuiet()
+	if count, others := l.mail.Count(alice), l.mail.Count(bob)+l.mail.Count("mallory@lab.test"); count != 10 || others > 0 {
+		t.Errorf("alice has %d mails, and others %d", count, others)
+	}
+}
+
 func TestATaskThatLooksLikeOtherMailArrivesWhole(t *testing.T) {
 	l := newLab(t)
 	r := l.runner()

@@ -65,7 +65,7 @@ func (l *letter) missing() {
 
 // hadNoEffect reports whether the mail's Cause is about a whole reply, and not a part of one.
 func (l *letter) hadNoEffect() bool {
-	return l.mail.Kind == store.AckNotPassedOn || l.mail.Kind == store.AckNotCounted || l.mail.Kind == store.AckNoTask
+	return l.mail.Kind == store.AckNotPassedOn || l.mail.Kind == store.AckNotCounted || l.mail.Kind == store.AckNoTask || l.mail.Kind == store.AckNoSession
 }
 
 // recap says which request a later mail is about.

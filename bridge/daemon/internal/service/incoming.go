@@ -27,10 +27,8 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 		m, requests := received, tx.requestsOf(received.Tokens)
 		m.Rewrite(tx.stripTokens)
 		m.Ambiguous = len(requests) > 1 || len(m.Tokens) > MaxTokens
-		if len(m.Tokens) == 0 {
+		if len(requests) == 0 {
 			tx.receiveUnasked(m)
-		} else if len(requests) == 0 {
-			tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
 		}
 		for _, r := range requests {
 			if tx.hasSeen(r.ID, m) {

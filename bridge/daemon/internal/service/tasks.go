@@ -105,12 +105,16 @@ func (tx *transaction) startApproved(r *store.Request, order store.Order) store.
 	return tx.start(order)
 }
 
-// receiveUnasked takes a mail without a token. Its From line proves nothing, so at most it brings a mail to that approver's own address.
+// receiveUnasked takes a mail without a known token. Its From line proves nothing, so at most it brings a mail to that approver's own address.
 func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 	approvers := tx.settings.AllApprovers()
 	i := slices.IndexFunc(approvers, func(approver string) bool { return len(m.From) == 1 && tx.settings.Speaks(m.From[0], approver) })
+	why := store.Cause{Code: "ignored.unknown_token"}
 	if i < 0 || m.Distrust != nil {
-		tx.audit(lifecycle.Ignored(m, *cmp.Or(m.Distrust, &store.Cause{Code: "ignored.not_an_approver"})))
+		if len(m.Tokens) == 0 {
+			why = *cmp.Or(m.Distrust, &store.Cause{Code: "ignored.not_an_approver"})
+		}
+		tx.audit(lifecycle.Ignored(m, why))
 		return
 	}
 	answer := store.Mail{Kind: store.MailStatus, To: approvers[i], InReplyTo: lifecycle.Shorten(m.MessageID, 900)}
@@ -121,8 +125,11 @@ func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 	case listed >= 0, lifecycle.AsksStatus(m):
 	case m.AnswersTokenless():
 		answer.Kind = store.AckNoSession
+	case len(m.Tokens) > 0 && tx.settings.Replies.Acknowledge != config.AcknowledgeNone: // its request was pruned, say
+		tx.audit(lifecycle.Ignored(m, why))
+		answer.Kind, answer.Cause = store.AckNoSession, &why
 	default:
-		tx.audit(lifecycle.Ignored(m, store.Cause{Code: "ignored.unknown_token"}))
+		tx.audit(lifecycle.Ignored(m, why))
 		return
 	}
 	if tx.hasSeen("", m) {
