@@ -147,7 +147,7 @@ func TestReadKnowsOurOwnLetterWithoutItsHeaders(t *testing.T) {
 				t.Errorf("%q is a %s, typed %q", body, got.Class, got.Typed)
 			}
 		}
-		for _, body := range []string{"no\n\n" + letter, letter + "\nno\n", onWrote + letter} {
+		for _, body := range []string{"no\n\n" + letter, letter + "\nno\n", onWrote + letter, "mayi · no\n\n" + marked, "mayi · no\n\n" + onWrote + mailer.OwnMark + letter} {
 			if got := read(t, replyHead+textPart(body)); got.Own || got.Class != mailer.ClassReply {
 				t.Errorf("%q is taken for a %s", body, got.Class)
 			}

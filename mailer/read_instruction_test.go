@@ -2,6 +2,7 @@ package mailer_test
 
 import (
 	"fmt"
+	"html"
 	"strings"
 	"testing"
 
@@ -23,18 +24,21 @@ func answering(t *testing.T, body string) mailer.Received {
 func TestFreeTextIsAllButTheLetterAndASignature(t *testing.T) {
 	const header = "________________________________\nFrom: mayi <bridge@example.com>\nSent: Thursday, March 4, 2027 2:00 PM\nTo: Alice\nSubject: [shop] Push [" + code + "]\n\n"
 	quote := "\n\n" + onWrote + "> " + strings.ReplaceAll(sentReport, "\n", "\n> ")
-	page := `<div class="gmail_attr">On Thu, mayi wrote:</div><blockquote>` + strings.ReplaceAll(sentReport, "\n", "<br>") + "</blockquote>"
+	page := `<div class="gmail_attr">On Thu, 4 Mar 2027 at 14:00, mayi wrote:</div><blockquote>` + strings.ReplaceAll(sentReport, "\n", "<br>") + "</blockquote>"
 	cases := map[string]string{
-		textPart("> 2. Remove the legacy flag?\n\nYes, do that."):                  "> 2. Remove the legacy flag?\n\nYes, do that.",
-		textPart(onWrote + "> │ 1. Keep the old table?\n\nYes, do that."):          "> │ 1. Keep the old table?\nYes, do that.",
-		textPart(onWrote + "> Keep the old\n\nYes, do that."):                      "> │ Keep the old\nYes, do that.",
-		textPart("Yes, do that.\n\n" + onWrote + "> │ 1. Keep the old table?\n"):   "Yes, do that.\n\n> │ 1. Keep the old table?",
-		textPart(quote + "\n\n---\nname: build\n---"):                              "---\nname: build\n---",
-		textPart("Go on.\n\n" + header + "I deleted the quote, and typed here."):   "Go on.\n\nI deleted the quote, and typed here.",
-		textPart("Go on.\n-- \nAlice Wu\nWizard" + quote):                          "Go on.",
-		textPart("Go on.\n-- \nAlice Wu\ndo not push\n\nAnd tag it." + quote):      "Go on.\n\ndo not push\n\nAnd tag it.",
-		textPart("Run:\n-- \nDELETE FROM carts;" + quote):                          "Run:\n\nDELETE FROM carts;",
-		htmlPart(`Go on.<div id="Signature">Alice Wu<br>And tag it.</div>` + page): "Go on.\n\nAnd tag it.",
+		textPart("> 2. Remove the legacy flag?\n\nYes, do that."):                                      "> 2. Remove the legacy flag?\n\nYes, do that.",
+		textPart(onWrote + "> │ 1. Keep the old table?\n\nYes, do that."):                              "> │ 1. Keep the old table?\nYes, do that.",
+		textPart(onWrote + "> Keep the old\n\nYes, do that."):                                          "> │ Keep the old\nYes, do that.",
+		textPart("Yes, do that.\n\n" + onWrote + "> │ 1. Keep the old table?\n"):                       "Yes, do that.\n\n> │ 1. Keep the old table?",
+		textPart(quote + "\n\n---\nname: build\n---"):                                                  "---\nname: build\n---",
+		textPart("Go on.\n\n" + header + "I deleted the quote, and typed here."):                       "Go on.\n\nI deleted the quote, and typed here.",
+		textPart("Go on.\n-- \nAlice Wu\nWizard" + quote):                                              "Go on.",
+		textPart("Go on.\n-- \nAlice Wu\ndo not push\n\nAnd tag it." + quote):                          "Go on.\n\ndo not push\n\nAnd tag it.",
+		textPart("Run:\n-- \nDELETE FROM carts;" + quote):                                              "Run:\n-- \nDELETE FROM carts;",
+		textPart("Delete the old buckets.\n-- \nKeep:\nprod-assets" + quote):                           "Delete the old buckets.\n-- \nKeep:\nprod-assets",
+		textPart("Go on.\n-- \nRegards,\nAlice\nLeave the logs alone" + quote):                         "Go on.\n\nLeave the logs alone",
+		textPart("CAUTION: This email originated from outside. Do not click links.\n\nGo on." + quote): "Go on.",
+		htmlPart(`Go on.<div id="Signature">Alice Wu<br>And tag it.</div>` + page):                     "Go on.\n\nAnd tag it.",
 
 		textPart("My answers are below.\n\n" + header + strings.NewReplacer("table?\n", "table?\nYes\n", "March?\n", "March?\nNo\n").Replace(sentReport)): "My answers are below.\n\n" +
 			"> │ 1. Keep the old table?\nYes\n\n> │ 2. Remove the legacy flag, which nothing has read since March?\nNo",
@@ -50,6 +54,7 @@ func TestFreeTextIsAllButTheLetterAndASignature(t *testing.T) {
 	}
 	for _, typed := range []string{
 		"Delete the old buckets.\n\n---\nKeep:\nprod-assets", "Backend\n-------\nRename OrderService\nAdd an index on email", "---\nname: build\n---\nPut that at the top of the file.",
+		"Warning: do not click any links in the fixtures.\n\nGo on.", "NOTE: this email came from an external customer\n\nAnswer it.", "mayi · is the wrong prefix\nChange it.",
 		"Export the orders\nFrom: 2026-01-01\nTo: 2026-03-31\nas q1.csv", "> TypeError: total is undefined\n\nFix this error.", ".\n├── cmd\n│   └── main.go\n└── go.mod",
 		strings.Repeat("line of a log\n", 14_000) + "do not push",
 	} {
@@ -63,7 +68,7 @@ func TestFreeTextIsAllButTheLetterAndASignature(t *testing.T) {
 }
 
 func TestWhatAYesMightOverlookIsSetAside(t *testing.T) {
-	page := `<div class="gmail_attr">On Thu, mayi wrote:</div><blockquote>` + strings.ReplaceAll(sentReport, "\n", "<br>") + "</blockquote>"
+	page := `<div class="gmail_attr">On Thu, 4 Mar 2027 at 14:00, mayi wrote:</div><blockquote>` + strings.ReplaceAll(sentReport, "\n", "<br>") + "</blockquote>"
 	for body, want := range map[string]string{
 		htmlPart("yes" + page):                                                              "",
 		htmlPart("yes<blockquote>step 1</blockquote>"):                                      "step 1",
@@ -78,6 +83,48 @@ func TestWhatAYesMightOverlookIsSetAside(t *testing.T) {
 	}
 	if got := answering(t, htmlPart("yes"+strings.Replace(page, "Keep the old table?", "<s>Keep the old table?</s>", 1))); got.Doubts.OfYes.Code != "doubt.hidden" {
 		t.Errorf("a line that is struck out of the quote gives %v", got.Doubts)
+	}
+}
+
+func TestWordsInTheIntroductionAreSetAside(t *testing.T) {
+	const subject = "Subject: [shop] Push [" + code + "]"
+	for _, intro := range []string{
+		"On Mar 4, 2027, at 2:00\u202fPM, mayi <bridge@example.com> wrote:", "On Thu, Mar 04, 2027 at 02:00:00PM +0000, mayi wrote:", "On Thu Mar 4 14:00:00 UTC 2027, mayi wrote:",
+		"On Thursday, March 4th, 2027 at 2:00 PM, Approvals Desk <bridge@example.com> wrote:", "On March 4, 2027 2:00:00 PM GMT+01:00, mayi <bridge@example.com> wrote:",
+		"In a message dated 3/4/2027 2:00:00 P.M. Eastern Time,\nbridge@example.com writes:", "mayi <bridge@example.com> writes:", "* mayi <bridge@example.com> [2027-03-04 14:00]:",
+		"---- On Thu, 04 Mar 2027 14:00:00 +0000 mayi <bridge@example.com> wrote ---", "Am Do., 4. März 2027 um 14:00 Uhr schrieb mayi <\nbridge@example.com>:",
+		"mayi <bridge@example.com> schrieb am Do., 4. März 2027,\n14:00:", "Le jeu. 4 mars 2027 à 14:00, mayi <bridge@example.com> a\nécrit :",
+		"El jue, 4 mar 2027 a la(s) 2:00 p.m., mayi (<bridge@example.com>)\nescribió:", "Il giorno gio 4 mar 2027 alle ore 14:00 mayi <\nbridge@example.com> ha scritto:",
+		"Em qui., 4 de mar. de 2027 às 14:00, mayi <bridge@example.com>\nescreveu:", "Op 4 mrt. 2027 om 14:00 heeft mayi <bridge@example.com> het volgende\ngeschreven:",
+		"Den tors. 4. mar. 2027 kl. 14.00 skrev mayi <bridge@example.com>:", "to 4.3.2027 klo 14.00 mayi (bridge@example.com) kirjoitti:", "czw., 4 mar 2027 o 14:00 mayi <bridge@example.com> napisał(a):",
+		"чт, 4 мар. 2027 г. в 14:00, mayi <\nbridge@example.com>:", "2027年3月4日(木) 14:00 mayi <bridge@example.com>:", "2027년 3월 4일 (목) 오후 2:00, mayi <bridge@example.com>님이 작성:",
+		"mayi <bridge@example.com> 于2027年3月4日周四 14:00写道：", "在 2027年3月4日，下午2:00，mayi <bridge@example.com> 写道：", "בתאריך 4 במרץ 2027 ב-14:00 מאת mayi <bridge@example.com>:",
+		"mayi <bridge@example.com>, 4 Mar 2027 Per, 14:00 tarihinde şunu\nyazdı:", "Vào Th 5, 4 thg 3, 2027 vào lúc 14:00 mayi <bridge@example.com> đã\nviết:",
+		"Ar Iau, 4 Maw 2027 am 14:00 Ysgrifennodd mayi <bridge@example.com>:", "mayi <bridge@example.com>\n03/04/2027 02:00 PM",
+		"-----Original Message-----\nFrom: mayi [mailto:bridge@example.com]\nSent: Thursday, March 4, 2027 2:00 PM\nTo: Wu, Alice\n" + subject,
+		"From: mayi <bridge@example.com>\nSent: March-04-27 2:00 PM\nTo: Alice Wu\n" + subject,
+		"De : mayi <bridge@example.com>\nEnvoyé : jeudi 4 mars 2027 14:00\nÀ : Équipe Ops <ops@example.com>\nObjet : [shop] Push",
+		"Feladó: mayi <bridge@example.com>\nElküldve: 2027.03.04 14:00\nCímzett: Alice\nTárgy: [shop] Push",
+	} {
+		marks := func(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }
+		for _, layout := range []func(string) string{
+			func(intro string) string { return textPart("yes\n\n" + intro + "\n\n" + sentReport) },
+			func(intro string) string { return textPart("yes\n\n" + marks(intro+"\n\n"+sentReport)) },
+			func(intro string) string {
+				return htmlPart(`yes<blockquote type="cite">` + strings.ReplaceAll(html.EscapeString(intro+"\n\n"+sentReport), "\n", "<br>") + "</blockquote>")
+			},
+		} {
+			if got := answering(t, layout(intro)); got.Typed != "yes" || got.Aside != "" || got.Text != "yes" {
+				t.Errorf("%q: typed %q, aside %q, text %q", layout(intro)[:150], got.Typed, got.Aside, got.Text)
+			}
+			for _, words := range []string{"staging", "on Monday", "at 18:00", "max 3", "测试环境", "Note: staging"} {
+				for _, edited := range []string{intro + " " + words, intro + "\n" + words, strings.Replace(intro, "mayi", "mayi ("+words+")", 1)} {
+					if got := answering(t, layout(edited)); edited != intro && (got.Typed+got.Aside == "yes" || !strings.Contains(got.Text, words)) {
+						t.Errorf("%q: typed %q, aside %q, text %q", edited, got.Typed, got.Aside, got.Text)
+					}
+				}
+			}
+		}
 	}
 }
 

@@ -202,6 +202,7 @@ func markupCases() []bodyCase {
 
 		{"versions agree", both("*yes*, see the docs<https://example.com/?a>\n\n"+marked, `<b>yes</b>, see <a href="x">the docs</a>`+htmlQuote), "yes, see the docs", ""},
 		{"bold, above signatures that differ", both("*yes*\n\nAl\n[logo]", "<b>yes</b><br><br>Al"), "yes\n\nAl\n\nAl\n[logo]", ""},
+		{"the text has a logo's link", both("yes\n\n<https://example.com/>", `yes<p><a href="https://example.com/"><img src="x"></a>`), "yes", ""},
 		{"the text names a picture", both("yes\nAl\n[A logo]", `yes<br>Al<img alt="A logo">`), "yes\nAl\n[A logo]", ""},
 		{"the HTML has another line", both("yes\nAl", "yes<br>on staging<br>Al"), "yes\nAl\non staging\nAl", ""},
 		{"the HTML's refusal is part of a word", both("yes\n\nNoted", "<p>yes<p>No."), "yes\n\nNoted\n\nNo.", ""},

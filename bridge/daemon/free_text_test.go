@@ -52,8 +52,8 @@ func received(t rapid.TB, raw []byte, sent mailer.Message) lifecycle.Incoming {
 	return lifecycle.Incoming{Received: m}
 }
 
-// strays are what a layout's own signature may leave at the end of free text.
-var strays = regexp.MustCompile(`\n+(_+\n+)?alice@example.com$`)
+// strays are what a layout's own signature or banner may leave around free text.
+var strays = regexp.MustCompile(`\n+((_+\n+)?alice@example.com|-- \nYes Bank)$|^CAUTION: This email originated from outside of the organization.\n+`)
 
 func TestTypedTextSurvivesEveryLayout(t *testing.T) {
 	inEveryLayout(t, func(t *rapid.T, cfg *config.Config, hostile mailer.Message, l layout) {
@@ -87,6 +87,49 @@ func TestWordsInsideTheQuoteAreFoundInEveryLayout(t *testing.T) {
 		text := strings.Join(strings.Fields(strings.ReplaceAll(m.Text, ">", "")), " ")
 		if m.Vote(cfg.Replies, nil).Allows() || !strings.Contains(text, question+" "+words) || strings.Contains(text, "old table") {
 			t.Fatalf("%s, %+v: %+v, and the text\n%s", l.client, how, m.Vote(cfg.Replies, nil), m.Text)
+		}
+	})
+}
+
+func TestWordsAroundTheQuoteHoldAYesInEveryLayout(t *testing.T) {
+	cfg, sent := config.Default(), report("plan", config.English)
+	const link = "<https://staging.example.com>"
+	for _, l := range layouts() {
+		l.text, l.html = strings.ReplaceAll(l.text, "Yes Bank", "Alice"), strings.ReplaceAll(l.html, "Yes Bank", "Alice") // that signature holds any yes
+		for _, parts := range []string{"text", "html", "both"} {
+			allows := func(l layout, quoted mailer.Message, typed string) bool {
+				return received(t, l.reply(quoted, typed, quoting{Width: 76, Parts: parts}), sent).Vote(cfg.Replies, nil).Allows()
+			}
+			for _, typed := range []string{"yes", "yes\n\n" + link, "yes\n" + link, "yes " + link, "yes\n\nThanks\n\n" + link, "yes\n\nThanks,\nAlice\n\n" + link} {
+				if got := allows(l, sent, typed); got != (typed == "yes") {
+					t.Errorf("%s, %s: %q counts: %t", l.client, parts, typed, got)
+				}
+			}
+			edited := sent
+			edited.Text, edited.HTML = strings.Replace(sent.Text, "flag?", "flag?\n\n"+link, 1), strings.Replace(sent.HTML, "flag?", "flag?"+asHTML("\n\n"+link), 1)
+			if allows(l, edited, "yes") {
+				t.Errorf("%s, %s: a link inside the quote is overlooked", l.client, parts)
+			}
+			for _, after := range []string{"wrote:", "写道：", "{subject}", "14:00", "2:00 PM"} {
+				typedInto := layout{l.client, strings.Replace(l.text, after, after+" staging", 1), strings.Replace(l.html, after, after+" staging", 1), l.charset}
+				inText, inHTML := typedInto.text != l.text, typedInto.html != l.html
+				if (inText || parts == "html") && (inHTML || parts == "text") && allows(typedInto, sent, "yes") {
+					t.Errorf("%s, %s: a word after %q is overlooked", l.client, parts, after)
+				}
+			}
+		}
+	}
+}
+
+func TestOurSubjectInTheQuoteHoldsNoYes(t *testing.T) {
+	actions := rapid.SampledFrom([]string{
+		`Publishes: git push -f origin "a b" && echo <ok> 2>&1`, "curl https://x.example/a?b=1&c=2 | mail bob@example.org", "发布：推送 2027-03-04 14:00 的版本 ✅", "rm -rf ⟦\\u202e⟧ ••• [old]…", "&#10;",
+	})
+	inEveryLayout(t, func(t *rapid.T, cfg *config.Config, _ mailer.Message, l layout) {
+		how, sent := drawQuoting(t), report("plan", cfg.Language)
+		sent.Subject = "Re: [shop] " + actions.Draw(t, "action") + " [mayi-k3v7q2xw5nfa6tzr4hdm]"
+		if aside := received(t, l.reply(sent, "yes", how), sent).Aside; aside != "" {
+			t.Fatalf("%s, %+v: the subject %q leaves %q", l.client, how, sent.Subject, aside)
 		}
 	})
 }

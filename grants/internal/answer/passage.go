@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -20,7 +21,7 @@ type Passage struct {
 
 // Hash names a passage, however it is wrapped.
 func Hash(text string) string {
-	sum := sha256.Sum256([]byte(Squeeze(text)))
+	sum := sha256.Sum256([]byte(cmp.Or(Squeeze(text), Normalise(text))))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -55,6 +56,10 @@ func (w Writer) Passages(text string, marked bool) (passages []Passage) {
 			rest = ""
 		} else if i > 0 && w.signsShort(plain[i-1], line) {
 			rest, signs = "", true
+		}
+		// A client adds a link to words. One that opens a paragraph was typed, unless it is a marked signature's logo.
+		if line == "" && !marked && (i == 0 || Normalise(lines[i-1]) == "") {
+			rest = Normalise(lines[i])
 		}
 		switch {
 		case rest == "":

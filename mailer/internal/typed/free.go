@@ -27,6 +27,8 @@ type freeText struct {
 	fates               []fate
 	// intro introduces the letter. All above it was typed.
 	intro span
+	// opens is the letter's first line, or the end of the intro if that is not quoted.
+	opens int
 	// recognised is set if the quote is known to be of the letter, so that any other words in it were added.
 	recognised bool
 	// excerpt is set if the quote has neither the letter's start nor its end.
@@ -87,15 +89,23 @@ func (f *freeText) dropQuote() {
 			f.intro.start++
 		}
 	}
-	f.set(f.intro, dropped)
+	for i, typed := range f.typedInIntro(f.bare[f.intro.start:f.intro.end]) {
+		if !typed {
+			f.fates[f.intro.start+i] = dropped
+		}
+	}
+	f.opens = max(opens, f.intro.end)
 	for i := f.intro.end; i < len(words); i++ {
+		if i < f.opens && f.standings[i] == foreign && letters(words[i]) != "" {
+			continue // it stands between the intro and the letter
+		}
 		if isOurs(i) && (ends < f.intro.end || i <= ends || !f.recognised && f.standings[i] == foreign) {
 			f.fates[i] = ofLetter
 		}
 	}
 }
 
-// dropBanners leaves out a site's own banners, an inline signature's armour, and a gateway's warning at the top of the mail or of the quote.
+// dropBanners leaves out a site's own banners, an inline signature's armour, and a gateway's warning at the top of the quote or, if unmistakable, of the mail.
 func (f *freeText) dropBanners() {
 	inQuote := slices.Clone(f.bare[f.intro.end:])
 	markBanners(inQuote, f.banners)
@@ -104,15 +114,14 @@ func (f *freeText) dropBanners() {
 			f.fates[i] = dropped
 		}
 	}
-	// "Internal" may be a label or an answer. A warning is known by what it warns of, or by shouting about this very mail.
+	// A person may warn of links, or say where a mail came from. Only a gateway does both, of this very mail.
 	first := nextFilled(f.strict, 0)
-	for i, warned := first, false; i < len(f.strict) && f.strict[i].role == banner; i = nextFilled(f.strict, i+1) {
-		text := f.strict[i].words()
-		word, _, _ := strings.Cut(text, " ")
-		if matches(bannerWording, text) || matches(aboutMail, text) && word == strings.ToUpper(word) || warned && (finishes(f.strict[i-1].text, text) || text == f.strict[first].words()) {
-			warned = true
-			f.set(span{0, i + 1}, dropped)
-		}
+	end := first
+	for end < len(f.strict) && f.strict[end].role == banner && !f.strict[end].blank() {
+		end++
+	}
+	if warning := strings.Join(strings.Fields(join(f.strict[first:end])), " "); matches(fromOutside, warning) && matches(bannerWording, warning) {
+		f.set(span{0, end}, dropped)
 	}
 	for i, l := range f.lines {
 		if l.role == banner && f.strict[first].words() == pgpSigned {
@@ -121,7 +130,8 @@ func (f *freeText) dropBanners() {
 	}
 }
 
-// dropSignature leaves out the paragraph under the last "-- " of the lines, down to any that reads as a remark.
+// dropSignature leaves out the paragraph under the last "-- " of the lines, if it is a client's signature or opens with the sender's name,
+// down to any line that reads as a remark.
 // People type into a signature's markup too, so of that only an app's line and the sender's name go.
 func (f *freeText) dropSignature(within span) {
 	mark := within.end
@@ -138,6 +148,9 @@ func (f *freeText) dropSignature(within span) {
 		return
 	}
 	end := min(nextFilled(f.lines, mark+1), within.end)
+	if f.lines[mark].role == written && end < within.end && f.lines[end].role == written && !f.signs(f.lines[end:within.end]) {
+		return
+	}
 	for end < within.end && !f.lines[end].blank() && !isRemark(f.lines[end].words()) && (f.lines[mark].role == written || f.lines[end].role == signature) {
 		end++
 	}
@@ -146,12 +159,22 @@ func (f *freeText) dropSignature(within span) {
 	}
 }
 
+// signs reports whether the lines open with the sender's name or address, perhaps under a "Regards,".
+func (r reader) signs(lines []line) bool {
+	if len(lines) > 1 && strings.HasSuffix(lines[0].text, ",") && len(wordsIn(lines[0].text)) <= 2 {
+		lines = lines[1:]
+	}
+	names, _, _ := strings.Cut(strings.Join(r.sender, " "), "@")
+	first := wordsIn(lines[0].text)
+	return len(first) > 0 && slices.Contains(wordsIn(names), first[0])
+}
+
 // maxSignatureLines tells a signature from what follows the same mark in pasted SQL, say.
 const maxSignatureLines = 12
 
 // isRemark reports a sentence, a postscript or code.
 func isRemark(text string) bool {
-	return hedged(text) || strings.ContainsAny(text, ";{}`") || matches(postscript, text) || matches(lowerCase, text) && strings.Count(text, " ") > 1 && !strings.Contains(text, ":")
+	return hedged(text) || strings.ContainsAny(text, ";{}`") || matches(postscript, text) || matches(sentence, text) || matches(lowerCase, text) && strings.Count(text, " ") > 1 && !strings.Contains(text, ":")
 }
 
 // keepWhatIsAnswered keeps the line of the agent's under which something was typed. Of a quote that was cut down to an excerpt, it keeps all.
@@ -221,6 +244,8 @@ func (f *freeText) text(within span) string {
 			text = text[1:]
 		case inQuote && (bare == "" || strings.HasPrefix(bare, bar)):
 			text = "\n" + bare
+		case i >= f.intro.start && i < f.opens && isQuote(f.strict[i]):
+			text = "\n" + bare
 		case i < f.intro.start && l.by == blockquote:
 			text = "\n> " + text[1:]
 		}
@@ -236,7 +261,7 @@ func (f *freeText) aside() string {
 	indents := len(f.letter) > 0 && !slices.ContainsFunc(f.strict, func(l line) bool { return l.role == original })
 	for i, l := range f.strict {
 		// Of a quote that is not known to be ours, nothing can be told but by its wording.
-		added := f.recognised || i < f.intro.start && f.intro.start < len(lines) || indents && l.by == blockquote || isAfterthoughtInQuote(f.strict, i)
+		added := f.recognised || i < f.opens && f.intro.start < len(lines) || indents && l.by == blockquote || isAfterthoughtInQuote(f.strict, i)
 		if f.fates[i] == kept && f.standings[i] == foreign && isQuote(l) && added {
 			lines[i] = f.bare[i]
 		}

@@ -62,10 +62,10 @@ func compare(reply, letter []string) (standings []standing, found bool) {
 			matched += len(known[longest])
 			found = found || strings.HasPrefix(letter[longest], bar) && len(known[longest]) > len(bar)
 		}
-		// Punctuation or a link alone belongs to what it follows.
+		// Punctuation or a link alone belongs to what it follows. Only a button's link may be a paragraph of its own.
 		if key == "" && !strings.HasPrefix(reply[i], bar) {
 			standings[i] = foreign
-			if i > 0 && standings[i-1] != foreign && (reply[i-1] != "" || reply[i] == "" || strings.ContainsAny(reply[i], "<[(") && len(reply[i]) > len("<mailto:>")) {
+			if i > 0 && standings[i-1] != foreign && (reply[i-1] != "" || reply[i] == "" || strings.ContainsAny(reply[i], "<[(") && len(reply[i]) > len("<mailto:>") && !strings.HasPrefix(reply[i], "<http")) {
 				standings[i] = running
 			}
 		}

@@ -70,6 +70,7 @@ var (
 	name          = pattern(`^\*?\p{Lu}\S*( +([^\p{Ll}\s]\S*|van|von|der?|of|regards\S*)){0,7}$|^\p{Han}{2,3}$|^\p{Han}.*(公司|部|中心|团队)$`)
 	aboutMail     = pattern(`(?i)\bthis (e-?mail|message)\b|[本此][邮郵]件`)
 	lowerCase     = pattern(`^\p{Ll}`)
+	sentence      = pattern(`^[^@:]* \p{Ll}[^\s@]* \p{Ll}[^@]*$| \p{Ll}+[.!]$|[。！]$`)
 )
 
 // runOnSignature is where such a line begins when the break before it was lost.
@@ -87,6 +88,7 @@ var (
 		`^\W*(警告|注意|提醒|提示|安全提示|温馨提示)?\W*[此本该這这]封?(电子)?(邮件|郵件).{0,8}(来自|來自|源自|来源于|是|为).{0,10}外部|^[\[【]外部(邮件|郵件)[\]】]|^[你您]通常不会收到来自|` +
 		`^\[?((data )?(classification|sensitivity): *)?((strictly |company )?(confidential|internal|public|restricted|unclassified|official)( use( only)?)?)\]?$|^\[\pL+ (official|internal) use only[^\]]*\]$|` +
 		`^ZjQcmQRYFpfptBanner|^this message came from outside|^(allow|trust) sender\W+block sender`)
+	fromOutside   = pattern(`(?i)\bthis (e-?mail|message)\b.{0,60}\b(outside|external)|often get email from|[此本该]邮件.{0,20}外部`)
 	bannerWording = pattern(`(?i)\b(click(ing)? (on )?(any )?links?|open(ing)? (any )?attachments?|(recogni[sz]e|trust|know|verify) the sender|content is safe|phishing|report suspicious|learn why this is important)\b|` +
 		`klicken sie|ne cliquez|(点击|打开|點擊).{0,8}(链接|附件|連結)|钓鱼`)
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// OwnMark opens the first line of the daemon's own mail. Nobody types a middle dot after that name.
+// OwnMark opens the first line of the daemon's own mail.
 const OwnMark = "mayi · "
 
 var (
@@ -32,6 +32,10 @@ func isOwnLetter(lines []line) bool {
 	}
 	lines = lines[first:]
 	if !opensLetter(lines[0].words()) && !opensUnmarkedLetter(lines) {
+		return false
+	}
+	// A reply may open with our mark too, but then quotes the letter.
+	if slices.ContainsFunc(lines[1:], func(l line) bool { return l.by == anglePrefix || opensLetter(l.words()) }) {
 		return false
 	}
 	last := slices.IndexFunc(lines, func(l line) bool { return l.by != barPrefix && matches(tokenAtEnd, l.text) })

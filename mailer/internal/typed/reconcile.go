@@ -35,8 +35,8 @@ func choose(plain, rich Body) Body {
 	case strings.TrimSpace(plain.whole) == "":
 		return rich
 	case plainLetters == richLetters:
-		if len(strings.Fields(plain.Typed)) < len(strings.Fields(rich.Typed)) || emphasised(plain.Typed) {
-			plain.Typed = rich.Typed // the text part lost its line breaks, or marks emphasis
+		if len(strings.Fields(plain.Typed)) < len(strings.Fields(rich.Typed)) || emphasised(plain.Typed) || strings.Contains(plain.Typed, "\n<http") && !strings.Contains(rich.Typed, "\n<http") {
+			plain.Typed = rich.Typed // the text part lost its line breaks, marks emphasis, or has the link of a logo
 		}
 		// Outlook's text part has a blank line for each line break.
 		for range strings.Count(rich.Typed, "\n") {

@@ -28,9 +28,9 @@ type Body struct {
 	Typed string
 	// Signature is what was set aside as one. The person may have typed into it.
 	Signature string
-	// Aside is what stands in a quote's place and yet is not our letter: words typed inside it, say, or into the subject.
+	// Aside is what stands in a quote's place and yet is not our letter: words typed inside it, into its introduction or into the subject.
 	Aside string
-	// Text is the reply as free text: all but the letter, its introduction and a signature under "-- ".
+	// Text is the reply as free text: all but the letter, its introduction and the sender's signature under "-- ".
 	// A line of the letter that the person answers stays, behind "> │".
 	Text string
 	// Banner is the start of Text that is probably a gateway's, though not certainly.
@@ -57,14 +57,14 @@ func (b *Body) Rewrite(edit func(string) string) {
 
 // Find reads the body of a message. Lines that match one of banners are not typed. Letter is the lines of what it answers, if they are known.
 func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Body {
-	r := reader{banners: banners, letter: letter}
+	r := reader{banners: banners, letter: letter, subject: message.Header.Text("Subject")}
 	for _, to := range message.Header.Addresses("To") {
-		r.recipients = append(r.recipients, to.Address)
+		r.recipients, r.recipientNames = append(r.recipients, to.Address), append(r.recipientNames, to.Name)
 	}
 	if from := message.Header.From(); len(from) > 0 {
 		r.sender = []string{from[0].Name, from[0].Address}
 	}
-	if match := tag().FindStringSubmatch(message.Header.Text("Subject")); match != nil {
+	if match := tag().FindStringSubmatch(r.subject); match != nil {
 		r.tag = strings.ToLower(match[1])
 	}
 	plain, rich := message.Shown("text/plain"), message.Shown("text/html")
@@ -90,7 +90,7 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Bod
 	if reply.Forward {
 		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
 	}
-	if added := r.typedInSubject(message.Header.Text("Subject")); added != "" {
+	if added := r.typedInSubject(r.subject); added != "" {
 		reply.Aside, reply.Text = strings.TrimSpace(reply.Aside+"\n\n"+added), strings.TrimLeft(reply.Text+"\n\n"+added, "\n")
 	}
 	reply.Files = append(message.Files(reply.pictures.logos), reply.pictures.embedded...)
@@ -114,11 +114,12 @@ func VisibleHTML(source string) string {
 
 // reader holds what is known of a message before its body is read.
 type reader struct {
-	banners    []*regexp.Regexp
-	sender     []string // name and address
-	recipients []string
-	tag        string // from the subject, in lower case
-	letter     []string
+	banners                    []*regexp.Regexp
+	sender                     []string // name and address
+	recipients, recipientNames []string
+	subject                    string
+	tag                        string // from the subject, in lower case
+	letter                     []string
 }
 
 func (r reader) isSender(text string) bool {
