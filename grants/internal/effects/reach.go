@@ -23,13 +23,13 @@ func (r *reader) addToForm(d *deed, call programs.Call, s state) {
 	if call.SwitchesBranch {
 		r.branch = lost
 	}
-	name := strings.Fields(call.Name)
+	name, weighty := strings.Fields(call.Name), call.ArgumentsMatter()
 	for i, word := range call.Form {
 		option, value, attached := strings.Cut(string(word), "=")
 		switch {
 		case word == programs.CurrentBranch || word == programs.UpstreamBranch:
 			d.addBranch(word, r.branchIn(s.dirs))
-		case i == 0 || slices.Contains(name, string(word)):
+		case i == 0 || slices.Contains(name, string(word)) || weighty || call.IsAim(i):
 			d.form = append(d.form, word)
 		case attached && word.IsOption() && r.mayVary(call, shell.Word(value), s.dirs):
 			d.form = append(d.form, shell.Word(option))
@@ -62,12 +62,12 @@ func (d *deed) addBranch(placeholder, branch shell.Word) {
 	}
 }
 
-// mayVary reports a word that a grant leaves open. A number always is. So are the project's files for a program
+// mayVary reports a word that a grant leaves open. A number is, but for 0, which often means none, all or no. So are the project's files for a program
 // that mayi does not know, and the names of packages to install; what is published, and where, is not.
 func (r *reader) mayVary(call programs.Call, word shell.Word, dirs []shell.Word) bool {
 	switch {
 	case isNumber(word) || call.Effects == run && isHash(word):
-		return !slices.Contains(call.Path, "push") // a branch or a tag
+		return word != "0"
 	case call.Effects&publish != 0 || word.IsOption() && call.Effects&(run|install) != 0:
 		return false
 	case call.Effects&run != 0:
@@ -76,7 +76,7 @@ func (r *reader) mayVary(call programs.Call, word shell.Word, dirs []shell.Word)
 			return where != inScratch && where != inProject && (r.root != nil || word.HasPrefix("/") || word.HasPrefix("~") || word.HasPrefix(".."))
 		})
 	case call.Effects&install != 0:
-		return word.Known() && !strings.Contains(string(word), ":")
+		return word.Known() && !strings.Contains(string(word), ":") && (word.HasPrefix("@") || !strings.Contains(string(word), "/") || slices.Contains(call.Path, "go"))
 	}
 	return len(call.Commands) == 0 // the table vouches for all that it does
 }

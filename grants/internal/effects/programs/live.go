@@ -73,11 +73,13 @@ func choosesTests(option string) bool {
 
 // choosesTarget reports an option or a setting whose value says what the tests run against.
 func choosesTarget(option string) bool {
-	return Word(option).Is("-e", "-c") || slices.ContainsFunc([]string{"env", "stage", "target", "profile", "project", "config", "mode", "settings", "url", "host", "database", "tags"},
-		func(part string) bool {
-			return Word(option).IsOption() && strings.Contains(strings.ToLower(option), part)
-		})
+	return Word(option).Is("-e", "-c") || slices.ContainsFunc(targets, func(part string) bool {
+		return Word(option).IsOption() && strings.Contains(strings.ToLower(option), part)
+	})
 }
+
+var targets = strings.Fields(`env stage target profile project config mode settings url host -port database -db -ds -dc tags features stack cluster namespace
+	account region server endpoint`)
 
 // isRemote reports the address of another machine.
 func isRemote(text string) bool {

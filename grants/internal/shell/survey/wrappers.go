@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants/internal/effects/programs"
 	"github.com/mayi/mayi/grants/internal/shell"
 
@@ -37,6 +38,9 @@ func (v *surveyor) unwrap(c Command, in input) {
 	}
 	if slices.ContainsFunc(wrappings, func(w programs.Wrapping) bool { return w.Manner != programs.AsCode }) {
 		return // those have led to its commands already
+	}
+	if call.Known && call.Effects.Has(config.EffectRun) && in.text != "" {
+		v.skim(string(in.text), Maybe) // a task, as in npm run shell, may run what it is fed
 	}
 	for _, words := range call.Commands {
 		v.wrapped(programs.Wrapping{Args: words}, input{})
