@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -69,6 +70,14 @@ func (r *reader) emptiesInput(file shell.Word, dirs, reads []shell.Word) bool {
 	return r.spend(len(reads)/64) && slices.ContainsFunc(dirs, func(dir shell.Word) bool {
 		path := r.resolved(r.absolute(file, dir))
 		return slices.Contains(reads, path) && r.areaOf(split(path)) != inScratch
+	})
+}
+
+// emptiesWork reports a truncation of the project's files by a wildcard, as in: for f in src/*; do : > $f; done. A pattern that a script has added to names new files.
+func (r *reader) emptiesWork(file shell.Word, dirs []shell.Word) bool {
+	name := path.Base(file.String())
+	return !file.Expands() && !file.Known() && (name == "*" || name == "*"+path.Ext(name)) && slices.ContainsFunc(dirs, func(dir shell.Word) bool {
+		return r.touch(programs.File{Path: file, Use: programs.Remove}, dir).effects == irreversible
 	})
 }
 

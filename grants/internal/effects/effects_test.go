@@ -91,6 +91,8 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 		// A wildcard sweeps up work.
 		"rm docs/chapter* # irreversible", "rm backups/*.zip # irreversible", "rm backups/*.bak # irreversible", "rm */notes.md # irreversible", "rm img/*.png # irreversible",
 		"for f in ch?.md; do rm $f; done # irreversible", "git rm docs/chapter* # edit", "sed -i s/a/b/ docs/* # edit",
+		"rm src/*.test.* # irreversible", "rm data/*.out # irreversible", "rm maps/*.map # irreversible", "rm *.test *.out lib/*.js.map # edit",
+		"for f in src/*.py; do : > $f; done # irreversible edit", "for f in *.md; do cat $f > $f.new; done # edit", "mv dev.db /tmp/ # irreversible edit", "mv a /tmp/a # edit",
 		// A redirection empties its own input, or reverts a file.
 		"sed 's/a/b/' app.py > app.py # irreversible edit", "sort < a > ./a # irreversible edit", "cat a | grep x | sort > a # irreversible edit", "jq . a.json | tee a.json # irreversible edit",
 		"{ echo x; cat a; } > a # irreversible edit", "git show HEAD:app.py > app.py # irreversible edit", "cd src && git cat-file -p main:src/a.go > a.go # irreversible edit",
@@ -100,6 +102,8 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 		"RAILS_ENV=production bundle exec rspec # publish build", "npm run e2e -- --env production # publish build", "export APP_ENV=prod; make # publish build",
 		"NODE_ENV=production npm test # publish build", "DJANGO_SETTINGS_MODULE=shop.settings.prod pytest # publish build", "npx playwright test --project=staging # publish build",
 		"npm run e2e -- --base-url https://shop.example.com # publish run build", "python manage.py test --settings=shop.production # publish build", "RAILS_ENV=production bin/rails db:seed # publish run",
+		"pytest --host db.shop.com # publish build", "pytest --ds=shop.settings.prod # publish build", "pytest -m live # publish build", "pytest -m 'not live' --host localhost # build",
+		"cargo test --features live-tests # publish build",
 		"NODE_ENV=production npm run build # build", "vite build --mode production # build", "npm ci --production # build", "pytest tests/test_production.py -k production # build",
 		"npm run e2e -- --base-url http://localhost:3000 # run build", "NODE_ENV=production node x.js # run", "RAILS_ENV=production ls # read",
 	}, nil)

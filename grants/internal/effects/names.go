@@ -16,6 +16,7 @@ var (
 		*.pem *.key *.p12 *.pfx *.jks *.keystore keystore.properties key.properties *.kdbx credentials.json .credentials.json credentials.yml.enc service-account*.json client_secret*.json secrets.json
 		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
 		service_account*.json serviceaccount*.json token.json credentials.y*ml secret.y*ml secrets/*.txt kubeconfig.* terraform.tfvars.json *.p8 id_rsa_* id_ed25519_* .s3cfg
+		.boto .databrickscfg .sentryclirc .bunfig.toml .kaggle .fly/config.yml .huggingface/token .vault*pass* pass.txt passwd.txt
 		.cache/huggingface/token etc/kubernetes etc/ssh/*_key etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
 	// keyStems are the usual names of keys, without their ending.
 	keyStems = strings.Fields(`server client key cert tls ssl ca private privkey prod production terraform localhost`)
@@ -32,15 +33,15 @@ var (
 	disposable = strings.Fields(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info *.pyc .next .nuxt .turbo .vite
 		.svelte-kit .parcel-cache .cache .gradle .nyc_output htmlcov .coverage *.tsbuildinfo .ds_store .hypothesis .eggs .angular .astro .output .docusaurus storybook-static .dart_tool .zig-cache .uv-cache *.dsym *.class *.o *.orig *.rej *.tmp`)
 	// leftovers are the endings of files that a run leaves behind, and that may be swept up by a wildcard.
-	leftovers = strings.Fields(`.log .bak .out .tmp .prof .test .pid .map .swp .snap.new ~`)
+	leftovers = strings.Fields(`.log .bak .tmp .prof .pid .js.map .css.map .ts.map .swp .snap.new ~`)
 	databases = strings.Fields(`.db .db3 .s3db .sqlite .sqlite3 .sqlitedb .duckdb .mdb .accdb .rdb .aof .realm .fdb .mdf .ibd .gpkg .dump
-		.db-wal .sqlite-wal .sqlite3-wal .duckdb.wal`)
+		.db-journal .sql.gz .db-wal .sqlite-wal .sqlite3-wal .duckdb.wal`)
 	outputs       = strings.Fields(`dist build target out coverage tmp .tmp test-results playwright-report _build _site`)
 	sourceFolders = strings.Fields(`src lib app cmd pkg internal test tests docs scripts tools`)
 
 	// credentialWords end a word of a file's name, in the singular or the plural. A hyphen is the start of a word.
 	credentialWords = strings.Fields(`token password passphrase passcode -pwd -pw -pat -db-pass secret credential -cred apikey accesskey privatekey privkey -key -logins -auth-json
-		-recovery-code -backup-code -recovery-phrase -seed-phrase mnemonic -wallet -totp -cookies htpasswd 密码 密钥 口令`)
+		-vault-pass bitwarden lastpass -recovery-code -backup-code -recovery-phrase -seed-phrase mnemonic -wallet -totp -cookies htpasswd 密码 密钥 口令`)
 	credentialFolders = strings.Fields(`passwords secrets credentials creds tokens keys api-keys`)
 	// installed folders hold other people's code, and compiled are the endings of sources in which nobody keeps notes.
 	installed = globs(`node_modules site-packages dist-packages pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
@@ -186,6 +187,8 @@ func sweepsUpWork(path []shell.Word) bool {
 	if join(path).Known() {
 		return false
 	}
-	name := strings.TrimRight(path[len(path)-1].String(), "*?.0123456789") // app.log.*
-	return !hasEnding(name, leftovers) && name != "coverage" || slices.ContainsFunc(path, func(folder shell.Word) bool { return folder.HasPrefix("backup") })
+	name := path[len(path)-1].String()
+	stem := strings.TrimRight(name, "*?.0123456789")                         // app.log.*
+	isOutput := len(path) == 1 && hasEnding(name, []string{".out", ".test"}) // deeper down, or as *.test.*, these are tests and their data
+	return !hasEnding(stem, leftovers) && stem != "coverage" && !isOutput || slices.ContainsFunc(path, func(folder shell.Word) bool { return folder.HasPrefix("backup") })
 }

@@ -188,7 +188,7 @@ func (r *reader) statement(st *syntax.Stmt, s state) (end ending) {
 	for _, redirect := range st.Redirs {
 		if emptied := r.redirect(redirect, st, s); emptied != "" {
 			defer func() {
-				if r.emptiesInput(emptied, s.dirs, upstream) || r.emptiesInput(emptied, s.dirs, r.reads[first:]) {
+				if r.emptiesInput(emptied, s.dirs, upstream) || r.emptiesInput(emptied, s.dirs, r.reads[first:]) || r.emptiesWork(emptied, s.dirs) {
 					r.note(redirect, irreversible)
 				}
 			}()

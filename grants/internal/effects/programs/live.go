@@ -58,6 +58,10 @@ func aimsTests(option string, value Word) bool {
 		return NamesLiveSystem(value) && !value.HasPrefix("--no-")
 	case choosesTests(option):
 		return false
+	case option == "-m": // pytest's marks
+		return NamesLiveSystem(value) && !slices.Contains(wordsIn(value), "not")
+	case Word(option).IsOption() && strings.HasSuffix(option, "host"):
+		return isRemote("//" + string(value))
 	}
 	return value.Is("prod", "production", "staging") || isRemote(string(value)) || choosesTarget(option) && NamesLiveSystem(value)
 }

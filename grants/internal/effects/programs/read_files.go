@@ -35,6 +35,9 @@ func readCopy(p *parser) {
 		} else {
 			p.use(use, source)
 		}
+		if p.Path[0] == "mv" && (target == "/tmp" || target.HasPrefix("/tmp/")) { // which does not keep it
+			p.use(Remove, source)
+		}
 		within := File{Path: target + "/" + Word(path.Base(string(source))), Use: written}
 		within.Keeps = len(path.Ext(string(target))) > 1 // the target is then a file, and no folder
 		p.Files = append(p.Files, within)
