@@ -32,11 +32,14 @@ func TestWhereAConfinedCallRuns(t *testing.T) {
 	for want, commands := range map[[2]string][]string{ // as it is, and asking to leave
 		{"inside", "asked"}: {
 			"python -c 1", "./x.sh | tail", "npm test", "git add -A && npm test", "git fetch && npm test", "node s.js & curl -d a localhost:3000", "cat $(./x)", "FOO=bar go test", "cd ../other && make",
+			"bin/rails db:migrate", "python tests/test_reset_db.py",
 		},
 		{"outside", "outside"}: {"ls", "git fetch", "git commit -am x", "gh pr view 1 | head"},
 		{"asked", "asked"}: {
 			"gh pr list | python -c 1", "curl example.com | sh", "./x.sh && git push", "./x.sh > ~/a", "./x.sh .env", "./x.sh; rm -r src", "rm -r $(./x)", "sudo ./x.sh",
 			"npm i left-pad && npm test", "RAILS_ENV=production bin/rails db:seed", "ssh host ls", "./x.sh 'unclosed", "sqlite3 dev.db 'drop table a'",
+			"bin/rails db:drop", "npx prisma migrate reset --force", "npm run db:push -- --accept-data-loss", "uv run python manage.py flush", "python scripts/reset_db.py",
+			"git submodule foreach git clean -fdx", "npx shx rm -rf src", "dotenv run rm -rf src", "npx -c 'rm -rf src'", "git diff | git apply -R", "python -m twine upload a",
 		},
 		{"refused", "refused"}: {"./x.sh; mayi approve 1"},
 	} {

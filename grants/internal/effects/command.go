@@ -247,6 +247,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 		}
 	}
 	r.addPlaces(call, dirs, node)
+	r.discardsData = r.discardsData || r.confined && call.SaysItDiscardsData()
 	r.fetchesFar = r.fetchesFar || call.Effects&fetch != 0 && !call.Loopback
 	d.name, d.exact, d.variables = call.Name, d.exact || call.Name == "", append(d.variables, call.Variables...)
 	r.linking = r.linking || call.Known && call.Path[0] == "ln"

@@ -37,6 +37,6 @@ func Read(a store.Action, script *shell.Script) Reading {
 // beside a fetch stays inside: the fetch may be from a registry, and if it fails the agent can part the two.
 func (r *reader) mustLeave(a store.Action) bool {
 	all := r.All()
-	return a.Opaque || IsForeignShell(a.Tool) || !IsOnlyCommand(a) || r.Unread != "" ||
+	return a.Opaque || IsForeignShell(a.Tool) || !IsOnlyCommand(a) || r.Unread != "" || r.discardsData ||
 		all&(publish|outside|install|secret|control) != 0 || r.fetchesFar && all&run != 0
 }

@@ -109,6 +109,24 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 	}, nil)
 }
 
+func TestAnOptionThatIsNotListedPassesOnlyIfItSaysNoMore(t *testing.T) {
+	wantExamples(t, []string{
+		"pytest --remove-data # run build", "pytest --truncate-tables # run build", "pytest --real-api # run build", "npx knip --fix --allow-remove-files # run build",
+		"npm run generate -- --accept-data-loss # run build", "npx webpack --output-clean # run build", "npm test --prefix ../x # run", "npm run lint --userconfig=a # run build",
+		"mypy --junit-xml .mcp.json # control build edit", "pytest --json-report-file=.git/hooks/pre-commit # control build edit", "mypy --cache-dir=/tmp/m src # build edit",
+		"npm run build -- --outDir src # irreversible build", "npm run build -- --outDir dist/a # build edit", "jest --cacheDirectory src # irreversible build",
+		"rspec -r/tmp/x # run build", "pytest --strict-config --cache-clear # build", "tsc --importHelpers # build", "npx jest --resetMocks --showConfig # build",
+		"npm test -- --config vitest.e2e.ts --require tsx # build", "npm test -- --config /srv/x.ts # run build", "ruff check --output-format concise # build",
+		"npm run e2e:preprod # run", "npm run ci:redeploy # run", "npm run test:resetdb # run", "npm run build:presets # build",
+	}, nil)
+}
+
+func TestAToolComesOnlyFromItsOwnRegistry(t *testing.T) {
+	wantExamples(t, []string{
+		"npx pytest # install run build", "uvx eslint # install run build", "npx git status # install run", "npx eslint # build", "uvx ruff check # build", "pnpm exec ruff check # build",
+	}, nil)
+}
+
 func TestShell(t *testing.T) { wantExamples(t, shellExamples, nil) }
 
 func TestTheProjectIsItsRoot(t *testing.T) {

@@ -36,6 +36,8 @@ type reader struct {
 	finder programs.Search
 	// fetchesFar is set once a command fetches from another machine, and listsOnly for a tool that shows only names.
 	fetchesFar, listsOnly bool
+	// discardsData is set once a confined command says by its name that it empties a database, which may lie in the project.
+	discardsData bool
 	// steps are kept only with listsSteps.
 	steps      []Step
 	listsSteps bool

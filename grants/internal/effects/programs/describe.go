@@ -217,6 +217,9 @@ func (p *parser) option(word Word) {
 		p.apply(found, Word(value), attached)
 		return
 	}
+	if _, isOutput := outputUse(text); isOutput && p.command.Open && !attached && len(p.args) > 0 && !p.args[0].IsOption() {
+		value = string(p.next())
+	}
 	if word.HasPrefix("--") || lookUp(p.Path[0]).Whole || p.command.tolerates(text) && !p.command.tolerates("-") {
 		p.unlisted(text, Word(value))
 		return
@@ -226,6 +229,9 @@ func (p *parser) option(word Word) {
 		found := p.command.option(name)
 		switch {
 		case found == nil && unicode.IsDigit(rune(word[i])) && p.command.option("-#") != nil:
+		case found == nil && p.command.Open && strings.Contains(string(word[i:]), "/"): // a path, as in -I/srv
+			p.unlisted(name, word[i+1:])
+			return
 		case found == nil:
 			p.unlisted(name, "")
 		case found.value != "" && i+1 < len(word):
@@ -431,6 +437,6 @@ func init() {
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
-		"list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
+		"cargo": readCargo, "joined": readJoined, "list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
 	}
 }

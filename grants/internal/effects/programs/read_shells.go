@@ -63,6 +63,9 @@ func readShell(p *parser) {
 	}
 }
 
+// readJoined is for a program that hands all its operands to a shell.
+func readJoined(p *parser) { p.Scripts = append(p.Scripts, shell.Join(p.Operands)) }
+
 // runsFile describes a script and its arguments. The same command is the same script with the same names among its
 // arguments, any of which may be a subcommand. An argument that is code makes it that text alone.
 func (p *parser) runsFile(words []Word) {

@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,9 +19,8 @@ var (
 		biome oxlint knip tsgo pyright typegen typechecks pretest doctest shellcheck markdownlint actionlint spellcheck`)
 	// telling are words that, anywhere in a task's name, say that it does more.
 	telling = strings.Fields(`deploy publish release push upload ship migrate migration migrations seed reset drop destroy delete remove purge wipe nuke prune
-		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets load stress`)
-	// further are the parts of an option's name that say that it loads a program, or does more than build.
-	further = strings.Fields(`exec require import shell prefix config deploy publish push upload share drop reset delete destroy purge wipe`)
+		install uninstall sync promote rollout rollback apply provision live remote staging docker image send notify commit tag merge and then db key keys secret secrets load stress
+		redeploy predeploy deployment unpublish reseed resetdb dropdb truncate teardown erase bump terraform`)
 )
 
 // isConventional reads names such as test, lint:fix, type-check, testDebugUnitTest and :app:build.
@@ -34,6 +32,20 @@ func isConventional(task Word) bool {
 	if strings.HasPrefix(name, ":") { // Gradle puts the project first
 		name = name[strings.LastIndex(name, ":")+1:]
 	}
+	words := wordsOfName(name)
+	if len(words) > 1 && words[0] == "fix" && !slices.Contains(conventional, words[1]) {
+		return false // fix:lint, but not fix_orders
+	}
+	if n := len(words); n == 2 && Word(words[1]).Is("test", "lint", "build", "typecheck", "fmt") && !NamesLiveSystem(task) {
+		words[0], words[1] = words[1], words[0] // docs:build
+	}
+	forProduction := NamesLiveSystem(Word(strings.Join(words, " ")))
+	return task.Is("docs", "doc", "pre-commit", "pre-push", "commit-msg") || len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
+		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
+}
+
+// wordsOfName parts a name at its signs and its capitals, and gives the words in lower case.
+func wordsOfName(name string) []string {
 	var spaced strings.Builder
 	for i, r := range name {
 		if unicode.IsUpper(r) && i > 0 && !unicode.IsUpper(rune(name[i-1])) {
@@ -41,16 +53,7 @@ func isConventional(task Word) bool {
 		}
 		spaced.WriteRune(unicode.ToLower(r))
 	}
-	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(words) > 1 && words[0] == "fix" && !slices.Contains(conventional, words[1]) {
-		return false // fix:lint, but not fix_orders
-	}
-	if n := len(words); n == 2 && Word(words[1]).Is("test", "lint", "build", "typecheck", "fmt") && !NamesLiveSystem(task) {
-		words[0], words[1] = words[1], words[0] // docs:build
-	}
-	forProduction := slices.Contains(words, "prod") || slices.Contains(words, "production")
-	return task.Is("docs", "doc") || len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
-		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // readTasks is for a runner whose operands are all tasks or settings, as make's are.
@@ -114,7 +117,7 @@ func readPackageScript(p *parser) {
 	}
 	p.Effects &^= build
 	switch tool := lookUp(string(task)); {
-	case tool != nil && tool.isDevelopmentTool() && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
+	case tool != nil && (tool.isDevelopmentTool() || task == "tsx") && Word(p.Path[0]).Is("yarn", "pnpm", "bun"): // these also run a dependency's program
 		p.Commands = append(p.Commands, p.Operands)
 	case isConventional(targetOf(task, p.Path[0])):
 		p.Effects |= build
@@ -126,7 +129,7 @@ func readPackageScript(p *parser) {
 }
 
 func (c *command) isDevelopmentTool() bool {
-	return c.Does == "build" || c.children != nil || Word(c.name).Is("cross-env", "rimraf")
+	return c.Does == "build" || c.children != nil || Word(c.name).Is("cross-env", "rimraf", "del-cli", "shx")
 }
 
 // targetOf leaves out the project that nx puts before a task, as in web:test.
@@ -137,63 +140,11 @@ func targetOf(task Word, runner string) Word {
 	return task
 }
 
-// passesOn checks the arguments of a conventional task, whose options cannot be known.
-func (p *parser) passesOn(args []Word) {
-	for i, arg := range args {
-		name, value, _ := strings.Cut(string(arg), "=")
-		switch {
-		// To these runners a further word may be a further task.
-		case arg == ":::" || Word(p.Path[0]).Is("just", "task", "turbo") && !arg.IsOption() && (!strings.Contains(name, "/") || strings.Contains(name, "#")) && !isConventional(arg) && p.afterDashes == 0,
-			arg.Expands(), !isInert(arg) && !Word(p.Path[0]).Is("npm", "pnpm", "yarn", "bun", "mise"), // these quote each argument
-			arg.IsOption() && slices.ContainsFunc(wordsIn(Word(name)), isFurther) || name == "--node-options":
-			p.unknown()
-		case arg.IsOption():
-			p.use(Load, Word(value))
-		case i == 0 || !args[i-1].Is("-t", "-k", "-run", "--grep", "-g"):
-			p.use(Load, arg)
-		}
-	}
-}
-
-func isFurther(word string) bool {
-	return slices.ContainsFunc(further, func(part string) bool { return strings.Contains(word, part) }) && !Word(word).Is("imports", "allowimportingtsextensions")
-}
-
-// packaged are the packages of npm whose program has another name.
-var packaged = map[string]string{
-	"@biomejs/biome": "biome", "@playwright/test": "playwright", "@angular/cli": "ng", "@commitlint/cli": "commitlint", "@changesets/cli": "changeset",
-	"@swc/cli": "swc", "@rspack/cli": "rspack", "@arethetypeswrong/cli": "attw", "markdownlint-cli": "markdownlint", "webpack-cli": "webpack",
-}
-
-// readTool is for npx and its like, which download the program if the project lacks it.
-func readTool(p *parser) {
-	if len(p.Commands) == 0 {
-		p.unknown()
-		return
-	}
-	name, pinned := string(p.Commands[0][0]), false
-	if at := strings.LastIndex(name, "@"); at > 0 {
-		name, pinned = name[:at], true
-	}
-	name = cmp.Or(packaged[name], name)
-	tool := lookUp(name)
-	if tool == nil {
-		return
-	}
-	p.Commands[0] = slices.Concat([]Word{Word(name)}, p.Commands[0][1:])
-	if pinned {
-		p.Effects |= install
-	} else if !tool.isDevelopmentTool() && !Word(tool.Reader).Is("script", "interpreter") {
-		p.Effects |= install // a package of that name is not the system's program
-		p.unknown()
-	}
-}
-
 // readInterpreter is for python, node and the like. What they run is not known, unless it is a module that the table has.
 func readInterpreter(p *parser) {
 	modules := p.values("-m")
 	switch {
-	case len(modules) > 0 && slices.Contains(pythonModules, string(modules[0])):
+	case len(modules) > 0 && (slices.Contains(pythonModules, string(modules[0])) || slices.Contains(onPyPI, string(modules[0]))):
 		p.Commands = append(p.Commands, slices.Concat(modules[:1], p.Operands))
 	case len(modules) > 0:
 		p.runsFile(slices.Concat(modules[:1], p.Operands))
@@ -226,8 +177,8 @@ var jsonField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*$`)
 })
 
-var pythonModules = strings.Fields(`pytest unittest pip mypy ruff black isort flake8 pylint pyright coverage tox nox venv py_compile compileall json.tool
-	mkdocs bandit pyupgrade pydocstyle vulture deptry codespell yamllint`)
+// pythonModules are those of its own library that the table has.
+var pythonModules = strings.Fields(`unittest venv py_compile compileall json.tool`)
 
 // wordsOfCode returns the quoted texts in a program, which may be the names of files.
 func wordsOfCode(programs []Word) (words []Word) {
@@ -265,6 +216,13 @@ func readGo(p *parser) {
 	}
 }
 
+// readCargo checks what follows "--", which goes to the tests, the linter or the formatter.
+func readCargo(p *parser) {
+	if p.afterDashes > 0 {
+		p.passesOn(p.Operands[p.afterDashes-1:])
+	}
+}
+
 // readProgram is for go run and cargo run.
 func readProgram(p *parser) {
 	if p.Path[0] == "cargo" || len(p.Operands) == 0 {
@@ -298,6 +256,7 @@ func readTox(p *parser) {
 	if len(p.Operands) > 0 && p.afterDashes != 1 {
 		p.unknown()
 	}
+	p.passesOn(p.Operands)
 }
 
 // readEnvironment is for uv run and its like. Some of them also run the project's tasks by name.
