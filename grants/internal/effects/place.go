@@ -223,7 +223,7 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 		}
 		return t
 	}
-	if file.Use == programs.Load && strings.Contains(string(file.Path), "://") {
+	if file.Use == programs.Load && (strings.Contains(string(file.Path), "://") || file.Path.HasPrefix("npm:") || file.Path.HasPrefix("jsr:")) {
 		return touch{effects: run}
 	}
 	full := m.absolute(file.Path, dir)
@@ -352,6 +352,6 @@ func (m *machine) holdsSecrets(path []shell.Word) bool {
 		return beneath(folded, privateFolders) > 0
 	}
 	inner := folded[len(m.home):]
-	isCache := inner[0].Is(homeCaches...) || len(inner) > 1 && inner[1].Is("registry", "repository", "caches", "lib", "plans", "projects")
+	isCache := inner[0].Is(homeCaches...) || len(inner) > 1 && inner[1].Is("registry", "repository", "caches", "lib", "plans", "projects") || named(inner, installed)
 	return (inner[0].HasPrefix(".") || inner[0].Is("library", "appdata")) && !isCache
 }

@@ -58,7 +58,7 @@ func describe(words []Word, depth int) Call {
 // isProjectTool reports a program that the project's own dependencies or wrappers provide.
 func isProjectTool(dir, name string) bool {
 	isStub := Word(dir).Is("bin/", "./bin/") && Word(name).Is("rspec", "rubocop", "brakeman", "bundle", "rake", "phpunit")
-	return isStub || name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"},
+	return isStub || name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/env/bin/", "/vendor/bin/"},
 		func(tools string) bool { return strings.HasSuffix("/"+dir, tools) })
 }
 
@@ -158,7 +158,7 @@ func (p *parser) ownWords(words []Word) (own []Word) {
 func (p *parser) asksAboutItself(word Word) bool {
 	program := Word(strings.Join(p.Path, " "))
 	return word.Is("--help", "--version") || word == "-h" && slices.Contains(ownHelp, p.Path[0]) || word == "-v" && program.Is("npm", "pnpm", "yarn", "bun", "node", "mvn", "mvnw", "gradle", "gradlew") ||
-		program == "brew" && word.Is("--prefix", "--cellar", "--repository") || program == "rustc" && word == "-vV" ||
+		program == "brew" && word.Is("--prefix", "--cellar", "--repository") || program == "rustc" && word == "-vV" || program == "cargo" && word == "--list" ||
 		word == "-V" && program.Is("python", "pip", "cargo", "rustc", "uv", "ruff", "poetry", "rustup")
 }
 
@@ -437,6 +437,6 @@ func init() {
 		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
 		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
-		"cargo": readCargo, "joined": readJoined, "list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
+		"cargo": readCargo, "targets": readTargets, "joined": readJoined, "list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
 	}
 }

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -11,15 +12,33 @@ var (
 	onNpm = strings.Fields(`npm pnpm yarn bun deno corepack tsc vue-tsc tsgo svelte-check tsx ts-node vite-node zx jiti nodemon jest vitest mocha karma ava c8 nyc playwright cypress
 		eslint prettier stylelint oxlint oxfmt biome dprint ultracite markdownlint markdownlint-cli2 cspell knip depcheck madge publint attw commitlint pyright basedpyright
 		rollup rolldown esbuild tsup tsdown unbuild swc babel webpack vite next nuxt astro ng parcel rspack rsbuild storybook docusaurus vitepress svelte-kit wasm-pack buf
-		turbo nx lerna changeset lint-staged husky lefthook prisma cross-env rimraf del-cli shx vercel netlify wrangler firebase serverless cdk`)
+		typedoc tsd ts-prune jscpd sort-package-json size-limit react-scripts nuxi drizzle-kit vsce turbo nx lerna changeset lint-staged husky lefthook prisma cross-env rimraf del-cli shx vercel netlify wrangler firebase serverless cdk`)
 	onPyPI = strings.Fields(`pip uv poetry pdm hatch pipenv twine pytest coverage tox nox mypy ruff black isort flake8 pylint pyright basedpyright ty pyrefly
-		mkdocs maturin bandit pyupgrade autoflake pydocstyle vulture deptry codespell typos yamllint zizmor pre-commit prek playwright`)
+		virtualenv pyflakes pycodestyle autopep8 yapf interrogate mdformat invoke alembic mkdocs maturin bandit pyupgrade autoflake pydocstyle vulture deptry codespell typos yamllint zizmor pre-commit prek playwright`)
 )
 
 // packaged are the packages of npm whose program has another name.
 var packaged = map[string]string{
 	"@biomejs/biome": "biome", "@playwright/test": "playwright", "@angular/cli": "ng", "@commitlint/cli": "commitlint", "@changesets/cli": "changeset",
-	"@swc/cli": "swc", "@rspack/cli": "rspack", "@arethetypeswrong/cli": "attw", "markdownlint-cli": "markdownlint", "webpack-cli": "webpack",
+	"@vscode/vsce": "vsce", "@swc/cli": "swc", "@rspack/cli": "rspack", "@arethetypeswrong/cli": "attw", "markdownlint-cli": "markdownlint", "webpack-cli": "webpack",
+}
+
+// programOfModule is the entry that speaks of python -m NAME, or "".
+func programOfModule(name Word) Word {
+	if slices.Contains(onPyPI, string(name)) || name.Is("unittest", "doctest", "venv", "py_compile", "compileall", "json.tool") {
+		return name
+	}
+	return map[Word]Word{"build": "pyproject-build", "pre_commit": "pre-commit", "sphinx": "sphinx-build"}[name]
+}
+
+// programOfScript is the entry that speaks of a script such as node_modules/jest/bin/jest.js, or "".
+func programOfScript(script Word) Word {
+	dir, file := path.Split(strings.TrimPrefix(string(script), "./"))
+	name := strings.TrimSuffix(file, path.Ext(file))
+	if slices.Contains(onNpm, name) && Word(dir).Is("node_modules/.bin/", "node_modules/"+name+"/bin/", "node_modules/"+name+"/", "node_modules/typescript/bin/") {
+		return Word(name)
+	}
+	return ""
 }
 
 // readTool is for npx and its like, which download the program if the project lacks it.

@@ -156,7 +156,7 @@ func readFd(p *parser) {
 }
 
 // sedCommand is one command that neither writes, reads nor runs anything: an address, then
-// s or y with the delimiter / | # , : @ or !, a letter that stands alone, or a, i or c with its text.
+// s or y with the delimiter / | # , : @ ! % or ~, a letter that stands alone, or a, i or c with its text.
 var sedCommand = sync.OnceValue(func() *regexp.Regexp {
 	// Versions of sed differ on whether a delimiter ends a bracket expression, so none may stand in one.
 	pattern := func(d string) string {
@@ -164,7 +164,7 @@ var sedCommand = sync.OnceValue(func() *regexp.Regexp {
 	}
 	address := `(?:[0-9\x02]+(?:~\d+)?|[+~]\d+|\$|/` + pattern("/") + `/[IM]?)`
 	commands := []string{`[pdnNPDhHgGxlz={}]`, `[qQ]\d*`, `[aic](?:[^\\\n]|\\(?s:.))*`}
-	for _, d := range []string{"/", `\|`, "#", ",", ":", "@", "!"} {
+	for _, d := range []string{"/", `\|`, "#", ",", ":", "@", "!", "%", "~"} {
 		commands = append(commands, `[sy]`+d+pattern(d)+d+`(?:[^\\\n`+d+`]|\\(?s:.))*`+d+`[gpiImM0-9]*[ \t]*(?:[;\n}]|$)`)
 	}
 	return regexp.MustCompile(`^[\s;]*(?:` + address + `(?:\s*,\s*` + address + `)?)?\s*!?\s*(?:` + strings.Join(commands, "|") + `)[\s;]*`)

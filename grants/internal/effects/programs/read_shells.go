@@ -142,9 +142,10 @@ func readDate(p *parser) {
 	}
 }
 
-// readVersion is for a program whose only known use is to tell its version.
+// readVersion is for a program whose only known use is to tell its version, or to explain itself.
 func readVersion(p *parser) {
-	if len(p.all) == 1 && p.all[0] == "-version" {
+	asksRustc := p.Path[0] == "rustc" && len(p.all) == 2 && (p.has("--explain", "--print") && !strings.Contains(string(shell.Join(p.all)), "=") && p.all[1].Known() || p.has("--version") && p.has("--verbose", "-v"))
+	if asksRustc || len(p.all) == 1 && p.all[0] == "-version" {
 		p.Effects = read
 	}
 }

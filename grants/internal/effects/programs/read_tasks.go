@@ -36,11 +36,11 @@ func isConventional(task Word) bool {
 	if len(words) > 1 && words[0] == "fix" && !slices.Contains(conventional, words[1]) {
 		return false // fix:lint, but not fix_orders
 	}
-	if n := len(words); n == 2 && Word(words[1]).Is("test", "lint", "build", "typecheck", "fmt") && !NamesLiveSystem(task) {
+	if n := len(words); (n == 2 || n == 3 && strings.Contains(name, ":"+words[1]+":")) && Word(words[1]).Is("test", "lint", "build", "typecheck", "fmt", "check", "format", "compile") && !NamesLiveSystem(task) {
 		words[0], words[1] = words[1], words[0] // docs:build
 	}
 	forProduction := NamesLiveSystem(Word(strings.Join(words, " ")))
-	return task.Is("docs", "doc", "pre-commit", "pre-push", "commit-msg") || len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
+	return task.Is("docs", "doc", "db:generate", "prisma:generate", "pre-commit", "pre-push", "commit-msg") || len(words) > 0 && slices.Contains(conventional, words[0]) && (!forProduction || words[0] == "build") &&
 		!slices.ContainsFunc(words, func(word string) bool { return slices.Contains(telling, word) })
 }
 
@@ -64,7 +64,9 @@ func readTasks(p *parser) {
 			if strings.Trim(name, "0123456789"+shell.AnyRun) != "" { // else it is the value of -j
 				tasks = append(tasks, word)
 			}
-		} else if !HarmlessVariable(name, Word(value)) || !isInert(Word(value)) {
+		} else if Word(name).Is("TEST", "TESTS", "PKG", "FILE") && isInert(Word(value)) && !strings.Contains(value, " ") {
+			p.passesOn([]Word{Word(value)})
+		} else if !HarmlessVariable(name, Word(value)) && !IsSwitch(word) || !isInert(Word(value)) {
 			p.unknown()
 		}
 	}
@@ -105,6 +107,8 @@ func readPackageScript(p *parser) {
 	if len(p.Operands) == 0 {
 		if p.Effects == 0 && len(p.all) == 0 && p.Path[0] == "yarn" { // it installs what is declared
 			p.Effects = build
+		} else if p.Effects == 0 && len(p.Path) == 2 && Word(p.Path[0]).Is("npm", "pnpm", "bun") { // it lists the scripts
+			p.Effects = read
 		} else if p.Effects == 0 {
 			p.unknown()
 		}
@@ -132,6 +136,16 @@ func (c *command) isDevelopmentTool() bool {
 	return c.Does == "build" || c.children != nil || Word(c.name).Is("cross-env", "rimraf", "del-cli", "shx")
 }
 
+// readTargets is for nx run-many, whose -t takes every word up to the next option.
+func readTargets(p *parser) {
+	targets := strings.FieldsFunc(string(shell.Join(slices.Concat(p.values("-t"), p.Operands))), func(r rune) bool { return r == ',' || r == ' ' })
+	if len(targets) == 0 || slices.ContainsFunc(targets, func(target string) bool { return !isConventional(Word(target)) }) {
+		p.unknown()
+		return
+	}
+	p.Effects, p.Name = p.Effects|build, p.Name+" "+strings.Join(targets, " ")
+}
+
 // targetOf leaves out the project that nx puts before a task, as in web:test.
 func targetOf(task Word, runner string) Word {
 	if _, target, found := strings.Cut(string(task), ":"); found && runner == "nx" {
@@ -144,8 +158,12 @@ func targetOf(task Word, runner string) Word {
 func readInterpreter(p *parser) {
 	modules := p.values("-m")
 	switch {
-	case len(modules) > 0 && (slices.Contains(pythonModules, string(modules[0])) || slices.Contains(onPyPI, string(modules[0]))):
-		p.Commands = append(p.Commands, slices.Concat(modules[:1], p.Operands))
+	case len(modules) > 0 && programOfModule(modules[0]) != "":
+		p.Commands = append(p.Commands, slices.Concat([]Word{programOfModule(modules[0])}, p.Operands))
+	case p.Path[0] == "node" && len(p.Operands) > 0 && !p.has("-c") && programOfScript(p.Operands[0]) != "":
+		p.Commands = append(p.Commands, slices.Concat([]Word{programOfScript(p.Operands[0])}, p.Operands[1:]))
+	case p.Path[0] == "python" && len(p.Operands) == 0 && p.readsData(p.values("-c")):
+		p.Effects |= read
 	case len(modules) > 0:
 		p.runsFile(slices.Concat(modules[:1], p.Operands))
 	case p.has("--run") && p.Path[0] == "node":
@@ -156,7 +174,7 @@ func readInterpreter(p *parser) {
 	case p.has("--test", "--check"):
 		p.Effects |= build
 		p.use(Load, p.Operands...)
-	case len(p.Operands) > 1 && strings.HasSuffix(string(p.Operands[0]), "manage.py") && p.Operands[1].Is("test", "check"):
+	case len(p.Operands) > 1 && strings.HasSuffix(string(p.Operands[0]), "manage.py") && p.Operands[1].Is("test", "check", "makemigrations", "showmigrations"):
 		p.Effects |= build
 		p.use(Load, p.Operands[0])
 		p.passesOn(p.Operands[2:])
@@ -174,11 +192,8 @@ func readInterpreter(p *parser) {
 
 // jsonField is the idiom node -p "require('./package.json').version".
 var jsonField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*$`)
+	return regexp.MustCompile(`^(?:(?:console\.log|JSON\.stringify|Object\.keys)\()*require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*(?:, ?null, ?\d)?\)*;?$`)
 })
-
-// pythonModules are those of its own library that the table has.
-var pythonModules = strings.Fields(`unittest venv py_compile compileall json.tool`)
 
 // wordsOfCode returns the quoted texts in a program, which may be the names of files.
 func wordsOfCode(programs []Word) (words []Word) {
@@ -249,7 +264,10 @@ func readWorkspace(p *parser) {
 
 func readTox(p *parser) {
 	for name := range strings.FieldsFuncSeq(string(shell.Join(p.values("-e"))), func(r rune) bool { return r == ',' || r == ' ' }) {
-		if !isConventional(Word(name)) && strings.TrimRight(name, "0123456789.") != "py" {
+		if first, rest, _ := strings.Cut(name, "-"); strings.TrimRight(first, "0123456789.") == "py" {
+			name = "test-" + rest // py312-django42
+		}
+		if !isConventional(Word(name)) {
 			p.unknown()
 		}
 	}
@@ -263,6 +281,8 @@ func readTox(p *parser) {
 func readEnvironment(p *parser) {
 	if len(p.Commands) == 0 {
 		p.unknown()
+	} else if p.has("-m") {
+		p.Commands[0] = slices.Concat([]Word{"python", "-m"}, p.Operands)
 	} else if task := p.Operands[0]; isConventional(task) && !strings.ContainsAny(string(task), "./") && (task == "test" || lookUp(string(task)) == nil) {
 		p.Commands, p.Effects, p.Name = nil, p.Effects|build, p.Name+" "+string(task)
 		p.passesOn(p.Operands[1:])
@@ -278,6 +298,11 @@ func readPytest(p *parser) {
 			p.unknown()
 		} else if found && !strings.HasPrefix(kind, "term") {
 			p.use(WriteTree, Word(place))
+		}
+	}
+	for _, setting := range p.values("-o") {
+		if !setting.Is("addopts=", "log_cli=true", "log_cli=1") && !setting.HasPrefix("log_cli_level=") && !setting.HasPrefix("asyncio_mode=") {
+			p.unknown() // others add options, or name files
 		}
 	}
 	if p.Path[0] != "unittest" && slices.ContainsFunc(p.values("-p"), func(plugin Word) bool { return !plugin.HasPrefix("no:") }) {

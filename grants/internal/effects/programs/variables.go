@@ -22,7 +22,7 @@ var (
 		RUST_MIN_STACK CARGO_INCREMENTAL CARGO_TERM_COLOR CARGO_BUILD_JOBS INSTA_UPDATE SQLX_OFFLINE PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED
 		PYTHONUTF8 PYTHONIOENCODING PYTHONFAULTHANDLER PYTEST_DISABLE_PLUGIN_AUTOLOAD DJANGO_SETTINGS_MODULE MPLBACKEND CUDA_VISIBLE_DEVICES *_NUM_THREADS UPDATE_*
 		GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GH_REPO GH_PROMPT_DISABLED DEBIAN_FRONTEND DOCKER_BUILDKIT
-		UV_NO_SYNC UV_FROZEN UV_LOCKED UV_OFFLINE UV_LINK_MODE UV_NO_CACHE UV_NO_PROGRESS HYPOTHESIS_PROFILE CARGO_NET_OFFLINE GH_NO_UPDATE_NOTIFIER`)
+		SKIP COVERAGE_CORE RUST_TEST_NOCAPTURE RUST_LIB_BACKTRACE CARGO_PROFILE_*_DEBUG UV_NO_SYNC UV_FROZEN UV_LOCKED UV_OFFLINE UV_LINK_MODE UV_NO_CACHE UV_NO_PROGRESS HYPOTHESIS_PROFILE CARGO_NET_OFFLINE GH_NO_UPDATE_NOTIFIER`)
 	// toolFolders are where the languages' installers put their programs, in a home.
 	toolFolders = strings.Fields(`.cargo/bin .local/bin .bun/bin .deno/bin .volta/bin go/bin .pyenv/shims .asdf/shims .local/share/mise/shims .local/share/pnpm .nvm/versions/node/*/bin`)
 	// helpers name a program, and are harmless if that does nothing.
@@ -62,7 +62,13 @@ func HarmlessVariable(name string, value Word) bool {
 			return strings.Contains(dir, "..") || strings.HasPrefix(dir, "/") || strings.HasPrefix(dir, "~")
 		})
 	case "NODE_OPTIONS":
-		return only("--max-old-space-size=", "--max_old_space_size=", "--experimental-vm-modules", "--no-warnings", "--no-deprecation")
+		return only("--max-old-space-size=", "--max_old_space_size=", "--experimental-vm-modules", "--no-warnings", "--no-deprecation", "--trace-warnings", "--trace-deprecation", "--enable-source-maps")
+	case "PYTHONWARNINGS":
+		return value.Is("error", "ignore", "default", "always")
+	case "ENV":
+		return value.Is("test", "dev")
+	case "RUSTUP_TOOLCHAIN":
+		return value.Is("stable", "beta", "nightly")
 	case "RUSTFLAGS", "RUSTDOCFLAGS":
 		return only("-D", "-W", "-A", "warnings")
 	case "GOWORK", "GOTOOLCHAIN":
@@ -100,7 +106,13 @@ func SecretVariable(name string) bool { return among(secrets, name) }
 // IsSwitch reports a setting such as UPDATE_GOLDEN=1. It means something only to the project's own code, so a build stays a build with it.
 func IsSwitch(setting Word) bool {
 	name, value, _ := strings.Cut(string(setting), "=")
-	return (Word(value).Is("true", "false", "yes", "no", "on", "off") || strings.Trim(value, "0123456789") == "") && !SteeringVariable(name) && !SecretVariable(name) &&
+	isMadeUp := Word(value).Is("test", "testing", "dummy", "fake", "mock", "test-key", "dummy-key", "fake-key")
+	isChoice := Word(value).Is("true", "false", "yes", "no", "on", "off", "always", "never", "auto", "overwrite", "debug", "info", "warn", "error", "json", "offscreen") ||
+		strings.Trim(value, "0123456789") == ""
+	if isMadeUp && SecretVariable(name) {
+		return true
+	}
+	return (isMadeUp || isChoice) && !SteeringVariable(name) && !SecretVariable(name) &&
 		!slices.ContainsFunc(wordsIn(Word(name)), func(word string) bool {
 			return slices.Contains(telling, word) || NamesLiveSystem(Word(word)) || Word(word).Is("force", "confirm", "allow", "real", "dry")
 		})
