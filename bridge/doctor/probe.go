@@ -61,7 +61,7 @@ func (p *probe) run(ctx context.Context, account *mailer.Account, m mailer.Messa
 	}
 	m.FromName, m.Mark, m.MessageID = "mayi", "doctor", p.messageID(m.From)
 	m.Subject += " [" + p.code + "]"
-	m.Text += "\n[" + p.code + "]\n"
+	m.Text = mailer.OwnMark + m.Text + "\n[" + p.code + "]\n" // as a letter begins and ends
 	p.sent.Store(new(time.Now()))
 	sender := account.NewSender(time.Now)
 	err := sender.Send(ctx, m)

@@ -97,11 +97,11 @@ func (e *exam) foundElsewhere(ctx context.Context, account *mailer.Account, p *p
 
 func (e *exam) replyRequest(approver string) mailer.Message {
 	m := mailer.Message{
-		From: e.settings.Mail.Address, To: approver, Subject: "mayi doctor: please reply to this test",
+		From: e.settings.Mail.Address, To: approver, Subject: "[mayi doctor] please reply to this test",
 		Text: "Someone is checking that your replies reach mayi.\nPlease reply with the word \"yes\". That approves nothing.\n",
 	}
 	if e.settings.Language == config.Chinese {
-		m.Subject, m.Text = "mayi doctor：请回复这封测试邮件", "有人正在检查 mayi 能否收到你的回复。\n请回复“同意”。这不会批准任何操作。\n"
+		m.Subject, m.Text = "[mayi doctor] 请回复这封测试邮件", "有人正在检查 mayi 能否收到你的回复。\n请回复“同意”。这不会批准任何操作。\n"
 	}
 	return m
 }
