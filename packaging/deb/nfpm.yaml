@@ -22,6 +22,7 @@ contents:
   - {src: "${STAGE}/completions/mayi.zsh", dst: /usr/share/zsh/vendor-completions/_mayi, expand: true}
   - {src: "${STAGE}/LICENSES", dst: /usr/share/doc/mayi/copyright, expand: true}
   - {src: docs/*.md, dst: /usr/share/doc/mayi/}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/mayi/}
   - {src: docs/images/*, dst: /usr/share/doc/mayi/images/}
   - {src: packaging/alerts.yml, dst: /usr/share/mayi/alerts.yml}
 scripts:

@@ -84,6 +84,7 @@ func (d *desk) command(program string, args ...string) *exec.Cmd {
 		"MAYI_URL=" + d.daemon.URL, "MAYI_KEY=" + rig.AgentKey,
 		"ANTHROPIC_BASE_URL=" + d.model.url, "ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"SCRIPTED_API_KEY=made-up", "OPENAI_BASE_URL=" + d.model.url + "/v1", "OPENAI_API_KEY=made-up",
+		"COPILOT_PKG_CACHE_HOME=" + copilotPackage,
 		"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + d.model.url + "/v1", "COPILOT_PROVIDER_API_KEY=made-up", "COPILOT_MODEL=gpt-4.1",
 		"OPENCODE_DISABLE_MODELS_FETCH=true", "OPENCODE_DISABLE_AUTOUPDATE=true", "OPENCODE_DISABLE_DEFAULT_PLUGINS=true", "npm_config_offline=true",
 		"GOOGLE_GEMINI_BASE_URL=" + d.model.url, "GEMINI_API_KEY=made-up", "GEMINI_CLI_TRUST_WORKSPACE=true",
