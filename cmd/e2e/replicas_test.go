@@ -188,13 +188,20 @@ func (c *cluster) shareLogin(t *testing.T, r rig.Replicas) {
 	path := parsed(t, link.URL).Path
 	jar, err := cookiejar.New(nil) // cookies ignore the port, so the replicas pass for one site
 	rig.Must(t, err)
-	signedIn := func(jar http.CookieJar, address string) bool {
+	root := "/" // and then that of the login's pages
+	signedIn := func(address string) bool {
 		response, err := (&http.Client{Jar: jar}).Get(address)
 		rig.Must(t, err)
 		defer response.Body.Close()
-		return response.StatusCode == http.StatusOK && response.Request.URL.Path == "/"
+		landed := response.Request.URL.Path
+		if response.StatusCode != http.StatusOK || !strings.HasPrefix(landed, "/in/") || !strings.HasSuffix(landed, "/") {
+			return false
+		}
+		root = landed
+		return true
 	}
-	got := []bool{signedIn(jar, r[2].URL+"/"), signedIn(jar, r[1].URL+path), signedIn(jar, r[2].URL+"/"), signedIn(jar, r[0].URL+path)}
+	got := []bool{signedIn(r[2].URL + root), signedIn(r[1].URL + path)}
+	got = append(got, signedIn(r[2].URL+root), signedIn(r[0].URL+path))
 	if !slices.Equal(got, []bool{false, true, true, false}) {
 		t.Errorf("signed in before, by the link, on another replica, and by the spent link: %v", got)
 	}

@@ -79,7 +79,7 @@ func TestOnlyTheNewestSettingsVoidAnything(t *testing.T) {
 		reload(d)
 	}
 	ask := func(summary string) *rig.Process {
-		return rig.Launch(t, fresh.As(rig.AgentKey, "ask", summary, "--json", "--tool", "Bash", "--command", "git push", "--session", "night"))
+		return rig.Launch(t, fresh.As(rig.AgentKey, "ask", summary, "--json", "--tool", "Bash", "--command", "git push", "--cwd", "/srv/shop", "--session", "night"))
 	}
 
 	// The replica that does the mail has never heard of Bob.

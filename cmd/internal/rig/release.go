@@ -12,7 +12,7 @@ var Releases = []string{"5fd1806", "97b97c6"}
 func BuildRelease(t T, commit string) string {
 	t.Helper()
 	dir := t.TempDir()
-	build := exec.Command("sh", "-ec", `git -C "$0" archive "$1" | tar -x; go build -o mayi ./cmd/mayi`, Root(), commit)
+	build := exec.Command("sh", "-ec", `git -C "$0" archive "$1" | tar -x; go build -buildvcs=false -o mayi ./cmd/mayi`, Root(), commit)
 	build.Dir = dir
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", commit, err, out)
