@@ -114,15 +114,10 @@ func (f *file) adviseOnModes(c *Config) {
 	if hasMode(f.path, othersWrite) {
 		f.warn("", "other users can change this file, and so approve anything: chmod go-w")
 	}
-	inline := c.Mail.Password != "" && c.Mail.PasswordFile+c.Mail.PasswordEnv == "" || strings.Contains(c.Store.URL.Reveal(), "@")
-	if inline && hasMode(f.path, othersRead) {
-		f.warn("", "other users can read the login in this file: chmod o-r")
-	}
-	if hasMode(c.Mail.PasswordFile, othersRead) {
-		f.warn("mail.password_file", "other users can read %s, and so the mailbox: chmod o-r", c.Mail.PasswordFile)
-	}
-	if hasMode(c.TLSKey, othersRead) {
-		f.warn("tls_key", "other users can read %s: chmod o-r", c.TLSKey)
+	for _, file := range c.GuardedFiles(f.path) {
+		if file.Secret && hasMode(file.Path, othersRead) {
+			f.warn(file.at, "other users can read %s, which holds %s: chmod o-r", file.Path, file.Holds)
+		}
 	}
 }
 

@@ -241,6 +241,17 @@ func TestLooseModesOnlyWarn(t *testing.T) {
 	}
 }
 
+func TestEverySecretFileIsKeptFromAgents(t *testing.T) {
+	dir := t.TempDir()
+	path := write(t, dir, "mayi.toml", "tls_key = 'tls.pem'\n"+servers+"password_file = 'pw'\n[mail.oauth]\nclient_secret_file = 'secret'")
+	own := config.OwnFiles(path)
+	for _, name := range []string{"mayi.toml", "admin.key", "data", "tls.pem", "pw", "secret"} {
+		if !slices.Contains(own, filepath.Join(dir, name)) {
+			t.Errorf("%s is not in %q", name, own)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(fullText(f))
 	for _, c := range faultCases {

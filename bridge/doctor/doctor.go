@@ -112,7 +112,7 @@ func (e *exam) checkSettings(context.Context) {
 		e.settings = settings
 		e.ok("config", "%s is valid", e.ConfigPath)
 		for _, warning := range grants.Warnings(settings) {
-			if !strings.Contains(warning, "chmod") { // checkFiles has more to say of those.
+			if !strings.Contains(warning, ": chmod ") { // checkFiles has more to say of those.
 				e.found("config", Warn, warning, "Edit the file, unless that is what you meant.")
 			}
 		}

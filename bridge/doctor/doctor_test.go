@@ -141,6 +141,12 @@ func TestFileModes(t *testing.T) {
 	}
 }
 
+func TestAWarningOfARuleOnChmodIsKept(t *testing.T) {
+	p := newPatient(t)
+	p.extras = "[[rules]]\naction = 'deny'\ncommands = ['chmod']\n[[rules]]\naction = 'allow'\ncommands = ['chmod']"
+	p.expect(true, "warn config: can never apply")
+}
+
 func TestDaemon(t *testing.T) {
 	for want, c := range map[string]struct {
 		list, ready int

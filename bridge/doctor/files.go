@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -20,35 +19,17 @@ const (
 	otherUsers  fs.FileMode = 0o007
 )
 
-// guarded is a file, and the access to it that would let another user approve or ask.
-type guarded struct {
-	path, holds string
-	unsafe      fs.FileMode
-}
-
-func (e *exam) guardedFiles() []guarded {
-	files := []guarded{{e.ClientPath, "an agent key", anyAccess}}
+func (e *exam) guardedFiles() []config.Guarded {
+	files := []config.Guarded{{Path: e.ClientPath, Holds: "an agent key", Secret: true}}
 	s := e.settings
 	if s == nil {
 		return files
 	}
-	settings := guarded{e.ConfigPath, "the settings", writeAccess}
-	if s.Mail.Password != "" && s.Mail.PasswordFile+s.Mail.PasswordEnv == "" || strings.Contains(s.Store.URL.Reveal(), "@") {
-		settings = guarded{e.ConfigPath, "the settings and a password", anyAccess}
-	}
-	files = append(files, settings,
-		guarded{s.Mail.PasswordFile, "the mail password", anyAccess},
-		guarded{filepath.Join(filepath.Dir(e.ConfigPath), config.AdminKeyFile), "the admin key", anyAccess},
-		guarded{s.TLSKey, "the TLS key", anyAccess},
-		guarded{s.DataDir, "the daemon's data", writeAccess},
-	)
-	if s.Mail.OAuth != nil {
-		files = append(files, guarded{s.Mail.OAuth.ClientSecretFile, "the OAuth client secret", anyAccess})
-	}
+	files = append(files, s.GuardedFiles(e.ConfigPath)...)
 	stored, _ := os.ReadDir(s.DataDir) // There is none before the first run.
 	for _, entry := range stored {
 		if entry.Type().IsRegular() {
-			files = append(files, guarded{filepath.Join(s.DataDir, entry.Name()), "the daemon's data", anyAccess})
+			files = append(files, config.Guarded{Path: filepath.Join(s.DataDir, entry.Name()), Holds: "the daemon's data", Secret: true})
 		}
 	}
 	return files
@@ -61,12 +42,16 @@ func (e *exam) checkFiles(context.Context) {
 	}
 	seen, loose := 0, 0
 	for _, file := range e.guardedFiles() {
-		info, err := os.Stat(file.path)
+		info, err := os.Stat(file.Path)
 		if err != nil {
 			continue
 		}
 		seen++
-		if open := info.Mode() & file.unsafe; open != 0 {
+		open := info.Mode() & anyAccess
+		if !file.Secret {
+			open &= writeAccess
+		}
+		if open != 0 {
 			loose++
 			e.reportLoose(file, info.Mode().Perm(), open)
 		}
@@ -76,18 +61,18 @@ func (e *exam) checkFiles(context.Context) {
 	}
 }
 
-func (e *exam) reportLoose(file guarded, mode, open fs.FileMode) {
+func (e *exam) reportLoose(file config.Guarded, mode, open fs.FileMode) {
 	status, who := Fail, "every user"
 	if open&otherUsers == 0 {
 		status, who = Warn, "its group"
-	} else if shielded(file.path) {
+	} else if shielded(file.Path) {
 		status, who = Warn, "every user, but for a folder above it"
 	}
-	quoted, err := syntax.Quote(file.path, syntax.LangBash)
+	quoted, err := syntax.Quote(file.Path, syntax.LangBash)
 	if err != nil {
 		quoted = "FILE"
 	}
-	e.found("file modes", status, fmt.Sprintf("%s holds %s, and its mode %04o opens it to %s", file.path, file.holds, mode, who),
+	e.found("file modes", status, fmt.Sprintf("%s holds %s, and its mode %04o opens it to %s", file.Path, file.Holds, mode, who),
 		fmt.Sprintf("chmod %o %s", mode&^anyAccess, quoted))
 }
 
