@@ -19,14 +19,18 @@ import (
 	"github.com/mayi/mayi/config/duration"
 )
 
-// decodeFile fills target from a TOML file. Unlike go-toml's own decoding into
-// a struct, it goes on past a fault, so that all are reported at once. The error
-// is for a file that cannot be read as TOML at all.
 func decodeFile[T any](path string, target *T) (*file, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
+	return decode(path, text, target)
+}
+
+// decode fills target from the text of a TOML file. Unlike go-toml's own decoding into
+// a struct, it goes on past a fault, so that all are reported at once. The error
+// is for a file that cannot be read as TOML at all.
+func decode[T any](path string, text []byte, target *T) (*file, error) {
 	var tree map[string]any
 	if err := toml.Unmarshal(text, &tree); err != nil {
 		return nil, syntaxError(path, text, err)

@@ -11,11 +11,40 @@ import (
 
 // Load reads and checks the daemon's settings, and the secrets that they point to.
 // The error lists every fault with its line and key, and never shows a secret.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path, (*file).checkAll) }
+
+// LoadReplies checks only [replies], so it needs no access to the mail password.
+func LoadReplies(path string) (*Config, error) { return load(path, (*file).checkReplies, "replies") }
+
+// LoadRules checks only the rules, so it needs no access to the mail password, and takes a file that holds nothing else.
+func LoadRules(path string) (*Config, error) { return load(path, (*file).checkRules) }
+
+// CheckDraft returns the faults that Load would find if the file at path held that text.
+func CheckDraft(path, text string) error {
+	c := Default()
+	f, err := decode(path, []byte(strings.TrimPrefix(text, "\ufeff")), c)
+	if err != nil {
+		return err
+	}
+	f.checkAll(c)
+	return f.err()
+}
+
+// load minds only the faults within the places, if any are given.
+func load(path string, check func(*file, *Config), places ...place) (*Config, error) {
 	c, f, err := read(path)
 	if err != nil {
 		return nil, err
 	}
+	check(f, c)
+	if err := f.err(places...); err != nil {
+		return nil, err
+	}
+	c.warnings = f.describe(f.warnings)
+	return c, nil
+}
+
+func (f *file) checkAll(c *Config) {
 	if c.DataDir == "" {
 		f.fault("data_dir", "must not be empty")
 	}
@@ -23,45 +52,13 @@ func Load(path string) (*Config, error) {
 	f.checkTimezone(c)
 	f.checkListener(c)
 	f.checkMail(&c.Mail)
-	f.checkReplies(&c.Replies)
+	f.checkReplies(c)
 	f.checkLimits(&c.Limits)
 	f.checkStore(c.Store)
 	f.checkKeys(c.Keys)
-	f.checkRules(c.Rules)
+	f.checkRules(c)
 	f.checkPeople(c)
-	if err := f.err(); err != nil {
-		return nil, err
-	}
 	f.advise(c)
-	c.warnings = f.describe(f.warnings)
-	return c, nil
-}
-
-// LoadReplies reads only [replies], so it needs no access to the mail password.
-func LoadReplies(path string) (Replies, error) {
-	c, f, err := read(path)
-	if err != nil {
-		return Replies{}, err
-	}
-	f.checkReplies(&c.Replies)
-	if err := f.err("replies"); err != nil {
-		return Replies{}, err
-	}
-	return c.Replies, nil
-}
-
-// LoadRules checks only the rules, so it needs no access to the mail password, and takes a file that holds nothing else.
-func LoadRules(path string) (*Config, error) {
-	c, f, err := read(path)
-	if err != nil {
-		return nil, err
-	}
-	f.checkRules(c.Rules)
-	if err := f.err(); err != nil {
-		return nil, err
-	}
-	c.warnings = f.describe(f.warnings)
-	return c, nil
 }
 
 // Warnings lists what Load accepted but is probably not what was meant, each with its place.
@@ -91,7 +88,8 @@ func CheckAllowWord(word string) error {
 	return nil
 }
 
-func (f *file) checkReplies(replies *Replies) {
+func (f *file) checkReplies(c *Config) {
+	replies := &c.Replies
 	for i, word := range replies.Allow {
 		replies.Allow[i] = strings.TrimSpace(word)
 		if err := CheckAllowWord(replies.Allow[i]); err != nil {

@@ -201,8 +201,8 @@ func TestPartsLoadWithoutThePassword(t *testing.T) {
 		if url, caFile, err := config.LoadAddress(path); err != nil || url+" "+caFile != want {
 			t.Errorf("%q: got %s %s, %v", top, url, caFile, err)
 		}
-		if replies, err := config.LoadReplies(path); err != nil || !slices.Equal(replies.Allow, []string{"ok"}) {
-			t.Errorf("%q: got %v, %v", top, replies, err)
+		if c, err := config.LoadReplies(path); err != nil || !slices.Equal(c.Replies.Allow, []string{"ok"}) {
+			t.Errorf("%q: got %v, %v", top, c, err)
 		}
 	}
 	path := write(t, dir, "mayi.toml", "listen = 9\n[replies]\nalow = []")

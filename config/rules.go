@@ -47,10 +47,10 @@ func (p Pattern) MarshalText() ([]byte, error) { return p.whole.MarshalText() }
 // Matches reports whether it matches the whole text.
 func (p Pattern) Matches(text string) bool { return p.whole != nil && p.whole.MatchString(text) }
 
-func (f *file) checkRules(rules []Rule) {
+func (f *file) checkRules(c *Config) {
 	named := map[string]place{}
-	for i := range rules {
-		rule, at := &rules[i], place("rules").index(i)
+	for i := range c.Rules {
+		rule, at := &c.Rules[i], place("rules").index(i)
 		if rule.Name != "" {
 			f.checkUniqueName(at.key("name"), rule.Name, named)
 		}

@@ -90,11 +90,16 @@ func configPath(cmd *cobra.Command) (string, error) {
 	return config.Path(cmd.Flag("config").Value.String())
 }
 
-// settingsOf loads them.
-func settingsOf(cmd *cobra.Command) (*config.Config, error) {
+// configNamed reports whether that is more than the default.
+func configNamed(cmd *cobra.Command) bool {
+	return cmd.Flag("config").Value.String() != "" || os.Getenv("MAYI_CONFIG") != ""
+}
+
+// settingsOf reads them with one of config's loaders.
+func settingsOf(cmd *cobra.Command, load func(path string) (*config.Config, error)) (*config.Config, error) {
 	path, err := configPath(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return config.Load(path)
+	return load(path)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +27,7 @@ any, their [replies] apply.`,
   mayi inspect --json - < bounce.eml`,
 		Args: cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, args []string) (none daemon.Inspection, err error) {
-		replies, err := replySettings(cmd)
+		settings, err := replySettings(cmd)
 		if err != nil {
 			return none, err
 		}
@@ -36,7 +35,7 @@ any, their [replies] apply.`,
 		if err != nil {
 			return none, err
 		}
-		inspection, err := daemon.Inspect(raw, replies)
+		inspection, err := daemon.Inspect(raw, settings.Replies)
 		if err != nil {
 			return none, fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -45,16 +44,12 @@ any, their [replies] apply.`,
 }
 
 // replySettings gives the defaults when no settings were named and there are none in the usual place.
-func replySettings(cmd *cobra.Command) (replies config.Replies, err error) {
-	path, err := configPath(cmd)
-	if err == nil {
-		replies, err = config.LoadReplies(path)
+func replySettings(cmd *cobra.Command) (*config.Config, error) {
+	settings, err := settingsOf(cmd, config.LoadReplies)
+	if path, _ := configPath(cmd); !configNamed(cmd) && (path == "" || errors.Is(err, fs.ErrNotExist)) {
+		return config.Default(), nil
 	}
-	named := cmd.Flag("config").Value.String() != "" || os.Getenv("MAYI_CONFIG") != ""
-	if !named && (path == "" || errors.Is(err, fs.ErrNotExist)) {
-		return config.Default().Replies, nil
-	}
-	return replies, err
+	return settings, err
 }
 
 func printInspection(w io.Writer, inspection daemon.Inspection) {

@@ -80,7 +80,7 @@ func runInstall(cmd *cobra.Command, host string, hook install.Hook) (err error) 
 
 // daemonLimits are the default ones, unless the daemon's settings are on this machine.
 func daemonLimits(cmd *cobra.Command) (limits config.Limits, whose string) {
-	if settings, err := settingsOf(cmd); err == nil {
+	if settings, err := settingsOf(cmd, config.Load); err == nil {
 		return settings.Limits, "[limits]"
 	}
 	return config.Default().Limits, "default [limits]"

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/daemon/stores"
+	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/mailer"
 )
 
@@ -26,7 +27,7 @@ that in tenants made since July 2026: use --browser there.`,
 		Example: "  mayi login\n  sudo -u mayi mayi login --config /etc/mayi/mayi.toml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := settingsOf(cmd)
+			settings, err := settingsOf(cmd, config.Load)
 			if err != nil {
 				return err
 			}

@@ -54,7 +54,7 @@ func restoreSettings(cmd *cobra.Command, dataDir string) (*config.Config, error)
 		settings.DataDir = dataDir
 		return settings, nil
 	}
-	settings, err := settingsOf(cmd)
+	settings, err := settingsOf(cmd, config.Load)
 	if err != nil {
 		return nil, fmt.Errorf("finding the data folder (--data-dir would do instead): %w", err)
 	}

@@ -72,11 +72,7 @@ what was once refused, nor a call with the effect irreversible, secret or contro
 		Example: "  mayi rules suggest",
 		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, daemon *client.Client, _ []string) ([]history.Suggestion, error) {
-		path, err := configPath(cmd)
-		if err != nil {
-			return nil, err
-		}
-		settings, err := config.LoadRules(path)
+		settings, err := settingsOf(cmd, config.LoadRules)
 		if err != nil {
 			return nil, err
 		}

@@ -89,7 +89,7 @@ func placeOf(cmd *cobra.Command, name string) (stores.Place, error) {
 	case name != "file" && name != "postgres" && name != "":
 		return stores.Place{Dir: filepath.Clean(name)}, nil
 	}
-	settings, err := settingsOf(cmd)
+	settings, err := settingsOf(cmd, config.Load)
 	switch {
 	case err != nil:
 		return stores.Place{}, err

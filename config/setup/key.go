@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func (k NewKey) Write() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := loads(k.ConfigPath, text); err != nil {
+	if err := config.CheckDraft(k.ConfigPath, text); err != nil {
 		return err
 	}
 	return os.WriteFile(k.ConfigPath, []byte(text), 0o600) // in place, so that the file keeps its owner
@@ -135,21 +134,4 @@ func (k NewKey) editedSettings() (string, error) {
 		both = "[" + both + "]"
 	}
 	return text[:start] + both + text[end:], nil
-}
-
-// loads tries settings in a file beside the real one, where their relative paths mean the same.
-func loads(path, text string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".mayi-*.toml")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(text)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	if _, err := config.Load(draft.Name()); err != nil {
-		return errors.New(strings.ReplaceAll(err.Error(), draft.Name(), path))
-	}
-	return nil
 }
