@@ -2,13 +2,13 @@ package config
 
 import (
 	"bytes"
+	"encoding"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -99,21 +99,23 @@ func (d decoder) table(at place, values map[string]any, target reflect.Value) {
 }
 
 func (d decoder) value(at place, raw any, target reflect.Value) {
-	if isScalar(target.Type()) {
+	switch {
+	case target.Kind() == reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		d.value(at, raw, target.Elem())
+	case target.Kind() == reflect.Slice:
+		d.list(at, raw, target)
+	case target.Kind() == reflect.Map || tableType(target.Type()) != nil:
+		d.inner(at, raw, target)
+	default:
 		if err := setScalar(at, raw, target); err != nil {
 			d.fault(at, "%v", err)
 		}
-		return
 	}
-	if target.Kind() == reflect.Slice {
-		d.list(at, raw, target)
-		return
-	}
-	if target.Kind() == reflect.Pointer {
-		target.Set(reflect.New(target.Type().Elem()))
-		d.value(at, raw, target.Elem())
-		return
-	}
+}
+
+// inner fills a table within another.
+func (d decoder) inner(at place, raw any, target reflect.Value) {
 	values, ok := raw.(map[string]any)
 	switch {
 	case !ok:
@@ -139,7 +141,7 @@ func (d decoder) value(at place, raw any, target reflect.Value) {
 func (d decoder) list(at place, raw any, target reflect.Value) {
 	items, ok := raw.([]any)
 	switch {
-	case !ok && isScalar(target.Type().Elem()):
+	case !ok && tableType(target.Type()) == nil:
 		d.fault(at, `must be a list, as in ["…"], not %s`, kindOf(raw))
 	case !ok:
 		d.fault(at, "must be blocks that each begin with [[%s]], in double brackets", at)
@@ -151,19 +153,18 @@ func (d decoder) list(at place, raw any, target reflect.Value) {
 	}
 }
 
-func isScalar(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Struct, reflect.Pointer, reflect.Slice, reflect.Map:
-		return t == reflect.TypeFor[Endpoint]() || t == reflect.TypeFor[Pattern]() || t == reflect.TypeFor[*regexp.Regexp]() || t == reflect.TypeFor[*bool]()
+// tableType returns the struct behind a [table] or [[block]], and nil for any other setting.
+func tableType(t reflect.Type) reflect.Type {
+	switch {
+	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice:
+		return tableType(t.Elem())
+	case t.Kind() == reflect.Struct && len(settings(t)) > 0:
+		return t
 	}
-	return true
+	return nil
 }
 
 func setScalar(at place, raw any, target reflect.Value) (err error) {
-	if target.Type() == reflect.TypeFor[*bool]() {
-		target.Set(reflect.ValueOf(new(bool)))
-		target = target.Elem()
-	}
 	text, isText := raw.(string)
 	switch value := target.Addr().Interface().(type) {
 	case *bool:
@@ -189,12 +190,9 @@ func setScalar(at place, raw any, target reflect.Value) (err error) {
 	return err
 }
 
-func setText(target reflect.Value, text string) (err error) {
+func setText(target reflect.Value, text string) error {
 	switch value := target.Addr().Interface().(type) {
-	case **regexp.Regexp:
-		*value, err = regexp.Compile(text)
-		return err
-	case *Pattern:
+	case encoding.TextUnmarshaler:
 		return value.UnmarshalText([]byte(text))
 	case choice:
 		if err := checkChoice(text, value.choices()); err != nil {

@@ -27,13 +27,14 @@ const (
 	Plaintext
 )
 
+var schemes = map[string]Endpoint{
+	"smtps": {Port: 465}, "smtp": {Port: 587, Security: StartTLS}, "smtp+plain": {Port: 25, Security: Plaintext},
+	"imaps": {Port: 993}, "imap": {Port: 143, Security: StartTLS}, "imap+plain": {Port: 143, Security: Plaintext},
+}
+
 // ParseEndpoint reads the URL of a server for protocol, "smtp" or "imap".
 // Its errors never repeat text, which may hold a password.
 func ParseEndpoint(protocol, text string) (Endpoint, error) {
-	ports := [...]int{ImplicitTLS: 993, StartTLS: 143, Plaintext: 143}
-	if protocol == "smtp" {
-		ports = [...]int{ImplicitTLS: 465, StartTLS: 587, Plaintext: 25}
-	}
 	malformed := fmt.Errorf("must be %[1]ss://HOST:PORT for TLS, or %[1]s://HOST:PORT for STARTTLS", protocol)
 	if strings.Contains(text, "@") {
 		return Endpoint{}, errors.New("must hold no login: set mail.username and mail.password_file instead")
@@ -42,17 +43,11 @@ func ParseEndpoint(protocol, text string) (Endpoint, error) {
 	if err != nil || u.Hostname() == "" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
 		return Endpoint{}, malformed
 	}
-	endpoint := Endpoint{Host: strings.ToLower(u.Hostname())}
-	switch u.Scheme {
-	case protocol + "s":
-	case protocol:
-		endpoint.Security = StartTLS
-	case protocol + "+plain":
-		endpoint.Security = Plaintext
-	default:
+	endpoint, known := schemes[u.Scheme]
+	if !known || !strings.HasPrefix(u.Scheme, protocol) {
 		return Endpoint{}, malformed
 	}
-	endpoint.Port = ports[endpoint.Security]
+	endpoint.Host = strings.ToLower(u.Hostname())
 	if u.Port() != "" {
 		endpoint.Port, err = strconv.Atoi(u.Port())
 		if err != nil || endpoint.Port < 1 || endpoint.Port > 65535 {

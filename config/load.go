@@ -97,8 +97,8 @@ func (f *file) checkReplies(c *Config) {
 		}
 	}
 	for i, banner := range replies.Banners {
-		if banner != nil && banner.MatchString("") {
-			f.fault(place("replies.banners").index(i), "matches an empty line, so it could remove what a person typed")
+		if at := place("replies.banners").index(i); f.sound(at) && banner.MatchString("") {
+			f.fault(at, "matches an empty line, so it could remove what a person typed")
 		}
 	}
 }

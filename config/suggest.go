@@ -48,14 +48,3 @@ func homesOf(name string, at place, table reflect.Type) (homes []place) {
 	}
 	return homes
 }
-
-// tableType returns the struct behind a [table] or [[block]], and nil for any other setting.
-func tableType(t reflect.Type) reflect.Type {
-	switch {
-	case isScalar(t) || t.Kind() == reflect.Map:
-		return nil
-	case t.Kind() == reflect.Struct:
-		return t
-	}
-	return tableType(t.Elem())
-}
