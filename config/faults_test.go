@@ -155,6 +155,7 @@ func TestWarnings(t *testing.T) {
 		people + mailbox + "trusted_receivers = ['mx.example.com']\n" + aKey:                                            "has no effect",
 		people + strings.Replace(mailbox, "smtps://example.com", "smtp://example.com:465", 1) + aKey:                    "port 465",
 		people + aKey + rule("action = 'deny'", "keys = ['b']"):                                                         "matches no key",
+		people + aKey + "tier = 'full'\n" + rule("action = 'ask'", "keys = ['A']"):                                      "has the tier full",
 		people + aKey + rule("action = 'read'", "commands = ['find']"):                                                  "find -delete",
 		people + aKey + rule("action = 'allow'", "commands = ['env']"):                                                  "approves any command",
 		"approvers = ['a@x', 'b@x']\nquorum = 2\n" + aKey + rule("action = 'ask'", "approvers = ['c@x']", "name = 'n'"): "the rule's is 1",

@@ -102,8 +102,7 @@ func (c *Config) MayDecide(address, key string) bool { return hasAddress(c.decid
 func (c *Config) deciders(key string) []string {
 	all := slices.Concat(c.PanelForKey(key, nil).Approvers, c.EscalateTo)
 	for _, rule := range c.Rules {
-		// A rule that asks ignores the case of a name.
-		if len(rule.Keys) == 0 || slices.ContainsFunc(rule.Keys, func(pattern string) bool { return namesKey(strings.ToLower(pattern), Key{Name: strings.ToLower(key)}) }) {
+		if rule.appliesTo(key) {
 			all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
 		}
 	}

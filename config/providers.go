@@ -14,8 +14,8 @@ const (
 
 // Provider is what mayi knows of a mail service.
 type Provider struct {
-	// Name is the short name that 'mayi init --provider' takes, and Title the one that people know.
-	Name, Title string
+	// Name is the short name that 'mayi init --provider' takes.
+	Name string
 	// Domains are those of its own addresses. It may host others.
 	Domains    []string
 	SMTP, IMAP Endpoint
@@ -29,42 +29,42 @@ type Provider struct {
 // Providers lists the services that mayi has presets for.
 func Providers() []Provider {
 	return []Provider{{
-		Name: "gmail", Title: "Gmail", Domains: []string{"gmail.com", "googlemail.com"},
+		Name: "gmail", Domains: []string{"gmail.com", "googlemail.com"},
 		SMTP: smtps("smtp.gmail.com"), IMAP: imaps("imap.gmail.com"), OAuth: oauthGoogle,
 		Help:        "Gmail takes an app password, not the account's own. Turn on 2-step verification, then make one at https://myaccount.google.com/apppasswords",
 		HelpChinese: "Gmail 需要应用专用密码，而非账号密码。请先开启两步验证，再到 https://myaccount.google.com/apppasswords 生成。",
 	}, {
-		Name: "microsoft", Title: "Microsoft 365 or Outlook.com", Domains: []string{"outlook.com", "hotmail.com", "live.com", "msn.com", "hotmail.co.uk", "live.cn"},
+		Name: "microsoft", Domains: []string{"outlook.com", "hotmail.com", "live.com", "msn.com", "hotmail.co.uk", "live.cn"},
 		SMTP: Endpoint{"smtp.office365.com", 587, StartTLS}, IMAP: imaps("outlook.office365.com"), OAuth: oauthMicrosoft, OAuthOnly: true,
 		Help:        "Microsoft takes no passwords over IMAP, only OAuth. Register an application in Microsoft Entra, allow public client flows, add the redirect address http://localhost, and note its client ID; 'mayi login' then signs in. Security defaults block its code in new tenants, so use 'mayi login --browser' there. They also block SMTP AUTH, which an administrator must allow.",
 		HelpChinese: "微软的 IMAP 不接受密码，只支持 OAuth。请在 Microsoft Entra 注册应用、允许公共客户端流、添加重定向地址 http://localhost 并记下客户端 ID，再运行 mayi login 登录。新租户的安全默认值会阻止设备代码登录（请用 mayi login --browser），也会阻止 SMTP AUTH（需管理员开启）。",
 	}, {
-		Name: "icloud", Title: "iCloud Mail", Domains: []string{"icloud.com", "me.com", "mac.com"},
+		Name: "icloud", Domains: []string{"icloud.com", "me.com", "mac.com"},
 		SMTP: Endpoint{"smtp.mail.me.com", 587, StartTLS}, IMAP: imaps("imap.mail.me.com"),
 		Help:        "iCloud takes an app-specific password: make one under Sign-In and Security at https://account.apple.com. If IMAP refuses the login, set mail.username to the part before the @.",
 		HelpChinese: "iCloud 需要 App 专用密码：请在 https://account.apple.com 的“登录与安全”中生成。若 IMAP 拒绝登录，请把 mail.username 设为 @ 之前的部分。",
 	}, {
-		Name: "yahoo", Title: "Yahoo Mail", Domains: []string{"yahoo.com", "ymail.com", "rocketmail.com", "yahoo.co.uk"},
+		Name: "yahoo", Domains: []string{"yahoo.com", "ymail.com", "rocketmail.com", "yahoo.co.uk"},
 		SMTP: smtps("smtp.mail.yahoo.com"), IMAP: imaps("imap.mail.yahoo.com"),
 		Help:        "Yahoo takes an app password: make one at https://login.yahoo.com/account/security",
 		HelpChinese: "Yahoo 需要应用密码：请在 https://login.yahoo.com/account/security 生成。",
 	}, {
-		Name: "qq", Title: "QQ Mail", Domains: []string{"qq.com", "foxmail.com", "vip.qq.com"},
+		Name: "qq", Domains: []string{"qq.com", "foxmail.com", "vip.qq.com"},
 		SMTP: smtps("smtp.qq.com"), IMAP: imaps("imap.qq.com"),
 		Help:        "QQ Mail takes an authorisation code (授权码), not the QQ password. Turn on IMAP/SMTP in the account settings at https://mail.qq.com to get one. A new mailbox must wait 14 days.",
 		HelpChinese: "QQ 邮箱需要授权码，而非 QQ 密码。请在 https://mail.qq.com 的账号设置中开启 IMAP/SMTP 服务并生成授权码。新邮箱需满 14 天。",
 	}, netease("163", "163.com"), netease("126", "126.com"), netease("yeah", "yeah.net"), {
-		Name: "aliyun", Title: "Aliyun Mail", Domains: []string{"aliyun.com"},
+		Name: "aliyun", Domains: []string{"aliyun.com"},
 		SMTP: smtps("smtp.aliyun.com"), IMAP: imaps("imap.aliyun.com"),
 		Help:        "Aliyun Mail takes the mailbox's own password.",
 		HelpChinese: "阿里邮箱使用邮箱本身的密码。",
 	}, {
-		Name: "feishu", Title: "Feishu Mail", Domains: []string{"feishu.cn"},
+		Name: "feishu", Domains: []string{"feishu.cn"},
 		SMTP: smtps("smtp.feishu.cn"), IMAP: imaps("imap.feishu.cn"),
 		Help:        "Feishu takes a dedicated password (专用密码): make one in its mail settings, under third-party clients.",
 		HelpChinese: "飞书邮箱需要专用密码：请在邮箱设置的“第三方邮箱客户端”中生成。",
 	}, {
-		Name: "proton", Title: "Proton Mail", Domains: []string{"proton.me", "protonmail.com", "pm.me"},
+		Name: "proton", Domains: []string{"proton.me", "protonmail.com", "pm.me"},
 		SMTP: Endpoint{"127.0.0.1", 1025, Plaintext}, IMAP: Endpoint{"127.0.0.1", 1143, Plaintext},
 		Help:        "Proton works only through Proton Bridge, on a paid plan. Run Bridge on this machine, and use the password and ports that it shows.",
 		HelpChinese: "Proton 只能通过 Proton Bridge 使用（需付费套餐）。请在本机运行 Bridge，并使用它显示的密码和端口。",
@@ -76,7 +76,7 @@ func imaps(host string) Endpoint { return Endpoint{Host: host, Port: 993} }
 
 func netease(name, domain string) Provider {
 	return Provider{
-		Name: name, Title: "NetEase " + domain, Domains: []string{domain},
+		Name: name, Domains: []string{domain},
 		SMTP: smtps("smtp." + domain), IMAP: imaps("imap." + domain),
 		Help:        "NetEase takes an authorisation code (授权码), not the web password. Turn on IMAP/SMTP in the settings at https://mail." + domain + " to get one.",
 		HelpChinese: "网易邮箱需要授权码，而非网页登录密码。请在 https://mail." + domain + " 的设置中开启 IMAP/SMTP 服务并获取授权码。",

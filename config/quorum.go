@@ -30,8 +30,7 @@ func (f *file) checkQuorums(c *Config) {
 // agentsUnder returns the agent keys whose requests a rule can match, and all of them for nil.
 func (c *Config) agentsUnder(rule *Rule) []Key {
 	return slices.DeleteFunc(slices.Clone(c.Keys), func(key Key) bool {
-		matched := rule == nil || rule.Keys == nil || slices.ContainsFunc(rule.Keys, func(pattern string) bool { return namesKey(pattern, key) })
-		return key.Role != RoleAgent || !matched
+		return key.Role != RoleAgent || rule != nil && !rule.appliesTo(key.Name)
 	})
 }
 

@@ -28,6 +28,20 @@ type Rule struct {
 	Panel     `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 
+// appliesTo reports whether the rule can match requests of the named key.
+func (r *Rule) appliesTo(key string) bool {
+	return len(r.Keys) == 0 || slices.ContainsFunc(r.Keys, func(pattern string) bool { return r.names(pattern, key) })
+}
+
+// names ignores case unless the rule approves, as judging does.
+func (r *Rule) names(pattern, key string) bool {
+	if !r.Action.Permits() {
+		pattern, key = strings.ToLower(pattern), strings.ToLower(key)
+	}
+	matched, _ := path.Match(pattern, key)
+	return matched
+}
+
 // Pattern is a regular expression that must match all of a text.
 type Pattern struct{ whole *regexp.Regexp }
 
