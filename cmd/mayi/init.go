@@ -17,6 +17,7 @@ import (
 
 func initCommand() *cobra.Command {
 	var given setup.Given
+	var plan setup.Plan
 	cmd := &cobra.Command{
 		Use:   "init ADDRESS",
 		Short: "Set up the daemon for a mailbox",
@@ -30,33 +31,33 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
     --smtp smtp.example.com:587 --imap imap.example.com --password-stdin < password.txt`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			given.Address, given.AllowGiven = args[0], cmd.Flags().Changed("allow")
-			return runInit(cmd, given)
+			plan.Mail.Address, given.Allow = args[0], cmd.Flags().Changed("allow")
+			return runInit(cmd, given, plan)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&given.Preset, "preset", "", "the starter `rules`: careful only reads unasked, and coding also edits and builds (default careful)")
-	flags.StringArrayVar(&given.Approvers, "approver", nil, "an `address` that is asked; may be repeated (default ADDRESS)")
+	flags.StringVar(&plan.Preset, "preset", "", "the starter `rules`: careful only reads unasked, and coding also edits and builds (default careful)")
+	flags.StringArrayVar(&plan.Approvers, "approver", nil, "an `address` that is asked; may be repeated (default ADDRESS)")
 	flags.StringVar(&given.Provider, "provider", "", "who hosts the mailbox, if its domain does not tell: `name` is one of "+strings.Join(setup.ProviderNames(), ", "))
 	flags.StringVar(&given.SMTP, "smtp", "", "the outgoing `server`: HOST, HOST:PORT or a URL such as smtps://HOST:465")
 	flags.StringVar(&given.IMAP, "imap", "", "the incoming `server`: HOST, HOST:PORT or a URL such as imaps://HOST:993")
-	flags.StringVar(&given.CAFile, "ca-file", "", "a PEM `file` of authorities to trust for those servers")
-	flags.StringVar(&given.Username, "username", "", "the `login`, if it is not ADDRESS")
+	flags.StringVar(&plan.Mail.CAFile, "ca-file", "", "a PEM `file` of authorities to trust for those servers")
+	flags.StringVar(&plan.Mail.Username, "username", "", "the `login`, if it is not ADDRESS")
 	flags.StringVar(&given.PasswordFile, "password-file", "", "copy the password from this `file`")
 	flags.BoolVar(&given.PasswordStdin, "password-stdin", false, "read the password from standard input, as is the default without a terminal")
-	flags.StringVar(&given.PasswordEnv, "password-env", "", "have the daemon read the password from this `variable`")
-	flags.StringVar(&given.ClientID, "client-id", "", "sign in by OAuth, as the application with this `ID`")
-	flags.StringVar(&given.ClientSecretFile, "client-secret-file", "", "a `file` that holds that application's secret")
-	flags.StringVar(&given.Tenant, "tenant", "", "the Microsoft `tenant` (default common)")
-	flags.StringArrayVar(&given.Allow, "allow", nil, "more `words` that allow, such as ok,lgtm")
-	flags.StringVar(&given.Language, "language", "", "the `language` of mail: "+config.LanguageNames()+" (default from $LANG)")
-	flags.StringVar(&given.Daemon.Listen, "listen", config.Default().Listen, "the daemon's `address`; beyond loopback it needs --tls-cert and --tls-key, or --behind-proxy")
-	flags.StringVar(&given.Daemon.TLSCert, "tls-cert", "", "a PEM `file` with the daemon's certificate chain")
-	flags.StringVar(&given.Daemon.TLSKey, "tls-key", "", "a PEM `file` with that certificate's key")
-	flags.BoolVar(&given.Daemon.BehindProxy, "behind-proxy", false, "a proxy in front of the daemon does the TLS")
-	flags.StringVar(&given.Daemon.PublicURL, "public-url", "", "the `address` at which others reach the daemon")
-	flags.StringVar(&given.KeyName, "key-name", "", "the agent key's `name`, which approvers see (default this machine's)")
+	flags.StringVar(&plan.Mail.PasswordEnv, "password-env", "", "have the daemon read the password from this `variable`")
+	flags.StringVar(&given.OAuth.ClientID, "client-id", "", "sign in by OAuth, as the application with this `ID`")
+	flags.StringVar(&given.OAuth.ClientSecretFile, "client-secret-file", "", "a `file` that holds that application's secret")
+	flags.StringVar(&given.OAuth.Tenant, "tenant", "", "the Microsoft `tenant` (default common)")
+	flags.StringArrayVar(&plan.Allow, "allow", nil, "more `words` that allow, such as ok,lgtm")
+	flags.StringVar((*string)(&plan.Language), "language", "", "the `language` of mail: "+config.LanguageNames()+" (default from $LANG)")
+	flags.StringVar(&plan.Listen, "listen", config.Default().Listen, "the daemon's `address`; beyond loopback it needs --tls-cert and --tls-key, or --behind-proxy")
+	flags.StringVar(&plan.TLSCert, "tls-cert", "", "a PEM `file` with the daemon's certificate chain")
+	flags.StringVar(&plan.TLSKey, "tls-key", "", "a PEM `file` with that certificate's key")
+	flags.BoolVar(&plan.BehindProxy, "behind-proxy", false, "a proxy in front of the daemon does the TLS")
+	flags.StringVar(&plan.PublicURL, "public-url", "", "the `address` at which others reach the daemon")
+	flags.StringVar(&plan.KeyName, "key-name", "", "the agent key's `name`, which approvers see (default this machine's)")
 	cmd.MarkFlagsMutuallyExclusive("password-file", "password-stdin", "password-env", "client-id")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(setup.Presets, cobra.ShellCompDirectiveNoFileComp))
@@ -64,18 +65,17 @@ a file and never uses the network; 'mayi doctor' tries the logins.`,
 	return cmd
 }
 
-func runInit(cmd *cobra.Command, given setup.Given) error {
+func runInit(cmd *cobra.Command, given setup.Given, plan setup.Plan) error {
 	settings, settingsErr := configPath(cmd)
 	clientFile, clientErr := config.ClientPath()
 	if err := cmp.Or(settingsErr, clientErr); err != nil {
 		return err
 	}
-	plan := setup.Plan{ConfigPath: settings, ClientPath: clientFile}
+	plan.ConfigPath, plan.ClientPath = settings, clientFile
 	if err := plan.CheckVacant(); err != nil {
 		return err
 	}
-	console := setup.NewConsole(cmd.InOrStdin(), cmd.ErrOrStderr())
-	if err := setup.Interview(cmd.Context(), console, given, &plan); errors.Is(err, setup.ErrInterrupted) {
+	if err := setup.Interview(cmd.Context(), cmd.InOrStdin(), cmd.ErrOrStderr(), given, &plan); errors.Is(err, setup.ErrInterrupted) {
 		return err
 	} else if err != nil {
 		return usageError(err)

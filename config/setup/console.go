@@ -13,16 +13,16 @@ import (
 	"golang.org/x/term"
 )
 
-// Console puts questions to the person at a terminal. Without one, every question gets its default.
-type Console struct {
+// console puts questions to the person at a terminal, until ctx ends. Without one, every question gets its default.
+type console struct {
+	ctx      context.Context
 	in       *bufio.Reader
 	out      io.Writer
 	terminal *os.File
 }
 
-// NewConsole writes its questions to out.
-func NewConsole(in io.Reader, out io.Writer) *Console {
-	c := &Console{in: bufio.NewReader(in), out: out}
+func newConsole(ctx context.Context, in io.Reader, out io.Writer) *console {
+	c := &console{ctx: ctx, in: bufio.NewReader(in), out: out}
 	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		c.terminal = file
 	}
@@ -37,7 +37,7 @@ type question struct {
 }
 
 // settle takes what the flag gave, or else asks until the answer is accepted.
-func (c *Console) settle(ctx context.Context, given string, q question) error {
+func (c *console) settle(given string, q question) error {
 	if given != "" || c.terminal == nil {
 		given = cmp.Or(given, q.fallback)
 		if given == "" && !q.optional {
@@ -53,7 +53,7 @@ func (c *Console) settle(ctx context.Context, given string, q question) error {
 	}
 	for {
 		fmt.Fprint(c.out, q.prompt+": ")
-		line, err := c.await(ctx, func() (string, error) { return c.in.ReadString('\n') })
+		line, err := c.await(func() (string, error) { return c.in.ReadString('\n') })
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (c *Console) settle(ctx context.Context, given string, q question) error {
 }
 
 // hidden asks without echo, until something is typed.
-func (c *Console) hidden(ctx context.Context, prompt string) (answer string, err error) {
+func (c *console) hidden(prompt string) (answer string, err error) {
 	fd := int(c.terminal.Fd())
 	before, err := term.GetState(fd)
 	if err != nil {
@@ -77,7 +77,7 @@ func (c *Console) hidden(ctx context.Context, prompt string) (answer string, err
 	defer func() { _ = term.Restore(fd, before) }() // an interrupt leaves the read, and its silence, in force
 	for answer == "" && err == nil {
 		fmt.Fprint(c.out, prompt+": ")
-		answer, err = c.await(ctx, func() (string, error) { text, err := term.ReadPassword(fd); return string(text), err })
+		answer, err = c.await(func() (string, error) { text, err := term.ReadPassword(fd); return string(text), err })
 		if err == nil {
 			fmt.Fprintln(c.out)
 		}
@@ -88,7 +88,7 @@ func (c *Console) hidden(ctx context.Context, prompt string) (answer string, err
 // ErrInterrupted means that the person gave up.
 var ErrInterrupted = errors.New("interrupted; nothing was set up")
 
-func (c *Console) await(ctx context.Context, read func() (string, error)) (string, error) {
+func (c *console) await(read func() (string, error)) (string, error) {
 	type result struct {
 		text string
 		err  error
@@ -103,7 +103,7 @@ func (c *Console) await(ctx context.Context, read func() (string, error)) (strin
 		if !errors.Is(r.err, io.EOF) {
 			return r.text, r.err
 		}
-	case <-ctx.Done():
+	case <-c.ctx.Done():
 	}
 	fmt.Fprintln(c.out)
 	return "", ErrInterrupted

@@ -14,22 +14,18 @@ import (
 	"github.com/mayi/mayi/config"
 )
 
-// Given is what the command line said. Interview asks for the rest.
+// Given is what the command line said that has no place in a Plan as it stands.
 type Given struct {
-	Address, Username, Provider, SMTP, IMAP, CAFile string
-	PasswordFile, PasswordEnv                       string
-	PasswordStdin                                   bool
-	ClientID, ClientSecretFile, Tenant              string
-	Approvers, Allow                                []string
-	// AllowGiven is set if there are to be no extra words beyond Allow, even if that is empty.
-	AllowGiven                bool
-	Language, KeyName, Preset string
-	Daemon                    Address
+	Provider, SMTP, IMAP, PasswordFile string
+	PasswordStdin                      bool
+	OAuth                              config.OAuth
+	// Allow is set if there are to be no extra words beyond the plan's, even if it has none.
+	Allow bool
 }
 
-// Interview completes a plan that has only its paths.
-func Interview(ctx context.Context, console *Console, given Given, plan *Plan) error {
-	i := interview{ctx: ctx, Console: console, given: given, plan: plan}
+// Interview completes a plan. It writes its questions to out.
+func Interview(ctx context.Context, in io.Reader, out io.Writer, given Given, plan *Plan) error {
+	i := interview{console: newConsole(ctx, in, out), given: given, plan: plan}
 	for _, step := range []func() error{i.basics, i.language, i.servers, i.login, i.approvers, i.allowWords, i.preset} {
 		if err := step(); err != nil {
 			return err
@@ -39,8 +35,7 @@ func Interview(ctx context.Context, console *Console, given Given, plan *Plan) e
 }
 
 type interview struct {
-	ctx context.Context
-	*Console
+	*console
 	given    Given
 	plan     *Plan
 	provider config.Provider
@@ -56,14 +51,16 @@ func (i *interview) say(english, chinese string) string {
 
 func (i *interview) basics() (err error) {
 	mail := &i.plan.Mail
-	mail.Address, err = config.ParseAddress(i.given.Address)
+	mail.Address, err = config.ParseAddress(mail.Address)
 	if err != nil {
 		return err
 	}
-	mail.Username, mail.CAFile = i.given.Username, i.given.CAFile
-	i.plan.Address, i.plan.KeyName = i.given.Daemon, cmp.Or(i.given.KeyName, defaultKeyName())
-	for _, file := range []*string{&i.plan.ConfigPath, &i.plan.ClientPath, &mail.CAFile, &i.plan.TLSCert, &i.plan.TLSKey} {
-		*file, err = absolute(*file)
+	i.plan.KeyName = cmp.Or(i.plan.KeyName, defaultKeyName())
+	for _, file := range []*string{&i.plan.ConfigPath, &i.plan.ClientPath, &mail.CAFile, &i.plan.TLSCert, &i.plan.TLSKey, &i.given.OAuth.ClientSecretFile} {
+		if *file == "" {
+			continue
+		}
+		*file, err = filepath.Abs(*file)
 		if err != nil {
 			return err
 		}
@@ -81,13 +78,6 @@ func defaultKeyName() string {
 	return host
 }
 
-func absolute(path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	return filepath.Abs(path)
-}
-
 func (i *interview) language() error {
 	usual := config.English
 	for _, language := range config.Languages {
@@ -95,7 +85,7 @@ func (i *interview) language() error {
 			usual = language
 		}
 	}
-	return i.settle(i.ctx, i.given.Language, question{prompt: "Language of the mail / 邮件语言 (" + config.LanguageNames() + ")", flag: "--language", fallback: string(usual),
+	return i.settle(string(i.plan.Language), question{prompt: "Language of the mail / 邮件语言 (" + config.LanguageNames() + ")", flag: "--language", fallback: string(usual),
 		accept: func(answer string) error {
 			i.plan.Language = config.Language(strings.ToLower(answer))
 			return i.plan.Language.Check()
@@ -103,13 +93,13 @@ func (i *interview) language() error {
 }
 
 func (i *interview) preset() error {
-	if i.terminal != nil && i.given.Preset == "" {
+	if i.terminal != nil && i.plan.Preset == "" {
 		i.explain(i.say(`With "careful", an agent only reads unasked. With "coding" it also fetches, edits the project and runs its tests and builds.
 An agent that may do so can write a test and run it: that stops mistakes, not a hostile agent.`,
 			`careful：智能体只有读取无需询问。coding：还可以联网查询、修改项目、运行测试和构建。
 能修改又能构建的智能体可以写一个测试再运行它，所以这只防失误，不防恶意。`))
 	}
-	return i.settle(i.ctx, i.given.Preset, question{prompt: i.say("Rules (careful, coding)", "规则（careful, coding）"), flag: "--preset", fallback: Presets[0],
+	return i.settle(i.plan.Preset, question{prompt: i.say("Rules (careful, coding)", "规则（careful, coding）"), flag: "--preset", fallback: Presets[0],
 		accept: func(answer string) error {
 			i.plan.Preset = strings.ToLower(answer)
 			if !slices.Contains(Presets, i.plan.Preset) {
@@ -141,7 +131,7 @@ func (i *interview) servers() error {
 		if given == "" && preset.Host != "" {
 			return nil
 		}
-		return i.settle(i.ctx, given, question{prompt: prompt, flag: "--" + protocol, accept: func(answer string) (err error) {
+		return i.settle(given, question{prompt: prompt, flag: "--" + protocol, accept: func(answer string) (err error) {
 			*target, err = config.ParseEndpoint(protocol, withScheme(protocol, answer))
 			return err
 		}})
@@ -157,7 +147,7 @@ func (i *interview) chooseProvider() error {
 	if i.terminal == nil && i.given.Provider == "" {
 		return fmt.Errorf("there is no preset for %s: give --smtp and --imap, or --provider (%s)", i.plan.Mail.Address, names)
 	}
-	return i.settle(i.ctx, i.given.Provider, question{
+	return i.settle(i.given.Provider, question{
 		prompt: i.say("Who hosts the mailbox? ", "邮箱由谁托管？") + names + i.say(" or other", " 或 other"), flag: "--provider", fallback: "other",
 		accept: func(answer string) error {
 			if at := slices.Index(ProviderNames(), strings.ToLower(answer)); at >= 0 {
@@ -189,19 +179,18 @@ func (i *interview) login() (err error) {
 		i.provider, _ = mail.Provider() // the server says more than the address did
 	}
 	help := i.say(i.provider.Help, i.provider.HelpChinese)
-	switch hasPassword := i.given.PasswordFile+i.given.PasswordEnv != "" || i.given.PasswordStdin; {
+	switch hasPassword := i.given.PasswordFile+mail.PasswordEnv != "" || i.given.PasswordStdin; {
 	case i.provider.OAuthOnly && hasPassword:
 		return fmt.Errorf("give --client-id instead of a password. %s", help)
-	case i.provider.OAuthOnly || i.given.ClientID != "":
+	case i.provider.OAuthOnly || i.given.OAuth.ClientID != "":
 		return i.oauth(help)
-	case i.given.PasswordEnv != "":
-		mail.PasswordEnv = i.given.PasswordEnv
+	case mail.PasswordEnv != "":
 	case i.given.PasswordFile != "":
 		mail.Password, err = config.ReadSecret(i.given.PasswordFile)
 	case i.terminal != nil:
 		i.explain(help)
 		var typed string
-		typed, err = i.hidden(i.ctx, i.say("Password (not shown)", "密码或授权码（不显示）"))
+		typed, err = i.hidden(i.say("Password (not shown)", "密码或授权码（不显示）"))
 		mail.Password = config.Secret(typed)
 	default:
 		i.explain(help)
@@ -218,7 +207,7 @@ func (i *interview) explain(help string) {
 
 func (i *interview) pipedPassword() (config.Secret, error) {
 	const longest = 4096
-	text, err := i.await(i.ctx, func() (string, error) {
+	text, err := i.await(func() (string, error) {
 		text, err := io.ReadAll(io.LimitReader(i.in, longest))
 		return string(text), err
 	})
@@ -234,27 +223,23 @@ func (i *interview) pipedPassword() (config.Secret, error) {
 	}
 }
 
-func (i *interview) oauth(help string) (err error) {
+func (i *interview) oauth(help string) error {
 	if i.provider.OAuth == "" {
 		return errors.New("--client-id is for Gmail and Microsoft; name one with --provider")
 	}
-	oauth := &config.OAuth{Provider: i.provider.OAuth, Tenant: i.given.Tenant}
-	oauth.ClientSecretFile, err = absolute(i.given.ClientSecretFile)
-	if err != nil {
-		return err
-	}
-	i.plan.Mail.OAuth = oauth
-	if i.given.ClientID == "" {
+	oauth := &i.given.OAuth
+	oauth.Provider, i.plan.Mail.OAuth = i.provider.OAuth, oauth
+	if oauth.ClientID == "" {
 		i.explain(help)
 	}
-	return i.settle(i.ctx, i.given.ClientID, question{prompt: i.say("Client ID", "客户端 ID"), flag: "--client-id", accept: func(answer string) error {
+	return i.settle(oauth.ClientID, question{prompt: i.say("Client ID", "客户端 ID"), flag: "--client-id", accept: func(answer string) error {
 		oauth.ClientID = answer
 		return nil
 	}})
 }
 
 func (i *interview) approvers() error {
-	return i.settle(i.ctx, strings.Join(i.given.Approvers, "\n"), question{
+	return i.settle(strings.Join(i.plan.Approvers, "\n"), question{
 		prompt: i.say("Who approves? Addresses, with commas", "由谁审批？多个地址用逗号分隔"), flag: "--approver", fallback: i.plan.Mail.Address,
 		accept: func(answer string) error {
 			i.plan.Approvers = nil
@@ -299,13 +284,13 @@ func splitList(text string) (parts []string) {
 }
 
 func (i *interview) allowWords() error {
-	i.plan.Allow = splitList(strings.Join(i.given.Allow, ","))
-	if i.given.AllowGiven || i.terminal == nil {
+	i.plan.Allow = splitList(strings.Join(i.plan.Allow, ","))
+	if i.given.Allow || i.terminal == nil {
 		return nil
 	}
 	i.explain(i.say(`The replies allow, approve, yes and 同意 allow. Any other word denies, even "ok".`,
 		"回复“同意”、allow、approve 或 yes 才算批准；其他的词（包括“好的”）都算拒绝。"))
-	return i.settle(i.ctx, "", question{
+	return i.settle("", question{
 		prompt: i.say("More words that allow, such as ok, lgtm (Enter for none)", "其他表示批准的词，如：可以，好的（直接回车则不添加）"), optional: true,
 		accept: func(answer string) error {
 			i.plan.Allow = splitList(answer)

@@ -19,25 +19,18 @@ const passwordFile = "mail-password"
 //go:embed mayi.toml.tmpl
 var settingsTemplate string
 
-// Plan is what to set up, and where.
+// Plan is what to set up, and where. Flags fill a part of it, and Interview checks that and asks for the rest.
 type Plan struct {
 	ConfigPath, ClientPath string
-	Address
-	// Preset names the starter rules.
-	Preset           string
-	Language         config.Language
-	Approvers, Allow []string
-	// KeyName names the agent's key.
-	KeyName string
+	// These are the settings of the same names.
+	Listen, PublicURL, TLSCert, TLSKey string
+	BehindProxy                        bool
+	Language                           config.Language
+	Approvers, Allow                   []string
 	// Mail has one of Password, PasswordEnv and OAuth.
 	Mail config.Mail
-}
-
-// Address is where the daemon listens, and how keys are protected on their way there.
-type Address struct {
-	Listen, PublicURL string
-	TLSCert, TLSKey   string
-	BehindProxy       bool
+	// Preset names the starter rules, and KeyName the agent's key.
+	Preset, KeyName string
 }
 
 // Presets are the sets of starter rules. The first allows the least, and is the default.
@@ -102,16 +95,13 @@ func (p Plan) Write() (_ []File, warnings []string, err error) {
 }
 
 func (p Plan) settings(keys []config.Key) (string, error) {
-	page, err := template.New("").Funcs(template.FuncMap{
+	page := template.Must(template.New("").Funcs(template.FuncMap{
 		"quote":    func(value any) string { return strconv.Quote(fmt.Sprint(value)) },
 		"list":     list,
 		"keyBlock": KeyBlock,
-	}).Parse(settingsTemplate)
-	if err != nil {
-		return "", err
-	}
+	}).Parse(settingsTemplate))
 	var text strings.Builder
-	err = page.Execute(&text, struct {
+	err := page.Execute(&text, struct {
 		Plan
 		Keys     []config.Key
 		OwnFiles []string
