@@ -23,7 +23,7 @@ func (f *file) advise(c *Config) {
 		f.adviseOnChasing(at, rule.Panel, c.Limits)
 		f.adviseOnCommands(at, rule)
 		for j, pattern := range rule.Keys {
-			if !slices.ContainsFunc(c.Keys, func(key Key) bool { return rule.names(pattern, key.Name) }) {
+			if !slices.ContainsFunc(c.Keys, func(key Key) bool { return rule.Selects([]string{pattern}, key.Name) }) {
 				f.warn(at.key("keys").index(j), "%q matches no key", pattern)
 			}
 		}
@@ -93,7 +93,7 @@ func hazardOf(command string) string {
 
 func (f *file) adviseOnFullKeys(c *Config) {
 	for i, key := range c.Keys {
-		bypassed := slices.IndexFunc(c.Rules, func(rule Rule) bool { return rule.Action == ActionAsk && rule.appliesTo(key.Name) })
+		bypassed := slices.IndexFunc(c.Rules, func(rule Rule) bool { return rule.Action == ActionAsk && rule.Selects(rule.Keys, key.Name) })
 		if key.Role == RoleAgent && key.Tier == TierFull && bypassed >= 0 {
 			f.warn(place("keys").index(i).key("tier"), "key %q has the tier full, in which nobody is asked: ask rules such as the one on line %d do not hold it back",
 				key.Name, f.line(place("rules").index(bypassed)))

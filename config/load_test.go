@@ -185,6 +185,15 @@ func TestWhoSpeaksForWhom(t *testing.T) {
 	}
 }
 
+func TestARulesApproverMayDecideForEveryKeyThatItSelects(t *testing.T) {
+	for _, glob := range []string{"Team*", "team*", "[^a-z]*"} {
+		c := load(t, t.TempDir(), rule("action = 'ask'", "keys = ['"+glob+"']", "approvers = ['bob@x']"))
+		if !c.MayDecide("bob@x", "Team/ci") || c.MayDecide("bob@x", "other") {
+			t.Errorf("%s: bob is asked about Team/ci alone, and may decide just that", glob)
+		}
+	}
+}
+
 func TestPartsLoadWithoutThePassword(t *testing.T) {
 	dir := t.TempDir()
 	server := httptest.NewTLSServer(nil)

@@ -102,7 +102,7 @@ func (c *Config) MayDecide(address, key string) bool { return hasAddress(c.decid
 func (c *Config) deciders(key string) []string {
 	all := slices.Concat(c.PanelForKey(key, nil).Approvers, c.EscalateTo)
 	for _, rule := range c.Rules {
-		if rule.appliesTo(key) {
+		if rule.Selects(rule.Keys, key) {
 			all = slices.Concat(all, rule.Approvers, rule.EscalateTo)
 		}
 	}

@@ -30,7 +30,7 @@ func (f *file) checkQuorums(c *Config) {
 // agentsUnder returns the agent keys whose requests a rule can match, and all of them for nil.
 func (c *Config) agentsUnder(rule *Rule) []Key {
 	return slices.DeleteFunc(slices.Clone(c.Keys), func(key Key) bool {
-		return key.Role != RoleAgent || rule != nil && !rule.appliesTo(key.Name)
+		return key.Role != RoleAgent || rule != nil && !rule.Selects(rule.Keys, key.Name)
 	})
 }
 

@@ -28,18 +28,17 @@ type Rule struct {
 	Panel     `doc:"For ask: approvers, quorum, remind_after, escalate_after and escalate_to, as at the top level."`
 }
 
-// appliesTo reports whether the rule can match requests of the named key.
-func (r *Rule) appliesTo(key string) bool {
-	return len(r.Keys) == 0 || slices.ContainsFunc(r.Keys, func(pattern string) bool { return r.names(pattern, key) })
-}
-
-// names ignores case unless the rule approves, as judging does.
-func (r *Rule) names(pattern, key string) bool {
-	if !r.Action.Permits() {
-		pattern, key = strings.ToLower(pattern), strings.ToLower(key)
+// Selects reports whether a name meets one of the rule's matchers for names: Tools, Keys or Projects.
+// A slash is nothing special in a name, and rules that hold a call back ignore case.
+func (r *Rule) Selects(globs []string, name string) bool {
+	matches := func(glob, name string) bool {
+		const slash = "\U0010FFFF"
+		matched, _ := path.Match(strings.ReplaceAll(glob, "/", slash), strings.ReplaceAll(name, "/", slash))
+		return matched
 	}
-	matched, _ := path.Match(pattern, key)
-	return matched
+	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
+		return matches(glob, name) || !r.Action.Permits() && matches(strings.ToLower(glob), strings.ToLower(name))
+	})
 }
 
 // Pattern is a regular expression that must match all of a text.
