@@ -1,25 +1,34 @@
 package main
 
 import (
-	"context"
-	"github.com/spf13/cobra"
 	"io"
+
+	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// adminCommand is resultCommand for one call of the daemon, as an admin.
-func adminCommand[T any](cmd *cobra.Command, call func(context.Context, *client.Client, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
+// asAdmin makes cmd run with an admin's client.
+func asAdmin(cmd *cobra.Command, run func(*cobra.Command, *client.Client, []string) error) *cobra.Command {
 	var flags daemonFlags
 	flags.register(cmd)
-	return resultCommand(cmd, func(cmd *cobra.Command, args []string) (none T, err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		daemon, err := flags.admin(cmd)
 		if err != nil {
-			return none, err
+			return err
 		}
-		return call(cmd.Context(), daemon, args)
-	}, text)
+		return run(cmd, daemon, args)
+	}
+	return cmd
+}
+
+// adminCommand is resultCommand for one call of the daemon, as an admin.
+func adminCommand[T any](cmd *cobra.Command, call func(*cobra.Command, *client.Client, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
+	show := printer(cmd, text)
+	return asAdmin(cmd, func(cmd *cobra.Command, daemon *client.Client, args []string) error {
+		return show(call(cmd, daemon, args))
+	})
 }
 
 // admin returns a client for the commands that look at or decide the queue. With

@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/daemon/history"
 	"github.com/mayi/mayi/store"
 )
@@ -17,9 +17,8 @@ func auditCommand() *cobra.Command {
 }
 
 func auditExportCommand() *cobra.Command {
-	var daemon daemonFlags
 	var filter history.AuditFilter
-	cmd := &cobra.Command{
+	cmd := asAdmin(&cobra.Command{
 		Use:   "export",
 		Short: "Print the audit log as JSON Lines",
 		Long: `Print the audit log as JSON Lines. A filter leaves entries out, so only
@@ -27,15 +26,9 @@ an export without one is a chain that 'mayi audit verify' can check.`,
 		Example: `  mayi audit export > audit.jsonl
   mayi audit export --since 2026-10-01 --until 2026-12-31 --project shop --key ci`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			return filter.Export(cmd.Context(), connection, cmd.OutOrStdout())
-		},
-	}
-	daemon.register(cmd)
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) error {
+		return filter.Export(cmd.Context(), daemon, cmd.OutOrStdout())
+	})
 	cmd.Flags().Func("since", "leave out what is before this `day` (in UTC), or time in RFC 3339", func(text string) (err error) {
 		filter.Since, _, err = parsePeriod(text)
 		return err
@@ -70,7 +63,7 @@ Keep the last hash somewhere else: it is what shows a log rewritten whole.`,
 			}
 			defer export.Close()
 			chain, err := store.VerifyAudit(export)
-			return printChain(cmd.OutOrStdout(), chain, err, asJSON)
+			return printChain(cmd, chain, err, asJSON)
 		},
 	}
 	daemon.register(cmd)
@@ -102,19 +95,17 @@ func parsePeriod(text string) (start, after time.Time, err error) {
 }
 
 // printChain reports the result of a verification, and passes its error on.
-func printChain(w io.Writer, chain store.Chain, fault error, asJSON bool) error {
+func printChain(cmd *cobra.Command, chain store.Chain, fault error, asJSON bool) error {
 	broken, isBroken := errors.AsType[*store.BrokenChain](fault)
 	switch {
 	case asJSON && isBroken:
-		return errors.Join(fault, printJSON(w, broken))
+		return errors.Join(fault, printJSON(cmd.OutOrStdout(), broken))
 	case fault != nil:
 		return fault
 	case asJSON:
-		return printJSON(w, chain)
+		return printJSON(cmd.OutOrStdout(), chain)
 	case chain.Entries == 0:
-		_, err := fmt.Fprintln(w, "The audit log is empty.")
-		return err
+		return say(cmd, "The audit log is empty.")
 	}
-	_, err := fmt.Fprintf(w, "The audit log is whole: %d entries, %d to %d.\nLast hash: %s\n", chain.Entries, chain.FirstSeq, chain.LastSeq, chain.LastHash)
-	return err
+	return say(cmd, "The audit log is whole: %d entries, %d to %d.\nLast hash: %s", chain.Entries, chain.FirstSeq, chain.LastSeq, chain.LastHash)
 }

@@ -8,14 +8,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/daemon/backup"
 )
 
 func backupCommand() *cobra.Command {
-	var daemon daemonFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy the running daemon's store to a new file",
@@ -27,32 +25,20 @@ settings or keys. Put it back with 'mayi restore'.`,
 		Example: `  mayi backup "mayi-$(date +%F).db"
   mayi backup - | zstd > mayi.db.zst`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "-" && term.IsTerminal(int(os.Stdout.Fd())) {
-				return usageError(errors.New("a backup is not text: name a file, or redirect standard output"))
-			}
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			download := func(w io.Writer) error { return connection.Backup(cmd.Context(), w) }
-			if args[0] == "-" {
-				return download(cmd.OutOrStdout())
-			}
-			contents, err := backup.Save(cmd.Context(), args[0], download)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), contents)
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote and checked %s (%s).\n", oneLine(contents.Path), lastChange(contents))
-			return err
-		},
 	}
-	daemon.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	show := printer(cmd, func(w io.Writer, contents backup.Contents) {
+		fmt.Fprintf(w, "Wrote and checked %s (%s).\n", oneLine(contents.Path), lastChange(contents))
+	})
+	return asAdmin(cmd, func(cmd *cobra.Command, daemon *client.Client, args []string) error {
+		download := func(w io.Writer) error { return daemon.Backup(cmd.Context(), w) }
+		switch {
+		case args[0] != "-":
+			return show(backup.Save(cmd.Context(), args[0], download))
+		case isTerminal(os.Stdout):
+			return usageError(errors.New("a backup is not text: name a file, or redirect standard output"))
+		}
+		return download(cmd.OutOrStdout())
+	})
 }
 
 func lastChange(contents backup.Contents) string {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/config"
@@ -42,15 +40,14 @@ Faults make the exit status 1. Warnings do not.`,
 				return err
 			}
 			printWarnings(cmd, grants.Warnings(settings))
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (mailbox: %s, approvers: %d, keys: %d, rules: %d)\n",
+			return say(cmd, "%s is valid (mailbox: %s, approvers: %d, keys: %d, rules: %d)",
 				oneLine(path), oneLine(settings.Mail.Address), len(settings.Approvers), len(settings.Keys), len(settings.Rules))
-			return err
 		},
 	}
 }
 
 func printWarnings(cmd *cobra.Command, warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", oneLine(warning))
+		cmd.PrintErrln("warning:", oneLine(warning))
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 
@@ -20,7 +19,7 @@ and works once, within five minutes. Whoever opens it first can approve requests
 		Example: `  mayi console
   xdg-open "$(mayi console)"`,
 		Args: cobra.NoArgs,
-	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.ConsoleLink, error) {
-		return daemon.ConsoleLink(ctx)
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) (wire.ConsoleLink, error) {
+		return daemon.ConsoleLink(cmd.Context())
 	}, func(w io.Writer, link wire.ConsoleLink) { fmt.Fprintln(w, oneLine(link.URL)) })
 }

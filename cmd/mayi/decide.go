@@ -1,9 +1,9 @@
 package main
 
 import (
-	"context"
-	"github.com/spf13/cobra"
 	"io"
+
+	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/client"
 	"github.com/mayi/mayi/bridge/wire"
@@ -32,8 +32,8 @@ func denyCommand() *cobra.Command {
 func decideCommand(ruling *wire.Ruling, cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&ruling.Note, "note", "", "`text` for the agent")
 	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), completePending
-	return adminCommand(cmd, func(ctx context.Context, daemon *client.Client, args []string) (wire.Approval, error) {
-		approval, err := daemon.Decide(ctx, args[0], *ruling)
+	return adminCommand(cmd, func(cmd *cobra.Command, daemon *client.Client, args []string) (wire.Approval, error) {
+		approval, err := daemon.Decide(cmd.Context(), args[0], *ruling)
 		if err == nil && ruling.Always && !approval.Always {
 			cmd.PrintErrln("No grant was made: this request can be allowed only once.")
 		}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mayi/mayi/bridge/agent/runner"
 	"github.com/mayi/mayi/bridge/client"
@@ -84,7 +83,7 @@ func demoOnce(ctx context.Context, d *demo.Demo, out io.Writer) (wire.Approval, 
 		fmt.Fprint(out, "Your reply: ")
 		select {
 		case typed := <-lines:
-			if !term.IsTerminal(int(os.Stdin.Fd())) {
+			if !isTerminal(os.Stdin) {
 				fmt.Fprintln(out, oneLine(typed))
 			}
 			fmt.Fprint(out, "\nSent over SMTP. The daemon reads it over IMAP.\n")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -25,8 +24,8 @@ func grantsListCommand() *cobra.Command {
 		Short:   "List the live grants",
 		Example: "  mayi grants list",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.GrantList, error) {
-		grants, err := daemon.Grants(ctx)
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) (wire.GrantList, error) {
+		grants, err := daemon.Grants(cmd.Context())
 		return wire.GrantList{Grants: grants}, err
 	}, printGrants)
 }
@@ -67,24 +66,15 @@ func describeReach(tool string, reach []wire.Reach) string {
 }
 
 func grantsRevokeCommand() *cobra.Command {
-	var daemon daemonFlags
-	cmd := &cobra.Command{
+	return asAdmin(&cobra.Command{
 		Use:     "revoke ID",
 		Short:   "End a grant, so that its tool is asked about again",
 		Example: "  mayi grants revoke 0000000d9f2k7b1c",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			connection, err := daemon.admin(cmd)
-			if err != nil {
-				return err
-			}
-			if err := connection.Revoke(cmd.Context(), args[0]); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "Revoked.")
+	}, func(cmd *cobra.Command, daemon *client.Client, args []string) error {
+		if err := daemon.Revoke(cmd.Context(), args[0]); err != nil {
 			return err
-		},
-	}
-	daemon.register(cmd)
-	return cmd
+		}
+		return say(cmd, "Revoked.")
+	})
 }

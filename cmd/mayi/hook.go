@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mayi/mayi/bridge/agent/hook"
 	"github.com/mayi/mayi/bridge/agent/install"
@@ -85,7 +84,7 @@ func rejectHook(cmd *cobra.Command, mistake error) error {
 
 // hookInput does not wait for someone who has typed the command by hand.
 func hookInput() io.Reader {
-	if term.IsTerminal(int(os.Stdin.Fd())) {
+	if isTerminal(os.Stdin) {
 		return strings.NewReader("")
 	}
 	return os.Stdin

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,13 +24,13 @@ func listCommand() *cobra.Command {
 		Example: `  mayi list --status pending
   mayi list --project shop --limit 200 --json`,
 		Args: cobra.NoArgs,
-	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.Page, error) {
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) (wire.Page, error) {
 		list := wire.Page{Approvals: []wire.Approval{}}
 		if query.Limit < 1 {
 			return list, usageError(errors.New("--limit must be above zero"))
 		}
 		for more := true; more; more = list.Next != "" && (all || query.Limit > 0) {
-			page, err := daemon.List(ctx, query)
+			page, err := daemon.List(cmd.Context(), query)
 			if err != nil {
 				return list, err
 			}

@@ -39,13 +39,11 @@ that in tenants made since July 2026: use --browser there.`,
 			}
 			ctx, cancel := context.WithTimeoutCause(cmd.Context(), 20*time.Minute, errors.New("nobody signed in within 20 minutes"))
 			defer cancel()
-			out := cmd.OutOrStdout()
-			show := func(step mailer.SignInStep) { printSignInStep(out, settings.Mail.Address, step) }
+			show := func(step mailer.SignInStep) { printSignInStep(cmd.OutOrStdout(), settings.Mail.Address, step) }
 			if err := mailer.SignIn(ctx, settings.Mail, stores.Tokens(settings), show); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(out, "Signed in. 'mayi doctor' checks that the mailbox takes it.")
-			return err
+			return say(cmd, "Signed in. 'mayi doctor' checks that the mailbox takes it.")
 		},
 	}
 	cmd.Flags().BoolVar(&browser, "browser", false, "sign in through a browser, not with a code")

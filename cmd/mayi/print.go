@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -15,21 +16,32 @@ import (
 	"github.com/mayi/mayi/bridge/terminal"
 )
 
-// resultCommand makes cmd print what run returns: as text or, with --json, as JSON. A write of text that fails is reported for it.
-func resultCommand[T any](cmd *cobra.Command, run func(*cobra.Command, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
+// printer gives cmd the flag --json. It returns a function that prints a result as JSON or as text, unless it came with an error.
+func printer[T any](cmd *cobra.Command, text func(io.Writer, T)) func(T, error) error {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := run(cmd, args)
+	return func(result T, err error) error {
 		if err != nil {
 			return err
 		} else if *asJSON {
 			return printJSON(cmd.OutOrStdout(), result)
 		}
-		out := bufio.NewWriter(cmd.OutOrStdout())
+		out := bufio.NewWriter(cmd.OutOrStdout()) // it keeps the error of a write for Flush
 		text(out, result)
 		return out.Flush()
 	}
+}
+
+// resultCommand makes cmd print what run returns.
+func resultCommand[T any](cmd *cobra.Command, run func(*cobra.Command, []string) (T, error), text func(io.Writer, T)) *cobra.Command {
+	show := printer(cmd, text)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return show(run(cmd, args)) }
 	return cmd
+}
+
+// say prints a line of a command's result.
+func say(cmd *cobra.Command, format string, args ...any) error {
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...)
+	return err
 }
 
 // printable makes text from an agent or a mail safe for a terminal: control and
@@ -49,9 +61,11 @@ func printable(text string) string {
 	return out.String()
 }
 
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
 // forReader is text that is a command's result: printable for a terminal, and unchanged for a program.
 func forReader(w io.Writer, text string) string {
-	if file, ok := w.(*os.File); ok && !term.IsTerminal(int(file.Fd())) {
+	if file, ok := w.(*os.File); ok && !isTerminal(file) {
 		return text
 	}
 	return printable(text)

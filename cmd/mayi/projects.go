@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -52,33 +53,23 @@ and branch of its own. The flags and ARGS are those of 'mayi start'; mail cannot
 }
 
 func projectsListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "Show the listed projects",
-		Example: "  mayi projects list",
-		Args:    cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, home runner.Home, _ []string) error {
-			projects, err := home.Projects()
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(cmd.OutOrStdout(), projects)
-			case len(projects) == 0:
-				_, err := fmt.Fprintln(cmd.OutOrStdout(), "No projects. 'mayi projects add' lists the one that you are in.")
-				return err
-			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "NAME\tAGENT\tTIER\tFOLDER")
-			for _, p := range projects {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Name, p.Agent, cmp.Or(p.Tier, "the key's"), oneLine(p.Dir))
-			}
-			return table.Flush()
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd := &cobra.Command{Use: "list", Short: "Show the listed projects", Example: "  mayi projects list", Args: cobra.NoArgs}
+	show := printer(cmd, printProjects)
+	cmd.RunE = inHome(func(_ *cobra.Command, home runner.Home, _ []string) error { return show(home.Projects()) })
 	return cmd
+}
+
+func printProjects(w io.Writer, projects []runner.Project) {
+	if len(projects) == 0 {
+		fmt.Fprintln(w, "No projects. 'mayi projects add' lists the one that you are in.")
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tAGENT\tTIER\tFOLDER")
+	for _, p := range projects {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Name, p.Agent, cmp.Or(p.Tier, "the key's"), oneLine(p.Dir))
+	}
+	table.Flush()
 }
 
 func projectsRemoveCommand() *cobra.Command {
@@ -91,8 +82,7 @@ func projectsRemoveCommand() *cobra.Command {
 			if err := home.RemoveProject(cmd.Context(), args[0]); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "Removed.")
-			return err
+			return say(cmd, "Removed.")
 		}),
 	}
 }

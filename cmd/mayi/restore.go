@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mayi/mayi/bridge/daemon/backup"
 	"github.com/mayi/mayi/config"
@@ -27,7 +26,7 @@ revoked, because the backup cannot know which were refused or revoked since.`,
   zstdcat mayi.db.zst | mayi restore - --data-dir /var/lib/mayi`,
 		Args: cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, args []string) (none backup.Contents, err error) {
-		if args[0] == "-" && term.IsTerminal(int(os.Stdin.Fd())) {
+		if args[0] == "-" && isTerminal(os.Stdin) {
 			return none, usageError(errors.New("name the backup's file, or pipe it in"))
 		}
 		settings, err := restoreSettings(cmd, dataDir)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -19,23 +18,21 @@ func rulesCommand() *cobra.Command {
 }
 
 func rulesTestCommand() *cobra.Command {
-	var cmd *cobra.Command
-	cmd = adminCommand(&cobra.Command{
+	return adminCommand(&cobra.Command{
 		Use:   "test FILE",
 		Short: "Judge the stored history by other settings, and list what would change",
 		Long: `Judge every stored request by the settings in FILE, and list those that would be treated
 differently. Grants are left aside: a call that "always" let through counts as asked.`,
 		Example: "  mayi rules test draft.toml",
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, daemon *client.Client, args []string) (history.Trial, error) {
+	}, func(cmd *cobra.Command, daemon *client.Client, args []string) (history.Trial, error) {
 		settings, err := config.LoadRules(args[0])
 		if err != nil {
 			return history.Trial{}, err
 		}
 		printWarnings(cmd, grants.Warnings(settings))
-		return history.Try(ctx, daemon, settings)
+		return history.Try(cmd.Context(), daemon, settings)
 	}, printTrial)
-	return cmd
 }
 
 func printTrial(w io.Writer, t history.Trial) {
@@ -62,21 +59,20 @@ func printTrial(w io.Writer, t history.Trial) {
 }
 
 func rulesSuggestCommand() *cobra.Command {
-	var cmd *cobra.Command
 	var atLeast int
-	cmd = adminCommand(&cobra.Command{
+	cmd := adminCommand(&cobra.Command{
 		Use:   "suggest",
 		Short: "Print rules for what people keep allowing",
 		Long: `Print allow rules for what people keep allowing. Nothing is written. It never suggests
 what was once refused, nor a call with the effect irreversible, secret or control.`,
 		Example: "  mayi rules suggest",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, daemon *client.Client, _ []string) ([]history.Suggestion, error) {
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) ([]history.Suggestion, error) {
 		settings, err := settingsOf(cmd, config.LoadRules)
 		if err != nil {
 			return nil, err
 		}
-		return history.Suggest(ctx, daemon, settings, atLeast)
+		return history.Suggest(cmd.Context(), daemon, settings, atLeast)
 	}, func(w io.Writer, suggestions []history.Suggestion) {
 		if len(suggestions) == 0 {
 			fmt.Fprintf(w, "# Nothing that a rule could safely cover was allowed %d times.\n", atLeast)

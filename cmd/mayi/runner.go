@@ -129,8 +129,7 @@ func runnerUninstallCommand() *cobra.Command {
 			if err := home.Uninstall(); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "The service is removed.")
-			return err
+			return say(cmd, "The service is removed.")
 		}),
 	}
 }
@@ -142,15 +141,13 @@ func runnerStopCommand() *cobra.Command {
 		Example: "  mayi runner stop",
 		Args:    cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, home runner.Home, _ []string) error {
-			switch status, err := home.Stop(cmd.Context()); {
-			case errors.Is(err, runner.ErrAway):
-				fmt.Fprintln(cmd.OutOrStdout(), "The runner is not running.")
-			case err != nil:
+			status, err := home.Stop(cmd.Context())
+			if errors.Is(err, runner.ErrAway) {
+				return say(cmd, "The runner is not running.")
+			} else if err != nil {
 				return err
-			default:
-				fmt.Fprintf(cmd.OutOrStdout(), "Stopped. Sessions interrupted: %d; kept for the next runner: %d.\n", status.Working, status.Working+status.Queued+status.Resting)
 			}
-			return nil
+			return say(cmd, "Stopped. Sessions interrupted: %d; kept for the next runner: %d.", status.Working, status.Working+status.Queued+status.Resting)
 		}),
 	}
 }

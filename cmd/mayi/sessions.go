@@ -27,8 +27,8 @@ func sessionsListCommand() *cobra.Command {
 		Short:   "List sessions, the most recently seen first",
 		Example: "  mayi sessions list",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, daemon *client.Client, _ []string) (wire.SessionPage, error) {
-		return daemon.Sessions(ctx, query)
+	}, func(cmd *cobra.Command, daemon *client.Client, _ []string) (wire.SessionPage, error) {
+		return daemon.Sessions(cmd.Context(), query)
 	}, printSessions)
 	cmd.Flags().IntVar(&query.Limit, "limit", 0, "the most to list (default 100)")
 	cmd.Flags().StringVar(&query.Cursor, "cursor", "", "go on where an earlier list ended")
@@ -59,8 +59,8 @@ func sessionActionCommand(name, short, done string, act func(*client.Client, con
 		Short:   short,
 		Example: "  mayi sessions " + name + " 3f2b8c1e-5d47-4a90-b6e2-0c9a7d41f583",
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Session, error) {
-		return act(daemon, ctx, key, args[0])
+	}, func(cmd *cobra.Command, daemon *client.Client, args []string) (wire.Session, error) {
+		return act(daemon, cmd.Context(), key, args[0])
 	}, func(w io.Writer, _ wire.Session) { fmt.Fprintln(w, done) })
 	registerSessionKey(cmd, &key)
 	return cmd

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,8 +27,8 @@ func sessionsSayCommand() *cobra.Command {
 			}
 			return nil
 		},
-	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Session, error) {
-		return daemon.Say(ctx, key, args[0], args[1])
+	}, func(cmd *cobra.Command, daemon *client.Client, args []string) (wire.Session, error) {
+		return daemon.Say(cmd.Context(), key, args[0], args[1])
 	}, func(w io.Writer, _ wire.Session) { fmt.Fprintln(w, "Sent.") })
 	registerSessionKey(cmd, &key)
 	return cmd

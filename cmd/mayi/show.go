@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,8 +20,8 @@ func showCommand() *cobra.Command {
 		Example:           "  mayi show 0000000ck3v1m8qa",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completePending,
-	}, func(ctx context.Context, daemon *client.Client, args []string) (wire.Approval, error) {
-		return daemon.Get(ctx, args[0], 0)
+	}, func(cmd *cobra.Command, daemon *client.Client, args []string) (wire.Approval, error) {
+		return daemon.Get(cmd.Context(), args[0], 0)
 	}, printApproval)
 }
 

@@ -39,7 +39,7 @@ as for 'mayi store copy'; the default is the one that the settings use.`,
 			if err == nil && place.URL == "" {
 				fmt.Fprintln(cmd.OutOrStdout(), "The file is sound.")
 			}
-			return printChain(cmd.OutOrStdout(), chain, err, false)
+			return printChain(cmd, chain, err, false)
 		},
 	}
 }

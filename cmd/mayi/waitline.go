@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -27,7 +25,7 @@ func (l *waitLine) start(pending wire.Approval) {
 		who = fmt.Sprintf("%d of %s", pending.Quorum, who)
 	}
 	timeout := pending.ExpiresAt.Sub(pending.CreatedAt)
-	if !term.IsTerminal(int(l.out.Fd())) {
+	if !isTerminal(l.out) {
 		fmt.Fprintf(l.out, "Waiting up to %s for %s (request %s).\n", timeout, oneLine(who), oneLine(pending.ID))
 		return
 	}
