@@ -1,4 +1,4 @@
-// Package terminal keeps credentials out of what the commands print.
+// Package terminal keeps credentials and disguises out of what the commands print.
 package terminal
 
 import (
@@ -6,11 +6,18 @@ import (
 	"strings"
 
 	"github.com/mayi/mayi/bridge/internal/credential"
+	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
 // Redact replaces each credential in text. Call it before any cut.
 func Redact(text string) string { return credential.Redact(text) }
+
+// Escape turns characters that cannot be seen, or that pass for others, into escapes between ⟦ and ⟧.
+func Escape(text string) string { return display.Escape(text) }
+
+// Detail returns a request's detail for reading. The result is still the agent's text.
+func Detail(detail json.RawMessage) string { return display.Detail(detail) }
 
 // Redacted is an approval with no credentials in its texts.
 func Redacted(a wire.Approval) wire.Approval {

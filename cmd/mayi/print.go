@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -44,22 +42,11 @@ func say(cmd *cobra.Command, format string, args ...any) error {
 	return err
 }
 
-// printable makes text from an agent or a mail safe for a terminal: control and
-// invisible characters become escapes. Line breaks and tabs stay.
-func printable(text string) string {
-	var out strings.Builder
-	previous := rune(0)
-	for _, r := range text {
-		colouredEmoji := r == '\ufe0f' && unicode.Is(unicode.So, previous)
-		if visible(r) || colouredEmoji || r == '\n' || r == '\t' {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-		previous = r
-	}
-	return out.String()
-}
+// printable makes text from an agent or a mail safe for a terminal. It escapes what mail does, but with no marks
+// around the escapes, and so a mail's own marks may stay. Line breaks and tabs stay too.
+func printable(text string) string { return unmarked.Replace(terminal.Escape(text)) }
+
+var unmarked = strings.NewReplacer(`⟦\u27e6⟧`, "⟦", `⟦\u27e7⟧`, "⟧", `⟦\u21b3⟧`, "↳", "⟦", "", "⟧", "")
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -69,12 +56,6 @@ func forReader(w io.Writer, text string) string {
 		return text
 	}
 	return printable(text)
-}
-
-// visible is false also for what passes for a plain space, since a shell does not split words there.
-func visible(r rune) bool {
-	const blankBraille = '\u2800'
-	return unicode.IsPrint(r) && r != blankBraille && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
 // oneLine is printable, without credentials, for text that must not start a line or a column of its own.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mayi/mayi/bridge/client"
+	"github.com/mayi/mayi/bridge/terminal"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -32,11 +32,6 @@ func printApproval(w io.Writer, a wire.Approval) {
 		}
 	}
 	when := func(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
-	detail := string(a.Detail)
-	if detail == "null" {
-		detail = ""
-	}
-	_ = json.Unmarshal(a.Detail, &detail) // anything but a string is shown as JSON
 
 	field("Request", a.ID)
 	field("Summary", a.Summary)
@@ -59,7 +54,7 @@ func printApproval(w io.Writer, a wire.Approval) {
 		field(name, oneLine(fact.Label)+"\n"+fact.Body)
 	}
 	field("Why", a.Why)
-	field("Detail", detail)
+	field("Detail", terminal.Detail(a.Detail))
 	field("Content", a.Content)
 	if len(a.Approvers) > 0 {
 		field("Approvers", fmt.Sprintf("%s (%d needed)", strings.Join(a.Approvers, ", "), a.Quorum))

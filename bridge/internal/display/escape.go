@@ -34,11 +34,11 @@ func masked(text string, secrets []credential.Span) string {
 	var out strings.Builder
 	shown := 0
 	for _, secret := range secrets {
-		out.WriteString(escape(text[shown:secret.Start]))
+		out.WriteString(Escape(text[shown:secret.Start]))
 		out.WriteString(mark(strconv.Itoa(secret.End-secret.Start) + maskedSuffix))
 		shown = secret.End
 	}
-	out.WriteString(escape(text[shown:]))
+	out.WriteString(Escape(text[shown:]))
 	return token.Defuse(out.String(), mark("-"))
 }
 
@@ -82,7 +82,8 @@ func Pieces(shown string) iter.Seq2[string, bool] {
 	}
 }
 
-func escape(text string) string {
+// Escape is the part of Text that deals with characters. It masks nothing.
+func Escape(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	whole, previous, combining, inDisguise := text, rune(0), 0, false
