@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -35,13 +36,7 @@ cancelled; 2 bad usage; 3 nobody answered in time; 4 nobody could be asked.`,
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := flags.request(strings.Join(args, ""))
-			if err != nil {
-				return usageError(err)
-			}
-			return askAndConclude(cmd, &flags, request)
-		},
+		RunE: flags.ask,
 	}
 	flags.register(cmd)
 	flags.registerInput(cmd)
@@ -49,12 +44,17 @@ cancelled; 2 bad usage; 3 nobody answered in time; 4 nobody could be asked.`,
 	return cmd
 }
 
-func askAndConclude(cmd *cobra.Command, flags *requestFlags, request wire.Request) error {
-	approval, err := askAndWait(cmd.Context(), &flags.daemon, request)
+// ask is the whole of ask and notify.
+func (f *requestFlags) ask(cmd *cobra.Command, args []string) error {
+	request, err := f.request(cmp.Or(args...))
 	if err != nil {
 		return usageError(err)
 	}
-	return conclude(cmd.OutOrStdout(), approval, flags.json)
+	approval, err := askAndWait(cmd.Context(), &f.daemon, request)
+	if err != nil {
+		return usageError(err)
+	}
+	return conclude(cmd.OutOrStdout(), approval, f.json)
 }
 
 // askAndWait returns an error only for a request that could never be made. All else is an outcome.
@@ -63,10 +63,12 @@ func askAndWait(ctx context.Context, flags *daemonFlags, request wire.Request) (
 	if err != nil {
 		return wire.Approval{}, err
 	}
-	status := newWaitLine(os.Stderr)
-	defer status.stop()
+	var showing sync.WaitGroup
+	defer showing.Wait()
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
 	if !request.NoReply {
-		connection.OnPending = status.start
+		connection.OnPending = func(pending wire.Approval) { showing.Go(func() { showWait(waiting, os.Stderr, pending) }) }
 	}
 	daemon, err := client.New(connection)
 	if err != nil {

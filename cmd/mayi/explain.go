@@ -17,7 +17,6 @@ import (
 
 func explainCommand() *cobra.Command {
 	var flags requestFlags
-	var confined, leaves bool
 	cmd := &cobra.Command{
 		Use:   "explain [SUMMARY]",
 		Short: "Say how the daemon would judge a request, without asking anyone",
@@ -32,7 +31,6 @@ and which rule or grant covers it. Give --root, or no file is inside the project
 				return usageError(err)
 			}
 			request.Summary = cmp.Or(request.Summary, "explain")
-			request.Confined, request.Leaves = request.Confined || confined || leaves, request.Leaves || leaves
 			daemon, err := flags.daemon.agent()
 			if err != nil {
 				return usageError(err)
@@ -49,8 +47,8 @@ and which rule or grant covers it. Give --root, or no file is inside the project
 	}
 	flags.register(cmd)
 	flags.registerInput(cmd)
-	cmd.Flags().BoolVar(&confined, "confined", false, "judge it as a call of an agent whose sandbox is on")
-	cmd.Flags().BoolVar(&leaves, "leaves", false, "the same, for a call that asks to leave the sandbox")
+	cmd.Flags().BoolVar(&flags.fields.Confined, "confined", false, "judge it as a call of an agent whose sandbox is on")
+	cmd.Flags().BoolVar(&flags.fields.Leaves, "leaves", false, "the same, for a call that asks to leave the sandbox")
 	return cmd
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 func notifyCommand() *cobra.Command {
-	flags := requestFlags{kind: string(wire.KindReport)}
+	flags := requestFlags{fields: wire.Request{Kind: wire.KindReport, NoReply: true}}
 	cmd := &cobra.Command{
 		Use:   "notify SUMMARY",
 		Short: "Mail a report, and wait for no answer",
@@ -16,14 +16,7 @@ func notifyCommand() *cobra.Command {
 Exit codes: 0 sent; 1 refused; 2 bad usage; 3 or 4 the mail could not be sent.`,
 		Example: `  mayi notify "The nightly import is done" --content-file summary.md`,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := flags.request(args[0])
-			if err != nil {
-				return usageError(err)
-			}
-			request.NoReply = true
-			return askAndConclude(cmd, &flags, request)
-		},
+		RunE:    flags.ask,
 	}
 	flags.registerCommon(cmd)
 	cmd.Flags().StringVar(&flags.contentFile, "content-file", "", "a Markdown `file` with the report; - is standard input")

@@ -24,9 +24,9 @@ type requestFlags struct {
 	session sessionFlags
 	fields  wire.Request
 
-	kind, detail, contentFile, inputFile string
-	timeout                              seconds
-	json                                 bool
+	detail, contentFile, inputFile string
+	timeout                        seconds
+	json                           bool
 }
 
 // registerCommon adds the flags that a report has too.
@@ -47,7 +47,7 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.fields.Tool, "tool", f.fields.Tool, "the `name` of the tool that \"always\" would cover")
 	kinds := daemon.Kinds()
-	flags.StringVar(&f.kind, "kind", "", strings.Join(kinds, ", ")+"; user_input is a question (default: what the other flags suggest)")
+	flags.StringVar((*string)(&f.fields.Kind), "kind", "", strings.Join(kinds, ", ")+"; user_input is a question (default: what the other flags suggest)")
 	flags.StringVar(&f.fields.Command, "command", "", "the shell `command` that would run")
 	flags.StringVar(&f.contentFile, "content-file", "", "a `file` with the text or diff that would be written; - is standard input")
 	flags.StringArrayVar(&f.fields.Paths, "path", nil, "a `path` that would be touched; may be repeated")
@@ -71,10 +71,11 @@ func (f *requestFlags) merged(summary string) (r wire.Request, err error) {
 		}
 	}
 	given := f.fields
-	r.Summary, r.Kind, r.Tool = cmp.Or(summary, r.Summary), cmp.Or(wire.Kind(f.kind), r.Kind), cmp.Or(given.Tool, r.Tool)
+	r.Summary, r.Kind, r.Tool = cmp.Or(summary, r.Summary), cmp.Or(given.Kind, r.Kind), cmp.Or(given.Tool, r.Tool)
 	r.Command, r.Cwd, r.Root = cmp.Or(given.Command, r.Command), cmp.Or(given.Cwd, r.Cwd), cmp.Or(given.Root, r.Root)
 	r.ProjectID, r.TaskID = cmp.Or(given.ProjectID, r.ProjectID), cmp.Or(given.TaskID, r.TaskID)
 	r.Goal, r.Why = cmp.Or(given.Goal, r.Goal), cmp.Or(given.Why, r.Why)
+	r.NoReply, r.Confined, r.Leaves = given.NoReply || r.NoReply, given.Confined || given.Leaves || r.Confined, given.Leaves || r.Leaves
 	r.Paths, r.Options = append(r.Paths, given.Paths...), append(r.Options, given.Options...)
 	r.SessionID, r.TimeoutSeconds = cmp.Or(f.session.sessionFlag, r.SessionID, f.session.session()), cmp.Or(int(f.timeout), r.TimeoutSeconds)
 	r.Tier = lowerTier(f.session.tier(), r.Tier)
