@@ -21,16 +21,13 @@ type Report struct {
 	Events []string
 	Faults []Fault
 	// Notices tell what a hook that is in order does not see.
-	Notices []Notice
+	Notices []hosts.Notice
 	// Timeouts are how long its requests would wait, each once.
 	Timeouts []time.Duration
 }
 
 // Fault is a reason why a host would skip the hook, or run a tool in spite of it.
 type Fault struct{ Problem, Fix string }
-
-// Notice is a limit of a hook that is in order.
-type Notice struct{ Limit, Advice string }
 
 // inspection collects the faults of one host's settings.
 type inspection struct {
@@ -50,27 +47,25 @@ func Check(hostName, program, dir string) Report {
 	}
 	in := &inspection{s, Report{File: s.path}}
 	for _, p := range ours {
-		if !slices.Contains(in.report.Events, p.event) {
-			in.report.Events = append(in.report.Events, p.event)
-		}
-	}
-	for _, p := range ours {
+		in.report.Events = appendNew(in.report.Events, p.event)
 		in.checkEntry(p)
 		in.checkTimeouts(p)
 	}
+	first := hosts.WhenAsked
+	if in.hooked(hosts.BeforeTool) {
+		first = hosts.BeforeTool
+	}
+	if notice, has := in.Notices[first]; has && in.hooked(first) {
+		in.notice(notice.Limit, notice.Advice)
+	}
 	switch {
-	case in.hooked(hosts.BeforeTool):
-		in.notice(hosts.BeforeTool)
-		if !in.hooked(in.Gate) {
-			in.report.Notices = append(in.report.Notices, Notice{"A call that you approve does not run if " + in.host.Title + " asks about it too.", in.installAgain()})
-		}
-	case in.hooked(hosts.WhenAsked):
-		in.notice(hosts.WhenAsked)
-	case len(in.report.Faults) == 0:
+	case first == hosts.BeforeTool && !in.hooked(in.Gate):
+		in.notice("A call that you approve does not run if "+in.host.Title+" asks about it too.", in.installAgain())
+	case !in.hooked(first) && len(in.report.Faults) == 0:
 		in.reinstall("no hook is on an event on which %s asks before a tool", hostName)
 	}
 	if in.host.Screen != nil && !hosts.OnWindows && !slices.ContainsFunc(ours, func(p placed) bool { return slices.Contains(p.words(), "--away-after") }) {
-		in.report.Notices = append(in.report.Notices, Notice{"This hook takes an interactive session for a headless one: it mails at once, and skips the host's own prompts.", in.installAgain()})
+		in.notice("This hook takes an interactive session for a headless one: it mails at once, and skips the host's own prompts.", in.installAgain())
 	}
 	if s.mark && !s.SkipsMark {
 		in.reinstall("%s begins with a byte-order mark, which %s may not read past", s.path, hostName)
@@ -91,17 +86,20 @@ func (in *inspection) hooked(role hosts.Role) bool {
 	return slices.Contains(in.report.Events, in.host.EventFor(role).Name)
 }
 
-func (in *inspection) notice(role hosts.Role) {
-	if notice, has := in.Notices[role]; has {
-		in.report.Notices = append(in.report.Notices, Notice(notice))
+// appendNew tells each thing once, though several of our entries may have it.
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
+	return append(list, item)
 }
 
-// fault tells each once, though several of our entries may have it.
+func (in *inspection) notice(limit, advice string) {
+	in.report.Notices = appendNew(in.report.Notices, hosts.Notice{Limit: limit, Advice: advice})
+}
+
 func (in *inspection) fault(fix, problem string, args ...any) {
-	if fault := (Fault{fmt.Sprintf(problem, args...), fix}); !slices.Contains(in.report.Faults, fault) {
-		in.report.Faults = append(in.report.Faults, fault)
-	}
+	in.report.Faults = appendNew(in.report.Faults, Fault{fmt.Sprintf(problem, args...), fix})
 }
 
 func (in *inspection) reinstall(problem string, args ...any) {
@@ -110,9 +108,7 @@ func (in *inspection) reinstall(problem string, args ...any) {
 
 func (in *inspection) installAgain() string {
 	command := "mayi install " + in.host.Name
-	if slices.ContainsFunc(in.ourHooks(), func(p placed) bool {
-		return in.host.Event(p.event).Role == hosts.TurnEnd && !slices.Contains(p.words(), "--no-report")
-	}) {
+	if slices.ContainsFunc(in.ourHooks(), func(p placed) bool { return p.role == hosts.TurnEnd && !slices.Contains(p.words(), "--no-report") }) {
 		command += " --follow-up"
 	}
 	return "Run '" + command + "', with the --timeout that you want."
@@ -125,12 +121,10 @@ func (in *inspection) checkEntry(p placed) {
 	} else if strings.Contains(words[0], "go-build") && filepath.Base(words[0]) == "mayi" {
 		in.fault("Install mayi itself, as with 'go install ./cmd/mayi', and install the hook from there.", "the hook's program %s is a temporary build of 'go run'", words[0])
 	}
-	name, role := in.host.Name, in.host.Event(p.event).Role
+	name, role := in.host.Name, p.role
 	if role.Gates() && slices.ContainsFunc(in.Strips, func(variable string) bool { return p.Env[variable] == "" }) {
-		in.report.Notices = append(in.report.Notices, Notice{
-			"When GITHUB_SHA is set, " + name + " hides MAYI_TIER and mayi's other variables from this hook.",
-			"Run 'mayi install " + name + "' again, which lists them in the hook's env.",
-		})
+		in.notice("When GITHUB_SHA is set, "+name+" hides MAYI_TIER and mayi's other variables from this hook.",
+			"Run 'mayi install "+name+"' again, which lists them in the hook's env.")
 	}
 	switch {
 	case p.invalid != nil:
@@ -149,7 +143,7 @@ func (in *inspection) checkEntry(p placed) {
 }
 
 func (in *inspection) checkTimeouts(p placed) {
-	if in.host.Event(p.event).Role == hosts.SessionEnd {
+	if p.role == hosts.SessionEnd {
 		return // it waits for nobody
 	}
 	timeout, err := p.requestTimeout()
@@ -160,7 +154,7 @@ func (in *inspection) checkTimeouts(p placed) {
 		in.reinstall("%s gives the hook a timeout of %s, too little to wait %s for an answer", in.host.Name, short(wait), short(timeout))
 	case wait > longestWait && in.Overflows:
 		in.reinstall("the hook's timeout overflows, so %s kills it at once and runs the tool", in.host.Name)
-	case !slices.Contains(in.report.Timeouts, timeout):
-		in.report.Timeouts = append(in.report.Timeouts, timeout)
+	default:
+		in.report.Timeouts = appendNew(in.report.Timeouts, timeout)
 	}
 }

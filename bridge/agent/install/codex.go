@@ -36,11 +36,13 @@ type codexValues struct {
 		Terminal *bool `toml:"unified_exec_tty"`
 	} `toml:"features"`
 	Hooks struct {
-		State map[string]struct {
-			Hash    string `toml:"trusted_hash"`
-			Enabled *bool  `toml:"enabled"`
-		} `toml:"state"`
+		State map[string]codexTrust `toml:"state"`
 	} `toml:"hooks"`
+}
+
+type codexTrust struct {
+	Hash    string `toml:"trusted_hash" json:"trusted_hash"`
+	Enabled *bool  `toml:"enabled" json:"enabled"`
 }
 
 func isFalse(setting *bool) bool { return setting != nil && !*setting }

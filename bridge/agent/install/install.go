@@ -57,7 +57,7 @@ func Uninstall(hostName, program string) ([]Change, error) {
 
 // restore removes the setting that came with one of our hooks.
 func (s *settings) restore(limit hosts.Limit) {
-	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return s.host.Event(p.event).Role == limit.Role })
+	hooked := slices.ContainsFunc(s.ourHooks(), func(p placed) bool { return p.role == limit.Role })
 	if hooked && s.is(limit.JSON, limit.Path...) {
 		s.unset(limit.Path)
 		s.note("removed %s", limit.Name())

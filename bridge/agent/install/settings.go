@@ -47,6 +47,7 @@ type placed struct {
 	invalid     error
 	ours        bool
 	event       string
+	role        hosts.Role
 	matcher     *string
 	group, slot int
 	// node identifies the hook while others come and go.
@@ -65,7 +66,7 @@ func (s *settings) hooks() []placed {
 				if hook.Value.Kind() != '{' {
 					continue
 				}
-				p := placed{event: nameOf(event), group: g, slot: slot, node: hook.Value}
+				p := placed{event: nameOf(event), role: s.host.Event(nameOf(event)).Role, group: g, slot: slot, node: hook.Value}
 				p.invalid = errors.Join(decode(hook, &p.entry), decode(find(group, "matcher"), &p.matcher))
 				p.ours = p.callsMayi(s.program)
 				all = append(all, p)
