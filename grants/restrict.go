@@ -220,12 +220,7 @@ func runsAny(part effects.Part, entries []string) bool {
 	return slices.ContainsFunc(part.Commands, func(words []shell.Word) bool { return survey.MeetsAny(words, entries) })
 }
 
-// selectedBy applies the matchers for names. Rules that hold a call back ignore case.
+// selectedBy applies the matchers for names.
 func (e *examination) selectedBy(rule *config.Rule) bool {
-	named := func(patterns []string, name string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-			return shell.Glob(pattern, name) || !rule.Action.Permits() && shell.Glob(strings.ToLower(pattern), strings.ToLower(name))
-		})
-	}
-	return named(rule.Tools, e.Tool) && named(rule.Keys, e.Key) && named(rule.Projects, e.ProjectID)
+	return rule.Selects(rule.Tools, e.Tool) && rule.Selects(rule.Keys, e.Key) && rule.Selects(rule.Projects, e.ProjectID)
 }
