@@ -168,7 +168,7 @@ func checkReasons(t *testing.T, tx *Tx, released map[string]string) {
 func checkFormat1Content(t *testing.T, tx *Tx) {
 	outcomes := map[string]string{}
 	for r := range tx.Requests(Filter{Key: "agent"}) {
-		outcomes[r.Summary] = string(r.Status) + " " + r.Via
+		outcomes[r.Summary] = string(r.Status) + " " + string(r.Via)
 	}
 	equal(t, "outcomes", outcomes, map[string]string{
 		"lasting grant": "approved human", "granted": "approved grant", "revoked grant": "approved human", "stopped session": "denied human",

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/mayi/mayi/bridge/wire"
+)
 
 // The JSON names in this file are the stored format. Fields may be added; one
 // that is renamed or changes its meaning needs a new format version.
@@ -139,7 +143,7 @@ type Vote struct {
 // Outcome is how a request ended; while it is pending only Status is set.
 type Outcome struct {
 	Status    Status    `json:"status"`
-	Via       string    `json:"via,omitempty"`
+	Via       wire.Via  `json:"via,omitempty"`
 	Cause     *Cause    `json:"cause,omitempty"`
 	Note      string    `json:"note,omitempty"`
 	DecidedBy string    `json:"decided_by,omitempty"`

@@ -106,13 +106,14 @@ func (l *lab) finish() {
 			for _, voter := range r.Voters {
 				tokens = append(tokens, voter.Token, cmp.Or(voter.ConfirmToken, voter.Token))
 			}
+			l.must(json.NewEncoder(&shown).Encode(lifecycle.SnapshotOf(r)))
 			l.must(json.NewEncoder(&shown).Encode(l.daemon.service.Approval(lifecycle.SnapshotOf(r))))
 		}
 		return nil
 	}))
 	l.down()
 	for _, token := range tokens {
-		for place, text := range map[string]string{"audit log": export.String(), "API": shown.String(), "log": l.log.String()} {
+		for place, text := range map[string]string{"audit log": export.String(), "API or a snapshot": shown.String(), "log": l.log.String()} {
 			if strings.Contains(strings.ToLower(text), token) {
 				l.Errorf("a token is in the %s", place)
 			}

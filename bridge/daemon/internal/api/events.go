@@ -36,7 +36,7 @@ func (s *Server) eventOf(r lifecycle.Snapshot) decisionEvent {
 		event.Decision = "一直同意"
 	}
 	if r.Via != wire.ViaHuman {
-		event.Note = s.service.Words().Cause(&r.Cause)
+		event.Note = s.service.Words().Cause(r.Cause)
 	}
 	return event
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/store"
 )
 
 // gatewayRequest is what AgentMail bridges post. Their "options" is left unread: the mail offers the usual three.
@@ -51,13 +52,13 @@ func (s *Server) gateway(x *exchange) error {
 	}
 	switch r.Via {
 	case wire.ViaPermanentFailure:
-		return &wire.Error{Code: wire.CodePermanentFailure, Message: "nobody can be asked", Detail: s.service.Words().Cause(&r.Cause), Suggestion: "Have the operator run `mayi doctor`."}
+		return &wire.Error{Code: wire.CodePermanentFailure, Message: "nobody can be asked", Detail: s.service.Words().Cause(r.Cause), Suggestion: "Have the operator run `mayi doctor`."}
 	case wire.ViaTransport:
-		return &wire.Error{Code: wire.CodeUnavailable, Message: "nobody can be asked just now", Detail: s.service.Words().Cause(&r.Cause), Suggestion: "Ask again later, with a new relay_key."}
+		return &wire.Error{Code: wire.CodeUnavailable, Message: "nobody can be asked just now", Detail: s.service.Words().Cause(r.Cause), Suggestion: "Ask again later, with a new relay_key."}
 	}
 	return reply(x, http.StatusOK, gatewayResponse{Status: "accepted", ID: r.ID})
 }
 
 func mailedOrSettled(r lifecycle.Snapshot) bool {
-	return service.Settled(r) || slices.ContainsFunc(r.Approvers, func(a lifecycle.Approver) bool { return a.Mailed })
+	return service.Settled(r) || slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return !v.MailedAt.IsZero() })
 }

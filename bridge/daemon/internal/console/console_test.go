@@ -115,7 +115,7 @@ func (s *site) decide(id, decision, note string) answer {
 	return s.send(http.MethodPost, "/requests/"+id+"/decision", url.Values{"csrf": {s.csrf}, "decision": {decision}, "note": {note}})
 }
 
-func (s *site) outcome(id string) lifecycle.Outcome {
+func (s *site) outcome(id string) store.Outcome {
 	return must(s.service.Get(context.Background(), s.admin, id)).Outcome
 }
 

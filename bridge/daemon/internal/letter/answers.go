@@ -13,13 +13,13 @@ import (
 // quotation marks, where no client's wrapping brings one to the start of a line.
 func (l *letter) offerAnswers() {
 	r := l.request
-	if r.MayRemember || r.OnceOnly {
+	if r.MayRemember() || r.OnceOnly {
 		l.coverage("letter.always_would")
 	}
 	if r.Quorum > 1 && r.Offer != nil && !r.OnceOnly {
 		l.add(styleSmall, l.Say("letter.always_needs_all"))
 	}
-	l.buttons(r.MayRemember)
+	l.buttons(r.MayRemember())
 	if r.Confirm {
 		l.note("letter.word_alone")
 	} else {

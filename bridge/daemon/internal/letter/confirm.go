@@ -18,7 +18,7 @@ func (l *letter) confirm() {
 	l.recap()
 	l.warnings()
 	l.add(styleProse, l.Say("letter.confirm_how"))
-	remembers := held != nil && held.Always && l.request.MayRemember
+	remembers := held != nil && held.Always && l.request.MayRemember()
 	l.buttons(remembers)
 	if remembers {
 		l.coverage("letter.always_would")

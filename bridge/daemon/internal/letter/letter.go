@@ -25,7 +25,7 @@ import (
 func Write(cfg *config.Config, mail lifecycle.Outgoing, now time.Time) mailer.Message {
 	l := &letter{Words: text.In(cfg.Language), cfg: cfg, mail: mail, request: mail.Request, now: now, margin: margin{cfg.Replies}}
 	l.shown = l.Show(l.request)
-	for _, approver := range mail.Request.Approvers {
+	for _, approver := range mail.Request.Voters {
 		if approver.Address == mail.To {
 			l.approver = approver
 		}
@@ -83,7 +83,7 @@ type letter struct {
 	mail     lifecycle.Outgoing
 	request  lifecycle.Snapshot
 	shown    text.Shown
-	approver lifecycle.Approver
+	approver store.Voter
 	now      time.Time
 	margin   margin
 

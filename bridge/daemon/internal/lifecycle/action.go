@@ -33,10 +33,10 @@ func unlessNull(value json.RawMessage) json.RawMessage {
 	return value
 }
 
-// Request undoes ActionOf, and fills in the defaults that applied.
-func (s Snapshot) Request() wire.Request {
+// Asked undoes ActionOf, and fills in the defaults that applied.
+func (s Snapshot) Asked() wire.Request {
 	asked := wire.Request(s.Action)
 	asked.Paths = append([]string{}, s.Paths...)
-	asked.Tier, asked.RelayKey, asked.TimeoutSeconds = string(s.Tier), s.RelayKey, int(s.ExpiresAt.Sub(s.CreatedAt).Seconds())
+	asked.Tier, asked.RelayKey, asked.TimeoutSeconds = s.Tier, s.RelayKey, int(s.ExpiresAt.Sub(s.CreatedAt).Seconds())
 	return asked
 }

@@ -106,7 +106,7 @@ func (t *Transition) silence(askedAt time.Time) store.Cause {
 	if t.kind().Report {
 		cause.Then = &store.Cause{Code: "reason.silence_ends"}
 	}
-	if yeses := len(t.yesVoters()); yeses > 0 {
+	if yeses := len(yesVoters(r.Voting)); yeses > 0 {
 		cause.Code, cause.Count, cause.Total = "reason.too_few_yeses", yeses, r.Quorum
 	}
 	return cause

@@ -98,7 +98,7 @@ func Instruct(s *store.Session, text string) {
 func (t *Transition) awaitCollection() {
 	r := t.Request
 	ordered := r.Parked || r.Kind == wire.KindTask || r.Runner != "" && t.kind().Report
-	if wire.Via(r.Via) == wire.ViaHuman && !r.Stop && !ordered && len(r.Voters) > 0 {
+	if r.Via == wire.ViaHuman && !r.Stop && !ordered && len(r.Voters) > 0 {
 		r.CollectBy = t.now.Add(collectWithin)
 	}
 }

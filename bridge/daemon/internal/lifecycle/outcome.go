@@ -56,12 +56,12 @@ func (t *Transition) Settle(outcome Outcome) {
 		cause = followedBy(cause, store.Cause{Code: "reason.replies_ignored", Count: r.Ignored, Because: listOf(r.IgnoredCause)})
 	}
 	r.Outcome = store.Outcome{
-		Status: outcome.Status, Via: string(outcome.Via), Cause: &cause, Note: outcome.Note,
+		Status: outcome.Status, Via: outcome.Via, Cause: &cause, Note: outcome.Note,
 		DecidedBy: outcome.DecidedBy, DecidedAt: t.now, Always: outcome.Always, Stop: outcome.Stop, Plain: outcome.Plain,
 	}
 	t.Changed, t.Settled, t.Mail = true, true, nil // nobody need be asked any more
 	t.awaitCollection()
-	t.audit(store.Entry{Event: store.EventOutcome, Actor: r.DecidedBy, Status: r.Status, Via: r.Via, Cause: r.Cause, Receipt: outcome.Receipt})
+	t.audit(store.Entry{Event: store.EventOutcome, Actor: r.DecidedBy, Status: r.Status, Via: string(r.Via), Cause: r.Cause, Receipt: outcome.Receipt})
 	for _, voter := range r.Voters {
 		t.sendNotice(voter)
 	}

@@ -23,8 +23,7 @@ func (t *Transition) Park() bool {
 
 // WasDecided reports whether a settled request's outcome is worth waking its agent for. Silence is not, nor a stop.
 func WasDecided(r *store.Request) bool {
-	via := wire.Via(r.Via)
-	return !r.Stop && (via == wire.ViaHuman || via == wire.ViaGrant || via == wire.ViaRule || via == wire.ViaTier)
+	return !r.Stop && (r.Via == wire.ViaHuman || r.Via == wire.ViaGrant || r.Via == wire.ViaRule || r.Via == wire.ViaTier)
 }
 
 // SameCall reports whether two calls differ in nothing but what the agent says of them. A new field so counts as a difference.

@@ -50,7 +50,7 @@ func CountSettled(s *store.Session, r *store.Request) {
 	case kind.Report && r.Status == store.Answered:
 		Instruct(s, r.Note)
 		return
-	case kind.Report, r.Status == store.Answered, wire.Via(r.Via) == wire.ViaCancelled:
+	case kind.Report, r.Status == store.Answered, r.Via == wire.ViaCancelled:
 		return
 	case r.Status == store.Approved && len(r.Voters) == 0:
 		s.Passed++

@@ -23,8 +23,8 @@ func (t *Transition) voter(address string) *store.Voter {
 }
 
 // yesVoters returns the approvers who have said yes.
-func (t *Transition) yesVoters() (voters []store.Voter) {
-	for _, voter := range t.Request.Voters {
+func yesVoters(voting store.Voting) (voters []store.Voter) {
+	for _, voter := range voting.Voters {
 		if voter.Vote != nil && voter.Vote.Allow {
 			voters = append(voters, voter)
 		}
@@ -45,7 +45,7 @@ func (t *Transition) recordVote(voter *store.Voter, vote store.Vote, receipt sto
 
 // countYeses approves the request if the yes of lastVoter has completed its quorum.
 func (t *Transition) countYeses(lastVoter string, receipt store.Receipt) {
-	voters := t.yesVoters()
+	voters := yesVoters(t.Request.Voting)
 	if len(voters) < t.Request.Quorum {
 		t.checkQuorumPossible(receipt)
 		return

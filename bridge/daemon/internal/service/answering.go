@@ -33,7 +33,7 @@ func (tx *transaction) mayAnswer(requestID string, mail *store.Mail) bool {
 // collected notes that the agent has been given a request's outcome, and returns the request.
 // If that cannot be stored, the approver is needlessly told that nobody was waiting.
 func (s *Service) collected(ctx context.Context, caller auth.Caller, snapshot lifecycle.Snapshot) lifecycle.Snapshot {
-	if !snapshot.Uncollected || caller.SeesAll() || ctx.Err() != nil {
+	if snapshot.CollectBy.IsZero() || caller.SeesAll() || ctx.Err() != nil {
 		return snapshot
 	}
 	_ = s.update(ctx, func(tx *transaction) error {

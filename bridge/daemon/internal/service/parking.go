@@ -80,7 +80,7 @@ func (tx *transaction) parkedAs(r *store.Request, session store.Session, result 
 func spend(session *store.Session, earlier store.Request) lifecycle.Outcome {
 	session.Parked = slices.DeleteFunc(slices.Clone(session.Parked), func(id string) bool { return id == earlier.ID })
 	return lifecycle.Outcome{
-		Status: store.Approved, Via: wire.Via(earlier.Via), DecidedBy: earlier.DecidedBy,
+		Status: store.Approved, Via: earlier.Via, DecidedBy: earlier.DecidedBy,
 		Cause: store.Cause{Code: "reason.approved_parked", Text: earlier.ID, Because: []store.Cause{*earlier.Cause}},
 	}
 }

@@ -9,15 +9,15 @@ import (
 // Approval is a request as the API shows it, with its reason in the language now in force.
 func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 	a := wire.Approval{
-		ID: r.ID, Request: r.Request(),
+		ID: r.ID, Request: r.Asked(),
 		RequestedBy: r.Key, Status: wire.Status(r.Status), Allowed: r.Status == store.Approved,
-		Always: r.Always && r.Offer != nil, Stop: r.Stop, Inside: r.Inside,
+		Always: r.Always && r.Offer != nil, Stop: r.Stop, Inside: lifecycle.RunsInside(&r.Request),
 		Effects: append([]string{}, r.Effects...), Approvers: []string{}, Quorum: r.Quorum, Votes: []wire.Vote{},
-		Via: r.Via, Reason: s.Words().Cause(new(r.Cause)), Note: r.Note, DecidedBy: r.DecidedBy,
+		Via: r.Via, Reason: s.Words().Cause(r.Cause), Note: r.Note, DecidedBy: r.DecidedBy,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt,
 	}
 	a.Facts = s.Words().Facts(r.Action)
-	a.Messages, a.Parked, a.PatchWanted = r.Messages, r.Parked, r.PatchWanted
+	a.Messages, a.Parked, a.PatchWanted = r.Messages, r.Parked, !r.PatchWantedAt.IsZero()
 	if r.Parked && r.Pending() {
 		a.Reason = s.Words().Say("reason.parked")
 	}
@@ -30,7 +30,7 @@ func (s *Service) Approval(r lifecycle.Snapshot) wire.Approval {
 	if !r.Pending() && r.Status != store.Answered && r.Status != store.Sent {
 		a.Decision = new(decision(a.Allowed))
 	}
-	for _, approver := range r.Approvers {
+	for _, approver := range r.Voters {
 		if !approver.Removed {
 			a.Approvers = append(a.Approvers, approver.Address)
 		}

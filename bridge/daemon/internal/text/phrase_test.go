@@ -24,7 +24,7 @@ func TestASummaryIsReadFromTheRequest(t *testing.T) {
 		if err := WordPhrases(&c.action); err != nil || c.action.Summary != c.english {
 			t.Errorf("got %q and %v, want %q", c.action.Summary, err, c.english)
 		}
-		if got := In("zh").Summary(lifecycle.Snapshot{Action: c.action}); got != c.chinese {
+		if got := In("zh").Summary(lifecycle.SnapshotOf(store.Request{Action: c.action})); got != c.chinese {
 			t.Errorf("got %q, want %q", got, c.chinese)
 		}
 	}
@@ -48,7 +48,7 @@ func TestACodeCannotMisstateARequest(t *testing.T) {
 }
 
 func TestAReportThatOnlySaysDoneNamesItsTask(t *testing.T) {
-	report := lifecycle.Snapshot{Kind: lifecycle.TraitsOf(wire.KindReport), Action: store.Action{Summary: "Done.", Goal: "Fix the cart"}}
+	report := lifecycle.SnapshotOf(store.Request{Action: store.Action{Kind: wire.KindReport, Summary: "Done.", Goal: "Fix the cart"}})
 	if got := In("en").Summary(report); got != "Fix the cart: Done." {
 		t.Errorf("got %q", got)
 	}
