@@ -92,7 +92,7 @@ func (s *Server) get(x *exchange) error {
 }
 
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
-	needsCaller := func(r lifecycle.Snapshot) bool { return service.Settled(r) || !r.PatchWantedAt.IsZero() && !x.caller.SeesAll() }
+	needsCaller := func(r lifecycle.Snapshot) bool { return !r.Pending() || !r.PatchWantedAt.IsZero() && !x.caller.SeesAll() }
 	if err := s.await(x, id, wait, needsCaller); err != nil {
 		return err
 	}

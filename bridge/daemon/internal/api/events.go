@@ -67,22 +67,19 @@ func (s *Server) stream(x *exchange) error {
 func (s *Server) relay(x *exchange, feed *service.Feed) {
 	hold, stop := s.hold(x, longestHold)
 	defer stop()
-	ticker := time.NewTicker(keepAlive)
-	defer ticker.Stop()
-	for x.control.Flush() == nil && x.awaitRoom(hold) == nil {
+	for keepAliveAt := time.Now().Add(keepAlive); x.control.Flush() == nil && x.awaitRoom(hold) == nil; {
 		settled, err := feed.Next(hold)
 		x.release() // a stream that stalls must not hold up its key's calls
-		if err != nil {
+		switch {
+		case err != nil:
 			return
-		} else if len(settled) > 0 {
+		case len(settled) > 0:
 			s.writeEvents(x, settled)
-		} else {
-			select {
-			case <-feed.Changed:
-			case <-hold.Done():
-			case <-ticker.C:
-				fmt.Fprint(x, ": keep-alive\n\n")
-			}
+		case time.Until(keepAliveAt) <= 0:
+			keepAliveAt = time.Now().Add(keepAlive)
+			fmt.Fprint(x, ": keep-alive\n\n")
+		case feed.Wait(hold, time.Until(keepAliveAt)) != nil:
+			return
 		}
 	}
 }

@@ -182,10 +182,10 @@ func (x *exchange) body() ([]byte, error) {
 	return body, nil
 }
 
-// hold prepares for a long wait. Its context ends when the client leaves, its key is removed, or the daemon drains.
+// hold prepares for a long wait. Its context ends when the client leaves, or the daemon drains.
 func (s *Server) hold(x *exchange, longest time.Duration) (context.Context, func()) {
 	x.release()
 	ctx, cancel := context.WithTimeout(x.ctx(), longest)
-	onDrain, onRemoval := context.AfterFunc(s.draining, cancel), context.AfterFunc(s.service.Admission(x.caller), cancel)
-	return ctx, func() { onDrain(); onRemoval(); cancel() }
+	onDrain := context.AfterFunc(s.draining, cancel)
+	return ctx, func() { onDrain(); cancel() }
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
-	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -60,5 +59,5 @@ func (s *Server) gateway(x *exchange) error {
 }
 
 func mailedOrSettled(r lifecycle.Snapshot) bool {
-	return service.Settled(r) || slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return !v.MailedAt.IsZero() })
+	return !r.Pending() || slices.ContainsFunc(r.Voters, func(v store.Voter) bool { return !v.MailedAt.IsZero() })
 }

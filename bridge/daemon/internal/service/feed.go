@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -14,8 +15,7 @@ type Feed struct {
 	service *Service
 	caller  auth.Caller
 	last    uint64
-	// Changed signals that Next may have more.
-	Changed <-chan struct{}
+	changed <-chan struct{}
 	// Close ends the subscription.
 	Close func()
 }
@@ -23,7 +23,7 @@ type Feed struct {
 // Follow subscribes to the outcomes after an event, or from now on if after is nil.
 func (s *Service) Follow(ctx context.Context, caller auth.Caller, after *uint64) (*Feed, error) {
 	feed := &Feed{service: s, caller: caller}
-	feed.Changed, feed.Close = s.store.Watch(store.OutcomesTopic(caller.Scope()))
+	feed.changed, feed.Close = s.store.Watch(store.OutcomesTopic(caller.Scope()))
 	err := s.view(ctx, func(tx *transaction) error {
 		// An id from the future is from before a restore; waiting to reach it would drop events.
 		feed.last = tx.Totals().LastEventID
@@ -41,6 +41,13 @@ func (s *Service) Follow(ctx context.Context, caller auth.Caller, after *uint64)
 
 // Position is the EventID after which Next goes on.
 func (f *Feed) Position() uint64 { return f.last }
+
+// Wait returns when Next may have more, or after longest. It fails once the reader's key is removed.
+func (f *Feed) Wait(ctx context.Context, longest time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+	return f.service.awaitChange(ctx, f.caller, f.changed)
+}
 
 // Next returns the next settled requests in commit order, without their actions;
 // none when it has caught up.

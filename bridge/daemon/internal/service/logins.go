@@ -11,6 +11,9 @@ func (s *Service) Authenticate(key string) (auth.Caller, error) {
 	return s.settings.Load().keys.Authenticate(key)
 }
 
+// Admit fails once the caller's secret is removed, or has another name or role.
+func (s *Service) Admit(caller auth.Caller) error { return s.settings.Load().keys.Admit(caller) }
+
 // LogIn returns the secret of a new login to the console.
 func (s *Service) LogIn(ctx context.Context, caller auth.Caller) (secret string, err error) {
 	return s.newLogin(ctx, caller, false)

@@ -44,13 +44,10 @@ func (s *Service) Sync(ctx, hold context.Context, caller auth.Caller, id string,
 			orders = tx.ordersFor(caller.Name(), id)
 			return tx.settings.keys.Admit(caller)
 		})
-		if len(orders) > 0 || hold.Err() != nil {
+		if err != nil || len(orders) > 0 || hold.Err() != nil {
 			break
 		}
-		select {
-		case <-changed:
-		case <-hold.Done():
-		}
+		err = s.awaitChange(hold, caller, changed)
 	}
 	return orders, err
 }

@@ -33,11 +33,10 @@ type Options struct {
 
 // Service is safe for concurrent use. Its errors are *wire.Error, fit to show to the caller.
 type Service struct {
-	store      *store.Store
-	log        *slog.Logger
-	onOutcome  func(lifecycle.Snapshot)
-	settings   atomic.Pointer[settings]
-	admissions admissions
+	store     *store.Store
+	log       *slog.Logger
+	onOutcome func(lifecycle.Snapshot)
+	settings  atomic.Pointer[settings]
 	// readSlots holds a chan struct{} of maxReaders places under each key's name.
 	readSlots sync.Map
 	// writeFailed is set by a failed write, and cleared by a probe of the store.
@@ -53,7 +52,6 @@ type Service struct {
 func New(options Options) *Service {
 	s := &Service{store: options.Store, log: options.Log, onOutcome: options.OnOutcome}
 	s.settings.Store(newSettings(options.Config))
-	s.admissions.byCaller = map[auth.Caller]admission{}
 	return s
 }
 

@@ -24,6 +24,8 @@ type settings struct {
 	location func() *time.Location
 	// digest changes with anything that bears on a judgement.
 	digest string
+	// replaced is closed when other settings come into force.
+	replaced chan struct{}
 }
 
 func newSettings(cfg *config.Config) *settings {
@@ -35,7 +37,7 @@ func newSettings(cfg *config.Config) *settings {
 	}
 	return &settings{
 		Config: cfg, keys: auth.NewKeyring(cfg.Keys), stamp: cfg.Stamp(), location: sync.OnceValue(cfg.Location),
-		digest: hex.EncodeToString(sum.Sum(nil)[:12]),
+		digest: hex.EncodeToString(sum.Sum(nil)[:12]), replaced: make(chan struct{}),
 	}
 }
 
@@ -53,8 +55,7 @@ func (tx *transaction) outdated() bool {
 // Reload puts new settings in force, and calls Reconcile. If that fails the new settings still
 // hold: a request or a grant is held to them whenever it is next used.
 func (s *Service) Reload(ctx context.Context, cfg *config.Config) error {
-	s.settings.Store(newSettings(cfg))
-	s.endRemovedAdmissions()
+	close(s.settings.Swap(newSettings(cfg)).replaced)
 	return s.Reconcile(ctx)
 }
 

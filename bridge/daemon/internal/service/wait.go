@@ -11,16 +11,13 @@ import (
 // maxReaders bounds how many of a key's waiters read the store at once, for all may be woken together.
 const maxReaders = 8
 
-// Settled is the usual thing to wait for.
-func Settled(r lifecycle.Snapshot) bool { return !r.Pending() }
-
 // Await returns once done is true of a request, or when hold ends. done sees a large request without its body.
 // The caller then reads the request: thousands may wait, and none of them holds it meanwhile.
 func (s *Service) Await(hold context.Context, caller auth.Caller, id string, done func(lifecycle.Snapshot) bool) (err error) {
 	changed, stop := s.store.Watch(store.RequestTopic(id))
 	defer stop()
 	slots := s.readSlotsOf(caller)
-	for over := false; hold.Err() == nil; {
+	for over := false; err == nil && hold.Err() == nil; err = s.awaitChange(hold, caller, changed) {
 		slots <- struct{}{}
 		OnOwnStack(func() {
 			defer func() { <-slots }()
@@ -34,12 +31,25 @@ func (s *Service) Await(hold context.Context, caller auth.Caller, id string, don
 		if over || err != nil {
 			break
 		}
-		select {
-		case <-changed:
-		case <-hold.Done():
-		}
 	}
 	return err
+}
+
+// awaitChange returns when changed signals, or hold ends. It fails as soon as a reload removes the caller's key.
+func (s *Service) awaitChange(hold context.Context, caller auth.Caller, changed <-chan struct{}) error {
+	for {
+		settings := s.settings.Load()
+		if err := settings.keys.Admit(caller); err != nil {
+			return err
+		}
+		select {
+		case <-settings.replaced:
+		case <-changed:
+			return nil
+		case <-hold.Done():
+			return nil
+		}
+	}
 }
 
 func (s *Service) readSlotsOf(caller auth.Caller) chan struct{} {
