@@ -53,7 +53,6 @@ func (f *Feed) Wait(ctx context.Context, longest time.Duration) error {
 // none when it has caught up.
 func (f *Feed) Next(ctx context.Context) (settled []lifecycle.Snapshot, err error) {
 	err = f.service.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		for _, id := range tx.Outcomes(f.caller.Scope(), f.last, 64) {
 			if r, found := tx.Request(id); found {
 				r.Action = store.Action{Host: r.Host}

@@ -48,7 +48,6 @@ func (tx *transaction) releasing(other, r *store.Request, unsaved []store.Grant)
 // WouldRelease returns the other pending requests that "always" to this one would approve.
 func (s *Service) WouldRelease(ctx context.Context, caller auth.Caller, id string) (released []lifecycle.Snapshot, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		r, err := tx.find(caller, id)
 		if err != nil || r.Offer == nil || r.OnceOnly {
 			return err

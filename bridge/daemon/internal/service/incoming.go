@@ -113,7 +113,6 @@ func (s *Service) SaveCursor(ctx context.Context, mailbox, folder string, cursor
 // OldestPending returns when the oldest pending request was made, or zero.
 func (s *Service) OldestPending(ctx context.Context) (oldest time.Time, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		for r := range tx.Requests(store.Filter{Status: store.Pending}) {
 			oldest = r.CreatedAt
 			break

@@ -27,7 +27,6 @@ func (s *Service) Written(ctx context.Context, mail store.Mail, lines []string) 
 // Letter returns the lines that were written about the request of the tokens.
 func (s *Service) Letter(ctx context.Context, tokens []string) (lines []string, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		if requests := tx.requestsOf(tokens); len(requests) == 1 {
 			lines = tx.Letter(requests[0].ID)
 		}

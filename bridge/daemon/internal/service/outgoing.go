@@ -21,7 +21,6 @@ func (s *Service) WatchOutbox() (queued <-chan struct{}, stop func()) {
 // choose says too whether to look further.
 func (s *Service) NextMail(ctx context.Context, lastKey string, choose func(store.Mail) (take, goOn bool)) (next *lifecycle.Outgoing, empty bool, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		empty = tx.Totals().Unsent == 0
 		if empty {
 			return nil

@@ -65,7 +65,6 @@ func (s *Service) Overviews(ctx context.Context, caller auth.Caller, query wire.
 		return nil, "", errCursor()
 	}
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		var recent []store.Session
 		recent, next = tx.Sessions(caller.Scope(), query.Cursor, pageSize(query.Limit))
 		handles, heldUp := slices.Clone(also), tx.heldUp(caller)

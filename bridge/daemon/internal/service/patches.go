@@ -36,7 +36,6 @@ func (s *Service) SendPatch(ctx context.Context, caller auth.Caller, id string, 
 
 // patchOrders asks a runner for the patches that mails are held for.
 func (tx *transaction) patchOrders(key, runner string) (orders []wire.Order) {
-	tx.SkipBodies()
 	for _, mail := range tx.AnswersOf(key) {
 		if mail.Kind != store.MailPatch {
 			continue

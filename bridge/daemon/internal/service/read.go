@@ -27,6 +27,7 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id string) (lifec
 	var r store.Request
 	err := s.view(ctx, func(tx *transaction) (err error) {
 		r, err = tx.find(caller, id)
+		tx.LoadBody(&r)
 		return err
 	})
 	return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), err
@@ -45,6 +46,7 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query
 	err = s.view(ctx, func(tx *transaction) error {
 		if query.RelayKey != "" {
 			if r, found := tx.RequestByRelay(caller.Name(), query.RelayKey); found {
+				tx.LoadBody(&r)
 				page = append(page, lifecycle.SnapshotOf(r))
 			}
 			return nil
@@ -55,6 +57,7 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query
 				next = page[len(page)-1].ID
 				break
 			}
+			tx.LoadBody(&r)
 			page = append(page, lifecycle.SnapshotOf(r))
 			size += r.Size() + len(r.Note)
 		}
@@ -89,6 +92,7 @@ func (s *Service) Timeline(ctx context.Context, caller auth.Caller, id string) (
 	err = s.view(ctx, func(tx *transaction) (err error) {
 		r, err = tx.find(caller, id)
 		if err == nil {
+			tx.LoadBody(&r)
 			trail = tx.Trail(id, maxTimeline)
 		}
 		return err
@@ -99,7 +103,6 @@ func (s *Service) Timeline(ctx context.Context, caller auth.Caller, id string) (
 // Version changes when a request does, or what else its session has pending. It is far cheaper than Get.
 func (s *Service) Version(ctx context.Context, caller auth.Caller, id string) (version string, err error) {
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		r, err := tx.find(caller, id)
 		version = r.UpdatedAt.String()
 		if r.Offer != nil {

@@ -42,7 +42,6 @@ func (s *Service) disarmIfBackup(ctx context.Context) error {
 }
 
 func (tx *transaction) disarm() (requests, grants int) {
-	tx.SkipBodies()
 	totals, held := tx.Totals(), tx.Grants("")
 	tx.audit(store.Entry{
 		Event: store.EventRestored, Actor: lifecycle.System, Cause: &store.Cause{Code: "cause.backup_of", Text: totals.LastEntryAt.Format(time.RFC3339)},

@@ -48,7 +48,6 @@ func (s *Service) Search(ctx context.Context, caller auth.Caller, search Search)
 		}
 	}
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		var ids []string
 		ids, found.Cut = tx.matchingIDs(caller, search, "")
 		found.Count, found.Requests = len(ids), nil

@@ -64,14 +64,11 @@ func (s *Service) Location() *time.Location { return s.settings.Load().location(
 // Words speaks the language of the settings in force.
 func (s *Service) Words() text.Words { return text.In(s.Config().Language) }
 
-// update runs apply under the rules of [store.Store.Update]. Large requests are read without their bodies.
+// update runs apply under the rules of [store.Store.Update].
 func (s *Service) update(ctx context.Context, apply func(*transaction) error) error {
 	err := s.disarmIfBackup(ctx)
 	if err == nil {
-		err = s.store.Update(ctx, func(tx *store.Tx) error {
-			tx.SkipBodies()
-			return apply(s.begin(tx))
-		})
+		err = s.store.Update(ctx, func(tx *store.Tx) error { return apply(s.begin(tx)) })
 	}
 	if s.noteFailure(ctx, err) {
 		s.writeFailed.Store(true)

@@ -128,7 +128,6 @@ func (s *Service) Sessions(ctx context.Context, caller auth.Caller, query wire.S
 		return page, errCursor()
 	}
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		sessions, next := tx.Sessions(caller.Scope(), query.Cursor, pageSize(query.Limit))
 		slices.SortStableFunc(sessions, func(a, b store.Session) int { return b.SeenAt.Compare(a.SeenAt) })
 		page = wire.SessionPage{Sessions: make([]wire.Session, len(sessions)), Next: next}

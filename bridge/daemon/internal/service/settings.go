@@ -104,7 +104,7 @@ func (s *Service) rejudge(ctx context.Context, ids []string) error {
 	judged := map[string]lifecycle.Judgement{}
 	for _, id := range ids {
 		var r store.Request
-		if err := s.view(ctx, func(tx *transaction) error { r, _ = tx.Request(id); return nil }); err != nil {
+		if err := s.view(ctx, func(tx *transaction) error { r, _ = tx.Request(id); tx.LoadBody(&r); return nil }); err != nil {
 			return err
 		}
 		if j, err := s.settings.Load().judge(&r, r.Tier); err == nil {

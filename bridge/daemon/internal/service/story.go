@@ -35,7 +35,6 @@ func (s *Service) Story(ctx context.Context, caller auth.Caller, handle, cursor 
 		return story, errCursor()
 	}
 	err = s.view(ctx, func(tx *transaction) error {
-		tx.SkipBodies()
 		o, err := tx.overview(caller, handle)
 		if err != nil {
 			return err

@@ -21,7 +21,9 @@ type transaction struct {
 	judged map[string]lifecycle.Judgement
 }
 
+// begin has large requests read without their bodies. Whatever shows or judges one calls LoadBody.
 func (s *Service) begin(tx *store.Tx) *transaction {
+	tx.SkipBodies()
 	return &transaction{Tx: tx, service: s, settings: s.settings.Load()}
 }
 

@@ -22,7 +22,6 @@ func (s *Service) Await(hold context.Context, caller auth.Caller, id string, don
 		OnOwnStack(func() {
 			defer func() { <-slots }()
 			err = s.view(context.WithoutCancel(hold), func(tx *transaction) error {
-				tx.SkipBodies()
 				r, err := tx.find(caller, id)
 				over = err == nil && done(lifecycle.SnapshotOf(r))
 				return err
