@@ -161,25 +161,17 @@ func (s *Server) decide(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	r, err := s.service.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling)
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, s.service.Approval(r))
+	return x.answer(s.service.Decide(x.ctx(), x.caller, x.r.PathValue("id"), ruling))
 }
 
-func (s *Server) cancel(x *exchange) error { return s.change(x, s.service.Cancel) }
-func (s *Server) park(x *exchange) error   { return s.change(x, s.service.Park) }
+func (s *Server) cancel(x *exchange) error { return change(x, s.service.Cancel) }
+func (s *Server) park(x *exchange) error   { return change(x, s.service.Park) }
 
-func (s *Server) change(x *exchange, act func(ctx context.Context, caller auth.Caller, id string) (lifecycle.Snapshot, error)) error {
+func change(x *exchange, act func(ctx context.Context, caller auth.Caller, id string) (wire.Approval, error)) error {
 	if err := x.reserve(wire.MaxBody); err != nil {
 		return err
 	}
-	r, err := act(x.ctx(), x.caller, x.r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, s.service.Approval(r))
+	return x.answer(act(x.ctx(), x.caller, x.r.PathValue("id")))
 }
 
 func (s *Server) patch(x *exchange) error {

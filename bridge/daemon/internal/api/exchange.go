@@ -68,6 +68,14 @@ func reply[T any](x *exchange, status int, value T) error {
 	return nil
 }
 
+// answer replies with what a call of the service returned, unless that failed.
+func (x *exchange) answer(value any, err error) error {
+	if err != nil {
+		return err
+	}
+	return reply(x, http.StatusOK, value)
+}
+
 func (x *exchange) noContent(err error) error {
 	if err == nil {
 		x.w.WriteHeader(http.StatusNoContent)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/store"
 )
 
 // projectChoice is a listed project. Value names it in the form.
@@ -42,13 +41,13 @@ func (v *visit) startTask() {
 		}
 	}
 	form := v.r.PostForm
-	session, err := v.service.StartTask(v.r.Context(), v.user, in, form.Get("tier"), v.note(), form.Get("nonce"))
+	handle, err := v.service.StartTask(v.r.Context(), v.user, in, form.Get("tier"), v.note(), form.Get("nonce"))
 	switch {
 	case codeOf(err) == wire.CodeNotFound:
 		v.showSessions(http.StatusConflict, v.Say("console.project_gone"))
 	case v.refusalOf(err) != "":
 		v.showSessions(http.StatusBadRequest, v.refusalOf(err))
 	case !v.failed(err):
-		v.redirect("/sessions/" + store.SessionHandle(session.Key, session.ID) + "?sent=task")
+		v.redirect("/sessions/" + handle + "?sent=task")
 	}
 }

@@ -24,10 +24,7 @@ func (tx *transaction) grant(r *store.Request, grantors []store.Grantor) {
 		Event: store.EventGranted, GrantID: grant.ID, Actor: grant.GrantedBy, Detail: strings.TrimSpace(grant.Tool + " " + strings.Join(grant.Commands(), ", ")),
 	})
 	for other := range tx.Requests(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Pending}) {
-		tx.step(&other, func(t *lifecycle.Transition) {
-			if !t.StillOpen() {
-				return
-			}
+		tx.ifOpen(&other, func(t *lifecycle.Transition) {
 			if covering := tx.releasing(&other, r, nil); covering != nil {
 				t.Settle(coveredBy(covering))
 			}

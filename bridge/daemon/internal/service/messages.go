@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,38 +15,29 @@ import (
 )
 
 // Say sends an admin's message to a session. key is as for StopSession.
-func (s *Service) Say(ctx context.Context, caller auth.Caller, key, id, text string) (result wire.Session, err error) {
-	if err := caller.RequireAdmin(); err != nil {
-		return result, err
+func (s *Service) Say(ctx context.Context, caller auth.Caller, key, id, text string) (wire.Session, error) {
+	if err := cmp.Or(caller.RequireAdmin(), s.refusal(faultOfText(text))); err != nil {
+		return wire.Session{}, err
 	}
-	if err := s.checkText(text); err != nil {
-		return result, err
-	}
-	err = s.updateAs(ctx, caller, func(tx *transaction) error {
-		session, err := tx.findSession(caller, key, id)
+	return s.steerSession(ctx, caller, key, id, func(tx *transaction, session store.Session) error {
 		switch {
-		case err != nil:
-			return err
 		case session.Stopped():
-			return s.refusal(store.Cause{Code: "refusal.session_stopped"})
+			return s.refusal(&store.Cause{Code: "refusal.session_stopped"})
 		case session.Ended:
-			return s.refusal(store.Cause{Code: "refusal.session_ended"})
+			return s.refusal(&store.Cause{Code: "refusal.session_ended"})
 		}
 		tx.send(store.Order{Order: wire.Order{Kind: wire.OrderMessage, SessionID: id, Text: tx.stripTokens(text)}, Key: session.Key, From: caller.Actor()})
-		session, _ = tx.Session(session.Key, id)
-		result = tx.describeSession(session)
 		return nil
 	})
-	return result, err
 }
 
-// checkText refuses an admin's message or task that is empty or too long.
-func (s *Service) checkText(text string) error {
+// faultOfText refuses a message or a task that is empty or too long.
+func faultOfText(text string) *store.Cause {
 	switch length := utf8.RuneCountInString(strings.TrimSpace(text)); {
 	case length == 0:
-		return s.refusal(store.Cause{Code: "refusal.no_text"})
+		return &store.Cause{Code: "refusal.no_text"}
 	case length > lifecycle.MaxNote:
-		return s.refusal(store.Cause{Code: "refusal.long_text", Count: length, Total: lifecycle.MaxNote})
+		return &store.Cause{Code: "refusal.long_text", Count: length, Total: lifecycle.MaxNote}
 	}
 	return nil
 }
@@ -153,11 +145,7 @@ func (tx *transaction) withMessages(r *store.Request, session *store.Session, re
 func (tx *transaction) withWaitingReports(key, id string, move func(*lifecycle.Transition)) {
 	for r := range tx.Requests(store.Filter{Key: key, SessionID: id, Status: store.Pending}) {
 		if lifecycle.TraitsOf(r.Kind).Report && !r.NoReply {
-			tx.step(&r, func(t *lifecycle.Transition) {
-				if t.StillOpen() {
-					move(t)
-				}
-			})
+			tx.ifOpen(&r, move)
 		}
 	}
 }

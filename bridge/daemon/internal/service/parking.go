@@ -17,27 +17,22 @@ const yesHolds = time.Hour
 
 // Park lets the caller stop waiting for a request of a runner's session. It stays pending, and its outcome
 // becomes a message. The request is returned as it stands: it is not parked if it is settled, or if too many are.
-func (s *Service) Park(ctx context.Context, caller auth.Caller, id string) (lifecycle.Snapshot, error) {
+func (s *Service) Park(ctx context.Context, caller auth.Caller, id string) (wire.Approval, error) {
 	if err := caller.RequireAgent(); err != nil {
-		return lifecycle.Snapshot{}, err
+		return wire.Approval{}, err
 	}
-	var r store.Request
-	err := s.updateAs(ctx, caller, func(tx *transaction) (err error) {
-		if r, err = tx.find(caller, id); err != nil {
-			return err
+	r, _, err := s.change(ctx, caller, id, func(tx *transaction, t *lifecycle.Transition) {
+		if r := t.Request; len(tx.parkedIn(r.Key, r.SessionID)) < wire.MaxParked && t.Park() {
+			tx.editSession(r.Key, r.SessionID, func(s *store.Session) { s.Parked = append(tx.stillParked(*s), id) })
 		}
-		tx.step(&r, func(t *lifecycle.Transition) {
-			if t.StillOpen() && len(tx.parkedIn(r.Key, r.SessionID)) < wire.MaxParked && t.Park() {
-				tx.editSession(r.Key, r.SessionID, func(s *store.Session) { s.Parked = append(tx.stillParked(*s), id) })
-			}
-		})
-		tx.LoadBody(&r)
-		return nil
 	})
+	if err != nil {
+		return wire.Approval{}, err
+	}
 	if r.Parked { // on a retry it may be settled by now, and a yes must not count both here and at the repeated call
 		r.Outcome = store.Outcome{Status: store.Pending}
 	}
-	return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), err
+	return s.Approval(s.collected(ctx, caller, r)), nil
 }
 
 // stillParked returns those of a session's parked requests that wait, or whose yes does.

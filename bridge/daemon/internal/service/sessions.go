@@ -70,7 +70,7 @@ func (s *Service) EndSession(ctx context.Context, caller auth.Caller, id string)
 		tx.clearSession(caller.Name(), id, lifecycle.Cancelled(store.Cause{Code: "reason.session_ended"}), caller.Actor(), "cause.session_ended")
 		tx.editSession(caller.Name(), id, func(session *store.Session) {
 			if !session.Ended {
-				tx.audit(store.Entry{Event: store.EventEnded, Actor: caller.Actor(), Key: session.Key, SessionID: id, ProjectID: session.ProjectID})
+				tx.auditSession(store.EventEnded, caller, *session)
 			}
 			session.Ended = true
 		})
@@ -83,8 +83,10 @@ func (s *Service) StopSession(ctx context.Context, caller auth.Caller, key, id s
 	if err := caller.RequireWriter(); err != nil {
 		return wire.Session{}, err
 	}
-	return s.steerSession(ctx, caller, key, id, store.EventStopped, func(tx *transaction, key string) {
-		tx.stopSession(key, id, lifecycle.Stopped(caller.Actor()))
+	return s.steerSession(ctx, caller, key, id, func(tx *transaction, session store.Session) error {
+		tx.auditSession(store.EventStopped, caller, session)
+		tx.stopSession(session.Key, id, lifecycle.Stopped(caller.Actor()))
+		return nil
 	})
 }
 
@@ -93,20 +95,27 @@ func (s *Service) ResumeSession(ctx context.Context, caller auth.Caller, key, id
 	if err := caller.RequireAdmin(); err != nil {
 		return wire.Session{}, err
 	}
-	return s.steerSession(ctx, caller, key, id, store.EventResumed, func(tx *transaction, key string) { tx.editSession(key, id, liftStop) })
+	return s.steerSession(ctx, caller, key, id, func(tx *transaction, session store.Session) error {
+		tx.auditSession(store.EventResumed, caller, session)
+		tx.editSession(session.Key, id, liftStop)
+		return nil
+	})
 }
 
-func (s *Service) steerSession(ctx context.Context, caller auth.Caller, key, id string, event store.Event, steer func(tx *transaction, key string)) (result wire.Session, err error) {
+func (tx *transaction) auditSession(event store.Event, caller auth.Caller, session store.Session) {
+	tx.audit(store.Entry{Event: event, Actor: caller.Actor(), Key: session.Key, SessionID: session.ID, ProjectID: session.ProjectID})
+}
+
+func (s *Service) steerSession(ctx context.Context, caller auth.Caller, key, id string, steer func(*transaction, store.Session) error) (result wire.Session, err error) {
 	err = s.updateAs(ctx, caller, func(tx *transaction) error {
 		session, err := tx.findSession(caller, key, id)
 		if err != nil {
 			return err
 		}
-		tx.audit(store.Entry{Event: event, Actor: caller.Actor(), Key: session.Key, SessionID: id, ProjectID: session.ProjectID})
-		steer(tx, session.Key)
+		err = steer(tx, session)
 		session, _ = tx.Session(session.Key, id)
 		result = tx.describeSession(session)
-		return nil
+		return err
 	})
 	return result, err
 }

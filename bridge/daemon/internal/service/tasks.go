@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
@@ -47,12 +46,13 @@ func (s *Service) Projects(ctx context.Context, caller auth.Caller) (projects []
 	return projects, err
 }
 
-// StartTask starts an admin's task in one of Projects, which its Key, Runner and Name identify. tier may be empty.
+// StartTask starts an admin's task in one of Projects, which its Key, Runner and Name identify. tier may be empty. It returns the session's handle.
 // The same text under the same nonce, as from a form that is sent twice, starts one task.
-func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycle.Project, tier, text, nonce string) (result wire.Session, err error) {
-	if err := cmp.Or(caller.RequireAdmin(), s.checkText(text)); err != nil {
-		return result, err
+func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycle.Project, tier, text, nonce string) (handle string, err error) {
+	if err := cmp.Or(caller.RequireAdmin(), s.refusal(faultOfText(text))); err != nil {
+		return "", err
 	}
+	id := taskID(nonce, in.Runner, in.Name, tier, text)
 	err = s.updateAs(ctx, caller, func(tx *transaction) error {
 		projects := tx.projects(func(key string) bool { return key == in.Key })
 		i := slices.IndexFunc(projects, func(p lifecycle.Project) bool { return p.Runner == in.Runner && p.Name == in.Name })
@@ -61,17 +61,15 @@ func (s *Service) StartTask(ctx context.Context, caller auth.Caller, in lifecycl
 		}
 		granted, refusal := projects[i].TierFor(tier)
 		if refusal != nil {
-			return s.refusal(*refusal)
+			return s.refusal(refusal)
 		}
-		order := store.Order{Order: wire.Order{SessionID: taskID(nonce, in.Runner, in.Name, tier, text), Text: tx.stripTokens(text), Project: in.Name, Tier: string(granted)}, Key: in.Key, Runner: in.Runner, From: caller.Actor()}
-		if _, started := tx.Session(in.Key, order.SessionID); !started {
+		order := store.Order{Order: wire.Order{SessionID: id, Text: tx.stripTokens(text), Project: in.Name, Tier: string(granted)}, Key: in.Key, Runner: in.Runner, From: caller.Actor()}
+		if _, started := tx.Session(in.Key, id); !started {
 			tx.start(order)
 		}
-		session, _ := tx.Session(in.Key, order.SessionID)
-		result = tx.describeSession(session)
 		return nil
 	})
-	return result, err
+	return store.SessionHandle(in.Key, id), err
 }
 
 func taskID(from ...string) string {
@@ -151,17 +149,15 @@ func (tx *transaction) receiveUnasked(m lifecycle.Incoming) {
 // askToStart opens the request for a mailed task, whose mail takes the place of answer, or returns why it cannot.
 func (tx *transaction) askToStart(answer store.Mail, project lifecycle.Project, task lifecycle.Task, m lifecycle.Incoming) *store.Cause {
 	tier, refusal := project.TierFor(task.Tier)
-	switch length := utf8.RuneCountInString(task.Text); {
+	switch fault := faultOfText(task.Text); {
 	case refusal != nil:
 		return refusal
 	case m.Partial:
 		return &store.Cause{Code: "ignored.too_large"}
 	case m.Doubts.OfText.Code != "" && m.Text != "":
 		return lifecycle.CauseOf(m.Doubts.OfText)
-	case length == 0:
-		return &store.Cause{Code: "refusal.no_text"}
-	case length > lifecycle.MaxNote:
-		return &store.Cause{Code: "refusal.long_text", Count: length, Total: lifecycle.MaxNote}
+	case fault != nil:
+		return fault
 	}
 	files := lifecycle.FilesOf(m.Files, true, tx.Word)
 	r := store.Request{Key: project.Key, Runner: project.Runner, Action: store.Action{

@@ -71,13 +71,18 @@ func (tx *transaction) step(r *store.Request, move func(*lifecycle.Transition)) 
 	return t
 }
 
-// settleIfOpen gives a stored request an outcome, unless it has one or is due another.
-func (tx *transaction) settleIfOpen(r *store.Request, outcome lifecycle.Outcome) {
+// ifOpen lets move change a stored request, unless that has an outcome or is due one. It reports whether it did.
+func (tx *transaction) ifOpen(r *store.Request, move func(*lifecycle.Transition)) (open bool) {
 	tx.step(r, func(t *lifecycle.Transition) {
-		if t.StillOpen() {
-			t.Settle(outcome)
+		if open = t.StillOpen(); open {
+			move(t)
 		}
 	})
+	return open
+}
+
+func (tx *transaction) settleIfOpen(r *store.Request, outcome lifecycle.Outcome) {
+	tx.ifOpen(r, func(t *lifecycle.Transition) { t.Settle(outcome) })
 }
 
 // apply stores a transition of a request that was stored before, and all that follows from it.
