@@ -92,28 +92,27 @@ func (s *Server) get(x *exchange) error {
 }
 
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
-	needsCaller := func(r lifecycle.Snapshot) bool { return !r.Pending() || !r.PatchWantedAt.IsZero() && !x.caller.SeesAll() }
-	if err := s.await(x, id, wait, needsCaller); err != nil {
-		return err
+	needsCaller := func(r lifecycle.Snapshot) bool {
+		return !r.Pending() || !r.PatchWantedAt.IsZero() && !x.caller.SeesAll()
 	}
-	return s.replyAsItStands(x, status, id)
-}
-
-func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) error {
-	hold, stop := s.hold(x, longest)
-	defer stop()
-	return s.service.Await(hold, x.caller, id, done)
-}
-
-func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
-	if err := x.awaitRoom(x.ctx()); err != nil {
-		return err
-	}
-	r, err := s.service.Get(x.ctx(), x.caller, id)
+	r, err := s.await(x, id, wait, needsCaller)
 	if err != nil {
 		return err
 	}
 	return reply(x, status, s.service.Approval(r))
+}
+
+// await returns a request once done is true of it, or as it stands when the wait ends.
+func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) (lifecycle.Snapshot, error) {
+	hold, stop := s.hold(x, longest)
+	defer stop()
+	if err := s.service.Await(hold, x.caller, id, done); err != nil {
+		return lifecycle.Snapshot{}, err
+	}
+	if err := x.awaitRoom(x.ctx()); err != nil {
+		return lifecycle.Snapshot{}, err
+	}
+	return s.service.Get(x.ctx(), x.caller, id)
 }
 
 func (s *Server) list(x *exchange) error {
@@ -121,20 +120,10 @@ func (s *Server) list(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	if err := x.reserve(wire.MaxBody); err != nil {
-		return err
-	}
-	requests, next, err := s.service.List(x.ctx(), x.caller, query)
-	if err != nil {
-		return err
-	}
-	page := wire.Page{Approvals: make([]wire.Approval, len(requests)), Next: next}
-	for i, r := range requests {
-		page.Approvals[i] = s.service.Approval(r)
-	}
-	return reply(x, http.StatusOK, page)
+	return x.answer(s.service.List(x.ctx(), x.caller, query))
 }
 
+// queryOf reads which page of a list is asked for, and reserves room for it.
 func queryOf(x *exchange) (query wire.Query, err error) {
 	values := x.r.URL.Query()
 	query = wire.Query{
@@ -150,7 +139,7 @@ func queryOf(x *exchange) (query wire.Query, err error) {
 			return query, errInvalid("limit must be a whole number above zero")
 		}
 	}
-	return query, nil
+	return query, x.reserve(wire.MaxBody)
 }
 
 func (s *Server) decide(x *exchange) error {
@@ -187,9 +176,5 @@ func (s *Server) explain(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	explanation, err := s.service.Explain(x.ctx(), x.caller, asked)
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, explanation)
+	return x.answer(s.service.Explain(x.ctx(), x.caller, asked))
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -56,7 +55,7 @@ func (s *Server) stream(x *exchange) error {
 	}
 	defer feed.Close()
 	x.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	x.begin(http.StatusOK, "text/event-stream")
+	x.setType("text/event-stream")
 	// A failed write shows at the next flush. The id lets a client resume before its first decision.
 	fmt.Fprintf(x, "event: connected\ndata: {}\nid: %d\n\n", feed.Position())
 	s.relay(x, feed)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,8 @@ type exchange struct {
 	caller   auth.Caller
 	budget   *budget
 	reserved int64
+	// written is set once the body has begun, and the status can no longer change.
+	written bool
 	// admit, if set, fails once the caller's key is removed. Nothing is sent after that, however long the call has been open.
 	admit func() error
 }
@@ -43,6 +46,7 @@ func (x *exchange) admitted() error {
 
 // Write renews the write deadline, so a response may be long in coming, but a client may not stall it.
 func (x *exchange) Write(p []byte) (int, error) {
+	x.written = true
 	if err := x.admitted(); err != nil {
 		return 0, err
 	}
@@ -50,12 +54,11 @@ func (x *exchange) Write(p []byte) (int, error) {
 	return x.w.Write(p)
 }
 
-func (x *exchange) begin(status int, contentType string) {
+func (x *exchange) setType(contentType string) {
 	header := x.w.Header()
 	header.Set("Content-Type", contentType)
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
-	x.w.WriteHeader(status)
 }
 
 // reply sends a value as JSON. A client that has gone is no error.
@@ -63,7 +66,8 @@ func reply[T any](x *exchange, status int, value T) error {
 	if err := x.admitted(); err != nil {
 		return err
 	}
-	x.begin(status, "application/json")
+	x.setType("application/json")
+	x.w.WriteHeader(status)
 	_ = json.NewEncoder(x).Encode(value)
 	return nil
 }
@@ -89,7 +93,7 @@ func (x *exchange) refuse(err error) wire.Code {
 	if !ok {
 		refusal = &wire.Error{Code: wire.CodeUnavailable, Message: "the daemon failed", Detail: "the call could not be completed", Suggestion: "Try again later."}
 	}
-	status := Status(refusal.Code)
+	status := cmp.Or(statuses[refusal.Code], http.StatusServiceUnavailable)
 	switch status {
 	case http.StatusUnauthorized:
 		x.w.Header().Set("WWW-Authenticate", "Bearer")
@@ -100,28 +104,22 @@ func (x *exchange) refuse(err error) wire.Code {
 	return refusal.Code
 }
 
-// Status is the HTTP status that carries an error code.
-func Status(code wire.Code) int {
-	switch code {
-	case wire.CodeInvalidRequest:
-		return http.StatusBadRequest
-	case wire.CodeUnauthorized:
-		return http.StatusUnauthorized
-	case wire.CodeForbidden, wire.CodeOverQuota:
-		return http.StatusForbidden
-	case wire.CodeNotFound:
-		return http.StatusNotFound
-	case wire.CodeMethodNotAllowed:
-		return http.StatusMethodNotAllowed
-	case wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeFactsWanted:
-		return http.StatusConflict
-	case wire.CodeTooLarge:
-		return http.StatusRequestEntityTooLarge
-	case wire.CodeTooManyPending, wire.CodeTooManyRequests:
-		return http.StatusTooManyRequests
-	default:
-		return http.StatusServiceUnavailable
-	}
+// statuses has the HTTP status that carries each error code.
+var statuses = map[wire.Code]int{
+	wire.CodeInvalidRequest:   http.StatusBadRequest,
+	wire.CodeUnauthorized:     http.StatusUnauthorized,
+	wire.CodeForbidden:        http.StatusForbidden,
+	wire.CodeOverQuota:        http.StatusForbidden,
+	wire.CodeNotFound:         http.StatusNotFound,
+	wire.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
+	wire.CodeAlreadyDecided:   http.StatusConflict,
+	wire.CodeDuplicateRelay:   http.StatusConflict,
+	wire.CodePermanentFailure: http.StatusConflict,
+	wire.CodeFactsWanted:      http.StatusConflict,
+	wire.CodeTooLarge:         http.StatusRequestEntityTooLarge,
+	wire.CodeTooManyPending:   http.StatusTooManyRequests,
+	wire.CodeTooManyRequests:  http.StatusTooManyRequests,
+	wire.CodeUnavailable:      http.StatusServiceUnavailable,
 }
 
 func errInvalid(format string, args ...any) error {

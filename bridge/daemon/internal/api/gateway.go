@@ -39,13 +39,7 @@ func (s *Server) gateway(x *exchange) error {
 	if !created {
 		return reply(x, http.StatusOK, gatewayResponse{Status: "duplicate_relay", Detail: "this relay_key already names request " + r.ID + "; no new mail was sent"})
 	}
-	if err := s.await(x, r.ID, longestHold, mailedOrSettled); err != nil {
-		return err
-	}
-	if err := x.awaitRoom(x.ctx()); err != nil {
-		return err
-	}
-	r, err = s.service.Get(x.ctx(), x.caller, r.ID)
+	r, err = s.await(x, r.ID, longestHold, mailedOrSettled)
 	if err != nil {
 		return err
 	}

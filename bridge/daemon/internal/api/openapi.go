@@ -3,7 +3,7 @@ package api
 import (
 	_ "embed"
 	"encoding/json"
-	"net/http"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,7 +24,7 @@ import (
 var routesJSON []byte
 
 func (s *Server) openAPI(x *exchange) error {
-	x.begin(http.StatusOK, "application/json")
+	x.setType("application/json")
 	_, _ = x.Write(document()) // a client that has gone is no error
 	return nil
 }
@@ -96,9 +96,7 @@ func components() []component {
 		enum("Via", wire.ViaHuman, wire.ViaRule, wire.ViaTier, wire.ViaGrant, wire.ViaCancelled, wire.ViaTimeout, wire.ViaTransport, wire.ViaPermanentFailure, ""),
 		enum("SessionState", wire.SessionActive, wire.SessionWaiting, wire.SessionStopped, wire.SessionEnded,
 			wire.SessionQueued, wire.SessionPaused, wire.SessionFailed, wire.SessionOffline),
-		enum("Code", wire.CodeInvalidRequest, wire.CodeUnauthorized, wire.CodeForbidden, wire.CodeOverQuota, wire.CodeNotFound, wire.CodeMethodNotAllowed,
-			wire.CodeAlreadyDecided, wire.CodeDuplicateRelay, wire.CodePermanentFailure, wire.CodeFactsWanted,
-			wire.CodeTooLarge, wire.CodeTooManyPending, wire.CodeTooManyRequests, wire.CodeUnavailable),
+		enum("Code", slices.Sorted(maps.Keys(statuses))...),
 	}
 }
 

@@ -30,6 +30,15 @@ func (s *Server) ready(x *exchange) error {
 	return reply(x, http.StatusOK, probe{"ready"})
 }
 
+func (s *Server) metrics(x *exchange) error {
+	if err := x.caller.RequireSeesAll(); err != nil {
+		return err
+	}
+	x.setType("text/plain; version=0.0.4; charset=utf-8")
+	s.meter.Write(x.ctx(), x, s.service, x.caller)
+	return nil
+}
+
 func (s *Server) audit(x *exchange) error {
 	return download(x, "application/x-ndjson", s.service.ExportAudit)
 }
@@ -41,28 +50,10 @@ func (s *Server) backup(x *exchange) error {
 // download streams what produce writes. A failure on the way breaks the
 // connection, so that a part is never taken for the whole.
 func download(x *exchange, contentType string, produce func(context.Context, auth.Caller, io.Writer) error) error {
-	body := &lateBody{x: x, contentType: contentType}
-	err := produce(x.ctx(), x.caller, body)
-	if err != nil && body.begun {
+	x.setType(contentType)
+	err := produce(x.ctx(), x.caller, x)
+	if err != nil && x.written {
 		panic(http.ErrAbortHandler)
 	}
-	if err == nil {
-		_, _ = body.Write(nil)
-	}
 	return err
-}
-
-// lateBody keeps the status open until there is something to send.
-type lateBody struct {
-	x           *exchange
-	contentType string
-	begun       bool
-}
-
-func (b *lateBody) Write(p []byte) (int, error) {
-	if !b.begun {
-		b.begun = true
-		b.x.begin(http.StatusOK, b.contentType)
-	}
-	return b.x.Write(p)
 }

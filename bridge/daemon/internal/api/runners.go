@@ -1,10 +1,6 @@
 package api
 
-import (
-	"net/http"
-
-	"github.com/mayi/mayi/bridge/wire"
-)
+import "github.com/mayi/mayi/bridge/wire"
 
 func (s *Server) sync(x *exchange) error {
 	wait, err := waitOf(x)
@@ -18,8 +14,5 @@ func (s *Server) sync(x *exchange) error {
 	hold, stop := s.hold(x, min(wait, wire.LongestSync))
 	defer stop()
 	orders, err := s.service.Sync(x.ctx(), hold, x.caller, x.r.PathValue("runner_id"), sync)
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, wire.Orders{Orders: orders})
+	return x.answer(wire.Orders{Orders: orders}, err)
 }

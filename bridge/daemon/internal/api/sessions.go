@@ -1,30 +1,22 @@
 package api
 
-import (
-	"context"
-	"net/http"
-
-	"github.com/mayi/mayi/bridge/daemon/internal/auth"
-	"github.com/mayi/mayi/bridge/wire"
-)
+import "github.com/mayi/mayi/bridge/wire"
 
 func (s *Server) sessions(x *exchange) error {
 	query, err := queryOf(x)
 	if err != nil {
 		return err
 	}
-	if err := x.reserve(wire.MaxBody); err != nil {
-		return err
-	}
-	page, err := s.service.Sessions(x.ctx(), x.caller, wire.SessionQuery{Limit: query.Limit, Cursor: query.Cursor})
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, page)
+	return x.answer(s.service.Sessions(x.ctx(), x.caller, wire.SessionQuery{Limit: query.Limit, Cursor: query.Cursor}))
 }
 
-func (s *Server) stopSession(x *exchange) error   { return steer(x, s.service.StopSession) }
-func (s *Server) resumeSession(x *exchange) error { return steer(x, s.service.ResumeSession) }
+func (s *Server) stopSession(x *exchange) error {
+	return x.answer(s.service.StopSession(x.ctx(), x.caller, x.r.URL.Query().Get("key"), x.r.PathValue("session_id")))
+}
+
+func (s *Server) resumeSession(x *exchange) error {
+	return x.answer(s.service.ResumeSession(x.ctx(), x.caller, x.r.URL.Query().Get("key"), x.r.PathValue("session_id")))
+}
 
 func (s *Server) say(x *exchange) error {
 	if err := x.caller.RequireAdmin(); err != nil {
@@ -34,17 +26,7 @@ func (s *Server) say(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	return steer(x, func(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error) {
-		return s.service.Say(ctx, caller, key, id, message.Text)
-	})
-}
-
-func steer(x *exchange, act func(ctx context.Context, caller auth.Caller, key, id string) (wire.Session, error)) error {
-	session, err := act(x.ctx(), x.caller, x.r.URL.Query().Get("key"), x.r.PathValue("session_id"))
-	if err != nil {
-		return err
-	}
-	return reply(x, http.StatusOK, session)
+	return x.answer(s.service.Say(x.ctx(), x.caller, x.r.URL.Query().Get("key"), x.r.PathValue("session_id"), message.Text))
 }
 
 func (s *Server) endSession(x *exchange) error {

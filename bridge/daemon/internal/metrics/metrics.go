@@ -6,6 +6,7 @@
 package metrics
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"runtime"
@@ -13,7 +14,9 @@ import (
 
 	vm "github.com/VictoriaMetrics/metrics"
 
+	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/store"
 )
@@ -77,8 +80,8 @@ func (m *Meter) Settled(r lifecycle.Snapshot) {
 // Refused counts an error of the API.
 func (m *Meter) Refused(code wire.Code) { m.refusal(code).Inc() }
 
-// Write writes every metric in Prometheus's text format.
-func (m *Meter) Write(w io.Writer, state State) {
+// Write writes every metric in Prometheus's text format. It reads the store as the viewer.
+func (m *Meter) Write(ctx context.Context, w io.Writer, s *service.Service, viewer auth.Caller) {
 	describe(w, "mayi_build_info", "gauge", "The running version.")
 	fmt.Fprintf(w, "mayi_build_info{version=%q,goversion=%q} 1\n", m.version, runtime.Version())
 	describe(w, "mayi_outcomes_total", "counter", "Requests settled, by status and cause.")
@@ -92,7 +95,7 @@ func (m *Meter) Write(w io.Writer, state State) {
 	if expiry := m.certificateExpiry(); !expiry.IsZero() {
 		gauge(w, "mayi_tls_expiry_timestamp_seconds", "When the certificate in use expires.", float64(expiry.Unix()))
 	}
-	state.write(w, m.started)
+	m.writeState(ctx, w, s, viewer)
 	vm.WriteGoMetrics(w)
 	vm.WriteProcMetrics(w)
 	vm.WriteFDMetrics(w)

@@ -33,12 +33,12 @@ func (s *Service) Get(ctx context.Context, caller auth.Caller, id string) (lifec
 	return s.collected(ctx, caller, lifecycle.SnapshotOf(r)), err
 }
 
-// List returns a page of the requests that the caller may see, and the cursor of the next page if there is one.
-func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query) (page []lifecycle.Snapshot, next string, err error) {
+// List returns a page of the requests that the caller may see.
+func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query) (result wire.Page, err error) {
 	if err := checkQuery(query); err != nil {
-		return nil, "", err
+		return result, err
 	}
-	limit := pageSize(query.Limit)
+	var page []lifecycle.Snapshot
 	filter := store.Filter{
 		Key: caller.Scope(), Status: store.Status(query.Status), TaskID: query.TaskID, ProjectID: query.ProjectID,
 		SessionID: query.SessionID, After: query.Cursor, NewestFirst: query.NewestFirst,
@@ -53,8 +53,8 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query
 		}
 		size := 0
 		for r := range tx.Requests(filter) {
-			if len(page) == limit || size > pageBytes {
-				next = page[len(page)-1].ID
+			if len(page) == pageSize(query.Limit) || size > pageBytes {
+				result.Next = page[len(page)-1].ID
 				break
 			}
 			tx.LoadBody(&r)
@@ -63,10 +63,11 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, query wire.Query
 		}
 		return nil
 	})
-	for _, r := range page {
-		s.collected(ctx, caller, r)
+	result.Approvals = make([]wire.Approval, len(page))
+	for i, r := range page {
+		result.Approvals[i] = s.Approval(s.collected(ctx, caller, r))
 	}
-	return page, next, err
+	return result, err
 }
 
 func checkQuery(query wire.Query) error {
