@@ -3,8 +3,8 @@ package api
 import (
 	"net/http"
 
-	"github.com/mayi/mayi/bridge/daemon/internal/auth"
 	"github.com/mayi/mayi/bridge/daemon/internal/console"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -14,6 +14,6 @@ func (s *Server) consoleLink(x *exchange) error {
 		return err
 	}
 	return reply(x, http.StatusCreated, wire.ConsoleLink{
-		URL: console.LinkURL(x.r, s.service.Config(), secret), ExpiresInSeconds: int(auth.LinkLife.Seconds()),
+		URL: console.LinkURL(x.r, s.service.Config(), secret), ExpiresInSeconds: int(service.LinkLife.Seconds()),
 	})
 }

@@ -72,7 +72,8 @@ func Forbidden(detail, suggestion string) *wire.Error {
 	return &wire.Error{Code: wire.CodeForbidden, Message: "this key may not do that", Detail: detail, Suggestion: suggestion}
 }
 
-func errUnknownKey() error {
+// UnknownKey is the error for a secret that stands for no key.
+func UnknownKey() error {
 	return &wire.Error{
 		Code: wire.CodeUnauthorized, Message: "the key is missing or not known",
 		Detail:     "send one of the daemon's keys as \"Authorization: Bearer KEY\"",

@@ -24,7 +24,7 @@ func NewKeyring(keys []config.Key) Keyring {
 // Authenticate returns the holder of a secret. Only hashes are compared, so timing tells nothing of it.
 func (k Keyring) Authenticate(secret string) (Caller, error) {
 	if secret == "" {
-		return Caller{}, errUnknownKey()
+		return Caller{}, UnknownKey()
 	}
 	return k.Holder(config.HashKey(secret))
 }
@@ -33,20 +33,16 @@ func (k Keyring) Authenticate(secret string) (Caller, error) {
 func (k Keyring) Holder(hash string) (Caller, error) {
 	key, found := k.byHash[hash]
 	if !found {
-		return Caller{}, errUnknownKey()
+		return Caller{}, UnknownKey()
 	}
-	caller := Caller{name: key.Name, hash: hash, role: key.Role}
-	if caller.role == "" {
-		caller.role = config.RoleAgent
-	}
-	return caller, nil
+	return Caller{name: key.Name, hash: hash, role: key.Role}, nil
 }
 
 // Admit checks that a key still is what it was when its call began.
 func (k Keyring) Admit(caller Caller) error {
 	current, err := k.Holder(caller.hash)
 	if err != nil || current != caller {
-		return errUnknownKey()
+		return UnknownKey()
 	}
 	return nil
 }
@@ -55,7 +51,4 @@ func (k Keyring) Admit(caller Caller) error {
 func (k Keyring) Key(name string) config.Key { return k.byName[name] }
 
 // HasAgent reports whether there is an agent key of that name.
-func (k Keyring) HasAgent(name string) bool {
-	key, found := k.byName[name]
-	return found && (key.Role == config.RoleAgent || key.Role == "")
-}
+func (k Keyring) HasAgent(name string) bool { return k.byName[name].Role == config.RoleAgent }

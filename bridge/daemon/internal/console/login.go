@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/auth"
+	"github.com/mayi/mayi/bridge/daemon/internal/service"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/store"
@@ -187,7 +188,7 @@ func (v *visit) startLogin(holder auth.Caller) bool {
 	}
 	v.root = rootOf(secret)
 	cookie := v.cookie()
-	cookie.Value, cookie.MaxAge = secret, int(auth.LoginLife.Seconds())
+	cookie.Value, cookie.MaxAge = secret, int(service.LoginLife.Seconds())
 	http.SetCookie(v.w, cookie)
 	v.log.Info("console login", "key", holder.Name(), "from", caller(v.r, v.service.Config().BehindProxy))
 	return true
