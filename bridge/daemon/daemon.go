@@ -14,7 +14,6 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/api"
 	"github.com/mayi/mayi/bridge/daemon/internal/console"
-	"github.com/mayi/mayi/bridge/daemon/internal/leader"
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/metrics"
 	"github.com/mayi/mayi/bridge/daemon/internal/service"
@@ -89,7 +88,7 @@ func start(ctx context.Context, cfg *config.Config, options options) (_ *Daemon,
 	mux := http.NewServeMux()
 	api.New(draining, d.service, meter).Mount(mux)
 	mux.Handle("/", console.New(d.service, d.log))
-	d.running.Go(func() { leader.Run(draining, d.store, d.tick, d.log, d.lead) })
+	d.running.Go(func() { d.seekLead(draining) })
 	d.web.server.Handler = mux
 	d.running.Go(d.web.serve)
 	return d, nil

@@ -11,6 +11,16 @@ import (
 	"github.com/mayi/mayi/bridge/daemon/internal/uptime"
 )
 
+// seekLead leads whenever this daemon can, until ctx ends.
+func (d *Daemon) seekLead(ctx context.Context) {
+	leader.Repeat(ctx, func() time.Duration {
+		if err := d.store.Lead(ctx, d.lead); err != nil && ctx.Err() == nil {
+			d.log.Warn("cannot take the lead, which does the mail", "error", err)
+		}
+		return d.tick
+	})
+}
+
 // lead runs the three loops for as long as this daemon leads. What they keep in memory lasts no longer.
 func (d *Daemon) lead(ctx context.Context) {
 	// With a full disk these fail, and the loops must run all the same: they recover when it does.
@@ -31,7 +41,7 @@ func (d *Daemon) lead(ctx context.Context) {
 	watcher := d.account.NewWatcher(in, d.log)
 
 	var loops sync.WaitGroup
-	loops.Go(func() { clock.Run(ctx, d.tick) })
+	loops.Go(func() { leader.Repeat(ctx, func() time.Duration { clock.Elapsed(); return d.tick }) })
 	loops.Go(func() { watcher.Run(ctx) })
 	loops.Go(func() {
 		outbox.Run(ctx, outbox.Options{

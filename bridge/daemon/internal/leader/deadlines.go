@@ -46,21 +46,15 @@ type Deadlines struct {
 
 // Run works until ctx ends.
 func (d *Deadlines) Run(ctx context.Context, tick time.Duration) {
-	for {
-		more, err := d.Tick(ctx)
-		pause := tick
-		switch {
+	Repeat(ctx, func() time.Duration {
+		switch more, err := d.Tick(ctx); {
 		case err != nil:
-			pause = 4 * tick // each failure is logged
-		case more && ctx.Err() == nil:
-			continue
+			return 4 * tick // each failure is logged
+		case more:
+			return 0
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-	}
+		return tick
+	})
 }
 
 // Tick does one round, and reports whether it left work undone.

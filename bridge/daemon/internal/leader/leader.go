@@ -3,22 +3,15 @@ package leader
 
 import (
 	"context"
-	"log/slog"
 	"time"
-
-	"github.com/mayi/mayi/store"
 )
 
-// Run calls work whenever this daemon leads, until ctx ends. It pauses between tries.
-func Run(ctx context.Context, s *store.Store, pause time.Duration, log *slog.Logger, work func(context.Context)) {
-	for {
-		err := s.Lead(ctx, work)
-		if err != nil && ctx.Err() == nil {
-			log.Warn("cannot take the lead, which does the mail", "error", err)
-		}
+// Repeat calls round until ctx ends, and pauses after each for as long as it says.
+func Repeat(ctx context.Context, round func() (pause time.Duration)) {
+	for ctx.Err() == nil {
+		pause := round()
 		select {
 		case <-ctx.Done():
-			return
 		case <-time.After(pause):
 		}
 	}

@@ -4,7 +4,6 @@
 package uptime
 
 import (
-	"context"
 	"sync"
 	"time"
 )
@@ -25,21 +24,7 @@ type Clock struct {
 // New returns a clock that stands at zero.
 func New(now func() time.Time) *Clock { return &Clock{now: now, last: now()} }
 
-// Run reads the time at every tick. It waits for nothing else, so a slow disk is not taken for sleep.
-func (c *Clock) Run(ctx context.Context, tick time.Duration) {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			c.Elapsed()
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// Elapsed is how long the daemon has run.
+// Elapsed is how long the daemon has run. Call it at every tick, from a loop that waits for nothing else, so that a slow disk is not taken for sleep.
 func (c *Clock) Elapsed() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
