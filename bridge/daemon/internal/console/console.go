@@ -96,9 +96,10 @@ type visit struct {
 	r *http.Request
 	// root is the start of the address, which names a login, or "". Elsewhere in this package, addresses are without it.
 	root string
-	// user and login, the cookie's secret, are set by signedIn.
-	user  auth.Caller
-	login string
+	// user, health and login, the cookie's secret, are set by signedIn.
+	user   auth.Caller
+	health service.Health
+	login  string
 }
 
 func (c *console) visit(w http.ResponseWriter, r *http.Request) *visit {
@@ -158,12 +159,9 @@ func show[Data any](v *visit, status int, name string, f frame, data Data) {
 	_, _ = body.WriteTo(v.w) // a browser that has gone needs no answer
 }
 
-// frame begins a page that is kept up to date. tab is the code of its title. It reports false if it has shown an error.
-func (v *visit) frame(tab string) (frame, service.Health, bool) {
-	health, err := v.service.Health(v.r.Context())
-	return frame{
-		now: health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: true, Path: v.address(), MailFault: v.mailFault(health),
-	}, health, !v.failed(err)
+// frame begins a page that is kept up to date. tab is the code of its title.
+func (v *visit) frame(tab string) frame {
+	return frame{now: v.health.Now.In(v.service.Location()), Title: v.Say(tab), Tab: tab, Live: true, Path: v.address(), MailFault: v.mailFault()}
 }
 
 // unchanged gives a page a version that follows from what it shows. If the browser has that already, it says so and reports true.

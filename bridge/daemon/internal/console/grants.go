@@ -18,10 +18,7 @@ type grantRow struct {
 }
 
 func (v *visit) grants() {
-	f, _, ok := v.frame("console.grants")
-	if !ok {
-		return
-	}
+	f := v.frame("console.grants")
 	live, err := v.service.Grants(v.r.Context(), v.user)
 	if v.failed(err) {
 		return

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mayi/mayi/config"
@@ -27,12 +28,7 @@ func knownHost(r *http.Request, cfg *config.Config) bool {
 	if r.TLS != nil {
 		known = append(known, r.TLS.ServerName) // a browser has held our certificate to this name
 	}
-	for _, name := range known {
-		if name != "" && strings.EqualFold(name, host) {
-			return true
-		}
-	}
-	return false
+	return host != "" && slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, host) })
 }
 
 func hostname(hostAndPort string) string { return (&url.URL{Host: hostAndPort}).Hostname() }

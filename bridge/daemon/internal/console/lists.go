@@ -58,14 +58,14 @@ func withoutNews(values url.Values) url.Values {
 }
 
 // listFrame is frame for a page that a decision may lead back to.
-func (v *visit) listFrame(tab string) (frame, service.Health, bool) {
-	f, health, ok := v.frame(tab)
+func (v *visit) listFrame(tab string) frame {
+	f := v.frame(tab)
 	decided, err := v.service.Get(v.r.Context(), v.user, v.r.URL.Query().Get("decided"))
 	if err == nil && !decided.Pending() {
 		f.Decided = &decided
 	}
 	f.Path, f.Sent, f.Draft = listAddress(f.Path, ""), v.r.URL.Query().Get("sent"), v.note()
-	return f, health, ok
+	return f
 }
 
 // listAddress is the address of a list, with the news that a request has been decided unless that is empty.
@@ -81,30 +81,27 @@ func listAddress(address, decided string) string {
 
 // queue has the oldest first, so that a new request never pushes another down.
 func (v *visit) queue() {
-	f, health, ok := v.listFrame("console.pending")
-	if !ok || v.unchanged(&f, health.Pending, health.LastEventID) {
+	f := v.listFrame("console.pending")
+	if v.unchanged(&f, v.health.Pending, v.health.LastEventID) {
 		return
 	}
 	list, err := v.list(service.Search{Statuses: []store.Status{store.Pending}, ByPart: true, Limit: queuePage})
 	if v.failed(err) {
 		return
 	}
-	list.Others = health.Pending - len(list.Requests)
+	list.Others = v.health.Pending - len(list.Requests)
 	if f.Decided != nil { // it keeps its place, so that the list stands as it was left
 		at, _ := slices.BinarySearchFunc(list.Requests, f.Decided.ID, func(r lifecycle.Snapshot, id string) int { return strings.Compare(r.ID, id) })
 		list.Requests = slices.Insert(list.Requests, at, *f.Decided)
 	}
-	if health.Pending > 0 {
-		f.Title = fmt.Sprintf("(%d) %s", health.Pending, f.Title)
+	if v.health.Pending > 0 {
+		f.Title = fmt.Sprintf("(%d) %s", v.health.Pending, f.Title)
 	}
 	show(v, http.StatusOK, "queue", f, list)
 }
 
 func (v *visit) history() {
-	f, _, ok := v.listFrame("console.history")
-	if !ok {
-		return
-	}
+	f := v.listFrame("console.history")
 	search, status := service.Search{Limit: historyPage, NewestFirst: true}, store.Status(v.r.URL.Query().Get("status"))
 	switch status {
 	case "":

@@ -67,7 +67,9 @@ func signedIn(handle func(*visit)) func(*visit) {
 			v.refuseForm()
 			return
 		}
-		handle(v)
+		if v.health, err = v.service.Health(v.r.Context()); !v.failed(err) {
+			handle(v)
+		}
 	}
 }
 

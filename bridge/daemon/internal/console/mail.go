@@ -35,23 +35,19 @@ func noApprover(cfg *config.Config) bool {
 }
 
 // mailFault is the warning on every page, or "".
-func (v *visit) mailFault(health service.Health) string {
+func (v *visit) mailFault() string {
 	switch {
 	case noApprover(v.service.Config()):
 		return v.Say("console.no_approver")
-	case health.InboxCause != nil || health.SendCause != nil:
+	case v.health.InboxCause != nil || v.health.SendCause != nil:
 		return v.Say("console.mail_failing")
 	}
 	return ""
 }
 
 func (v *visit) mail() {
-	f, health, ok := v.frame("console.mail")
-	if !ok {
-		return
-	}
-	cfg := v.service.Config()
-	show(v, http.StatusOK, "mail", f, mailView{
+	cfg, health := v.service.Config(), v.health
+	show(v, http.StatusOK, "mail", v.frame("console.mail"), mailView{
 		Connections: []connection{v.sending(cfg, health), v.reading(cfg.Mail.IMAP, health)},
 		Address:     cfg.Mail.Address, Approvers: cfg.AllApprovers(), NoApprover: noApprover(cfg), Unsent: health.Unsent,
 	})

@@ -45,10 +45,7 @@ func (v *visit) listLeft() string {
 }
 
 func (v *visit) showRequest(status int, alert string) {
-	f, _, ok := v.frame("console.history")
-	if !ok {
-		return
-	}
+	f := v.frame("console.history")
 	ctx := v.r.Context()
 	version, err := v.service.Version(ctx, v.user, v.r.PathValue("id"))
 	if v.failed(err) || v.unchanged(&f, version) {

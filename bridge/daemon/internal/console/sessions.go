@@ -31,10 +31,7 @@ func (v *visit) sessions() { v.showSessions(http.StatusOK, "") }
 
 // showSessions also renders the cards that a live page says it shows, so that none goes stale when newer ones push it off.
 func (v *visit) showSessions(status int, alert string) {
-	f, _, ok := v.listFrame("console.sessions")
-	if !ok {
-		return
-	}
+	f := v.listFrame("console.sessions")
 	query := v.r.URL.Query()
 	shown := strings.Fields(query.Get("shown"))
 	page, next, err := v.service.Overviews(v.r.Context(), v.user, wire.SessionQuery{Limit: sessionsPage, Cursor: query.Get("cursor")}, shown[:min(len(shown), maxShown)])

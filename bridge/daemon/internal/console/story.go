@@ -24,10 +24,7 @@ type storyView struct {
 func (v *visit) session() { v.showSession(http.StatusOK, "") }
 
 func (v *visit) showSession(status int, alert string) {
-	f, _, ok := v.listFrame("console.sessions")
-	if !ok {
-		return
-	}
+	f := v.listFrame("console.sessions")
 	cursor := v.r.URL.Query().Get("cursor")
 	story, err := v.service.Story(v.r.Context(), v.user, v.r.PathValue("handle"), cursor)
 	if v.failed(err) || v.unchanged(&f, story) {
