@@ -133,3 +133,23 @@ func TestAReportWithoutAReplyEndsWhenItIsMailed(t *testing.T) {
 		t.Errorf("the mail asks for a reply:\n%s", text)
 	}
 }
+
+func TestASessionsTallyHasEveryRequestOnce(t *testing.T) {
+	l := newLab(t, allowingReads)
+	l.ask(bash("s", "ls"))
+	l.askAs("other", bash("s", "ls"))
+	for command, answer := range map[string]string{"make": "yes", "make clean": "no"} {
+		a := l.ask(bash("s", command))
+		l.reply(alice, a, answer)
+		l.until("the outcome", func() bool { return l.health().Pending == 0 })
+	}
+	_, err := l.as("agent").Cancel(t.Context(), l.ask(bash("s", "make docs")).ID)
+	l.must(err)
+	l.ask(bash("s", "make test"))
+
+	page, err := l.as("agent").Sessions(t.Context(), wire.SessionQuery{})
+	l.must(err)
+	if got, want := page.Sessions[0].Tally, (wire.Tally{Total: 5, Passed: 1, Approved: 1, Refused: 1, Withdrawn: 1, Pending: 1}); got != want {
+		t.Errorf("the tally is %+v, want %+v", got, want)
+	}
+}

@@ -41,6 +41,8 @@ type Session struct {
 	Pending int `json:"pending"`
 	// Parked counts those of the pending requests that the agent does not wait for.
 	Parked int `json:"parked"`
+	// Tally is set in a list of sessions.
+	Tally Tally `json:"tally,omitzero"`
 	// ReportID is the report that waits for an instruction, if one does.
 	ReportID string `json:"report_id"`
 	// StoppedBy is set while the session is stopped.
@@ -49,6 +51,21 @@ type Session struct {
 	StoppedUntil *time.Time `json:"stopped_until"`
 	StartedAt    time.Time  `json:"started_at"`
 	SeenAt       time.Time  `json:"seen_at"`
+}
+
+// Tally sorts all the stored requests of a session, reports too, each under one head. The heads add up to Total.
+type Tally struct {
+	Total int `json:"total"`
+	// Passed counts those that were approved unasked, and Approved the other approved ones.
+	Passed   int `json:"passed"`
+	Approved int `json:"approved"`
+	Answered int `json:"answered"`
+	// Withdrawn counts those that were denied via cancelled, and Refused the other denied ones.
+	Refused   int `json:"refused"`
+	Withdrawn int `json:"withdrawn"`
+	Expired   int `json:"expired"`
+	Sent      int `json:"sent"`
+	Pending   int `json:"pending"`
 }
 
 // SessionQuery selects a page of sessions, the most recently seen first.

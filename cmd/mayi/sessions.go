@@ -41,10 +41,10 @@ func printSessions(w io.Writer, page wire.SessionPage) {
 		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SESSION\tKEY\tSTATE\tPROJECT\tPASSED\tASKED\tREFUSED\tEXPIRED\tGOAL")
+	fmt.Fprintln(table, "SESSION\tKEY\tSTATE\tPROJECT\tTOTAL\tPASSED\tASKED\tREFUSED\tEXPIRED\tWITHDRAWN\tGOAL")
 	for _, s := range page.Sessions {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\n", oneLine(s.ID), oneLine(s.Key), oneLine(string(s.State)),
-			cmp.Or(oneLine(s.ProjectID), "-"), s.Passed, s.Asked, s.Refused, s.Expired, clip(oneLine(s.Goal), 60))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n", oneLine(s.ID), oneLine(s.Key), oneLine(string(s.State)),
+			cmp.Or(oneLine(s.ProjectID), "-"), s.Tally.Total, s.Tally.Passed, s.Asked, s.Tally.Refused, s.Tally.Expired, s.Tally.Withdrawn, clip(oneLine(s.Goal), 60))
 	}
 	if page.Next != "" {
 		fmt.Fprintf(table, "There are more: add --cursor %s\n", oneLine(page.Next))

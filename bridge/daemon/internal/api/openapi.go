@@ -82,7 +82,7 @@ func components() []component {
 		object[wire.Approval]("Approval"), object[wire.Vote]("Vote"), object[wire.Page]("Page"),
 		object[wire.Explanation]("Explanation"), object[wire.Part]("Part"),
 		object[wire.Grant]("Grant"), object[wire.Reach]("Reach"), object[wire.GrantList]("GrantList"),
-		object[wire.Session]("Session"), object[wire.SessionPage]("SessionPage"),
+		object[wire.Session]("Session"), object[wire.Tally]("Tally"), object[wire.SessionPage]("SessionPage"),
 		input[wire.Message]("Message", "text"), limited[wire.Sync]("Sync"), limited[wire.Project]("Project", "name"), limited[wire.Run]("Run", "session_id", "state"),
 		object[wire.Orders]("Orders"), object[wire.Order]("Order"), object[wire.Attachment]("Attachment"),
 		object[store.Entry]("AuditEntry"), object[store.Cause]("Cause"),

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// listed is how many requests an Overview holds in each of its lists.
+	// listed is how many of the calls that were not done an Overview holds.
 	listed = 5
 	// maxHeldUp is how many sessions are taken out of their order to lead the first page.
 	maxHeldUp = 100
@@ -22,22 +22,16 @@ const (
 
 // Overview is a session as a person is shown it. Only its reports have their bodies.
 type Overview struct {
-	wire.Session
+	lifecycle.LiveSession
 	Handle string
 	// Title is what the session is known by: a runner's task, or else the goal that its agent last gave.
 	Title string
-	Tally Tally
 	// Stranded says that its runner has gone away with work to do.
 	Stranded bool
-	// Waiting are the oldest requests that wait, and NotDone the latest calls that were refused or expired.
-	Waiting, NotDone []lifecycle.Snapshot
-	// Report waits for an instruction, PastReport is the latest that no longer does, and Last is the newest request of all. Each may be nil.
-	Report, PastReport, Last *lifecycle.Snapshot
-}
-
-// Tally sorts a session's stored requests, each under one head. It is counted from the indexes that a search reads, so the two agree.
-type Tally struct {
-	Total, Passed, Approved, Refused, Withdrawn, Expired, Answered, Sent, Pending int
+	// NotDone are the latest calls that were refused or expired.
+	NotDone []lifecycle.Snapshot
+	// Report waits for an instruction, and PastReport is the latest that no longer does. Each may be nil.
+	Report, PastReport *lifecycle.Snapshot
 }
 
 // urgency is 0 for a session that needs nobody. An agent that is held up comes before one that has finished.
@@ -79,8 +73,8 @@ func (s *Service) Overviews(ctx context.Context, caller auth.Caller, query wire.
 		slices.Sort(handles)
 		page = nil
 		for _, handle := range slices.Compact(handles) {
-			if o, err := tx.overview(caller, handle); err == nil {
-				page = append(page, o)
+			if session, err := tx.sessionAt(caller, handle); err == nil {
+				page = append(page, tx.overview(session))
 			}
 		}
 		return nil
@@ -143,12 +137,11 @@ func (tx *transaction) sessionAt(caller auth.Caller, handle string) (store.Sessi
 	return session, nil
 }
 
-func (tx *transaction) overview(caller auth.Caller, handle string) (Overview, error) {
-	session, err := tx.sessionAt(caller, handle)
-	if err != nil {
-		return Overview{}, err
-	}
-	o := Overview{Session: tx.describeSession(session), Handle: handle, Title: session.Goal}
+// overview is the one account of a session, for the API's list, the console and the mail about the status.
+// Its tally is counted from the indexes that a search reads, so the two agree.
+func (tx *transaction) overview(session store.Session) Overview {
+	o := Overview{Handle: store.SessionHandle(session.Key, session.ID), Title: session.Goal}
+	o.Session = tx.describeSession(session)
 	if runner, held := tx.Runner(session.Key, session.Runner); held {
 		o.Title, o.Stranded = o.Task, slices.Contains(tx.stranded(runner), session.ID)
 	}
@@ -183,9 +176,9 @@ func (tx *transaction) overview(caller auth.Caller, handle string) (Overview, er
 
 	slices.Reverse(o.Waiting)
 	slices.SortFunc(o.NotDone, func(a, b lifecycle.Snapshot) int { return strings.Compare(b.ID, a.ID) })
-	o.Waiting, o.NotDone = o.Waiting[:min(len(o.Waiting), listed)], o.NotDone[:min(len(o.NotDone), listed)]
+	o.Waiting, o.NotDone = o.Waiting[:min(len(o.Waiting), wire.MaxParked+1)], o.NotDone[:min(len(o.NotDone), listed)]
 	o.Report, o.PastReport, o.Last = tx.snapshot(o.ReportID), tx.snapshot(pastReport), tx.snapshot(newest)
-	return o, nil
+	return o
 }
 
 // snapshot returns a request, with its body if it is a report or a plan. It is nil if there is none.

@@ -141,7 +141,7 @@ func (s *Service) Sessions(ctx context.Context, caller auth.Caller, query wire.S
 		slices.SortStableFunc(sessions, func(a, b store.Session) int { return b.SeenAt.Compare(a.SeenAt) })
 		page = wire.SessionPage{Sessions: make([]wire.Session, len(sessions)), Next: next}
 		for i, session := range sessions {
-			page.Sessions[i] = tx.describeSession(session)
+			page.Sessions[i] = tx.overview(session).Session
 		}
 		return nil
 	})

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/wire"
-	"github.com/mayi/mayi/store"
 )
 
 const (
@@ -31,17 +30,7 @@ func (tx *transaction) status(approver string) *lifecycle.Status {
 			status.More++
 			continue
 		}
-		live := lifecycle.LiveSession{Session: tx.describeSession(session)}
-		for r := range tx.Requests(store.Filter{Key: session.Key, SessionID: session.ID, NewestFirst: true}) {
-			live.Last = new(lifecycle.SnapshotOf(r))
-			break
-		}
-		for r := range tx.Requests(store.Filter{Key: session.Key, SessionID: session.ID, Status: store.Pending}) {
-			if r.Kind != wire.KindReport && len(live.Waiting) <= wire.MaxParked {
-				live.Waiting = append(live.Waiting, lifecycle.SnapshotOf(r))
-			}
-		}
-		status.Sessions = append(status.Sessions, live)
+		status.Sessions = append(status.Sessions, tx.overview(session).LiveSession)
 	}
 	return status
 }

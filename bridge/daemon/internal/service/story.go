@@ -35,13 +35,13 @@ func (s *Service) Story(ctx context.Context, caller auth.Caller, handle, cursor 
 		return story, errCursor()
 	}
 	err = s.view(ctx, func(tx *transaction) error {
-		o, err := tx.overview(caller, handle)
+		session, err := tx.sessionAt(caller, handle)
 		if err != nil {
 			return err
 		}
-		story = Story{Overview: o}
+		story = Story{Overview: tx.overview(session)}
 		size := 0
-		for _, id := range tx.RequestIDs(store.Filter{Key: o.Key, SessionID: o.ID, After: cursor, NewestFirst: true}, storyPage+1) {
+		for _, id := range tx.RequestIDs(store.Filter{Key: session.Key, SessionID: session.ID, After: cursor, NewestFirst: true}, storyPage+1) {
 			if len(story.Steps) == storyPage || size > pageBytes/8 {
 				story.Earlier = story.Steps[len(story.Steps)-1].ID
 				break
@@ -50,7 +50,7 @@ func (s *Service) Story(ctx context.Context, caller auth.Caller, handle, cursor 
 				story.Steps, size = append(story.Steps, Step{ID: id, Request: r}), size+len(r.Content)+len(r.Note)
 			}
 		}
-		for _, order := range tx.OrdersOf(o.Key, o.ID, maxPage) {
+		for _, order := range tx.OrdersOf(session.Key, session.ID, maxPage) {
 			if order.Kind == wire.OrderMessage && !order.Outcome && order.ID > story.Earlier && (cursor == "" || order.ID < cursor) {
 				story.addMessage(order)
 			}
