@@ -57,7 +57,7 @@ func (s *story) happen(event string) {
 	if passed, err := time.ParseDuration(event); err == nil {
 		for range passed / time.Second {
 			s.now = s.now.Add(time.Second)
-			InboxRead(&s.health, s.now)
+			s.health = store.MailHealth{InboxReadableSince: s.request.CreatedAt, InboxReadAt: s.now}
 			s.step((*Transition).DoWhatIsDue)
 		}
 		return

@@ -22,9 +22,8 @@ const (
 // what happened to the clock and the settings while nobody led.
 func (s *Service) TakeOver(ctx context.Context) error {
 	err := s.update(ctx, func(tx *transaction) error {
-		tx.editHealth(func(health *store.MailHealth) {
-			*health = store.MailHealth{InboxReadAt: health.InboxReadAt, SentAt: health.SentAt}
-		})
+		health := tx.MailHealth()
+		tx.saveHealth(store.MailHealth{InboxReadAt: health.InboxReadAt, SentAt: health.SentAt})
 		tx.undoClockStep(tx.Totals().LastEntryAt)
 		return nil
 	})
@@ -73,8 +72,9 @@ type Chores struct {
 func (s *Service) DoWhatIsDue(ctx context.Context, chores Chores) (moreDue, moreToPrune bool, err error) {
 	err = s.update(ctx, func(tx *transaction) error {
 		tx.undoClockStep(chores.LastSeen)
-		if chores.InboxDown {
-			tx.editHealth(func(health *store.MailHealth) { health.InboxDown = true })
+		if health := tx.MailHealth(); chores.InboxDown {
+			health.InboxDown = true
+			tx.saveHealth(health)
 		}
 		for _, grant := range tx.GrantsExpired(tx.Now(), batch) {
 			tx.revoke(grant, lifecycle.System, &store.Cause{Code: "cause.grant_expired"})

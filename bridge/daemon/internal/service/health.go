@@ -60,13 +60,10 @@ func (h Health) NotReady() string {
 	return ""
 }
 
-// editHealth writes only if something has changed.
-func (tx *transaction) editHealth(edit func(*store.MailHealth)) {
-	old := tx.MailHealth()
-	health := old
-	edit(&health)
+// saveHealth writes only if something has changed.
+func (tx *transaction) saveHealth(health store.MailHealth) {
 	health.InboxCause, health.SendCause = withoutTokens(health.InboxCause), withoutTokens(health.SendCause)
-	if !reflect.DeepEqual(health, old) {
+	if !reflect.DeepEqual(health, tx.MailHealth()) {
 		tx.SaveMailHealth(health)
 	}
 }

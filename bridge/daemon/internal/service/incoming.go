@@ -37,7 +37,7 @@ func (s *Service) Receive(ctx context.Context, received lifecycle.Incoming) erro
 			tx.markSeen(r.ID, m)
 			t := tx.step(&r, func(t *lifecycle.Transition) { t.Receive(m) })
 			if t.BouncedFrom != "" {
-				tx.editHealth(func(health *store.MailHealth) { lifecycle.SendFailed(health, m.Bounce.Cause, t.BouncedFrom, tx.Now()) })
+				tx.sendingFailed(m.Bounce.Cause, t.BouncedFrom)
 			}
 		}
 		return nil
@@ -126,11 +126,16 @@ func (s *Service) OldestPending(ctx context.Context) (oldest time.Time, err erro
 func (s *Service) InboxRead(ctx context.Context) error {
 	return s.update(ctx, func(tx *transaction) error {
 		health, now := tx.MailHealth(), tx.Now()
-		sinceLast := now.Sub(health.InboxReadAt)
-		unchanged := !health.InboxReadableSince.IsZero() && !health.InboxDown && sinceLast >= 0 && sinceLast < recordReadsEvery
-		if !unchanged || len(tx.Due(now.Add(lifecycle.ReadBeforeDeadline), 1)) > 0 {
-			tx.editHealth(func(health *store.MailHealth) { lifecycle.InboxRead(health, now) })
+		broken := health.InboxReadableSince.IsZero() || health.InboxDown || health.InboxReadAt.After(now)
+		if !broken && now.Sub(health.InboxReadAt) < recordReadsEvery && len(tx.Due(now.Add(lifecycle.ReadBeforeDeadline), 1)) == 0 {
+			return nil
 		}
+		if broken {
+			health.InboxReadableSince = now
+		}
+		health.InboxReadAt, health.InboxFailingSince = now, time.Time{}
+		health.InboxCause, health.LoginRefused, health.InboxDown = nil, false, false
+		tx.saveHealth(health)
 		return nil
 	})
 }
@@ -139,7 +144,12 @@ func (s *Service) InboxRead(ctx context.Context) error {
 // since newSince are denied, as they would have been had that been known. A zero newSince denies none.
 func (s *Service) InboxFails(ctx context.Context, cause store.Cause, loginRefused bool, newSince time.Time) error {
 	return s.update(ctx, func(tx *transaction) error {
-		tx.editHealth(func(health *store.MailHealth) { lifecycle.InboxFailed(health, cause, loginRefused, tx.Now()) })
+		health := tx.MailHealth()
+		if health.InboxCause == nil {
+			health.InboxFailingSince = tx.Now()
+		}
+		health.InboxReadableSince, health.InboxCause, health.LoginRefused = time.Time{}, &cause, loginRefused
+		tx.saveHealth(health)
 		if !loginRefused || newSince.IsZero() {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/store"
@@ -132,9 +133,18 @@ func (s *Service) GiveUp(ctx context.Context, failed map[store.Mail]lifecycle.Fa
 // SendingFails notes why mail to one address does not go out or, if to is empty, why none does.
 func (s *Service) SendingFails(ctx context.Context, cause store.Cause, to string) error {
 	return s.update(ctx, func(tx *transaction) error {
-		tx.editHealth(func(health *store.MailHealth) { lifecycle.SendFailed(health, cause, to, tx.Now()) })
+		tx.sendingFailed(cause, to)
 		return nil
 	})
+}
+
+func (tx *transaction) sendingFailed(cause store.Cause, to string) {
+	health := tx.MailHealth()
+	if health.SendCause == nil {
+		health.SendFailingSince = tx.Now()
+	}
+	health.SendCause, health.SendFailingTo = &cause, to
+	tx.saveHealth(health)
 }
 
 // LoginWorks notes that the SMTP server has taken the login.
@@ -148,10 +158,12 @@ func (s *Service) LoginWorks(ctx context.Context) error {
 // sendingWorked notes that the server took a mail to that address or, if to is empty, a login.
 // No mail will ever reach an approver who was removed, so any success ends their failure.
 func (tx *transaction) sendingWorked(to string) {
-	tx.editHealth(func(health *store.MailHealth) {
-		if failing := health.SendFailingTo; failing != "" && !tx.settings.IsApprover(failing) && !tx.stale() {
-			health.SendFailingTo = ""
-		}
-		lifecycle.SendWorked(health, to, tx.Now())
-	})
+	health := tx.MailHealth()
+	if to != "" {
+		health.SentAt = tx.Now()
+	}
+	if failing := health.SendFailingTo; failing == "" || failing == to || !tx.settings.IsApprover(failing) && !tx.stale() {
+		health.SendCause, health.SendFailingSince, health.SendFailingTo = nil, time.Time{}, ""
+	}
+	tx.saveHealth(health)
 }
