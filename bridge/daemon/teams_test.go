@@ -241,11 +241,17 @@ func TestRemovingAnAdminKeyRevokesItsGrants(t *testing.T) {
 func TestAReloadDeniesWhatItWouldNowRefuse(t *testing.T) {
 	l := newLab(t)
 	byRule, byTier, spared := l.ask(bash("s", "terraform apply")), l.askAs("other", bash("s", "make other")), l.ask(bash("s", "make"))
+	large := l.ask(wire.Request{Summary: "Stored apart", Command: "terraform apply " + strings.Repeat("x", 20_000)})
 	l.cfg.Rules = []config.Rule{{Action: config.ActionDeny, Commands: []string{"terraform apply"}}}
 	l.cfg.Keys = slices.Clone(l.cfg.Keys)
 	l.cfg.Keys[slices.IndexFunc(l.cfg.Keys, func(key config.Key) bool { return key.Name == "other" })].Tier = config.TierPlan
 	l.reload()
 	l.want(byRule, wire.StatusDenied, wire.ViaRule)
+	page, err := l.as("admin").List(t.Context(), wire.Query{NewestFirst: true})
+	l.must(err)
+	if got := l.want(large, wire.StatusDenied, wire.ViaRule); got.Command != large.Command || page.Approvals[0].Command != large.Command {
+		t.Error("a large command did not come back whole")
+	}
 	l.want(byTier, wire.StatusDenied, wire.ViaTier)
 	l.wantPending(spared)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
 	"github.com/mayi/mayi/bridge/daemon/internal/outbox"
@@ -125,10 +126,5 @@ func skim(cfg *config.Config, delivery mailer.Delivery) (tokens []string, relate
 }
 
 func speaksForAnApprover(cfg *config.Config, from string) bool {
-	for approver := range cfg.Aliases {
-		if cfg.Speaks(from, approver) {
-			return true
-		}
-	}
-	return cfg.IsApprover(from)
+	return slices.ContainsFunc(cfg.AllApprovers(), func(approver string) bool { return cfg.Speaks(from, approver) })
 }

@@ -22,14 +22,10 @@ const gatewayTimeout = 540 * time.Second
 // Ask judges a request and stores it, settled or pending with its mail. For a
 // retry of an earlier call it returns that call's request, and created is false.
 func (s *Service) Ask(ctx context.Context, caller auth.Caller, asked wire.Request) (r lifecycle.Snapshot, created bool, err error) {
-	if err := caller.RequireAgent(); err != nil {
+	if err := cmp.Or(caller.RequireAgent(), checkTimeout(asked.TimeoutSeconds, s.Config().Limits)); err != nil {
 		return r, false, err
 	}
-	timeout, err := timeoutOf(asked.TimeoutSeconds, s.Config().Limits)
-	if err != nil {
-		return r, false, err
-	}
-	return s.ask(ctx, caller, asked, timeout, false)
+	return s.ask(ctx, caller, asked, time.Duration(asked.TimeoutSeconds)*time.Second, false)
 }
 
 // AskByGateway is Ask for the gateway dialect, where a known relay key is a retry whatever the body.

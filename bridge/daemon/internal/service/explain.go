@@ -15,33 +15,25 @@ import (
 )
 
 // Explain says what Ask would do with a request. It stores nothing and asks nobody.
-func (s *Service) Explain(ctx context.Context, caller auth.Caller, asked wire.Request) (wire.Explanation, error) {
-	if err := caller.RequireAgent(); err != nil {
-		return wire.Explanation{}, err
-	}
-	if _, err := timeoutOf(asked.TimeoutSeconds, s.Config().Limits); err != nil {
-		return wire.Explanation{}, err
+func (s *Service) Explain(ctx context.Context, caller auth.Caller, asked wire.Request) (explanation wire.Explanation, err error) {
+	if err := cmp.Or(caller.RequireAgent(), checkTimeout(asked.TimeoutSeconds, s.Config().Limits)); err != nil {
+		return explanation, err
 	}
 	r, err := draft(caller.Name(), asked)
 	if err != nil {
-		return wire.Explanation{}, err
+		return explanation, err
 	}
 	var session store.Session
 	if err := s.view(ctx, func(tx *transaction) error { session, _ = tx.Session(r.Key, r.SessionID); return nil }); err != nil {
-		return wire.Explanation{}, err
+		return explanation, err
 	}
 	r.Root = cmp.Or(session.Root, r.Root)
 	j, err := s.settings.Load().judge(&r, asked.Tier)
 	if err != nil {
-		return wire.Explanation{}, err
+		return explanation, err
 	}
-	var result lifecycle.Judgement
-	err = s.view(ctx, func(tx *transaction) error {
-		j = tx.withGrants(j)
-		result = unlessStopped(j.conclude(), session)
-		return nil
-	})
-	return j.explain(result), err
+	err = s.view(ctx, func(tx *transaction) error { j = tx.withGrants(j); return nil })
+	return j.explain(unlessStopped(j.conclude(), session)), err
 }
 
 func (j judgement) explain(result lifecycle.Judgement) wire.Explanation {

@@ -120,13 +120,10 @@ func detailLength(detail json.RawMessage) int {
 	return utf8.RuneCount(compact.Bytes()) - escapeSurplus*bytes.Count(withoutBackslashes, []byte(`\u`))
 }
 
-// timeoutOf checks the timeout that a request names. Zero, which asks for the default, stays zero.
-func timeoutOf(seconds int, limits config.Limits) (time.Duration, error) {
-	if seconds == 0 {
-		return 0, nil
+// checkTimeout checks the timeout that a request names. Zero asks for the default.
+func checkTimeout(seconds int, limits config.Limits) error {
+	if least, most := limits.MinTimeout.Seconds(), limits.MaxTimeout.Seconds(); seconds != 0 && (float64(seconds) < least || float64(seconds) > most) {
+		return Invalid(fmt.Sprintf("timeout_seconds is %d, and must be from %.0f to %.0f (limits.min_timeout and max_timeout)", seconds, least, most))
 	}
-	if least, most := limits.MinTimeout.Seconds(), limits.MaxTimeout.Seconds(); float64(seconds) < least || float64(seconds) > most {
-		return 0, Invalid(fmt.Sprintf("timeout_seconds is %d, and must be from %.0f to %.0f (limits.min_timeout and max_timeout)", seconds, least, most))
-	}
-	return time.Duration(seconds) * time.Second, nil
+	return nil
 }
