@@ -8,11 +8,6 @@ import (
 	"fmt"
 	"runtime"
 	"time"
-
-	"github.com/mayi/mayi/bridge/agent/internal/child"
-	"github.com/mayi/mayi/bridge/agent/internal/facts"
-	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
-	"github.com/mayi/mayi/bridge/wire"
 )
 
 // Driver describes one agent program.
@@ -29,7 +24,7 @@ type Driver struct {
 	BuiltIn bool
 	// Open starts the program, and begins or resumes a conversation. It fails unless the gate is in place.
 	// ctx bounds only the opening.
-	Open func(ctx context.Context, run Run) (Agent, error)
+	Open func(ctx context.Context, run *Run) (Agent, error)
 	// Partial is set if only what the agent chooses to ask about is judged. Its installed hooks must then stay on.
 	Partial bool
 	// CanConfine says why the host's sandbox cannot be had for the program that command starts in dir, and how
@@ -48,37 +43,6 @@ func (d *Driver) CheckSandbox(ctx context.Context, command []string, dir string,
 		return errors.New("mayi confines commands only on Linux")
 	}
 	return d.CanConfine(ctx, command, dir, getenv)
-}
-
-// Run is what a driver is given for one life of its program.
-type Run struct {
-	// Command is the Driver's, with the user's arguments.
-	Command []string
-	// Dir is the folder in which the agent works.
-	Dir string
-	// Resume is the ID of an earlier Agent, or empty for a new conversation.
-	Resume string
-	// Version is mayi's.
-	Version string
-	// Life ends when the program may no longer work. Folder is private, holds the driver's files, and is removed then.
-	Life   context.Context
-	Folder string
-	// Sandbox is nil unless the driver is to confine commands.
-	Sandbox *sandbox.Policy
-	// Getenv reads the environment that the program will have.
-	Getenv func(name string) string
-	// Start runs the program in Dir, with more variables if given. Open calls it once, and never has to end
-	// the process: the Session does. The driver must read its output to the end.
-	Start func(command []string, env ...string) (*child.Process, error)
-	// Ask is the gate. It adds the session, root, goal and tier. Only Allowed lets a call run: a parked call is refused
-	// like any other, with its Reason. If a person says stop, the program is killed before Ask returns.
-	Ask func(ctx context.Context, request wire.Request) wire.Approval
-	// Explain says what Ask would do, and asks nobody. Its result is zero if the daemon cannot say.
-	Explain func(ctx context.Context, request wire.Request) wire.Explanation
-	// Tell passes on what the agent does, but not what a host replays on resuming. Calls may overlap.
-	Tell func(Event)
-	// Commands is told which shell commands ran, and how they ended.
-	Commands *facts.Commands
 }
 
 // Agent is a running program with one conversation open.

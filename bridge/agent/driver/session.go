@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
@@ -56,19 +54,14 @@ type Session struct {
 	// Commands notes those that the agent runs. Converse makes its own.
 	Commands *facts.Commands
 
-	mu      sync.Mutex
-	process *child.Process
-	agent   Agent
-	// folder is the Run's.
-	folder string
-	policy *sandbox.Policy
-	// life lasts as long as the program may work, and end says why it may not.
-	life context.Context
-	end  context.CancelCauseFunc
-	// asks counts the requests that wait, and answered is signalled as each returns.
-	asks       int
-	answered   sync.Cond
-	goal, said string
+	// asks counts the requests that wait.
+	asks atomic.Int32
+
+	mu sync.Mutex
+	// run and agent are nil while there is no program.
+	run   *Run
+	agent Agent
+	goal  string
 }
 
 // SetGoal gives later requests the instruction that they show.
@@ -81,17 +74,18 @@ func (s *Session) SetGoal(instruction string) {
 }
 
 // Asking reports whether the agent waits for the outcome of a request.
-func (s *Session) Asking() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.asks > 0
-}
+func (s *Session) Asking() bool { return s.asks.Load() > 0 }
 
 // Running reports whether the program is there for another turn.
 func (s *Session) Running() bool {
+	run, _ := s.current()
+	return run != nil && (s.Driver.BuiltIn || !run.process.Load().Exited())
+}
+
+func (s *Session) current() (*Run, Agent) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.agent != nil && (s.process == nil || !s.process.Exited())
+	return s.run, s.agent
 }
 
 // Turn works on text, and returns the agent's last message. It starts the program if need be.
@@ -103,30 +97,24 @@ func (s *Session) Turn(ctx context.Context, text string) (said string, err error
 			return "", err
 		}
 	}
-	s.mu.Lock()
-	agent, life, end := s.agent, s.life, s.end
-	s.said = ""
-	s.mu.Unlock()
-	defer context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })()
-	err = agent.Turn(life, text)
-	if cause := cmp.Or(context.Cause(ctx), context.Cause(life)); cause != nil {
+	run, agent := s.current()
+	run.said.Store(new(""))
+	defer context.AfterFunc(ctx, func() { run.end(context.Cause(ctx)) })()
+	err = agent.Turn(run.Life, text)
+	if cause := cmp.Or(context.Cause(ctx), context.Cause(run.Life)); cause != nil {
 		err = cause
-		s.kill()
+		run.kill()
+		s.Close()
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.said, err
+	return *run.said.Load(), err
 }
 
 // Steer adds text to the turn that is running, as [Agent.Steer] does.
 func (s *Session) Steer(ctx context.Context, text string) error {
-	s.mu.Lock()
-	agent := s.agent
-	s.mu.Unlock()
-	if agent == nil {
-		return ErrNotNow
+	if _, agent := s.current(); agent != nil {
+		return agent.Steer(ctx, text)
 	}
-	return agent.Steer(ctx, text)
+	return ErrNotNow
 }
 
 func (s *Session) open(ctx context.Context) error {
@@ -134,43 +122,36 @@ func (s *Session) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	s.mu.Lock()
-	s.life, s.end, s.folder, s.answered.L = life, end, folder, &s.mu
-	s.mu.Unlock()
+	run := &Run{Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version, Folder: folder, Commands: s.Commands, session: s}
+	run.Life, run.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithTimeoutCause(ctx, openWithin, fmt.Errorf("%s did not start within %s", s.Driver.Title, openWithin))
 	defer cancel()
-	policy := s.confinement(ctx, folder)
-	s.mu.Lock()
-	s.policy = policy
-	s.mu.Unlock()
-	agent, err := s.Driver.Open(ctx, Run{
-		Command: s.Command, Dir: s.Dir, Resume: s.Conversation, Version: s.Version,
-		Life: life, Folder: folder, Sandbox: policy, Getenv: s.getenv, Start: s.start, Ask: s.ask, Explain: s.explain, Tell: s.tell, Commands: s.Commands,
-	})
+	run.Sandbox = s.confinement(ctx, run)
+	agent, err := s.Driver.Open(ctx, run)
 	if err == nil && !s.Driver.Partial {
-		err = os.WriteFile(s.getenv(heldVariable), []byte(agent.ID()), 0o600)
+		err = os.WriteFile(run.Getenv(heldVariable), []byte(agent.ID()), 0o600)
 	}
 	if err != nil {
-		s.kill()
+		run.kill()
+		run.close()
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	s.Conversation = agent.ID()
 	s.Tell(Event{Opened, s.Conversation})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.agent = agent
+	s.run, s.agent = run, agent
 	return nil
 }
 
 // confinement is nil if there is to be no sandbox, or none can be had. Unknown commands are then asked about.
-func (s *Session) confinement(ctx context.Context, folder string) (policy *sandbox.Policy) {
+func (s *Session) confinement(ctx context.Context, run *Run) (policy *sandbox.Policy) {
 	if s.Sandbox == nil || s.Driver.CanConfine == nil {
 		return nil
 	}
-	err := s.Driver.CheckSandbox(ctx, s.Command, s.Dir, s.getenv)
+	err := s.Driver.CheckSandbox(ctx, s.Command, s.Dir, run.Getenv)
 	if err == nil {
-		policy, err = sandbox.New(ctx, *s.Sandbox, s.Dir, folder, s.getenv)
+		policy, err = sandbox.New(ctx, *s.Sandbox, s.Dir, run.Folder, run.Getenv)
 	}
 	if err != nil {
 		s.Tell(Event{Trouble, "There is no sandbox: " + err.Error()})
@@ -187,81 +168,6 @@ func shortTempDir() string {
 	return "/tmp"
 }
 
-// heldVariable names a file with the id of the conversation, about which an installed hook then keeps silent.
-const heldVariable = "MAYI_HELD"
-
-func (s *Session) environment() []string {
-	held := heldVariable + "=" + filepath.Join(s.folder, "held")
-	if s.Env == nil {
-		return append(os.Environ(), held)
-	}
-	return append([]string{held}, s.Env...) // the last of a name counts
-}
-
-func (s *Session) getenv(name string) string {
-	for _, variable := range slices.Backward(s.environment()) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
-func (s *Session) start(command []string, env ...string) (*child.Process, error) {
-	process, err := child.Start(context.Background(), child.Command{Name: "agent", Args: command, Dir: s.Dir, Env: slices.Concat(s.environment(), env), Stderr: s.Stderr})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.process = process
-	return process, err
-}
-
-func (s *Session) tell(event Event) {
-	if event.Kind == Said {
-		s.mu.Lock()
-		s.said = event.Text
-		s.mu.Unlock()
-	}
-	s.Tell(event)
-}
-
-// ask is the gate. A request does not outlive the program that made it.
-func (s *Session) ask(ctx context.Context, request wire.Request) wire.Approval {
-	s.mu.Lock()
-	life, end, process, policy := s.life, s.end, s.process, s.policy
-	s.asks++
-	s.mu.Unlock()
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.asks--
-		s.answered.Broadcast()
-	}()
-	if life.Err() != nil {
-		return adapt.Refuse("The agent is being ended.")
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(life, cancel)()
-	approval := adapt.Ask(ctx, s.Daemon, s.Base, s.describe(request))
-	s.Tell(Event{Decided, fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, adapt.Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)})
-	if policy != nil && approval.Allowed && request.Command != "" {
-		_ = policy.Refresh() // the last list stands
-	}
-	if approval.Stop {
-		end(ErrStopped)
-		if process != nil {
-			process.Kill()
-		}
-	}
-	return approval
-}
-
-func (s *Session) explain(ctx context.Context, request wire.Request) wire.Explanation {
-	request, _ = adapt.Prepare(s.Base, s.describe(request)) // the daemon refuses what that does
-	explanation, _ := s.Daemon.Explain(ctx, request)
-	return explanation
-}
-
 func (s *Session) describe(request wire.Request) wire.Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -269,29 +175,15 @@ func (s *Session) describe(request wire.Request) wire.Request {
 	return request
 }
 
-func (s *Session) kill() {
-	if s.process != nil {
-		s.process.Kill()
-	}
-	s.Close()
-}
-
 // Close ends the program in good order, and returns once the daemon knows that its requests are withdrawn.
 func (s *Session) Close() {
 	s.mu.Lock()
-	process := s.process
-	if s.end != nil {
-		s.end(nil)
-	}
-	s.agent, s.process = nil, nil
-	for s.asks > 0 {
-		s.answered.Wait()
-	}
+	run := s.run
+	s.run, s.agent = nil, nil
 	s.mu.Unlock()
-	if process != nil {
-		_ = process.Stop() // how it leaves says nothing of its work
+	if run != nil {
+		run.close()
 	}
-	_ = os.RemoveAll(s.folder) // it holds nothing secret
 }
 
 // Converse works on prompt in the foreground, and returns the error of the last turn. A failure is mailed.

@@ -49,7 +49,7 @@ type stage struct {
 }
 
 type playedTurn struct {
-	driver.Run
+	*driver.Run
 	text    string
 	steered chan string
 	end     chan error
@@ -63,7 +63,7 @@ func (p *playedTurn) finish(text string) {
 }
 
 type playedAgent struct {
-	driver.Run
+	*driver.Run
 	b    *stage
 	turn atomic.Pointer[playedTurn]
 }
@@ -100,7 +100,7 @@ func newStage(t *testing.T) *stage {
 	b := &stage{t: t, turns: make(chan *playedTurn, 9)}
 	usual := drivers
 	t.Cleanup(func() { drivers = usual })
-	drivers = append(slices.Clip(drivers), &driver.Driver{Name: "played", Title: "Played", BuiltIn: true, Open: func(ctx context.Context, run driver.Run) (driver.Agent, error) {
+	drivers = append(slices.Clip(drivers), &driver.Driver{Name: "played", Title: "Played", BuiltIn: true, Open: func(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 		if b.slow.Swap(false) {
 			<-ctx.Done()
 			return nil, ctx.Err()

@@ -18,7 +18,7 @@ import (
 
 // agent is the client's side of one session.
 type agent struct {
-	run  driver.Run
+	run  *driver.Run
 	peer *rpc.Peer
 	// asksAll is set if permission requests are the run's whole gate: mayi has made the agent ask even about what it would let through.
 	asksAll bool
@@ -47,7 +47,7 @@ type turn struct {
 	message  message
 }
 
-func newAgent(run driver.Run) *agent { return &agent{run: run} }
+func newAgent(run *driver.Run) *agent { return &agent{run: run} }
 
 func (a *agent) ID() string {
 	if a.greeting.resumeMethod() == "" {

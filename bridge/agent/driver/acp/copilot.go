@@ -24,7 +24,7 @@ var Copilot = &driver.Driver{
 	Interactive: func(id string) []string { return []string{"copilot", "--resume=" + id} },
 }
 
-func openCopilot(ctx context.Context, run driver.Run) (driver.Agent, error) {
+func openCopilot(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	gate, err := relay.Listen(run, func(ctx context.Context, call json.RawMessage) hook.Response {
 		return hook.Answer(ctx, bytes.NewReader(call), hook.Options{Host: "copilot", Ask: run.Ask, JudgeReads: true, NoGoal: true})
 	})

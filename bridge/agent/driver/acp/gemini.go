@@ -49,7 +49,7 @@ priority = 997
 const geminiPreface = "\n\n(I answer your calls by mail. One that comes back as canceled was refused, or still waits for my answer. " +
 	"Go on with what does not depend on it, and do not work round it. You will be told if it is approved later.)"
 
-func openGemini(ctx context.Context, run driver.Run) (driver.Agent, error) {
+func openGemini(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	system := cmp.Or(map[string]string{
 		"darwin": "/Library/Application Support/GeminiCli/policies", "windows": `C:\ProgramData\gemini-cli\policies`,
 	}[runtime.GOOS], "/etc/gemini-cli/policies")

@@ -39,7 +39,7 @@ type openCodeCall struct {
 	Args         adapt.Fields
 }
 
-func openOpenCode(ctx context.Context, run driver.Run) (driver.Agent, error) {
+func openOpenCode(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	plugin := filepath.Join(run.Folder, "mayi.ts")
 	if err := os.WriteFile(plugin, openCodePlugin, 0o600); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ const (
 
 // agent is one life of the program.
 type agent struct {
-	driver.Run
+	*driver.Run
 	id      string
 	process *child.Process
 	gate    *gate
@@ -64,7 +64,7 @@ type agent struct {
 	limitEnds  time.Time
 }
 
-func open(ctx context.Context, run driver.Run) (driver.Agent, error) {
+func open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, greeted: make(chan error, 1), exited: make(chan struct{}), changed: make(chan struct{}, 1)}
 	conversation := "--resume=" + a.id
 	if a.id == "" {

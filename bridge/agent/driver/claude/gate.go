@@ -25,7 +25,7 @@ import (
 // The two tools that are denied would wake a program that is no longer there.
 const permissions = `{"ask":["*"],"deny":["CronCreate","ScheduleWakeup"]}`
 
-func settings(run driver.Run) string {
+func settings(run *driver.Run) string {
 	text, _ := json.Marshal(struct { // it always encodes
 		Permissions json.RawMessage  `json:"permissions"`
 		Sandbox     *sandboxSettings `json:"sandbox,omitempty"`
@@ -80,7 +80,7 @@ type judged struct {
 }
 
 type gate struct {
-	run  driver.Run
+	run  *driver.Run
 	send func(outgoing)
 	fail func(error)
 
@@ -91,7 +91,7 @@ type gate struct {
 	hooked bool
 }
 
-func newGate(run driver.Run, send func(outgoing), fail func(error)) *gate {
+func newGate(run *driver.Run, send func(outgoing), fail func(error)) *gate {
 	return &gate{run: run, send: send, fail: fail, pending: map[string]context.CancelFunc{}, passed: map[string]judged{}}
 }
 

@@ -48,7 +48,7 @@ func confining(policy *sandbox.Policy) *sandboxSettings {
 	return s
 }
 
-func sandboxVariables(run driver.Run) []string {
+func sandboxVariables(run *driver.Run) []string {
 	if run.Sandbox == nil {
 		return nil
 	}

@@ -23,7 +23,7 @@ const steerWithin = 2 * time.Second
 
 // agent is the app-server's only client.
 type agent struct {
-	run    driver.Run
+	run    *driver.Run
 	server *rpc.Peer
 	gate   *gate
 	// ended gets the outcome of each turn of the thread.
@@ -36,7 +36,7 @@ type agent struct {
 	late []string
 }
 
-func newAgent(run driver.Run, server *rpc.Peer) *agent {
+func newAgent(run *driver.Run, server *rpc.Peer) *agent {
 	a := &agent{run: run, server: server, ended: make(chan error, 1)}
 	a.gate = newGate(run.Life, server, a)
 	return a

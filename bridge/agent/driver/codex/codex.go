@@ -67,7 +67,7 @@ type threadConfig struct {
 	WebSearch string `json:"web_search,omitempty"`
 }
 
-func (s Setup) open(ctx context.Context, run driver.Run) (driver.Agent, error) {
+func (s Setup) open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	process, err := run.Start(run.Command, gitVariables(run)...)
 	if err != nil {
 		return nil, err

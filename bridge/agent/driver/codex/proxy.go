@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 
@@ -67,7 +65,7 @@ func (p *proxy) ask(ctx context.Context, about scope, request wire.Request) wire
 	request.SessionID, request.Host, request.Root = about.Thread, title, origin.Root(p.gate.folder(about, nil))
 	request.DropsNote, request.DropsReason = true, true
 	approval := adapt.Ask(ctx, p.Daemon, p.Base, request)
-	p.Report(fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, adapt.Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason))
+	p.Report(adapt.Outcome(request, approval))
 	return approval
 }
 

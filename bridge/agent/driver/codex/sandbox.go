@@ -78,7 +78,7 @@ func canConfine(ctx context.Context, command []string, dir string, getenv func(s
 }
 
 // gitVariables avoid Git's numbered settings, since Codex may drop variables with KEY in their name.
-func gitVariables(run driver.Run) []string {
+func gitVariables(run *driver.Run) []string {
 	if run.Sandbox == nil {
 		return nil
 	}

@@ -22,7 +22,7 @@ import (
 type Relay struct{ Socket string }
 
 // Listen gives each call to answer, for as long as the run's program lives. A hook that hangs up ends answer's context.
-func Listen(run driver.Run, answer func(ctx context.Context, call json.RawMessage) hook.Response) (Relay, error) {
+func Listen(run *driver.Run, answer func(ctx context.Context, call json.RawMessage) hook.Response) (Relay, error) {
 	socket := filepath.Join(run.Folder, "gate")
 	listener, err := new(net.ListenConfig).Listen(run.Life, "unix", socket)
 	if err != nil {

@@ -13,13 +13,13 @@ import (
 // Driver is the scripted agent.
 var Driver = &driver.Driver{
 	Name: "demo", Title: "Demo agent", BuiltIn: true,
-	Open: func(_ context.Context, run driver.Run) (driver.Agent, error) {
+	Open: func(_ context.Context, run *driver.Run) (driver.Agent, error) {
 		return &agent{Run: run, begun: run.Resume != ""}, nil
 	},
 }
 
 type agent struct {
-	driver.Run
+	*driver.Run
 	begun bool
 }
 

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,11 @@ func Warn(request wire.Request, code, text string) wire.Request {
 // Name is a line that tells a request apart, for a log or a model. Only the daemon words a phrase, so an answer's summary is better.
 func Name(request wire.Request) string {
 	return display.Headline(cmp.Or(request.Summary, display.WithoutShell(request.Command), strings.Join(request.Paths, ", "), request.Tool, string(request.Kind)))
+}
+
+// Outcome is a line for a log about how a request has ended.
+func Outcome(request wire.Request, approval wire.Approval) string {
+	return fmt.Sprintf("%s: %s (%s). %s", cmp.Or(approval.Summary, Name(request)), approval.Status, cmp.Or(approval.Via, "mail"), approval.Reason)
 }
 
 // WithArguments shows the arguments of a host's own tool that have no other place in the request: the agent's
