@@ -21,12 +21,7 @@ var (
 	errTaken       = errors.New("a person took the session over")
 )
 
-func (t *turn) poke() {
-	select {
-	case t.news <- struct{}{}:
-	default:
-	}
-}
+func (t *turn) poke() { child.Offer(t.news, struct{}{}) }
 
 // work runs one turn, on all the messages that wait, and puts the session to rest.
 func (r *runner) work(ctx context.Context, s *session) {

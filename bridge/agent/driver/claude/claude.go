@@ -3,6 +3,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,10 +47,8 @@ type agent struct {
 	id      string
 	process *child.Process
 	gate    *gate
-	// greeted gets the answer to initialize. exited is closed once exit is set.
+	// greeted gets the answer to initialize.
 	greeted chan error
-	exited  chan struct{}
-	exit    error
 	// changed wakes Turn.
 	changed chan struct{}
 
@@ -65,7 +64,7 @@ type agent struct {
 }
 
 func open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
-	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, greeted: make(chan error, 1), exited: make(chan struct{}), changed: make(chan struct{}, 1)}
+	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, greeted: make(chan error, 1), changed: make(chan struct{}, 1)}
 	conversation := "--resume=" + a.id
 	if a.id == "" {
 		a.id = uuid.NewString()
@@ -80,22 +79,13 @@ func open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 		return nil, err
 	}
 	a.gate = newGate(run, a.send, a.fail)
-	go func() {
-		a.exit = a.process.Read(a.handle)
-		if a.exit == nil {
-			a.exit = errors.New("it exited before its turn ended")
-		}
-		close(a.exited)
-	}()
+	go func() { _ = a.process.Read(a.handle) }() // Await reports a program that has gone
 	a.send(initialize())
-	select {
-	case err = <-a.greeted:
-	case <-a.exited:
-		err = a.lastError()
-	case <-ctx.Done():
-		err = ctx.Err()
+	refusal, err := child.Await(ctx, a.process, a.greeted)
+	if err != nil {
+		return nil, a.endTurn(err)
 	}
-	return a, err
+	return a, refusal
 }
 
 func (a *agent) ID() string { return a.id }
@@ -105,39 +95,30 @@ func (a *agent) Turn(ctx context.Context, text string) error {
 	a.inTurn, a.failure, a.limitEnds = true, nil, time.Time{}
 	a.mu.Unlock()
 	_ = a.Steer(ctx, text) // a turn is running now
-	for {
-		ended, later := a.ended()
-		if ended {
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			return a.failure
-		}
-		select {
-		case <-a.changed:
-		case <-later:
-		case <-a.exited:
-			return a.lastError()
-		case <-ctx.Done():
-			return ctx.Err()
+	for !a.ended() {
+		if _, err := child.Await(ctx, a.process, a.changed); err != nil {
+			return a.endTurn(err)
 		}
 	}
+	return a.endTurn(nil)
 }
 
-// ended closes the turn if it is over. If it will be, unless something happens, later says when.
-func (a *agent) ended() (ended bool, later <-chan time.Time) {
+// ended closes the turn if it is over.
+func (a *agent) ended() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
 	case errors.Is(a.failure, errNoGate):
 	case a.over.IsZero() || len(a.unread) > 0:
-		return false, nil
+		return false
 	case a.failure == nil && time.Now().Before(a.over):
-		return false, time.After(time.Until(a.over))
+		time.AfterFunc(time.Until(a.over), func() { child.Offer(a.changed, struct{}{}) })
+		return false
 	case a.failure == nil && len(a.background) > 0:
 		a.Tell(driver.Event{Kind: driver.Abandoned, Text: strings.Join(a.background, "\n")})
 	}
 	a.inTurn = false
-	return true, nil
+	return true
 }
 
 func (a *agent) Steer(_ context.Context, text string) error {
@@ -153,22 +134,19 @@ func (a *agent) Steer(_ context.Context, text string) error {
 	return nil
 }
 
-// lastError is the cause of an exit. What Claude Code has reported says more than its exit status.
-func (a *agent) lastError() error {
+// endTurn returns the cause of its end. What Claude Code has reported says more than how it exited.
+func (a *agent) endTurn(exit error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.inTurn = false
-	if a.failure != nil {
-		return a.failure
-	}
-	return a.exit
+	return cmp.Or(a.failure, exit)
 }
 
 func (a *agent) fail(cause error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.failure = cause
-	offer(a.changed, struct{}{})
+	child.Offer(a.changed, struct{}{})
 }
 
 // handle follows one line of output.
@@ -182,7 +160,7 @@ func (a *agent) handle(line []byte) error {
 		a.gate.withdraw(m.RequestID)
 	case "control_response":
 		if m.Response.RequestID == initializeID {
-			offer(a.greeted, m.Response.gateError())
+			child.Offer(a.greeted, m.Response.gateError())
 		}
 	case "assistant":
 		for _, event := range m.events() {
@@ -224,13 +202,5 @@ func (a *agent) follow(m message) {
 	default:
 		a.over = time.Now()
 	}
-	offer(a.changed, struct{}{})
-}
-
-// offer never blocks the reader.
-func offer[T any](values chan<- T, value T) {
-	select {
-	case values <- value:
-	default:
-	}
+	child.Offer(a.changed, struct{}{})
 }

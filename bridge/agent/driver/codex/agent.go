@@ -13,6 +13,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/internal/facts"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
@@ -58,11 +59,11 @@ func (a *agent) Turn(ctx context.Context, text string) error {
 		if err := a.gate.startTurn(ctx, a.ID(), text); err != nil {
 			return err
 		}
-		if failure, err := rpc.Await(ctx, a.server, a.ended); err != nil || failure != nil {
+		if failure, err := child.Await(ctx, a.server.Process, a.ended); err != nil || failure != nil {
 			return cmp.Or(err, failure)
 		}
 		for text = a.takeLate(); text == "" && a.gate.busy(); text = a.takeLate() {
-			if _, err := rpc.Await(ctx, a.server, a.gate.calmer); err != nil {
+			if _, err := child.Await(ctx, a.server.Process, a.gate.calmer); err != nil {
 				return err
 			}
 		}
@@ -159,7 +160,7 @@ func (a *agent) notice(m rpc.Message) {
 		a.limits = n.RateLimits
 		a.mu.Unlock()
 	case m.Method == "turn/completed" && own:
-		offer(a.ended, a.ending(n.Turn.Status, n.Turn.Error))
+		child.Offer(a.ended, a.ending(n.Turn.Status, n.Turn.Error))
 	}
 }
 
@@ -175,12 +176,4 @@ func (a *agent) ending(status string, failure turnError) error {
 		return errors.New(failure.String())
 	}
 	return fmt.Errorf("the turn ended as %q", status)
-}
-
-// offer never blocks the reader, even if the server repeats itself.
-func offer[T any](values chan<- T, value T) {
-	select {
-	case values <- value:
-	default:
-	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -202,7 +203,7 @@ func (g *gate) follow(m rpc.Message) {
 		maps.DeleteFunc(g.started, func(key item, _ action) bool { return key.thread == n.Thread })
 		maps.DeleteFunc(g.passed, func(key item, _ wire.Request) bool { return key.thread == n.Thread })
 		delete(g.turns, n.Thread)
-		offer(g.calmer, struct{}{})
+		child.Offer(g.calmer, struct{}{})
 	case "serverRequest/resolved":
 		g.forget(n.RequestID)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -104,7 +105,7 @@ func (g *gate) meanwhile(work func(context.Context)) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.asides--
-		offer(g.calmer, struct{}{})
+		child.Offer(g.calmer, struct{}{})
 	})
 }
 

@@ -3,6 +3,7 @@ package child
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,9 @@ type Process struct {
 	writing sync.Mutex
 	exited  chan struct{}
 	failure error
+	// gone ends once Read has handled the last line, and its cause says why.
+	gone  context.Context
+	leave context.CancelCauseFunc
 }
 
 // Start runs a program. When ctx ends, so does its input, and it gets SIGTERM. If it lingers it is killed.
@@ -74,6 +78,7 @@ func Start(ctx context.Context, command Command) (*Process, error) {
 	}
 	ctx, terminate := context.WithCancel(ctx)
 	p := &Process{Stdout: stdout, cmd: cmd, stdin: stdin, terminate: terminate, exited: make(chan struct{})}
+	p.gone, p.leave = context.WithCancelCause(context.Background())
 	context.AfterFunc(ctx, func() {
 		_ = stdin.Close()
 		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have exited, and Windows has no such signal
@@ -106,7 +111,32 @@ func (p *Process) HangUp() {
 func (p *Process) Read(handle func(line []byte) error) error {
 	err := EachLine(p.Stdout, handle)
 	_ = p.Stop() // a failure has come through Stdout, unless handle's came first
+	p.leave(cmp.Or(err, errors.New("the agent exited before its work was done")))
 	return err
+}
+
+// Await waits for a value until ctx ends or Read has. It prefers one that came with the program's last words.
+func Await[T any](ctx context.Context, p *Process, values <-chan T) (value T, err error) {
+	select {
+	case value = <-values:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	case <-p.gone.Done():
+		select {
+		case value = <-values:
+		default:
+			err = context.Cause(p.gone)
+		}
+	}
+	return value, err
+}
+
+// Offer sends a value if there is room, so that it never blocks a reader.
+func Offer[T any](values chan<- T, value T) {
+	select {
+	case values <- value:
+	default:
+	}
 }
 
 // Stop hangs up, and returns how the program ended.

@@ -5,7 +5,6 @@
 package rpc
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,10 +56,6 @@ type Peer struct {
 	*child.Process
 	version string
 
-	// gone ends with the child's output, and its cause says why.
-	gone  context.Context
-	leave context.CancelCauseFunc
-
 	mu    sync.Mutex
 	made  int
 	calls map[string]chan Message
@@ -68,9 +63,7 @@ type Peer struct {
 
 // NewPeer puts version into every message, unless it is empty. Serve must be called.
 func NewPeer(process *child.Process, version string) *Peer {
-	p := &Peer{Process: process, version: version, calls: map[string]chan Message{}}
-	p.gone, p.leave = context.WithCancelCause(context.Background())
-	return p
+	return &Peer{Process: process, version: version, calls: map[string]chan Message{}}
 }
 
 // ourID begins the id of every call made here, so that a proxy can tell them from its client's.
@@ -82,7 +75,7 @@ func (m Message) Ours() bool { return m.Method == "" && strings.HasPrefix(string
 // Serve gives every line to handle, until the child has exited or handle fails. A Call returns
 // only after handle has seen its response, so handle must not wait for one.
 func (p *Peer) Serve(handle func(m Message, line []byte) error) error {
-	err := p.Read(func(line []byte) error {
+	return p.Read(func(line []byte) error {
 		m := Parse(line)
 		err := handle(m, line)
 		if m.Ours() {
@@ -95,8 +88,6 @@ func (p *Peer) Serve(handle func(m Message, line []byte) error) error {
 		}
 		return err
 	})
-	p.leave(cmp.Or(err, errors.New("the agent exited before its work was done")))
-	return err
 }
 
 // Call decodes the result into result, unless that is nil. If the child exits, the error says how.
@@ -108,7 +99,7 @@ func (p *Peer) Call(ctx context.Context, method string, params, result any) erro
 	p.calls[id] = response
 	p.mu.Unlock()
 	go p.send(Message{ID: json.RawMessage(id), Method: method, Params: encode(params)}) // a child may have stopped reading
-	m, err := Await(ctx, p, response)
+	m, err := child.Await(ctx, p.Process, response)
 	switch {
 	case m.Error != nil:
 		return m.Error
@@ -119,22 +110,6 @@ func (p *Peer) Call(ctx context.Context, method string, params, result any) erro
 		return fmt.Errorf("reading the answer to %s: %w", method, err)
 	}
 	return nil
-}
-
-// Await waits for a value until ctx ends or the child has exited. It prefers one that came with the child's last words.
-func Await[T any](ctx context.Context, p *Peer, values <-chan T) (value T, err error) {
-	select {
-	case value = <-values:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	case <-p.gone.Done():
-		select {
-		case value = <-values:
-		default:
-			err = context.Cause(p.gone)
-		}
-	}
-	return value, err
 }
 
 // Notify sends a notification without parameters.
