@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -41,10 +42,10 @@ type turn struct {
 	abort context.CancelCauseFunc
 	tell  func(driver.Event)
 	calls map[string]toolCall
-	// passed holds the calls that a hook has let through, and withdraw the requests that wait, by JSON-RPC id.
-	passed   map[string]bool
-	withdraw map[string]context.CancelFunc
-	message  message
+	// passed holds the calls that a hook has let through.
+	passed  map[string]bool
+	pending rpc.Pending
+	message message
 }
 
 func newAgent(run *driver.Run) *agent { return &agent{run: run} }
@@ -73,7 +74,7 @@ func asData(text string) string {
 }
 
 func (a *agent) prompt(ctx context.Context, text string, tell func(driver.Event)) error {
-	t := &turn{tell: tell, calls: map[string]toolCall{}, passed: map[string]bool{}, withdraw: map[string]context.CancelFunc{}}
+	t := &turn{tell: tell, calls: map[string]toolCall{}, passed: map[string]bool{}}
 	t.ctx, t.abort = context.WithCancelCause(ctx)
 	defer t.abort(nil)
 	a.mu.Lock()
@@ -137,7 +138,9 @@ func (a *agent) serve() {
 		case m.Method == "session/update":
 			a.update(m.Params)
 		case m.Method == "$/cancel_request":
-			a.turn.cancelRequest(m.Params)
+			var notice struct{ RequestID json.RawMessage }
+			_ = json.Unmarshal(m.Params, &notice) // then no request has that id
+			a.turn.pending.Withdraw(string(notice.RequestID))
 		}
 		return nil
 	})

@@ -71,20 +71,11 @@ func (a *agent) requestPermission(m rpc.Message) {
 			p.no = append(p.no, each)
 		}
 	}
-	ctx, withdraw := context.WithCancel(t.ctx)
-	t.withdraw[string(m.ID)] = withdraw
+	ctx, settle := t.pending.Begin(t.ctx, string(m.ID))
 	go func() {
-		defer withdraw()
+		defer settle() // even a request that is withdrawn gets an answer
 		respond(a.decide(ctx, p))
 	}()
-}
-
-func (t *turn) cancelRequest(params json.RawMessage) {
-	var notice struct{ RequestID json.RawMessage }
-	_ = json.Unmarshal(params, &notice) // then no request has that id
-	if withdraw := t.withdraw[string(notice.RequestID)]; withdraw != nil {
-		withdraw()
-	}
 }
 
 func (a *agent) decide(ctx context.Context, p permission) outcome {

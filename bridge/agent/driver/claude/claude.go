@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/driver/internal/rpc"
 	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 )
@@ -46,7 +47,7 @@ type agent struct {
 	*driver.Run
 	id      string
 	process *child.Process
-	gate    *gate
+	pending rpc.Pending
 	// greeted gets the answer to initialize.
 	greeted chan error
 	// changed wakes Turn.
@@ -61,10 +62,13 @@ type agent struct {
 	background []string
 	failure    error
 	limitEnds  time.Time
+	// passed holds the calls that the hook has let through, by their ids. hooked is set once it has run.
+	passed map[string]judged
+	hooked bool
 }
 
 func open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
-	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, greeted: make(chan error, 1), changed: make(chan struct{}, 1)}
+	a := &agent{Run: run, id: run.Resume, unread: map[string]string{}, passed: map[string]judged{}, greeted: make(chan error, 1), changed: make(chan struct{}, 1)}
 	conversation := "--resume=" + a.id
 	if a.id == "" {
 		a.id = uuid.NewString()
@@ -78,7 +82,6 @@ func open(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.gate = newGate(run, a.send, a.fail)
 	go func() { _ = a.process.Read(a.handle) }() // Await reports a program that has gone
 	a.send(initialize())
 	refusal, err := child.Await(ctx, a.process, a.greeted)
@@ -142,22 +145,15 @@ func (a *agent) endTurn(exit error) error {
 	return cmp.Or(a.failure, exit)
 }
 
-func (a *agent) fail(cause error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.failure = cause
-	child.Offer(a.changed, struct{}{})
-}
-
 // handle follows one line of output.
 func (a *agent) handle(line []byte) error {
 	m := parse(line)
 	hosts.NoteClaudeCommands(line, a.Commands)
 	switch m.Type {
 	case "control_request":
-		a.gate.answer(m.RequestID, m.Request)
+		a.answer(m.RequestID, m.Request)
 	case "control_cancel_request":
-		a.gate.withdraw(m.RequestID)
+		a.pending.Withdraw(m.RequestID)
 	case "control_response":
 		if m.Response.RequestID == initializeID {
 			child.Offer(a.greeted, m.Response.gateError())

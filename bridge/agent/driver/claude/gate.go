@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/hook"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/child"
 	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 	"github.com/mayi/mayi/bridge/wire"
 )
@@ -79,64 +79,36 @@ type judged struct {
 	byPerson bool
 }
 
-type gate struct {
-	run  *driver.Run
-	send func(outgoing)
-	fail func(error)
-
-	mu      sync.Mutex
-	pending map[string]context.CancelFunc
-	// passed is keyed by the call's id.
-	passed map[string]judged
-	hooked bool
-}
-
-func newGate(run *driver.Run, send func(outgoing), fail func(error)) *gate {
-	return &gate{run: run, send: send, fail: fail, pending: map[string]context.CancelFunc{}, passed: map[string]judged{}}
-}
-
 // answer returns at once, and responds when the outcome is known.
-func (g *gate) answer(id string, asked request) {
-	ctx, cancel := context.WithCancel(g.run.Life)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.pending[id] = cancel
+func (a *agent) answer(id string, asked request) {
+	ctx, settle := a.pending.Begin(a.Life, id)
 	go func() {
-		defer g.withdraw(id)
+		defer settle()
 		reply := response{Subtype: "success", RequestID: id}
 		switch {
 		case asked.Subtype == "hook_callback" && asked.Callback == "failed":
-			reply.Result = g.afterFailure(asked.Input)
+			reply.Result = a.afterFailure(asked.Input)
 		case asked.Subtype == "hook_callback":
-			reply.Result = g.beforeTool(ctx, asked)
+			reply.Result = a.beforeTool(ctx, asked)
 		case asked.Subtype == "can_use_tool":
-			reply.Result, _ = json.Marshal(g.canUse(ctx, asked)) // its input was parsed before
+			reply.Result, _ = json.Marshal(a.canUse(ctx, asked)) // its input was parsed before
 		default:
 			reply.Subtype, reply.Error = "error", "mayi does not answer "+asked.Subtype
 		}
-		g.send(outgoing{Type: "control_response", Response: &reply})
+		a.send(outgoing{Type: "control_response", Response: &reply})
 	}()
 }
 
-func (g *gate) withdraw(id string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if cancel := g.pending[id]; cancel != nil {
-		cancel()
-		delete(g.pending, id)
-	}
-}
-
 // judge answers a hook's input as the installed hook would. With insist, only a person can allow the call.
-func (g *gate) judge(ctx context.Context, input []byte, insist bool) (j judged) {
+func (a *agent) judge(ctx context.Context, input []byte, insist bool) (j judged) {
 	var byPerson atomic.Bool
 	j.raw = hook.Answer(ctx, bytes.NewReader(input), hook.Options{
-		Host: "claude", JudgeReads: true, NoGoal: true, Confined: g.run.Sandbox != nil,
+		Host: "claude", JudgeReads: true, NoGoal: true, Confined: a.Sandbox != nil,
 		Ask: func(ctx context.Context, request wire.Request) wire.Approval {
 			if request.Insists = insist; insist {
 				request = adapt.Note(request, "fact.host_insists", title)
 			}
-			approval := g.run.Ask(ctx, request)
+			approval := a.Ask(ctx, request)
 			byPerson.Store(approval.Via == wire.ViaHuman)
 			return approval
 		},
@@ -149,13 +121,13 @@ func (g *gate) judge(ctx context.Context, input []byte, insist bool) (j judged) 
 	return j
 }
 
-func (g *gate) beforeTool(ctx context.Context, asked request) json.RawMessage {
-	j := g.judge(ctx, asked.Input, false)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.hooked = true
+func (a *agent) beforeTool(ctx context.Context, asked request) json.RawMessage {
+	j := a.judge(ctx, asked.Input, false)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.hooked = true
 	if j.out.Specific.Permission != "deny" {
-		g.passed[asked.Use] = j
+		a.passed[asked.Use] = j
 	}
 	return j.raw
 }
@@ -167,15 +139,15 @@ type permission struct {
 	Input    json.RawMessage `json:"updatedInput,omitempty"`
 }
 
-func (g *gate) canUse(ctx context.Context, asked request) permission {
-	g.mu.Lock()
-	seen, passed := g.passed[asked.Use]
-	delete(g.passed, asked.Use)
-	hooked := g.hooked
-	g.mu.Unlock()
-	if !hooked {
-		g.fail(errNoGate)
+func (a *agent) canUse(ctx context.Context, asked request) permission {
+	a.mu.Lock()
+	seen, passed := a.passed[asked.Use]
+	delete(a.passed, asked.Use)
+	if !a.hooked {
+		a.failure = errNoGate
+		child.Offer(a.changed, struct{}{})
 	}
+	a.mu.Unlock()
 	if !passed {
 		return permission{Behavior: "deny", Message: "mayi denied this call, because its hook was not shown it."}
 	}
@@ -189,7 +161,7 @@ func (g *gate) canUse(ctx context.Context, asked request) permission {
 	// Another hook has rewritten the call, or Claude Code has its own reason to ask.
 	seen.call.Event, seen.call.ID, seen.call.Input = "PermissionRequest", "", asked.Input
 	input, _ := json.Marshal(seen.call) // its input was parsed before
-	again := g.judge(ctx, input, usersRule).out.Specific.Prompt
+	again := a.judge(ctx, input, usersRule).out.Specific.Prompt
 	if again.Behavior != "allow" {
 		return permission{Behavior: "deny", Message: cmp.Or(again.Message, "mayi could not have this call approved.")}
 	}

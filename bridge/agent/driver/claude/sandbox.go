@@ -118,13 +118,13 @@ func widens(text []byte, outranksOurs bool) string {
 }
 
 // afterFailure answers the hook that runs when a command has failed. Its input is the one with which the command ran.
-func (g *gate) afterFailure(input json.RawMessage) json.RawMessage {
+func (a *agent) afterFailure(input json.RawMessage) json.RawMessage {
 	var failed struct {
 		Input struct {
 			Outside bool `json:"dangerouslyDisableSandbox"`
 		} `json:"tool_input"`
 	}
-	if g.run.Sandbox == nil || json.Unmarshal(input, &failed) != nil || failed.Input.Outside {
+	if a.Sandbox == nil || json.Unmarshal(input, &failed) != nil || failed.Input.Outside {
 		return json.RawMessage("{}")
 	}
 	return fmt.Appendf(nil, `{"hookSpecificOutput":{"hookEventName":"PostToolUseFailure","additionalContext":%q}}`, fmt.Sprintf(sandbox.Advice, "dangerouslyDisableSandbox set to true"))

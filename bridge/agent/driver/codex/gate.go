@@ -37,10 +37,10 @@ type gate struct {
 	answering   sync.WaitGroup
 	// calmer is signalled when busy may have become false.
 	calmer chan struct{}
+	// pending goes by JSON-RPC id, since one item may ask several times.
+	pending rpc.Pending
 
 	mu sync.Mutex
-	// pending is keyed by JSON-RPC id, since one item may ask several times.
-	pending map[string]*pendingRequest
 	// started holds the open items. A request names no file, and need not name its command.
 	started map[item]action
 	// passed holds the open items that the driver's hook has let through.
@@ -51,8 +51,6 @@ type gate struct {
 	// asides counts the mails for which the server does not wait.
 	asides int
 }
-
-type pendingRequest struct{ withdraw context.CancelFunc }
 
 type item struct{ thread, id string }
 
@@ -108,7 +106,7 @@ type news struct {
 func newGate(ctx context.Context, server *rpc.Peer, owner owner) *gate {
 	g := &gate{
 		owner: owner, server: server, calmer: make(chan struct{}, 1),
-		pending: map[string]*pendingRequest{}, started: map[item]action{}, passed: map[item]wire.Request{},
+		started: map[item]action{}, passed: map[item]wire.Request{},
 		folders: map[string]string{}, turns: map[string]string{}, retries: map[string]int{},
 	}
 	g.ctx, g.withdrawAll = context.WithCancel(ctx)
@@ -131,37 +129,13 @@ func (g *gate) take(m rpc.Message) bool {
 	if string(params["environmentId"]) == `"local"` {
 		params.Drop("environmentId")
 	}
-	ctx, withdraw := context.WithCancel(g.ctx)
-	request := &pendingRequest{withdraw}
-	g.mu.Lock()
-	g.forget(m.ID)
-	g.pending[string(m.ID)] = request
-	g.mu.Unlock()
+	ctx, settle := g.pending.Begin(g.ctx, string(m.ID))
 	g.answering.Go(func() {
-		defer withdraw()
-		result := answer(ctx, about, params)
-		if g.settle(m.ID, request) {
+		if result := answer(ctx, about, params); settle() {
 			g.server.Respond(m.ID, result)
 		}
 	})
 	return true
-}
-
-// settle reports whether the server still wants an answer to the request.
-func (g *gate) settle(id json.RawMessage, request *pendingRequest) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.pending[string(id)] != request {
-		return false
-	}
-	delete(g.pending, string(id))
-	return true
-}
-
-func (g *gate) waitsFor(id json.RawMessage) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.pending[string(id)] != nil
 }
 
 func (g *gate) follow(m rpc.Message) {
@@ -205,15 +179,7 @@ func (g *gate) follow(m rpc.Message) {
 		delete(g.turns, n.Thread)
 		child.Offer(g.calmer, struct{}{})
 	case "serverRequest/resolved":
-		g.forget(n.RequestID)
-	}
-}
-
-// forget withdraws a request, if it is pending, and sends the server no answer to it. The caller holds mu.
-func (g *gate) forget(id json.RawMessage) {
-	if request := g.pending[string(id)]; request != nil {
-		request.withdraw()
-		delete(g.pending, string(id))
+		g.pending.Withdraw(string(n.RequestID))
 	}
 }
 

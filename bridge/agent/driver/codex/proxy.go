@@ -46,7 +46,7 @@ func Proxy(ctx context.Context, in io.Reader, out io.Writer, options ProxyOption
 		defer p.gate.withdrawAll()
 		_ = child.EachLine(in, func(line []byte) error {
 			// The client never saw the requests that wait for mail, and may not answer them.
-			if m := rpc.Parse(line); m.Method != "" || !p.gate.waitsFor(m.ID) {
+			if m := rpc.Parse(line); m.Method != "" || !p.gate.pending.Has(string(m.ID)) {
 				_, _ = server.Write(line) // Serve reports a server that has gone
 			}
 			return nil
