@@ -35,7 +35,7 @@ func (in invocation) request() (wire.Request, error) {
 
 func (in invocation) judge(ctx context.Context) Response {
 	if dialogue := in.host.Dialogue(in.call); dialogue != nil {
-		return in.answer(dialogue(in.asker(ctx)))
+		return in.answer(dialogue(in.call, in.asker(ctx)))
 	}
 	request, err := in.request()
 	if err != nil { // a fault of the model's call, and none of the hook's set-up
@@ -73,7 +73,9 @@ func (in invocation) placed(command string, inside bool) (json.RawMessage, error
 	switch {
 	case in.Confine != nil && inside:
 		confined, err := in.Confine(command)
-		return in.call.Fields().With("command", confined).JSON(), err
+		input := in.call.Fields()
+		input["command"] = wire.Text(confined)
+		return input.JSON(), err
 	case in.host.Sandbox.Placed != nil:
 		return in.host.Sandbox.Placed(in.call, inside), nil
 	}

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -21,14 +22,6 @@ const promptSchema = `{
 	"required": ["tool_name", "input"]
 }`
 
-// verdict is what Claude Code reads from a permission prompt tool.
-type verdict struct {
-	Behavior  string          `json:"behavior"`
-	Message   string          `json:"message,omitempty"`
-	Interrupt bool            `json:"interrupt,omitempty"`
-	Input     json.RawMessage `json:"updatedInput,omitempty"`
-}
-
 // addPrompt goes without the SDK's typed tools. Their structuredContent would make
 // Claude Code refuse every call, and they reject arguments that a later version adds.
 func (s *server) addPrompt(protocol *sdk.Server) {
@@ -41,30 +34,32 @@ func (s *server) addPrompt(protocol *sdk.Server) {
 
 func (s *server) permissionPrompt(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	approval, input := s.decidePrompt(ctx, call.Params.Arguments)
-	answer := verdict{Behavior: "deny", Message: adapt.Refusal(approval), Interrupt: approval.Stop}
+	answer := hosts.Behavior{Behavior: "deny", Message: adapt.Refusal(approval), Interrupt: approval.Stop}
 	if approval.Allowed {
-		answer = verdict{Behavior: "allow", Input: input}
+		answer = hosts.Behavior{Behavior: "allow", Input: input}
 	}
 	return text(string(adapt.JSON(answer))), nil
 }
 
 // decidePrompt also returns the input that the tool is to get, if that is part of the answer.
 func (s *server) decidePrompt(ctx context.Context, arguments json.RawMessage) (wire.Approval, json.RawMessage) {
-	var call struct {
+	var given struct {
 		Tool  string       `json:"tool_name"`
 		Input adapt.Fields `json:"input"`
 	}
-	if json.Unmarshal(arguments, &call) != nil || call.Tool == "" {
+	if json.Unmarshal(arguments, &given) != nil || given.Tool == "" {
 		return adapt.Refuse("Nobody was asked: the arguments must be tool_name, a string, and input, an object"), nil
 	}
 	ask := func(request wire.Request) wire.Approval {
 		request.DropsNote = true
 		return s.ask(ctx, request)
 	}
-	if adapt.IsDialogue(call.Tool) {
-		return adapt.Dialogue(call.Tool, call.Input, s.cwd, ask)
+	call := hosts.Call{Tool: given.Tool, Input: given.Input.JSON(), Cwd: s.cwd}
+	if dialogue := hosts.Claude.Dialogue(call); dialogue != nil {
+		approval, verdict := dialogue(call, ask)
+		return approval, verdict.Input
 	}
-	request, err := adapt.ToolCall(call.Tool, call.Input, s.cwd)
+	request, err := hosts.Claude.Request(call)
 	if err != nil {
 		return adapt.Refuse("Nobody was asked: " + err.Error()), nil
 	}

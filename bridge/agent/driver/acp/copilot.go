@@ -31,7 +31,7 @@ func openCopilot(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := gate.Entry("copilot")
+	entry, err := gate.Entry(&hosts.Copilot)
 	if err != nil {
 		return nil, err
 	}

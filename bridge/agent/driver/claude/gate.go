@@ -132,14 +132,7 @@ func (a *agent) beforeTool(ctx context.Context, asked request) json.RawMessage {
 	return j.raw
 }
 
-// permission answers can_use_tool.
-type permission struct {
-	Behavior string          `json:"behavior"`
-	Message  string          `json:"message,omitempty"`
-	Input    json.RawMessage `json:"updatedInput,omitempty"`
-}
-
-func (a *agent) canUse(ctx context.Context, asked request) permission {
+func (a *agent) canUse(ctx context.Context, asked request) hosts.Behavior {
 	a.mu.Lock()
 	seen, passed := a.passed[asked.Use]
 	delete(a.passed, asked.Use)
@@ -149,7 +142,7 @@ func (a *agent) canUse(ctx context.Context, asked request) permission {
 	}
 	a.mu.Unlock()
 	if !passed {
-		return permission{Behavior: "deny", Message: "mayi denied this call, because its hook was not shown it."}
+		return hosts.Behavior{Behavior: "deny", Message: "mayi denied this call, because its hook was not shown it."}
 	}
 	verdict := seen.out.Specific
 	unchanged := sameJSON(seen.call.Input, asked.Input) || sameJSON(verdict.NewInput, asked.Input)
@@ -163,17 +156,17 @@ func (a *agent) canUse(ctx context.Context, asked request) permission {
 	input, _ := json.Marshal(seen.call) // its input was parsed before
 	again := a.judge(ctx, input, usersRule).out.Specific.Prompt
 	if again.Behavior != "allow" {
-		return permission{Behavior: "deny", Message: cmp.Or(again.Message, "mayi could not have this call approved.")}
+		return hosts.Behavior{Behavior: "deny", Message: cmp.Or(again.Message, "mayi could not have this call approved.")}
 	}
 	return allow(asked.Input, again.Input)
 }
 
 // allow lets a call run, with the input that its verdict gave it, if any.
-func allow(input, replacement json.RawMessage) permission {
+func allow(input, replacement json.RawMessage) hosts.Behavior {
 	if replacement != nil {
 		input = replacement
 	}
-	return permission{Behavior: "allow", Input: input}
+	return hosts.Behavior{Behavior: "allow", Input: input}
 }
 
 func sameJSON(a, b json.RawMessage) bool {

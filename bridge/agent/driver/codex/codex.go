@@ -14,6 +14,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/driver/relay"
 	"github.com/mayi/mayi/bridge/agent/install"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
+	"github.com/mayi/mayi/bridge/agent/internal/hosts"
 	"github.com/mayi/mayi/bridge/wire"
 )
 
@@ -85,7 +86,7 @@ func (s Setup) open(ctx context.Context, run *driver.Run) (driver.Agent, error) 
 	if search, _ := adapt.ToolCall("web_search", nil, run.Dir); run.Explain(ctx, search).Status != wire.StatusApproved {
 		config.WebSearch = "disabled"
 	}
-	entry, err := gate.Entry("codex")
+	entry, err := gate.Entry(&hosts.Codex)
 	if err == nil {
 		config.CodexHook = new(install.CodexHookForRun(entry))
 	} else if !s.HookOptional {

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
@@ -59,17 +58,13 @@ func serve(ctx context.Context, conn net.Conn, answer func(context.Context, json
 // patience is how long a host waits for the hook. It is longer than any request, and short enough for a 32-bit timer in milliseconds.
 const patience = 24 * 24 * time.Hour
 
-// Entry is the hook, for the settings of the host of that name.
-func (r Relay) Entry(host string) (hosts.Entry, error) {
+// Entry is the hook, for the settings of a host.
+func (r Relay) Entry(host *hosts.Host) (hosts.Entry, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return hosts.Entry{}, err
 	}
-	named, err := hosts.Named(host)
-	if err != nil {
-		return hosts.Entry{}, err
-	}
-	return named.Settings.Entry(hosts.Launch{Program: program, Args: []string{"relay", r.Socket}, Wait: patience, Role: hosts.BeforeTool, Windows: runtime.GOOS == "windows"})
+	return host.Settings.Entry(hosts.Launch{Program: program, Args: []string{"relay", r.Socket}, Wait: patience, Role: hosts.BeforeTool, Windows: hosts.OnWindows})
 }
 
 // Forward is the hook's side: it sends the call on stdin, and returns the answer. Whatever goes wrong denies.

@@ -14,34 +14,15 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-// Claude Code's tools that speak to the user.
-const (
-	askUserQuestion = "AskUserQuestion"
-	exitPlanMode    = "ExitPlanMode"
-)
+// PlanTool is the name by which rules know any host's plan. It is Claude Code's.
+const PlanTool = "ExitPlanMode"
 
 // maxQuestions is the most that one call may ask. Each is a mail.
 const maxQuestions = 4
 
-// IsDialogue reports whether one of a host's own tools puts questions or a plan to the user.
-func IsDialogue(tool string) bool { return tool == askUserQuestion || tool == exitPlanMode }
-
-// Dialogue puts such a call to a person. With an approval comes the input that
-// the host must be given back: without one, Claude Code ignores the yes.
-func Dialogue(tool string, input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
-	if tool == askUserQuestion {
-		return askQuestions(input, cwd, ask)
-	}
-	plan := input.Text("plan")
-	if strings.TrimSpace(plan) == "" {
-		return Refuse("Nobody was asked, because the plan is empty. Write the plan file first."), nil
-	}
-	return ask(Plan(plan, cwd)), input.JSON()
-}
-
 // Plan asks for leave to carry out a plan, which is Markdown.
 func Plan(plan, cwd string) wire.Request {
-	return wire.Request{Phrase: Say("summary.plan", display.Title(plan)), Kind: wire.KindPlan, Tool: exitPlanMode, Cwd: cwd, Content: plan}
+	return wire.Request{Phrase: Say("summary.plan", display.Title(plan)), Kind: wire.KindPlan, Tool: PlanTool, Cwd: cwd, Content: plan}
 }
 
 // Choice is one of the answers that a question offers.
@@ -79,13 +60,6 @@ func QuestionWith(text string, choices []Choice, cwd string) wire.Request {
 	return request
 }
 
-// UserQuestion is one of those that a model puts to the user in one call. The names are Claude Code's.
-type UserQuestion struct {
-	Text     string   `json:"question"`
-	Multiple bool     `json:"multiSelect"`
-	Choices  []Choice `json:"options"`
-}
-
 // Answers are what the person wrote, by the text of each question.
 type Answers map[string]string
 
@@ -99,15 +73,21 @@ func (a Answers) String() (told string) {
 
 // AskAll mails all questions at once, so that together they take no longer than the host waits for one.
 // The outcome allows only if all were answered. Otherwise its reason has the answers that did come.
-func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.Approval, Answers) {
-	if len(questions) == 0 || len(questions) > maxQuestions {
+func AskAll(tool string, list json.RawMessage, cwd string, ask Asker) (wire.Approval, Answers) {
+	var questions []struct {
+		// Title is Codex's other name for Question.
+		Question, Title string
+		MultiSelect     bool
+		Options         []Choice
+	}
+	if json.Unmarshal(list, &questions) != nil || len(questions) == 0 || len(questions) > maxQuestions {
 		return Refuse(fmt.Sprintf("Nobody was asked: questions must be a list of 1 to %d questions.", maxQuestions)), nil
 	}
 	outcomes := make([]wire.Approval, len(questions))
 	var asking sync.WaitGroup
 	for i, question := range questions {
-		request := QuestionWith(question.Text, question.Choices, cwd)
-		request.Tool, request.Multiple = tool, question.Multiple && len(request.Options) > 0
+		request := QuestionWith(cmp.Or(question.Question, question.Title), question.Options, cwd)
+		request.Tool, request.Multiple = tool, question.MultiSelect && len(request.Options) > 0
 		asking.Go(func() { outcomes[i] = ask(request) })
 	}
 	asking.Wait()
@@ -118,7 +98,7 @@ func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.
 	for i, outcome := range outcomes {
 		messages = append(messages, outcome.Messages...)
 		if outcome.Status == wire.StatusAnswered {
-			answers[questions[i].Text] = outcome.Note
+			answers[cmp.Or(questions[i].Question, questions[i].Title)] = outcome.Note
 		} else if unanswered == nil || outcome.Stop {
 			unanswered = &outcomes[i]
 		}
@@ -129,18 +109,4 @@ func AskAll(tool string, questions []UserQuestion, cwd string, ask Asker) (wire.
 		return *unanswered, nil
 	}
 	return wire.Approval{Allowed: true, Status: wire.StatusAnswered, Via: wire.ViaHuman}, answers
-}
-
-func askQuestions(input Fields, cwd string, ask Asker) (wire.Approval, json.RawMessage) {
-	var questions []UserQuestion
-	if json.Unmarshal(input["questions"], &questions) != nil {
-		questions = nil
-	}
-	approval, answers := AskAll(askUserQuestion, questions, cwd, ask)
-	if !approval.Allowed {
-		return approval, nil
-	}
-	answered := maps.Clone(input)
-	answered["answers"], _ = json.Marshal(answers) // strings always encode
-	return approval, answered.JSON()
 }

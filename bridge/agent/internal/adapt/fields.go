@@ -105,14 +105,6 @@ func JSON[T any](value T) json.RawMessage {
 	return bytes.TrimSpace(encoded.Bytes())
 }
 
-// With returns a copy in which a field has that text.
-func (f Fields) With(name, text string) Fields {
-	with := Fields{}
-	maps.Copy(with, f)
-	with[name], _ = json.Marshal(text) // a string always encodes
-	return with
-}
-
 // Renamed returns a copy in which some fields have other names, given in pairs of old and new. A name that is taken is left alone.
 func (f Fields) Renamed(pairs ...string) Fields {
 	renamed := maps.Clone(f)

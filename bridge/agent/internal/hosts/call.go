@@ -70,10 +70,10 @@ func (h *Host) Harmless(c Call) bool {
 
 // Dialogue is nil unless the call puts a question, a plan or a message to the user.
 func (h *Host) Dialogue(c Call) Dialogue {
-	if h.Converse == nil || c.Foreign() {
+	if c.Foreign() {
 		return nil
 	}
-	return h.Converse(c)
+	return h.Dialogues[c.Tool]
 }
 
 // Request says what a call would do. It fails if the input does not say so for certain.

@@ -10,7 +10,8 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-var claude = Host{
+// Claude is Claude Code.
+var Claude = Host{
 	Name: "claude", Title: "Claude Code",
 	Events: []Event{
 		{Name: preToolUse, Role: BeforeTool, CarriesRemark: true, Answer: func(v Verdict) *Output {
@@ -31,7 +32,7 @@ var claude = Host{
 	ReadOnlyTools: []string{"Read", "Glob", "Grep"},
 	Screen:        claudeScreen,
 	Sandbox:       &Sandbox{Leaves: claudeLeaves, Placed: claudePlaced},
-	Converse:      claudeDialogue,
+	Dialogues:     map[string]Dialogue{"AskUserQuestion": claudeQuestions, adapt.PlanTool: claudePlan},
 	Root:          fromVariable("CLAUDE_PROJECT_DIR"),
 	Prompt:        claudePrompt, PromptMark: `"user"`,
 	NoteCommands: NoteClaudeCommands,
@@ -91,14 +92,23 @@ func decodeClaude(input []byte, call *Call) error {
 	return err
 }
 
-func claudeDialogue(c Call) Dialogue {
-	if !adapt.IsDialogue(c.Tool) {
-		return nil
+// claudeQuestions and claudePlan give the input back: without one, Claude Code ignores the yes.
+func claudeQuestions(c Call, ask adapt.Asker) (wire.Approval, Verdict) {
+	input := c.Fields()
+	approval, answers := adapt.AskAll(c.Tool, input["questions"], c.Cwd, ask)
+	if approval.Allowed {
+		input["answers"] = adapt.JSON(answers)
 	}
-	return func(ask adapt.Asker) (wire.Approval, Verdict) {
-		approval, input := adapt.Dialogue(c.Tool, c.Fields(), c.Cwd, ask)
-		return approval, Verdict{Remark: adapt.Remark(approval), Input: input}
+	return approval, Verdict{Input: input.JSON()}
+}
+
+func claudePlan(c Call, ask adapt.Asker) (wire.Approval, Verdict) {
+	plan := c.Fields().Text("plan")
+	if strings.TrimSpace(plan) == "" {
+		return adapt.Refuse("Nobody was asked, because the plan is empty. Write the plan file first."), Verdict{}
 	}
+	approval := ask(adapt.Plan(plan, c.Cwd))
+	return approval, Verdict{Remark: adapt.Remark(approval), Input: c.Fields().JSON()}
 }
 
 // The arguments with which Claude Code's model asks to leave the sandbox, and for more hosts within it.

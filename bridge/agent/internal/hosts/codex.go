@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -9,7 +8,8 @@ import (
 	"github.com/mayi/mayi/bridge/wire"
 )
 
-var codex = Host{
+// Codex is OpenAI's Codex CLI.
+var Codex = Host{
 	Name: "codex", Title: "Codex",
 	Events: []Event{
 		{Name: preToolUse, Role: BeforeTool, CarriesRemark: true, Answer: answerCodexPreToolUse},
@@ -17,8 +17,10 @@ var codex = Host{
 		{Name: "Stop", Role: TurnEnd},
 		{Name: "SessionEnd", Role: SessionEnd},
 	},
-	Decode: decodeCodex, Translate: translateCodex, Converse: codexDialogue,
-	Root: codexRoot, LeavesCallsWaiting: true,
+	Decode: decodeCodex, Translate: translateCodex,
+	// Codex would only print what the model has for the user, and take no answer.
+	Dialogues: map[string]Dialogue{"request_user_input": codexQuestions, "request_user_input_async": codexQuestions, "send_message_to_user_async": codexMessage},
+	Root:      codexRoot, LeavesCallsWaiting: true,
 	Sandbox:       &Sandbox{Leaves: codexLeaves, Retries: codexRetries},
 	ReadOnlyTools: []string{"view_image"},
 	Prompt:        codexPrompt, PromptMark: `"user"`,
@@ -61,9 +63,8 @@ func decodeCodex(input []byte, call *Call) error {
 
 func translateCodex(c Call) (wire.Request, error) {
 	input := c.Fields()
-	if c.Tool == "apply_patch" { // Codex trims it before it asks a second time
-		patch, _ := input.Take("command")
-		input = input.With("command", strings.TrimSpace(patch))
+	if patch := input.Text("command"); c.Tool == "apply_patch" && patch != "" { // Codex trims it before it asks a second time
+		input["command"] = adapt.JSON(strings.TrimSpace(patch))
 	}
 	request, err := adapt.ToolCall(c.Tool, input, c.Cwd)
 	if err == nil && c.Event == permissionRequest && c.Tool == "apply_patch" {
@@ -73,42 +74,18 @@ func translateCodex(c Call) (wire.Request, error) {
 	return request, err
 }
 
-// codexDialogue mails what the model has for the user. Codex would only print it, and take no answer.
-func codexDialogue(c Call) Dialogue {
-	switch c.Tool {
-	case "request_user_input_async", "request_user_input":
-		return func(ask adapt.Asker) (wire.Approval, Verdict) {
-			approval, answers := adapt.AskAll(c.Tool, codexQuestions(c), c.Cwd, ask)
-			if approval.Allowed && c.Tool == "request_user_input" { // if it ran, it would ask again at Codex's own prompt
-				approval.Allowed, approval.Reason = false, "It is not needed, since the user has answered by mail."+answers.String()
-			}
-			return approval, Verdict{Remark: "The user has answered by mail." + answers.String()}
-		}
-	case "send_message_to_user_async":
-		return func(ask adapt.Asker) (wire.Approval, Verdict) {
-			message, _ := c.Fields().Take("message")
-			report := adapt.Report(message, c.Cwd)
-			report.NoReply = true
-			approval := ask(report)
-			approval.Allowed = approval.Status == wire.StatusSent
-			return approval, Verdict{}
-		}
+func codexQuestions(c Call, ask adapt.Asker) (wire.Approval, Verdict) {
+	approval, answers := adapt.AskAll(c.Tool, c.Fields()["questions"], c.Cwd, ask)
+	if approval.Allowed && c.Tool == "request_user_input" { // if it ran, it would ask again at Codex's own prompt
+		approval.Allowed, approval.Reason = false, "It is not needed, since the user has answered by mail."+answers.String()
 	}
-	return nil
+	return approval, Verdict{Remark: "The user has answered by mail." + answers.String()}
 }
 
-// codexQuestions is empty unless all can be read.
-func codexQuestions(c Call) (questions []adapt.UserQuestion) {
-	var asked []struct {
-		Title    string         `json:"title"`
-		Question string         `json:"question"`
-		Choices  []adapt.Choice `json:"options"`
-	}
-	if json.Unmarshal(c.Fields()["questions"], &asked) != nil {
-		return nil
-	}
-	for _, each := range asked {
-		questions = append(questions, adapt.UserQuestion{Text: cmp.Or(each.Question, each.Title), Choices: each.Choices})
-	}
-	return questions
+func codexMessage(c Call, ask adapt.Asker) (wire.Approval, Verdict) {
+	report := adapt.Report(c.Fields().Text("message"), c.Cwd)
+	report.NoReply = true
+	approval := ask(report)
+	approval.Allowed = approval.Status == wire.StatusSent
+	return approval, Verdict{}
 }

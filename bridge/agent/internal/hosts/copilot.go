@@ -15,7 +15,7 @@ import (
 var copilotFiles = Settings{Variable: "COPILOT_HOME", Folder: ".copilot", File: "session-state"}
 
 // Copilot CLI has no Root: its COPILOT_PROJECT_DIR follows any .git above, also one in the home or the temporary folder.
-var copilot = Host{
+var Copilot = Host{
 	Name: "copilot", Title: "Copilot CLI",
 	Events: []Event{
 		{Name: "preToolUse", Role: BeforeTool, CarriesRemark: true, Answer: func(v Verdict) *Output {

@@ -15,7 +15,7 @@ import (
 )
 
 // all is in the order in which help lists them.
-var all = []*Host{&claude, &codex, &gemini, &zcode, &copilot}
+var all = []*Host{&Claude, &Codex, &gemini, &zcode, &Copilot}
 
 // Role is what an event is for.
 type Role int
@@ -59,9 +59,8 @@ type Host struct {
 	ReadOnlyTools []string
 	// UnhookedTools start work whose calls reach no hook.
 	UnhookedTools []string
-	// Converse puts a call to the person if its tool speaks to the user, and is nil for a host without such tools.
-	// It returns nil for any other call.
-	Converse func(Call) Dialogue
+	// Dialogues has the tools that speak to the user.
+	Dialogues map[string]Dialogue
 	// Root finds the project's folder. It must not go by anything that the model chooses. If it is nil or finds none, the call's folder decides.
 	Root func(Call) string
 	// AsksPerFile is set if the host asks again about each file that a call changes, as a diff.
@@ -133,8 +132,8 @@ func Guess(hostName, eventName string) Event {
 	return host.EventFor(BeforeTool)
 }
 
-// Dialogue asks the person. The verdict matters only with an approval.
-type Dialogue func(adapt.Asker) (wire.Approval, Verdict)
+// Dialogue puts a call to the person. The verdict matters only with an approval.
+type Dialogue func(Call, adapt.Asker) (wire.Approval, Verdict)
 
 // Sandbox is how a host confines its shell commands.
 type Sandbox struct {

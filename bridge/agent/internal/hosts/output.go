@@ -43,7 +43,7 @@ type Output struct {
 type specific struct {
 	Event string `json:"hookEventName"`
 	permission
-	Prompt behavior `json:"decision,omitzero"`
+	Prompt Behavior `json:"decision,omitzero"`
 }
 
 // permission answers a before-tool event.
@@ -54,8 +54,8 @@ type permission struct {
 	NewInput         json.RawMessage `json:"updatedInput,omitempty"`
 }
 
-// behavior answers in place of the user at the host's prompt.
-type behavior struct {
+// Behavior answers in place of the user at the host's prompt.
+type Behavior struct {
 	Behavior  string          `json:"behavior"`
 	Message   string          `json:"message,omitempty"`
 	Interrupt bool            `json:"interrupt,omitempty"`
@@ -73,7 +73,7 @@ func answerPreToolUse(v Verdict) *Output {
 }
 
 func answerPermissionRequest(v Verdict) *Output {
-	return &Output{Specific: specific{Event: permissionRequest, Prompt: behavior{Behavior: v.word(), Message: v.Reason}}}
+	return &Output{Specific: specific{Event: permissionRequest, Prompt: Behavior{Behavior: v.word(), Message: v.Reason}}}
 }
 
 // stopping adds the fields that end the run, if the verdict says so.
