@@ -96,7 +96,7 @@ func (s *server) writeRequest(path string, in fileArguments) (wire.Request, erro
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return wire.Request{}, fmt.Errorf("%s is not an ordinary file", path)
 	}
-	request := adapt.Explain(adapt.FileChanges(s.cwd, []adapt.Change{adapt.Write(path, in.Content)}), in.Reason)
+	request := adapt.Explain(adapt.FileChanges(s.cwd, []adapt.Change{adapt.Write(s.cwd, path, in.Content)}), in.Reason)
 	request.Tool = "write_file"
 	return request, nil
 }

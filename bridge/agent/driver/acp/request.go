@@ -171,7 +171,7 @@ func (c toolCall) changeRequest(cwd string) (wire.Request, bool) {
 		if diff.Path == "" {
 			continue
 		}
-		change := adapt.Compared(adapt.Absolute(cwd, diff.Path), diff.OldText, diff.NewText)
+		change := adapt.Compared(cwd, adapt.Absolute(cwd, diff.Path), diff.OldText, diff.NewText)
 		if c.Kind == "delete" {
 			change.Verb = adapt.Delete
 		}

@@ -33,10 +33,8 @@ type Change struct {
 	// Fragment compares the old and the new text of a replacement alone. The old one stands at Places places in the file.
 	Fragment string
 	Places   int
-	// inFile, if set, reads the file, and returns the change as it would be there. FileChanges calls it, but not for a secret file.
-	inFile func() Change
-	// replaces is the old text of a replacement, as the agent sent it.
-	replaces *string
+	// secret is set if the file was not read, or is not shown, because it is a secret one.
+	secret bool
 	// quotesFile marks hunks that a host made from the file, and which so hold more than the agent sent.
 	quotesFile bool
 }
@@ -60,9 +58,9 @@ func Deleted(path, text string) Change {
 }
 
 // Compared is a change that a host has described by the text before and after. A nil before means a new file.
-func Compared(path string, before *string, after string) Change {
+func Compared(cwd, path string, before *string, after string) Change {
 	if before == nil || *before == "" {
-		return Write(path, after)
+		return Write(cwd, path, after)
 	}
 	return Change{Verb: Edit, Path: path, Hunks: hunks(*before, after), Text: after, quotesFile: true}
 }
@@ -77,12 +75,12 @@ func FileChanges(cwd string, changes []Change) wire.Request {
 	changes = slices.Clone(changes)
 	var withheld []string
 	for i, change := range changes {
-		switch {
-		case change.inFile == nil && !change.quotesFile:
-		case isSecret(cwd, change.Path):
-			changes[i], withheld = change.withoutFile(), append(withheld, relative(cwd, change.Path))
-		case change.inFile != nil:
-			changes[i] = change.inFile()
+		if change.quotesFile && isSecret(cwd, change.Path) {
+			added := addedLines(change.Hunks)
+			changes[i].Hunks, changes[i].Text, changes[i].secret = added, newSide(added), true
+		}
+		if changes[i].secret {
+			withheld = append(withheld, relative(cwd, change.Path))
 		}
 	}
 	request := showChanges(cwd, changes, unified(changes))

@@ -21,37 +21,23 @@ const (
 )
 
 // Write is the change that gives a file this text, compared with what it holds now.
-func Write(path, text string) Change {
-	change := Change{Verb: Overwrite, Path: path, Text: text}
+func Write(cwd, path, text string) Change {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return Change{Verb: Create, Path: path, Text: text}
 	}
-	change.inFile = func() Change {
-		if current, err := readText(path); err == nil {
-			change.Hunks = hunks(current, text)
-		}
-		return change
+	current, err := readText(cwd, path)
+	change := Change{Verb: Overwrite, Path: path, Text: text, secret: errors.Is(err, errSecret)}
+	if err == nil {
+		change.Hunks = hunks(current, text)
 	}
 	return change
 }
 
 // edit shows a replacement among the lines around it, at every place that it
-// could apply. Where the file does not have the old text, it compares the two texts alone.
-func edit(tool, path, before, after string) Change {
-	inFile := func() Change { return editInFile(tool, path, before, after) }
-	return Change{Verb: Edit, Path: path, Text: after, replaces: &before, inFile: inFile}
-}
-
-func fragment(before, after string) string {
-	if before != "" && after != "" {
-		return hunks(before+"\n", after+"\n") // the end of a fragment is not the end of the file
-	}
-	return hunks(before, after)
-}
-
-func editInFile(tool, path, before, after string) Change {
-	change := Change{Verb: Edit, Path: path, Text: after}
-	current, _ := readText(path)
+// could apply. Where the file does not have the old text, or is not read, it compares the two texts alone.
+func edit(tool, cwd, path, before, after string) Change {
+	current, err := readText(cwd, path)
+	change := Change{Verb: Edit, Path: path, Text: after, secret: errors.Is(err, errSecret)}
 	// Claude Code takes the line's end along with deleted text, which can join two lines.
 	if tool == "Edit" && before != "" && after == "" && !strings.HasSuffix(before, "\n") && strings.Contains(current, before+"\n") {
 		before += "\n"
@@ -68,7 +54,19 @@ func editInFile(tool, path, before, after string) Change {
 	return change
 }
 
-func readText(path string) (string, error) {
+func fragment(before, after string) string {
+	if before != "" && after != "" {
+		return hunks(before+"\n", after+"\n") // the end of a fragment is not the end of the file
+	}
+	return hunks(before, after)
+}
+
+var errSecret = errors.New("a secret file")
+
+func readText(cwd, path string) (string, error) {
+	if isSecret(cwd, path) {
+		return "", errSecret
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", err

@@ -20,18 +20,6 @@ func isSecret(cwd, path string) bool {
 	return grants.IsSecretFile(path, root, home) || grants.IsSecretFile(finder.Follow(path), finder.Follow(root), finder.Follow(home))
 }
 
-// withoutFile is the change with only what the agent itself wrote.
-func (c Change) withoutFile() Change {
-	switch {
-	case c.replaces != nil:
-		c.Hunks = fragment(*c.replaces, c.Text)
-	case c.quotesFile:
-		c.Hunks = addedLines(c.Hunks)
-		c.Text = newSide(c.Hunks)
-	}
-	return c
-}
-
 var settingName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-\s*(?:export )?"?[\w.-]{1,40}"?\s*[=:][^=\n]`) })
 
 // addedLines keeps of hunks the new lines, and the names of the settings that go. A line that only moves is not new.

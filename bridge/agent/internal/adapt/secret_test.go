@@ -17,8 +17,8 @@ func TestASecretFileIsNotShown(t *testing.T) {
 	}
 	grown := strings.Replace(old, "3000", "4000", 1) + "\nNEW=1\n"
 	for name, change := range map[string]Change{
-		"an edit": edit("Edit", env, "PORT=3000", "PORT=4000"), "a write": Write(env, "PORT=4000\n"), "through a link": Write(link, "PORT=4000\n"),
-		"a host's two texts": Compared(env, new(old), grown), "a host's overwrite": Compared(env, new(old), "PORT=4000\n"), "a host's diff": Patched(env, "", hunks(old, grown)),
+		"an edit": edit("Edit", dir, env, "PORT=3000", "PORT=4000"), "a write": Write(dir, env, "PORT=4000\n"), "through a link": Write(dir, link, "PORT=4000\n"),
+		"a host's two texts": Compared(dir, env, new(old), grown), "a host's overwrite": Compared(dir, env, new(old), "PORT=4000\n"), "a host's diff": Patched(env, "", hunks(old, grown)),
 		"a removal": Deleted(env, old),
 	} {
 		request := FileChanges(dir, []Change{change})
@@ -27,7 +27,7 @@ func TestASecretFileIsNotShown(t *testing.T) {
 			t.Errorf("%s gives %s", name, whole)
 		}
 	}
-	if request := FileChanges(dir, []Change{edit("Edit", filepath.Join(dir, "settings"), "3000", "4000")}); !strings.Contains(request.Content, " plainline\n") {
+	if request := FileChanges(dir, []Change{edit("Edit", dir, filepath.Join(dir, "settings"), "3000", "4000")}); !strings.Contains(request.Content, " plainline\n") {
 		t.Errorf("an ordinary file is shown as %q", request.Content)
 	}
 }

@@ -119,7 +119,7 @@ func writeCall(input Fields, cwd string) (wire.Request, error) {
 	if path == "" || !ok {
 		return wire.Request{}, errors.New("it needs file_path and content")
 	}
-	return FileChanges(cwd, []Change{Write(Absolute(cwd, path), text)}), nil
+	return FileChanges(cwd, []Change{Write(cwd, Absolute(cwd, path), text)}), nil
 }
 
 func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
@@ -129,7 +129,7 @@ func editCall(tool string, input Fields, cwd string) (wire.Request, error) {
 	if path == "" || !hasBefore || !hasAfter {
 		return wire.Request{}, errors.New("it needs file_path, old_string and new_string")
 	}
-	return FileChanges(cwd, []Change{edit(tool, Absolute(cwd, path), before, after)}), nil
+	return FileChanges(cwd, []Change{edit(tool, cwd, Absolute(cwd, path), before, after)}), nil
 }
 
 func notebookCall(input Fields, cwd string) (wire.Request, error) {

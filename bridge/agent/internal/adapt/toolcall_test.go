@@ -139,7 +139,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 		"lines": lines("<new> \"%d\" %.0s and so on, and so forth\n"), "controls": strings.Repeat("\x00", size),
 	} {
 		for how, change := range map[string]Change{
-			"create": Write(path+"2", text), "overwrite": Write(path, text), "edit": edit("Edit", path, old, text),
+			"create": Write(dir, path+"2", text), "overwrite": Write(dir, path, text), "edit": edit("Edit", dir, path, old, text),
 			"add": Added(path, text), "patch": Patched(path, "", hunks(old, text)),
 		} {
 			request := FileChanges(dir, []Change{change})
@@ -157,7 +157,7 @@ func TestAFileOfOneMiBAlwaysFits(t *testing.T) {
 			}
 		}
 	}
-	if request := FileChanges(dir, []Change{edit("Edit", path, "old 777 ", "new ")}); len(request.Content) > 3000 {
+	if request := FileChanges(dir, []Change{edit("Edit", dir, path, "old 777 ", "new ")}); len(request.Content) > 3000 {
 		t.Errorf("a one-line edit of a big file takes %d bytes", len(request.Content))
 	}
 }
