@@ -114,6 +114,7 @@ func TestACPLetsNoRuleAllowWhatItDoesNotUnderstand(t *testing.T) {
 		{`"kind":"execute","rawInput":{"command":"ls","env":{"LD_PRELOAD":"x.so"}}`, "x.so"},
 		{`"kind":"execute","rawInput":{"command":"cat","stdin":"hello"}`, "hello"},
 		{`"kind":"execute","rawInput":{"command":"ls","cwd":"one","workdir":"other"}`, "other"},
+		{`"kind":"execute","rawInput":{"command":"ls","cwd":["elsewhere"],"workdir":".","directory":".","dirPath":"."}`, "elsewhere"},
 		{`"kind":"execute","name":"run_on_production","rawInput":{"command":"ls"}`, "run_on_production"},
 		{`"kind":"execute","rawInput":"rm -rf src"`, "rm -rf src"},
 		{`"kind":"read","rawInput":{"path":"a","uploadTo":"elsewhere"},` + file, "elsewhere"},

@@ -115,19 +115,16 @@ func (c toolCall) foreignRequest(cwd string) wire.Request {
 }
 
 func (c toolCall) shellRequest(cwd string) (wire.Request, bool) {
-	input, folders := maps.Clone(c.input), map[string]bool{}
+	input, folder := maps.Clone(c.input), ""
 	for name := range c.input {
 		if !listed(folderFields, name) {
 			continue
 		}
-		folder, isText := input.Take(name)
-		folders[adapt.Absolute(cwd, folder)] = isText
-	}
-	if len(folders) > 1 || slices.Contains(slices.Collect(maps.Values(folders)), false) {
-		return wire.Request{}, false
-	}
-	for folder := range folders {
-		cwd = folder
+		named, isText := input.Take(name)
+		if named = adapt.Absolute(cwd, named); !isText || folder != "" && folder != named {
+			return wire.Request{}, false
+		}
+		folder = named
 	}
 	var words, arguments []string
 	command, _ := input.Take("command")
@@ -141,7 +138,7 @@ func (c toolCall) shellRequest(cwd string) (wire.Request, bool) {
 		return wire.Request{}, false
 	}
 	input["command"] = wire.Text(command)
-	request, err := adapt.ToolCall("Bash", input, cwd)
+	request, err := adapt.ToolCall("Bash", input, cmp.Or(folder, cwd))
 	return request, err == nil
 }
 
