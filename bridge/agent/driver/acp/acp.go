@@ -16,7 +16,7 @@ import (
 
 // Any runs whichever agent the user names. Only what that agent asks about is judged.
 var Any = &driver.Driver{Name: "acp", Title: "ACP agent", Partial: true, Open: func(ctx context.Context, run *driver.Run) (driver.Agent, error) {
-	a := newAgent(run)
+	a := &agent{run: run}
 	return a, a.open(ctx, run.Command)
 }}
 

@@ -48,8 +48,6 @@ type turn struct {
 	message message
 }
 
-func newAgent(run *driver.Run) *agent { return &agent{run: run} }
-
 func (a *agent) ID() string {
 	if a.greeting.resumeMethod() == "" {
 		return ""

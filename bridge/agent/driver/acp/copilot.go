@@ -47,7 +47,7 @@ func openCopilot(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	); err != nil {
 		return nil, err
 	}
-	a := newAgent(run)
+	a := &agent{run: run}
 	if err := a.open(ctx, slices.Concat(run.Command, []string{"--plugin-dir", plugin})); err != nil {
 		return nil, err
 	}

@@ -69,8 +69,7 @@ func openGemini(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	); err != nil {
 		return nil, err
 	}
-	a := newAgent(run)
-	a.asksAll = true
+	a := &agent{run: run, asksAll: true}
 	if run.Resume == "" {
 		a.preface = geminiPreface
 	}

@@ -48,7 +48,7 @@ func openOpenCode(ctx context.Context, run *driver.Run) (driver.Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", openCodeVariable, err)
 	}
-	a := newAgent(run)
+	a := &agent{run: run}
 	var loaded atomic.Bool
 	gate, err := relay.Listen(run, func(ctx context.Context, input json.RawMessage) hook.Response {
 		if string(input) == "{}" {

@@ -94,7 +94,7 @@ func (c toolCall) request(cwd string) (request wire.Request, known bool) {
 	case "fetch":
 		request, known = c.fetchRequest(cwd)
 	case "switch_mode":
-		plan, _ := maps.Clone(c.input).Take("plan")
+		plan := c.input.Text("plan")
 		request, known = adapt.Plan(plan, cwd), plan != ""
 	}
 	return request, known
@@ -129,10 +129,10 @@ func (c toolCall) shellRequest(cwd string) (wire.Request, bool) {
 	var words, arguments []string
 	command, _ := input.Take("command")
 	if json.Unmarshal(input["command"], &words) == nil && len(words) > 0 {
-		command = quoted(words)
+		command = adapt.Quoted(words...)
 	}
 	if json.Unmarshal(input["args"], &arguments) == nil && len(arguments) > 0 && command != "" {
-		command += " " + quoted(arguments) // the likeliest meaning; the field still makes the call opaque
+		command += " " + adapt.Quoted(arguments...) // the likeliest meaning; the field still makes the call opaque
 	}
 	if command == "" {
 		return wire.Request{}, false
@@ -142,20 +142,12 @@ func (c toolCall) shellRequest(cwd string) (wire.Request, bool) {
 	return request, err == nil
 }
 
-func quoted(words []string) string {
-	for i, word := range words {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ")
-}
-
 // strays reports whether the call's locations or its input name a file besides those that are shown.
 func (c toolCall) strays(cwd string, shown []string) bool {
 	named := c.paths(cwd)
 	for name := range c.input {
 		if listed(pathFields, name) {
-			path, _ := maps.Clone(c.input).Take(name)
-			named = append(named, adapt.Absolute(cwd, path))
+			named = append(named, adapt.Absolute(cwd, c.input.Text(name)))
 		}
 	}
 	return slices.ContainsFunc(named, func(path string) bool { return !slices.Contains(shown, path) })
@@ -203,7 +195,7 @@ func (c toolCall) readRequest(cwd string) (wire.Request, bool) {
 
 // fetchRequest knows only a page of the web. A file: address would read a file that no path rule sees.
 func (c toolCall) fetchRequest(cwd string) (wire.Request, bool) {
-	address, _ := maps.Clone(c.input).Take("url")
+	address := c.input.Text("url")
 	request, err := adapt.ToolCall("WebFetch", c.input, cwd)
 	return request, err == nil && len(c.Locations) == 0 && (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://"))
 }

@@ -102,7 +102,4 @@ func (c toolCall) paths(cwd string) (paths []string) {
 }
 
 // describe is a line for the log.
-func (c toolCall) describe() string {
-	command, _ := maps.Clone(c.input).Take("command")
-	return cmp.Or(command, c.Title, c.Name)
-}
+func (c toolCall) describe() string { return cmp.Or(c.input.Text("command"), c.Title, c.Name) }

@@ -5,6 +5,7 @@ package claude
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -147,7 +148,8 @@ func (a *agent) endTurn(exit error) error {
 
 // handle follows one line of output.
 func (a *agent) handle(line []byte) error {
-	m := parse(line)
+	var m message
+	_ = json.Unmarshal(line, &m) // the same field has other types in lines that are not followed
 	hosts.NoteClaudeCommands(line, a.Commands)
 	switch m.Type {
 	case "control_request":

@@ -82,12 +82,6 @@ type message struct {
 	Startup   string `json:"startup_failure_reason"`
 }
 
-// parse gives what it can: the same field has other types in lines that are not followed.
-func parse(line []byte) (m message) {
-	_ = json.Unmarshal(line, &m)
-	return m
-}
-
 // events tells of an answer of the model.
 func (m message) events() (events []driver.Event) {
 	for _, block := range m.Message.Content {

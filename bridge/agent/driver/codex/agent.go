@@ -29,18 +29,13 @@ type agent struct {
 	gate   *gate
 	// ended gets the outcome of each turn of the thread.
 	ended chan error
+	// limits belongs to the server's reader.
+	limits rateLimits
 
 	mu     sync.Mutex
 	thread string
-	limits rateLimits
 	// late holds the answers to questions whose turn had ended.
 	late []string
-}
-
-func newAgent(run *driver.Run, server *rpc.Peer) *agent {
-	a := &agent{run: run, server: server, ended: make(chan error, 1)}
-	a.gate = newGate(run.Life, server, a)
-	return a
 }
 
 func (a *agent) ID() string {
@@ -156,17 +151,13 @@ func (a *agent) notice(m rpc.Message) {
 	case m.Method == "error" && n.WillRetry:
 		a.run.Tell(driver.Event{Kind: driver.Trouble, Text: n.Error.String()})
 	case m.Method == "account/rateLimits/updated":
-		a.mu.Lock()
 		a.limits = n.RateLimits
-		a.mu.Unlock()
 	case m.Method == "turn/completed" && own:
 		child.Offer(a.ended, a.ending(n.Turn.Status, n.Turn.Error))
 	}
 }
 
 func (a *agent) ending(status string, failure turnError) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	switch {
 	case status == "completed":
 		return nil

@@ -13,24 +13,13 @@ import (
 // These name, for rules and "always", the requests of the app-server that belong to no tool.
 const networkTool, permissionsTool = "network_access", "request_permissions"
 
-// answerer waits for the outcome of one of the server's requests, and returns the result to send.
-type answerer func(ctx context.Context, about scope, params adapt.Fields) any
-
-// answerer is nil for a method that is not the gate's to answer.
-func (g *gate) answerer(method string) answerer {
-	switch method {
-	case "item/commandExecution/requestApproval":
-		return g.command
-	case "item/fileChange/requestApproval":
-		return g.fileChange
-	case "item/permissions/requestApproval":
-		return g.permissions
-	case "mcpServer/elicitation/request":
-		return g.elicitation
-	case "item/tool/requestUserInput":
-		return g.userInput
-	}
-	return nil
+// answerers wait for the outcome of one of the server's requests, and return the result to send.
+var answerers = map[string]func(g *gate, ctx context.Context, about scope, params adapt.Fields) any{
+	"item/commandExecution/requestApproval": (*gate).command,
+	"item/fileChange/requestApproval":       (*gate).fileChange,
+	"item/permissions/requestApproval":      (*gate).permissions,
+	"mcpServer/elicitation/request":         (*gate).elicitation,
+	"item/tool/requestUserInput":            (*gate).userInput,
 }
 
 type decision struct {
@@ -68,8 +57,7 @@ func (g *gate) command(ctx context.Context, about scope, params adapt.Fields) an
 	case json.Unmarshal(params["networkApprovalContext"], &network) == nil && network.Host != "":
 		request.Tool, request.Phrase = networkTool, adapt.Say("summary.connect", network.Host)
 	case strings.TrimSpace(command) == "":
-		g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked.")
-		return decide(wire.Approval{})
+		return decide(g.decline(ctx, about, "Run a command", "The request did not say which, so nobody was asked."))
 	case string(params["kind"]) == `"writeStdin"`:
 		request.Tool, request.Phrase = "write_stdin", adapt.Say("summary.type_in_terminal", "")
 	}
@@ -118,8 +106,7 @@ func (c fileChange) change(cwd string) adapt.Change {
 func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields) any {
 	patch := g.action(about).Changes
 	if len(patch) == 0 || params == nil {
-		g.decline(ctx, about, "Change files", "The app-server did not say what would change, so nobody was asked.")
-		return decide(wire.Approval{})
+		return decide(g.decline(ctx, about, "Change files", "The app-server did not say what would change, so nobody was asked."))
 	}
 	cwd := g.folder(about, params)
 	var changes []adapt.Change
@@ -138,8 +125,7 @@ func (g *gate) fileChange(ctx context.Context, about scope, params adapt.Fields)
 	}
 	approval := g.ask(ctx, about, request)
 	if approval.Allowed && !slices.Equal(patch, g.action(about).Changes) {
-		g.decline(ctx, about, approval.Summary, "The patch changed after it was shown.")
-		return decide(wire.Approval{})
+		return decide(g.decline(ctx, about, approval.Summary, "The patch changed after it was shown."))
 	}
 	return decide(approval)
 }

@@ -73,7 +73,8 @@ func (s Setup) open(ctx context.Context, run *driver.Run) (driver.Agent, error) 
 	if err != nil {
 		return nil, err
 	}
-	a := newAgent(run, rpc.NewPeer(process, ""))
+	a := &agent{run: run, server: rpc.NewPeer(process, ""), ended: make(chan error, 1)}
+	a.gate = newGate(run.Life, a.server, a)
 	go a.serve()
 	gate, err := relay.Listen(run, a.answerHook)
 	if err != nil {

@@ -115,7 +115,7 @@ func newGate(ctx context.Context, server *rpc.Peer, owner owner) *gate {
 
 // take reports whether the gate will answer m. It must see every message of the server, in order.
 func (g *gate) take(m rpc.Message) bool {
-	answer := g.answerer(m.Method)
+	answer := answerers[m.Method]
 	if answer == nil || m.ID == nil {
 		g.follow(m)
 		return false
@@ -131,7 +131,7 @@ func (g *gate) take(m rpc.Message) bool {
 	}
 	ctx, settle := g.pending.Begin(g.ctx, string(m.ID))
 	g.answering.Go(func() {
-		if result := answer(ctx, about, params); settle() {
+		if result := answer(g, ctx, about, params); settle() {
 			g.server.Respond(m.ID, result)
 		}
 	})
@@ -210,9 +210,10 @@ func (g *gate) ask(ctx context.Context, about scope, request wire.Request) wire.
 }
 
 // decline stands for a request that cannot be put to a person.
-func (g *gate) decline(ctx context.Context, about scope, what, why string) {
+func (g *gate) decline(ctx context.Context, about scope, what, why string) wire.Approval {
 	g.owner.report(fmt.Sprintf("%s: declined. %s", what, why))
 	approval := adapt.Refuse(why)
 	approval.Summary = what
 	g.owner.passOn(ctx, about, approval)
+	return approval
 }

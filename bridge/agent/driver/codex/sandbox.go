@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
+	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
 	"github.com/mayi/mayi/bridge/internal/display"
 )
@@ -83,7 +84,7 @@ func gitVariables(run *driver.Run) []string {
 		return nil
 	}
 	key, value := run.Sandbox.GitSetting()
-	return []string{"GIT_CONFIG_PARAMETERS=" + strings.TrimSpace(run.Getenv("GIT_CONFIG_PARAMETERS")+" "+quoted(key)+"="+quoted(value))}
+	return []string{"GIT_CONFIG_PARAMETERS=" + strings.TrimSpace(run.Getenv("GIT_CONFIG_PARAMETERS")+" "+adapt.Quoted(key)+"="+adapt.Quoted(value))}
 }
 
 func (a *agent) scriptPath() string { return filepath.Join(a.run.Folder, "confined") }
@@ -93,11 +94,13 @@ func (a *agent) confine(command string) (string, error) {
 	words := slices.Concat([]string{a.run.Command[0]}, sandboxArgs(a.run.Sandbox),
 		[]string{"env", "TMPDIR=" + a.run.Sandbox.Temp}, gitVariables(a.run), []string{cmp.Or(a.run.Getenv("SHELL"), "bash"), "-c"})
 	advice := fmt.Sprintf(sandbox.Advice, `sandbox_permissions "require_escalated"`)
-	script := fmt.Sprintf("%s \"$1\" && exit\nstatus=$?\necho %s >&2\nexit $status\n", quoted(words...), quoted("mayi: "+advice))
+	script := fmt.Sprintf("%s \"$1\" && exit\nstatus=$?\necho %s >&2\nexit $status\n", adapt.Quoted(words...), adapt.Quoted("mayi: "+advice))
 	return a.confined(command), atomicwriter.WriteFile(a.scriptPath(), []byte(script), 0o600)
 }
 
-func (a *agent) confined(command string) string { return quoted("/bin/sh", a.scriptPath(), command) }
+func (a *agent) confined(command string) string {
+	return adapt.Quoted("/bin/sh", a.scriptPath(), command)
+}
 
 // unconfined is the model's own command, for one that the server says that it runs.
 func (a *agent) unconfined(command string) string {
@@ -111,12 +114,4 @@ func (a *agent) unconfined(command string) string {
 		}
 	}
 	return command
-}
-
-// quoted makes a line of shell that has just those words.
-func quoted(words ...string) string {
-	for i, word := range words {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ")
 }

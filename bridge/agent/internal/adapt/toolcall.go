@@ -102,6 +102,15 @@ func Command(command, cwd string) wire.Request {
 	return wire.Request{Phrase: Say("summary.run", ""), Kind: wire.KindCommand, Command: command, Cwd: cwd}
 }
 
+// Quoted makes a line of shell that has just those words.
+func Quoted(words ...string) string {
+	var line strings.Builder
+	for _, word := range words {
+		line.WriteString(" '" + strings.ReplaceAll(word, "'", `'\''`) + "'")
+	}
+	return strings.TrimPrefix(line.String(), " ")
+}
+
 func shellCall(input Fields, cwd string) (wire.Request, error) {
 	command, _ := input.Take("command")
 	if strings.TrimSpace(command) == "" {
