@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/mayi/mayi/bridge/agent/internal/facts"
@@ -15,17 +14,13 @@ import (
 func (h *Host) Commands(c Call) *facts.Commands {
 	const reach = 8 << 20
 	ran := new(facts.Commands)
-	info, err := os.Stat(c.Transcript)
-	if h.NoteCommands == nil || err != nil || !info.Mode().IsRegular() { // reading a pipe would hang
-		return ran
-	}
-	file, err := os.Open(c.Transcript)
-	if err != nil {
+	file, size := openTranscript(c.Transcript)
+	if file == nil {
 		return ran
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(io.NewSectionReader(file, max(info.Size()-reach, 0), reach))
-	for lines.Buffer(nil, reach+1); lines.Scan(); {
+	lines := bufio.NewScanner(io.NewSectionReader(file, max(size-reach, 0), reach))
+	for lines.Buffer(nil, reach+1); h.NoteCommands != nil && lines.Scan(); {
 		h.NoteCommands(lines.Bytes(), ran)
 	}
 	return ran
