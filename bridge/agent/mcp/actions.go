@@ -56,14 +56,15 @@ func (s *server) runCommand(ctx context.Context, _ *sdk.CallToolRequest, in comm
 	}
 	request := adapt.Explain(adapt.Command(in.Command, adapt.Absolute(s.cwd, in.Cwd)), in.Reason)
 	request.Tool = "run_command"
-	if approval := s.ask(ctx, request); !approval.Allowed {
+	approval := s.ask(ctx, request)
+	if !approval.Allowed {
 		return nil, nil, errors.New("The command was not run. " + adapt.Refusal(approval))
 	}
 	output, err := run(ctx, request.Command, request.Cwd, time.Duration(cmp.Or(in.Seconds, defaultRunSeconds))*time.Second)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w\n%s", err, output)
+		return nil, nil, errors.New(remarked(approval, err.Error()+"\n"+output))
 	}
-	return text("exit status 0\n" + output), nil, nil
+	return text(remarked(approval, "exit status 0\n"+output)), nil, nil
 }
 
 func (s *server) writeFile(ctx context.Context, _ *sdk.CallToolRequest, in fileArguments) (*sdk.CallToolResult, any, error) {
@@ -72,24 +73,34 @@ func (s *server) writeFile(ctx context.Context, _ *sdk.CallToolRequest, in fileA
 	if err != nil {
 		return nil, nil, err
 	}
-	if approval := s.ask(ctx, shown); !approval.Allowed {
+	approval := s.ask(ctx, shown)
+	if !approval.Allowed {
 		return nil, nil, errors.New("The file was not written. " + adapt.Refusal(approval))
 	}
-	// An answer may take hours, and it covers only the change that was shown.
+	if err := s.writeAsShown(ctx, path, in, shown); err != nil {
+		return nil, nil, errors.New(remarked(approval, err.Error()))
+	}
+	return text(remarked(approval, fmt.Sprintf("Wrote %d bytes to %s", len(in.Content), path))), nil, nil
+}
+
+// writeAsShown looks again first: an answer may take hours, and it covers only the change that was shown.
+func (s *server) writeAsShown(ctx context.Context, path string, in fileArguments, shown wire.Request) error {
 	now, err := s.writeRequest(path, in)
 	if err != nil || now.Phrase.Code != shown.Phrase.Code || now.Content != shown.Content || !slices.Equal(now.Paths, shown.Paths) {
-		return nil, nil, fmt.Errorf("%s changed while the request waited, and was not written: read it, then ask again", path)
+		return fmt.Errorf("%s changed while the request waited, and was not written: read it, then ask again", path)
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, nil, err
+		return err
 	}
-	if err := os.WriteFile(path, []byte(in.Content), 0o666); err != nil {
-		return nil, nil, err
-	}
-	return text(fmt.Sprintf("Wrote %d bytes to %s", len(in.Content), path)), nil, nil
+	return os.WriteFile(path, []byte(in.Content), 0o666)
+}
+
+// remarked puts the note of a yes before the result, where no command's output can pass for it.
+func remarked(approval wire.Approval, result string) string {
+	return strings.TrimPrefix(adapt.Remark(approval)+"\n\n"+result, "\n\n")
 }
 
 func (s *server) writeRequest(path string, in fileArguments) (wire.Request, error) {

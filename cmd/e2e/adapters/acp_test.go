@@ -168,6 +168,18 @@ func TestThePersonChoosesAmongSeveralWaysToAllow(t *testing.T) {
 	}
 }
 
+func TestAChoiceTakesNoMessageThatItCannotPassOn(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'allow'\ncommands = ['ls']")
+	_, agent := o.acpAgent("any")
+	askPermission(agent, `"kind":"execute","rawInput":{"command":"ls"}`, allOptions)
+	wantText(t, agent.next(), `"optionId":"once"`)
+	o.tell("Leave the database alone.")
+	askPermission(agent, `"kind":"execute","rawInput":{"command":"deploy"}`, twoWays)
+	if asked := o.await("Choose", wire.StatusPending); len(asked.Messages) > 0 {
+		t.Errorf("it took %q", asked.Messages)
+	}
+}
+
 func TestAChoiceDoesNotStandInForAQuorum(t *testing.T) {
 	t.Parallel()
 	o := office{rig.Start(t, rig.Setup{Mail: rig.StartLoopback(t), Top: "quorum = 2\napprovers = ['" + rig.Alice + "', '" + rig.Bob + "']"}), t}

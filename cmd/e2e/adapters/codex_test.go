@@ -302,3 +302,16 @@ func TestTheProxyMailsQuestionsForWhichCodexDoesNotWait(t *testing.T) {
 	p.serve(`{}`, `"turn/start"`, "large")
 	passes(p.server, p.client, `{"method":"last"}`)
 }
+
+func TestAMessageThatTakesAQuestionsPlaceReachesCodex(t *testing.T) {
+	o := newOffice(t, "")
+	p := o.codexTurn(`{"thread":{"id":"T"}}`)
+	p.serve(`{}`, `"turn/start"`)
+	p.server.say(`{"method":"turn/started","params":{"threadId":"T","turn":{"id":"U"}}}`)
+	p.request("0", commandApproval, `,"command":"make"`)
+	o.answer("make", "yes")
+	p.wantResult("0", `{"decision":"accept"}`)
+	o.tell("Leave the colours alone.")
+	p.server.say(asyncQuestion)
+	p.serve(`{}`, `"turn/steer"`, "Leave the colours alone.")
+}

@@ -73,6 +73,13 @@ func (o office) await(summary string, status wire.Status) (found wire.Approval) 
 	return found
 }
 
+// tell sends a message to the session of the first request.
+func (o office) tell(text string) {
+	o.t.Helper()
+	_, err := o.Client(rig.AdminKey).Say(o.t.Context(), "", o.requests()[0].SessionID, text)
+	rig.Must(o.t, err)
+}
+
 func (o office) wantWithdrawn(summary string) {
 	o.t.Helper()
 	if via := o.await(summary, wire.StatusDenied).Via; via != wire.ViaCancelled {

@@ -200,3 +200,19 @@ func TestMCPCancelledCallNeverActs(t *testing.T) {
 		}
 	}
 }
+
+func TestMCPActionsPassOnTheNoteOfAYes(t *testing.T) {
+	o := newOffice(t, "")
+	host := o.mcp("--actions")
+	for subject, call := range map[string][2]string{
+		"true":   {"run_command", `{"command":"true"}`},
+		"false":  {"run_command", `{"command":"false"}`},
+		"Create": {"write_file", `{"path":"a.txt","content":"one"}`},
+	} {
+		note := "and then tidy up after " + subject
+		host.call(call[0], call[1])
+		o.answer(subject, "yes, "+note)
+		rig.Send(t, o.Mail, rig.Await(t, o.Mail, rig.Alice, "confirm", subject).Reply("yes"))
+		host.wantResult(subject == "false", note)
+	}
+}

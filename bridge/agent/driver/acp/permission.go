@@ -151,6 +151,7 @@ func (a *agent) choose(ctx context.Context, p permission) outcome {
 		return first(p.no)
 	}
 	question.Phrase, question.Why, question.Facts = adapt.Say("summary.choose", cmp.Or(request.Why, adapt.Name(request))), request.Why, request.Facts
+	question.DropsNote, question.DropsReason = true, true // only the choice reaches the agent
 	var detail string
 	_ = json.Unmarshal(request.Detail, &detail) // there may be none
 	question = adapt.Explain(adapt.Note(question, "fact.choose", ""), request.Command, strings.Join(request.Paths, "\n"), detail, request.Content)

@@ -68,10 +68,12 @@ func (g *gate) mailAside(thread string, said aside) {
 		}
 		g.meanwhile(func(ctx context.Context) {
 			outcome := g.owner.ask(ctx, about, adapt.QuestionWith(question.Title, choices, cwd))
-			if outcome.Status != wire.StatusAnswered {
+			answer := fmt.Sprintf("My answer to %q:\n%s", display.Headline(question.Title), outcome.Note)
+			if len(outcome.Messages) > 0 { // they were waiting, and have taken the question's place
+				answer = adapt.Refusal(outcome)
+			} else if outcome.Status != wire.StatusAnswered {
 				return
 			}
-			answer := fmt.Sprintf("My answer to %q:\n%s", display.Headline(question.Title), outcome.Note)
 			if g.steer(ctx, about, answer) != nil {
 				g.owner.answerLate(ctx, about, answer)
 			}
