@@ -364,6 +364,16 @@ func TestAPageIsSentAgainOnlyWhenItHasChanged(t *testing.T) {
 	}
 }
 
+func TestARequestsPageFollowsItsTimeline(t *testing.T) {
+	s := newSite(t)
+	s.logIn("admin-key")
+	id := s.ask(wire.Request{Summary: "Push", Command: "git push origin deps", Tool: "Bash", SessionID: "s1"}).ID
+	version := html.UnescapeString(capture(`data-version="([^"]+)"`, s.decide(id, "always", "").body))
+	s.expect(s.send(http.MethodGet, "/requests/"+id, nil, "If-None-Match", version), http.StatusNotModified)
+	must(s.service.Revoke(t.Context(), s.admin, must(s.service.Grants(t.Context(), s.admin))[0].ID))
+	s.expect(s.send(http.MethodGet, "/requests/"+id, nil, "If-None-Match", version), http.StatusOK)
+}
+
 func TestAViewerGetsNoFormThatActs(t *testing.T) {
 	s := newSite(t, func(cfg *config.Config) { cfg.Keys[1].Role = config.RoleViewer })
 	s.logIn("admin-key")

@@ -46,25 +46,21 @@ func (v *visit) listLeft() string {
 
 func (v *visit) showRequest(status int, alert string) {
 	f := v.frame("console.history")
-	ctx := v.r.Context()
-	version, err := v.service.Version(ctx, v.user, v.r.PathValue("id"))
-	if v.failed(err) || v.unchanged(&f, version) {
+	var releases []lifecycle.Snapshot
+	request, trail, err := v.service.Timeline(v.r.Context(), v.user, v.r.PathValue("id"))
+	if err == nil && request.Pending() {
+		f.Tab = "console.pending"
+		releases, err = v.service.WouldRelease(v.r.Context(), v.user, request.ID)
+	}
+	if v.failed(err) || v.unchanged(&f, request, trail, releases) {
 		return
 	}
-	request, trail, err := v.service.Timeline(ctx, v.user, v.r.PathValue("id"))
 	view := requestView{
 		Snapshot: request, Shown: v.Show(request), Timeline: timeline(v.Words, trail), Draft: v.note(), Mine: request.DecidedBy == v.user.Actor(),
-		Covers: v.Always(request, display.Line(request.Tool), v.service.Config().Grants.TTL),
+		Covers: v.Always(request, display.Line(request.Tool), v.service.Config().Grants.TTL), Releases: releases,
 	}
 	if v.Covered(request) != nil {
 		view.Covered = request.Offer
-	}
-	if err == nil && request.Pending() {
-		f.Tab = "console.pending"
-		view.Releases, err = v.service.WouldRelease(ctx, v.user, request.ID)
-	}
-	if v.failed(err) {
-		return
 	}
 	f.Title, f.Alert, f.Back = v.Status(request.Status)+" · "+request.ID, alert, v.listLeft()
 	f.Path = "/requests/" + request.ID

@@ -100,16 +100,3 @@ func (s *Service) Timeline(ctx context.Context, caller auth.Caller, id string) (
 	})
 	return lifecycle.SnapshotOf(r), trail, err
 }
-
-// Version changes when a request does, or what else its session has pending. It is far cheaper than Get.
-func (s *Service) Version(ctx context.Context, caller auth.Caller, id string) (version string, err error) {
-	err = s.view(ctx, func(tx *transaction) error {
-		r, err := tx.find(caller, id)
-		version = r.UpdatedAt.String()
-		if r.Offer != nil {
-			version += fmt.Sprint(tx.RequestIDs(store.Filter{Key: r.Key, SessionID: r.SessionID, Status: store.Pending}, maxPage))
-		}
-		return err
-	})
-	return version, err
-}
