@@ -18,8 +18,9 @@ import (
 // settings have rules with effects, those cover any part, and the others the parts that are plain.
 type coverage struct {
 	*Judgement
-	// commands marks the script's plain commands that are covered, and paths the request's paths.
-	commands, paths []bool
+	// commands are the script's plain commands that no rule has covered yet, and paths are such paths of the request.
+	commands [][]shell.Word
+	paths    []string
 	// last is the latest rule to cover something, and whole is set once all is covered.
 	last  finding
 	whole bool
@@ -39,37 +40,38 @@ func (c *coverage) add(action config.Action, basis Basis) bool {
 		}
 		found := finding{match: survey.Yes, rule: rule, index: i}
 		c.whole = len(rule.Effects) == 0 && !leaves && c.coversPlainly(&found)
-		for n, part := range e.Parts {
-			covers := c.open[n]
+		for n := range c.Parts {
+			part := &c.Parts[n]
+			covers := part.open
 			if !c.whole && covers != 0 {
-				covers &= e.coversPart(&found, part)
+				covers &= e.coversPart(&found, part.Part)
 			}
-			if covers != 0 {
-				if len(rule.Effects) > 0 {
-					found.effect = covers.List()[0]
-				}
-				c.open[n] &^= covers
-				c.last = found
+			if covers == 0 {
+				continue
 			}
-			if covers != 0 && c.open[n] == 0 {
-				c.Parts[n].Basis, c.Parts[n].Match = basis, found.ruleMatch()
+			if len(rule.Effects) > 0 {
+				found.effect = covers.List()[0]
+			}
+			part.open, c.last = part.open&^covers, found
+			if part.open == 0 {
+				part.Basis, part.Match = basis, found.ruleMatch()
 			}
 		}
 		if c.whole {
 			c.last = found
 		}
-		c.whole = c.whole || byParts && len(c.open) > 0 && slices.Max(c.open) == 0
+		c.whole = c.whole || byParts && c.noneOpen()
 	}
-	if action == config.ActionAllow && !c.whole && len(c.open) > 0 && slices.Max(c.open) == 0 {
-		c.reopen() // each part has a rule, but the command is not plain
+	if action == config.ActionAllow && !c.whole && c.noneOpen() { // each part has a rule, but the command is not plain
+		for n, part := range c.Parts {
+			c.Parts[n] = unjudged(part.Part)
+		}
 	}
 	return c.whole
 }
 
-func (c *coverage) reopen() {
-	for n := range c.Parts {
-		c.open[n], c.Parts[n].Basis, c.Parts[n].Match = c.Parts[n].Effects, ByDefault, RuleMatch{}
-	}
+func (c *coverage) noneOpen() bool {
+	return len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part Part) bool { return part.open != 0 })
 }
 
 // speaksOfEffects reports whether any rule does. If none does, only a plain command can be covered.
@@ -114,8 +116,11 @@ func (c *coverage) coversPlainly(found *finding) bool {
 		return c.coversCommands(found)
 	case len(rule.Paths) == 0:
 		return true
+	case e.Command != "" || e.Kind == wire.KindPermissions || len(e.Paths) == 0:
+		return false
 	}
-	return e.Command == "" && e.Kind != wire.KindPermissions && mark(&c.paths, e.Paths, func(name string) bool { return e.within(found, name) })
+	c.paths = slices.DeleteFunc(c.paths, func(name string) bool { return e.within(found, name) })
+	return len(c.paths) == 0
 }
 
 // writesDespite reports a change of files under a read rule that names no tool, and so cannot have meant it.
@@ -135,18 +140,15 @@ func (e *examination) pathsAreInCommand() bool {
 }
 
 func (c *coverage) coversCommands(found *finding) bool {
-	e, rule := c.exam, found.rule
-	if !effects.IsOnlyCommand(e.Action) {
-		return false
-	}
-	script := e.Plain
-	if len(rule.Paths) == 0 && !e.pathsAreInCommand() {
+	e, rule, script := c.exam, found.rule, c.exam.Plain
+	if !effects.IsOnlyCommand(e.Action) || len(script.Commands) == 0 || len(rule.Paths) == 0 && !e.pathsAreInCommand() {
 		return false
 	}
 	if len(rule.Paths) > 0 && (!e.allWithin(found, e.Paths) || !e.allWithin(found, script.Inputs) || slices.ContainsFunc(script.Commands, changesDir)) {
 		return false
 	}
-	return mark(&c.commands, script.Commands, func(words []shell.Word) bool { return e.coversWords(found, words) })
+	c.commands = slices.DeleteFunc(c.commands, func(words []shell.Word) bool { return e.coversWords(found, words) })
+	return len(c.commands) == 0
 }
 
 func (e *examination) coversWords(found *finding, words []shell.Word) bool {
@@ -159,17 +161,6 @@ func (e *examination) coversWords(found *finding, words []shell.Word) bool {
 		}
 	}
 	return false
-}
-
-// mark notes the items that are covered, and reports whether all now are. An empty list never counts as covered.
-func mark[T any](marks *[]bool, items []T, covers func(T) bool) bool {
-	if *marks == nil {
-		*marks = make([]bool, len(items))
-	}
-	for i, item := range items {
-		(*marks)[i] = (*marks)[i] || covers(item)
-	}
-	return len(items) > 0 && !slices.Contains(*marks, false)
 }
 
 func changesDir(words []shell.Word) bool { return words[0].Is("cd", "pushd", "popd") }

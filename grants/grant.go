@@ -21,19 +21,16 @@ var wholeTool = store.Reach{Kind: store.ReachTool}
 // offer covers the parts that still need a person.
 func (j *Judgement) offer() *store.Scope {
 	e := j.exam
-	if !e.mayHaveGrants() {
-		return nil
-	}
 	scope := &store.Scope{Key: e.Key, SessionID: e.SessionID, Tool: e.Tool}
 	if e.settings.Grants.Covers == config.CoversTool && !effects.IsForeignShell(e.Tool) {
 		scope.Reach = []store.Reach{wholeTool}
 		return scope
 	}
-	for i, part := range j.Parts {
-		if j.open[i] == 0 {
+	for _, part := range j.Parts {
+		if part.open == 0 {
 			continue
 		}
-		need, list := j.needOf(i), &scope.Reach
+		need, list := e.needOf(part), &scope.Reach
 		if part.Grant != nil {
 			list = &scope.Earlier
 		}
@@ -52,13 +49,13 @@ func (j *Judgement) offer() *store.Scope {
 	return scope
 }
 
-func (e *examination) mayHaveGrants() bool {
-	return e.SessionID != "" && e.Tool != "" && !e.Opaque && e.Kind != wire.KindPlan
+func (j *Judgement) mayHaveGrants() bool {
+	e := j.exam
+	return j.Basis == ByDefault && e != nil && e.SessionID != "" && e.Tool != "" && !e.Opaque && e.Kind != wire.KindPlan
 }
 
 // needOf is the narrowest reach that covers what is open of a part. Its Kind is empty if none can.
-func (j *Judgement) needOf(i int) store.Reach {
-	e, part := j.exam, j.exam.Parts[i]
+func (e *examination) needOf(part Part) store.Reach {
 	need := part.Reach
 	switch {
 	case need.Kind == store.ReachTool && e.hasArgumentRules():
@@ -78,12 +75,12 @@ func (j *Judgement) needOf(i int) store.Reach {
 	case need.Kind == "" || need.Kind == store.ReachCommand && !isNamedByLeadingWords(part):
 		need = sameText(shell.Quote(part.Commands[0]), part)
 	}
-	need.Effects = j.open[i].Names()
+	need.Effects = part.open.Names()
 	return need
 }
 
 // sameText narrows a part's reach to one text. Where it publishes may depend on more than that, such as the branch.
-func sameText(text string, part effects.Part) store.Reach {
+func sameText(text string, part Part) store.Reach {
 	target := ""
 	if part.Effects.Has(config.EffectPublish) {
 		target = part.Reach.Shown() + part.Reach.Digest
@@ -95,7 +92,7 @@ func sameText(text string, part effects.Part) store.Reach {
 
 // isNamedByLeadingWords is the test for settings without effects, whose owner has not agreed to what those cover:
 // a program and its subcommand with nothing between them, or one of a few programs that destroy nothing.
-func isNamedByLeadingWords(part effects.Part) bool {
+func isNamedByLeadingWords(part Part) bool {
 	words, name := part.Commands[0], strings.Fields(part.Reach.Command)
 	if len(name) == 1 {
 		return words[0].Is("ls", "cat", "head", "tail", "wc", "grep", "stat", "du", "df", "diff", "echo", "pwd", "cd", "which", "mkdir", "touch", "sleep")
@@ -119,13 +116,13 @@ func covers(have, need store.Reach) bool {
 
 // Terms lists the index terms of the session's grants that could cover the call. It is empty if none could.
 func (j Judgement) Terms() []string {
-	if j.Basis != ByDefault || j.exam == nil || !j.exam.mayHaveGrants() {
+	if !j.mayHaveGrants() {
 		return nil
 	}
 	scope := store.Scope{Tool: j.exam.Tool, Reach: []store.Reach{wholeTool}}
-	for i, open := range j.open {
-		if open != 0 && len(scope.Reach) <= 4*maxReaches {
-			scope.Reach = append(scope.Reach, j.needOf(i))
+	for _, part := range j.Parts {
+		if part.open != 0 && len(scope.Reach) <= 4*maxReaches {
+			scope.Reach = append(scope.Reach, j.exam.needOf(part))
 		}
 	}
 	return scope.Terms()
@@ -133,18 +130,18 @@ func (j Judgement) Terms() []string {
 
 // WithGrants completes the judgement. held may include grants that have expired or are another's.
 func (j Judgement) WithGrants(held []store.Grant, now time.Time) Judgement {
-	if j.Basis != ByDefault || j.exam == nil || !j.exam.mayHaveGrants() || len(held) == 0 {
+	if !j.mayHaveGrants() || len(held) == 0 {
 		return j
 	}
 	scope := store.Scope{Key: j.exam.Key, SessionID: j.exam.SessionID, Tool: j.exam.Tool}
 	j.Parts = slices.Clone(j.Parts)
 	var last *store.Grant
 	whole := true
-	for i, open := range j.open {
-		if open == 0 {
+	for i, part := range j.Parts {
+		if part.open == 0 {
 			continue
 		}
-		if grant := grantFor(scope, j.needOf(i), held, now); grant != nil {
+		if grant := grantFor(scope, j.exam.needOf(part), held, now); grant != nil {
 			j.Parts[i].Basis, j.Parts[i].Grant, last = ByGrant, grant, grant
 		} else {
 			whole = false

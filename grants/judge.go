@@ -35,8 +35,6 @@ type Judgement struct {
 	Offer *store.Scope
 
 	exam *examination
-	// open lists, for each part, the effects that no rule covers.
-	open []config.EffectSet
 }
 
 // examination is one call before the rules. The survey and its suspects are made once, and only if a deny or ask rule needs them.
@@ -87,8 +85,7 @@ func Examine(settings *config.Config, call Call) Judgement {
 	e := examine(settings, call)
 	j := Judgement{exam: e}
 	for _, part := range e.Parts {
-		j.Parts = append(j.Parts, Part{Text: part.Text, Start: part.Start, End: part.End, Effects: part.Effects, Basis: ByDefault})
-		j.open = append(j.open, part.Effects)
+		j.Parts = append(j.Parts, unjudged(part))
 	}
 	j.Verdict = j.rule()
 	if j.Handling != Permit && len(call.Exposes) > 0 {
@@ -116,14 +113,14 @@ func (j *Judgement) findWhoIsNeeded() {
 	for i := range j.Parts {
 		part := &j.Parts[i]
 		held := part.Basis == ByAskRule || part.Basis == ByDenyRule
-		part.NeedsPerson = j.Handling == Ask && (held || j.open[i] != 0 && part.Grant == nil)
+		part.NeedsPerson = j.Handling == Ask && (held || part.open != 0 && part.Grant == nil)
 		if part.NeedsPerson && held {
 			j.Asked |= part.Effects
 		} else if part.NeedsPerson {
-			j.Asked |= j.open[i]
+			j.Asked |= part.open
 		}
 	}
-	if j.Basis == ByDefault {
+	if j.mayHaveGrants() {
 		j.Offer = j.offer()
 	}
 }
@@ -142,7 +139,7 @@ func (j *Judgement) rule() Verdict {
 	if e.Insists && e.Tier == config.TierWorkspace && asking.match == survey.No {
 		return Verdict{Basis: ByDefault, Handling: Ask}
 	}
-	cover := coverage{Judgement: j}
+	cover := coverage{Judgement: j, commands: slices.Clone(e.Plain.Commands), paths: slices.Clone(e.Paths)}
 	if cover.add(config.ActionRead, ByReadRule) && asking.match == survey.No {
 		return cover.last.verdict(ByReadRule, Permit)
 	}

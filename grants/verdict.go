@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mayi/mayi/config"
+	"github.com/mayi/mayi/grants/internal/effects"
 	"github.com/mayi/mayi/store"
 )
 
@@ -94,18 +95,18 @@ func (m RuleMatch) Cause() *store.Cause {
 	return store.Prose(m.Name)
 }
 
-// Part is one thing that a call does: a simple command, a redirection, a file, or else the whole call.
+// Part is one thing that a call does, as it was judged.
 type Part struct {
-	// Text is the part as it was typed, a file's path, or the tool's name. It is the agent's text, and may be long.
-	Text string
-	// Start and End are the part's bytes in the call's Command. They are equal if it has no place there.
-	// A command within another, as in a substitution, lies within the other's span.
-	Start, End int
-	Effects    config.EffectSet
+	effects.Part
 	// Basis is the rule or grant that holds the part back or covers it, or ByDefault if none does.
 	Basis Basis
 	Match RuleMatch
 	Grant *store.Grant
 	// NeedsPerson marks the parts for which people are asked. If the handling is Ask, at least one has it.
 	NeedsPerson bool
+
+	// open are the effects that no rule covers.
+	open config.EffectSet
 }
+
+func unjudged(part effects.Part) Part { return Part{Part: part, Basis: ByDefault, open: part.Effects} }

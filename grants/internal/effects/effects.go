@@ -24,8 +24,10 @@ type Reading struct {
 
 // Part is a simple command, a redirection, a file, or else the whole call.
 type Part struct {
+	// Text is the part as it was typed, a file's path, or the tool's name. It is the agent's text, and may be long.
 	Text string
-	// Start and End are its bytes in the call's command, or equal.
+	// Start and End are its bytes in the call's command. They are equal if it has no place there.
+	// A command within another, as in a substitution, lies within the other's span.
 	Start, End int
 	Effects    config.EffectSet
 	// Uncounted are its run and build as they would be without a sandbox, if the call is confined. Leaves is set if they will be outside it.
