@@ -111,15 +111,15 @@ const (
 )
 
 // Output is what is known of the words that a command prints.
-type Output int
+type Output string
 
 const (
 	// Anything may be printed.
-	Anything Output = iota
+	Anything Output = ""
 	// Names are hashes, numbers or branch names. None begins with a hyphen.
-	Names
+	Names Output = "names"
 	// Paths are those of the files in Found.
-	Paths
+	Paths Output = "paths"
 )
 
 // Deep is a name in a path that stands for any number of folders.

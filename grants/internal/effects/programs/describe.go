@@ -292,13 +292,10 @@ func (p *parser) apply(found *option, value Word, attached bool) {
 
 // take gives an operand, or an option's value, its role.
 func (p *parser) take(role string, word Word) {
-	switch use, isFile := uses[role]; {
+	switch file, isFile := fileRoles[role]; {
 	case isFile:
-		p.use(use, word)
-	case role == "look":
-		p.touch(List, word)
-	case role == "touch":
-		p.touch(Write, word)
+		file.Path = word
+		p.Files = append(p.Files, file)
 	case role == "dir":
 		p.Dirs = append(p.Dirs, word)
 	case role == "script":
@@ -339,11 +336,9 @@ func (p *parser) conclude() {
 	}
 	p.SwitchesBranch = c.Switches && p.Effects != read
 	p.assign(strings.Fields(cmp.Or(operands, "name...")))
-	switch c.Prints {
-	case "names":
-		p.Prints = Names
-	case "paths":
-		p.Prints, p.Found = Paths, p.foundInFiles()
+	p.Prints = c.Prints
+	if c.Prints == Paths {
+		p.Found = p.foundInFiles()
 	}
 	if c.Reader != "" {
 		readers[c.Reader](p)
@@ -375,10 +370,11 @@ func (p *parser) asksForHelp() bool {
 		(rest == "--help" || rest == "" && (names[0] == "help" || len(names) == 1 && names[0] == "version"))
 }
 
-// meets reads a condition such as "-d|-r operand": each word must hold, by any of its alternatives.
+// meets reads a condition such as "-d|-r +*". Each word must hold: it lists options, or else is a glob for some operand.
 func (p *parser) meets(condition string) bool {
 	for need := range strings.FieldsSeq(condition) {
-		if !p.has(strings.Split(need, "|")...) && (need != "operand" || len(p.Operands) == 0) {
+		matches := func(operand Word) bool { return need[0] != '-' && shell.Glob(need, string(operand)) }
+		if !p.has(strings.Split(need, "|")...) && !slices.ContainsFunc(p.Operands, matches) {
 			return false
 		}
 	}
@@ -434,8 +430,8 @@ func init() {
 		"git show": readGitShow, "git checkout": readGitCheckout, "git push": readGitPush, "git fetch": readGitFetch, "git config": readGitConfig,
 		"git clone": readGitClone, "api": readAPI, "curl": readCurl, "cloud": readCloud, "kubectl get": readKubectlGet,
 		"tasks": readTasks, "script": readPackageScript, "tool": readTool, "interpreter": readInterpreter, "packages": readPackages,
-		"ps": readPs, "date": readDate, "pager": readPager, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
-		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "fetched": readFetched, "workspace": readWorkspace,
+		"date": readDate, "mktemp": readMktemp, "set": readSet, "rsync": readRsync, "wget": readWget, "container": readContainer,
+		"git ls-files": readGitFiles, "git stash": readGitStash, "go": readGo, "program": readProgram, "workspace": readWorkspace,
 		"tox": readTox, "pytest": readPytest, "filter": readFilter, "environment": readEnvironment, "version": readVersion, "compose": readCompose,
 		"cargo": readCargo, "targets": readTargets, "joined": readJoined, "list": readList, "perl": readPerl, "fd": readFd, "kill": readKill, "sql": readSQL, "update": readUpdate, "go get": readGoGet, "mise exec": readMiseExec, "diff": readDiff, "tee": readTee,
 	}

@@ -345,13 +345,6 @@ func readList(p *parser) {
 	}
 }
 
-// readPager notes +COMMAND, which less runs as it starts.
-func readPager(p *parser) {
-	if slices.ContainsFunc(p.Operands, func(w Word) bool { return w.HasPrefix("+") }) {
-		p.unknown()
-	}
-}
-
 // TempName is what mktemp prints.
 const TempName Word = "/tmp/tmp.made-by-mktemp"
 

@@ -126,13 +126,6 @@ func readKill(p *parser) {
 // OwnJob is the number of a process that the script has started.
 const OwnJob Word = "00" + shell.AnyRun
 
-// readPs notes the letter with which it prints each process's environment.
-func readPs(p *parser) {
-	if strings.Contains(string(shell.Join(p.Operands)), "e") {
-		p.Effects |= secret
-	}
-}
-
 // readDate notes that any operand but a format sets the clock.
 func readDate(p *parser) {
 	if len(p.Operands) > 0 && !p.Operands[0].HasPrefix("+") {

@@ -251,13 +251,6 @@ func readProgram(p *parser) {
 	p.runsFile(p.Operands)
 }
 
-// readFetched notes the subcommands that go on to run what they download.
-func readFetched(p *parser) {
-	if Word(p.Path[1]).Is("dlx", "create", "init") {
-		p.unknown()
-	}
-}
-
 func readWorkspace(p *parser) {
 	p.again(slices.Concat([]Word{"yarn"}, p.Operands[min(1, len(p.Operands)):]))
 }

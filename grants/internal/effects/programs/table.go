@@ -25,11 +25,12 @@ type entry struct {
 	// is attached, and "*" ends a family. After ":" comes an effect, or the value's role; with the role text, "always" ignores
 	// the option. "@name" includes a shared list.
 	Options string
-	// Operands has each operand's role, and "..." repeats one. A file's role is look, touch or a key of uses.
+	// Operands has each operand's role, and "..." repeats one. A file's role is a key of fileRoles.
 	// The others are dir, text, pattern, variable, script, command, rest and none.
 	Operands string
-	// Prints is "names" or "paths", as in Output. Reader is a key of readers, for what a table cannot say.
-	Prints, Reader string
+	Prints   Output
+	// Reader is a key of readers, for what a table cannot say.
+	Reader string
 	// Here means that without a file the command takes the working folder. Local keeps its options from its subcommands.
 	Here, Local bool
 	// Whole means that -exec is one option, as Go reads it, and not -e -x -e -c.
@@ -44,7 +45,7 @@ type entry struct {
 	// Wraps is the Manner in which it runs other commands, where the role command does not say so.
 	// Each "operand " in front of that is one that comes before the command.
 	Wraps string
-	// When gives another Does or Operands for a command that Has certain options.
+	// When gives another Does or Operands for a command that Has certain options or operands. The first that fits applies.
 	When []struct{ Has, Does, Operands string }
 	// Examples are commands, each with " # " and its effects.
 	Examples []string
@@ -211,9 +212,10 @@ func (c *command) optionEffects(prefix string) (effects config.EffectSet) {
 
 func isEffect(name string) bool { return name == string(config.EffectRun) || config.SetOf(name) != run }
 
-var uses = map[string]Use{
-	"name": List, "file": Read, "tree": ReadTree, "load": Load, "write": Write, "writetree": WriteTree,
-	"move": Move, "remove": Remove, "removetree": RemoveTree,
+var fileRoles = map[string]File{
+	"name": {Use: List}, "look": {Use: List, Keeps: true}, "file": {Use: Read}, "tree": {Use: ReadTree}, "load": {Use: Load},
+	"write": {Use: Write}, "touch": {Use: Write, Keeps: true}, "writetree": {Use: WriteTree},
+	"move": {Use: Move}, "remove": {Use: Remove}, "removetree": {Use: RemoveTree},
 }
 
 // Examples returns those of every entry, each a command, " # " and its effects. Tests run them.
