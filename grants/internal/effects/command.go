@@ -32,9 +32,11 @@ type deed struct {
 	variables []string
 }
 
-func (d *deed) worksIn(folder shell.Word) {
-	if folder != "" && !slices.Contains(d.folders, folder) && len(d.folders) <= maxDirs {
-		d.folders = append(d.folders, folder)
+func (d *deed) worksIn(folders ...shell.Word) {
+	for _, folder := range folders {
+		if !slices.Contains(d.folders, folder) && len(d.folders) <= maxDirs {
+			d.folders = append(d.folders, folder)
+		}
 	}
 }
 
@@ -49,16 +51,16 @@ func (r *reader) useFile(d *deed, file programs.File, dirs []shell.Word) {
 			return
 		}
 		t := r.touch(file, dir)
-		d.effects, d.files = d.effects|t.effects, append(d.files, t.paths...)
-		d.worksIn(t.folder)
-		if len(t.paths) == 0 {
+		d.effects, d.files = d.effects|t.effects, append(d.files, t.files...)
+		d.worksIn(t.folders...)
+		if len(t.files) == 0 {
 			continue
 		}
-		if name := r.onDisk(t.paths[0]); name != "" {
+		if name := r.onDisk(t.files[0]); name != "" {
 			r.Places.Named = append(r.Places.Named, name)
 		}
 		if file.Use <= programs.Load {
-			r.reads = append(r.reads, r.resolved(t.paths[0]))
+			r.reads = append(r.reads, r.resolved(t.files[0]))
 		}
 	}
 }

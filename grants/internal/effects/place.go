@@ -208,15 +208,8 @@ func (m *machine) mayBeInCheckout(path []shell.Word) bool {
 	return depth > 1 && depth <= min(len(cwd), len(path)) && join(path[:depth]).Could(string(join(cwd[:depth])))
 }
 
-// touch is what the use of one file amounts to.
-type touch struct {
-	effects config.EffectSet
-	paths   []shell.Word
-	// folder is where it writes or loads, if that is not in the project or the temporary folder.
-	folder shell.Word
-}
-
-func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
+// touch says what the use of one file amounts to.
+func (m *machine) touch(file programs.File, dir shell.Word) (t deed) {
 	if file.Path.Is("", "-", shell.DevNull, "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/urandom", "/dev/fd/63") {
 		if file.Use >= programs.Move {
 			t.effects = outside
@@ -224,10 +217,10 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 		return t
 	}
 	if file.Use == programs.Load && (strings.Contains(string(file.Path), "://") || file.Path.HasPrefix("npm:") || file.Path.HasPrefix("jsr:")) {
-		return touch{effects: run}
+		return deed{effects: run}
 	}
 	full := m.absolute(file.Path, dir)
-	t.paths = []shell.Word{full}
+	t.files = []shell.Word{full}
 	if where := m.areaOf(m.follow(full)[0]); file.Use == programs.List && file.Keeps && (where == inProject || where == inScratch) {
 		return t // a name there gives nothing away
 	}
@@ -242,13 +235,13 @@ func (m *machine) touch(file programs.File, dir shell.Word) (t touch) {
 			t.effects = t.effects&^edit | irreversible
 		}
 		if len(m.links) > 0 {
-			t.paths = append(t.paths, join(path))
+			t.files = append(t.files, join(path))
 		}
 		if file.Use >= programs.Load && (where == elsewhere || where == unknownArea) {
-			t.folder = join(path[:max(len(path)-1, 0)])
-			if file.Use == programs.WriteTree || where == unknownArea {
-				t.folder = join(path)
+			if file.Use != programs.WriteTree && where != unknownArea {
+				path = path[:max(len(path)-1, 0)]
 			}
+			t.worksIn(join(path))
 		}
 	}
 	return t
