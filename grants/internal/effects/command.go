@@ -267,16 +267,25 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 		d.exact = true
 	}
 	scripts := call.Scripts
-	if call.ScriptOnInput && r.input.text {
-		scripts, r.input = r.input.words, stream{}
-	} else if call.ScriptOnInput {
+	if call.ScriptOnInput && (!r.input.text || r.input.unsure) || r.input.isScript && mayReadInput(words) {
 		d.effects, d.exact = d.effects|run, true
+	}
+	if call.ScriptOnInput && r.input.text {
+		scripts, r.input = r.input.words, stream{isScript: true}
 	}
 	for _, script := range scripts {
 		d.handsOver = true
 		r.subshell(func() { r.evaluate(d, script, node, state{dirs: dirs, environment: s.environment}) })
 	}
 	r.output = printed
+}
+
+// mayReadInput is false only for the commonest programs that leave their input alone.
+func mayReadInput(words []shell.Word) bool {
+	return !words[0].Is("echo", "printf", "test", "[", "set", "exit", "true", "pwd", "ls", "mkdir", "touch", "rm", "git", "node") ||
+		slices.ContainsFunc(words, func(w shell.Word) bool {
+			return w == "-" || w.HasPrefix("--batch") || strings.Contains(string(w), "stdin")
+		})
 }
 
 // runWrapped runs a command that may begin with NAME=value words.

@@ -110,6 +110,19 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 	}, nil)
 }
 
+// Bash removes files for each of the first group, which would otherwise pass for reads.
+func TestAValueThatTheShellMayNotGiveIsNotTrusted(t *testing.T) {
+	wantExamples(t, []string{
+		"find . $(echo ' -name' >/dev/null) -delete # run", "find . $(echo ' -name' <missing) -delete # run", "find . $(echo ' -name' >&2 | cat) -delete # run",
+		"echo ' -delete' | find . $(cat) <<< -print # run", "X=-delete; local X=-print; find . $X # run", "readonly X=-delete; export X=-print; find . $X # run",
+		"X=-delete; { X=-print; } <missing; find . $X # run", "_=-print; echo -delete; find . $_ # run", "REPLY=-print; read <<< -delete; find . $REPLY # run",
+		"RANDOM=-name; find . $RANDOM -delete # run", "echo 'rm a' | echo $(sh) <<< ls # run", "bash <<'E'\nread a\necho '\nrm a\n'\nE\n # run",
+		"{ read a; bash; } <<'E'\necho '\nrm a\n'\nE\n # run",
+
+		"bash <<< 'git status | head' # read", "ls $(pwd 2>/dev/null) # read", "echo $(cat <<< a) $(wc -l < a) # read", "for _ in 1 2; do cd src >/dev/null; done # read", "while read a; do echo $a; done < f # read",
+	}, nil)
+}
+
 func TestAnOptionThatIsNotListedPassesOnlyIfItSaysNoMore(t *testing.T) {
 	wantExamples(t, []string{
 		"pytest --remove-data # run build", "pytest --truncate-tables # run build", "pytest --real-api # run build", "npx knip --fix --allow-remove-files # run build",

@@ -68,6 +68,10 @@ type stream struct {
 	reads []shell.Word
 	// file is the one that it is redirected from, or that cat prints.
 	file shell.Word
+	// unsure is set if some of the words may have gone elsewhere.
+	unsure bool
+	// isScript is set for the rest of a script that a shell is fed. If a command takes some of it, what is left means something else.
+	isScript bool
 }
 
 func (r *reader) spend(n int) bool {
@@ -163,6 +167,7 @@ func joinsOddly(source string) bool {
 }
 
 func (r *reader) statements(list []*syntax.Stmt, s state) ending {
+	r.input.unsure = true // they share it, and a substitution does not even get the redirections of its command
 	end := always(s)
 	for _, statement := range list {
 		end = r.statement(statement, end.either())
@@ -203,16 +208,26 @@ func (r *reader) statement(st *syntax.Stmt, s state) (end ending) {
 	default:
 		r.Plain.spoilt = true
 	}
+	diverted := slices.ContainsFunc(st.Redirs, r.diverts)
+	defer func() { r.output.unsure = r.output.unsure || diverted }()
 	if st.Background || st.Coprocess {
 		r.subshell(func() { r.command(st.Cmd, s) })
 		return always(s)
 	}
 	end = r.command(st.Cmd, s)
+	if diverted && !r.listsSteps && !end.failed.or(s).equal(end.failed) {
+		r.note(st, run) // what follows counts on a change that may not be made
+	}
 	r.visited = r.visited.or(end.either())
 	if st.Negated {
 		return always(end.either())
 	}
 	return end
+}
+
+// diverts reports a redirection that may take a command's output away, or fail and so keep it from running.
+func (r *reader) diverts(redirect *syntax.Redirect) bool {
+	return redirect.Hdoc == nil && redirect.Op != syntax.WordHdoc && !shell.Word(r.textOf(redirect)).Is("2>/dev/null", "2> /dev/null", "2>&1")
 }
 
 func (r *reader) command(command syntax.Command, s state) ending {
@@ -304,7 +319,8 @@ func (r *reader) binary(c *syntax.BinaryCmd, s state) ending {
 	}
 	first := len(r.reads)
 	r.subshell(func() { r.statement(c.X, s) })
-	r.input = stream{words: r.output.words, text: r.output.text, file: r.output.file, origin: r.textOf(c.X), reads: r.reads[first:]}
+	r.input = r.output
+	r.input.origin, r.input.reads = r.textOf(c.X), r.reads[first:]
 	return always(s.or(r.statement(c.Y, s).either())) // zsh runs the last command in the shell itself
 }
 
@@ -342,7 +358,7 @@ func (r *reader) forLoop(c *syntax.ForClause, s state) state {
 		if !loop.InPos.IsValid() {
 			items = []shell.Word{lost}
 		}
-		if programs.SteeringVariable(loop.Name.Value) {
+		if c.Select || programs.SteeringVariable(loop.Name.Value) {
 			r.note(loop, run)
 		}
 		return r.loop(s, func(s state) {

@@ -52,10 +52,12 @@ func (r *reader) values(s state) shell.Values {
 		case *syntax.ParamExp:
 			return r.parameter(part, s)
 		case *syntax.CmdSubst:
-			if part.TempFile || part.ReplyVar || part.Backquotes && strings.Contains(r.textOf(part), `\`) {
+			printed := r.substitute(part.Stmts, s)
+			value, known := printed.word()
+			if part.TempFile || part.ReplyVar || part.Backquotes && strings.Contains(r.textOf(part), `\`) || known && printed.unsure && value != someNumber {
 				r.note(part, run)
 			}
-			return r.substitute(part.Stmts, s)
+			return value, known
 		case *syntax.ProcSubst:
 			r.substitute(part.Stmts, s)
 			return "/dev/fd/63", true
@@ -71,13 +73,13 @@ func (r *reader) values(s state) shell.Values {
 	}
 }
 
-func (r *reader) substitute(list []*syntax.Stmt, s state) (shell.Word, bool) {
+func (r *reader) substitute(list []*syntax.Stmt, s state) stream {
 	before := len(r.reads)
 	r.subshell(func() { r.statements(list, s) })
 	r.reads = r.reads[:before] // it is done before the command around it opens any file
 	printed := r.output
 	r.output = stream{}
-	return printed.word()
+	return printed
 }
 
 // word is one word that stands for all that the stream may hold, if there is one.
@@ -110,6 +112,9 @@ func (r *reader) parameter(p *syntax.ParamExp, s state) (shell.Word, bool) {
 		r.substitutions(p, s)
 		return someNumber, p.Length
 	case isSet:
+		if name == "_" { // each command sets it anew
+			r.note(p, run)
+		}
 		return value, true
 	case name == "HOME":
 		return join(r.home), true
@@ -278,7 +283,7 @@ func (r *reader) declare(c *syntax.DeclClause, s state) state {
 	for _, a := range c.Args {
 		var harmless bool
 		s, harmless = r.assign(a, c.Variant.Value == "export", s)
-		if !harmless {
+		if !harmless || c.Variant.Value != "export" { // the others may fail, or make a later assignment fail
 			effects |= run
 		}
 		if a.Name != nil {

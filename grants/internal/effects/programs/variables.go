@@ -10,11 +10,12 @@ import (
 
 // Each list is globs, which are held against a name in upper case.
 var (
-	// steering variables change what runs. The list matters where a variable is set but not exported:
+	// steering variables change what runs, or get their values from the shell. The list matters where a variable is set but not exported:
 	// that reaches a program only if the environment had it already.
 	steering = strings.Fields(`*PATH PATH* IFS ENV BASH* SHELL* ZDOTDIR PS? PROMPT* HOME *_HOME PWD OLDPWD TMPDIR GLOB* LD_* DYLD_* XDG_* GIT_* GH_* SSH_*
 		NODE_OPTIONS NPM_* YARN_* PYTHON* PIP_* UV_* PERL* RUBY* JAVA* JDK_* MAVEN_* GRADLE_* CARGO* RUST* GO* CGO_* CC CXX *FLAGS *OPTS *OPTIONS *PROXY
-		*PAGER *EDITOR VISUAL BROWSER LESS* *CONFIG* DOCKER_* KUBE* AWS_* MAYI_* NULLCMD READNULLCMD POSIXLY_CORRECT VIRTUAL_ENV SSL_* MAKE*`)
+		*PAGER *EDITOR VISUAL BROWSER LESS* *CONFIG* DOCKER_* KUBE* AWS_* MAYI_* NULLCMD READNULLCMD POSIXLY_CORRECT VIRTUAL_ENV SSL_* MAKE*
+		REPLY MATCH RANDOM SRANDOM SECONDS EPOCH*SECONDS EPOCHREALTIME LINENO UID EUID PPID GROUPS FUNCNAME PIPESTATUS DIRSTACK HISTCMD`)
 	// harmless variables may have any value.
 	harmless = strings.Fields(`CI TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR* COLOR DEBUG VERBOSE V QUIET PORT SEED JOBS RACE
 		NODE_ENV RAILS_ENV RACK_ENV APP_ENV FLASK_ENV MIX_ENV BABEL_ENV NODE_NO_WARNINGS HUSKY DEBUG_PRINT_LIMIT *_DEBUG *LOG_LEVEL *LOGLEVEL *_TELEMETRY_DISABLED
