@@ -116,10 +116,10 @@ func (r *reader) record(node syntax.Node, part Part) {
 		earlier.Effects, earlier.Typed, earlier.Files = settled(earlier.Effects|part.Effects), earlier.Typed && same, append(earlier.Files, part.Files...)
 		return
 	}
-	part.Text, part.Start = r.textOf(node), r.offset+int(node.Pos().Offset())
+	part.Text, part.Start = r.textOf(node), r.startOf(node)
 	part.End = part.Start + len(part.Text)
 	if r.whole != nil {
-		part.Start, part.End = r.whole[0], r.whole[1]
+		part.End = r.whole[1]
 	}
 	r.indexes[key] = len(r.Parts)
 	r.Parts = append(r.Parts, part)

@@ -1,4 +1,6 @@
 // Package survey is the suspicious reading of a command line, to which deny and ask rules are held.
+// It shares the parser, the words and the table with package effects, but not the walk: that one calls
+// whatever it cannot follow run, where this one must look inside, and may trust no variable's value.
 package survey
 
 import (
