@@ -19,8 +19,10 @@ const (
 	maxProjects = 200
 )
 
-// validName can stand before the colon of a subject.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,59}$`)
+// validName can stand before the colon of a subject. It is compiled when needed: that takes 5 ms, which every hook would pay.
+func validName(name string) bool {
+	return regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,59}$`).MatchString(name)
+}
 
 // Project is a folder in which mail may start a task.
 type Project struct {
@@ -47,7 +49,7 @@ func (h Home) AddProject(ctx context.Context, p Project) (_ Project, err error) 
 		return p, err
 	}
 	p.Name = cmp.Or(p.Name, projectName(p.Dir))
-	if !validName.MatchString(p.Name) || slices.ContainsFunc([]string{"re", "fw", "fwd", "回复", "答复", "转发"}, p.is) {
+	if !validName(p.Name) || slices.ContainsFunc([]string{"re", "fw", "fwd", "回复", "答复", "转发"}, p.is) {
 		return p, fmt.Errorf("%q cannot begin a subject as a project's name: give --name one word, of letters, digits and . _ -", p.Name)
 	}
 	return p, h.editProjects(ctx, func(projects []Project) ([]Project, error) {
