@@ -63,3 +63,6 @@ type Action struct {
 	TimeoutSeconds int    `json:"-"`
 	RelayKey       string `json:"-"`
 }
+
+// TakesOnlyAChoice reports whether the action is a question whose agent can be told one choice, and no other words.
+func (a *Action) TakesOnlyAChoice() bool { return a.DropsReason && len(a.Options) > 0 && !a.Multiple }

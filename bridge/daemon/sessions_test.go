@@ -121,6 +121,28 @@ func TestThePersonHearsOfAQuestionBackOnlyIfItIsLost(t *testing.T) {
 	}
 }
 
+func TestWordsThatAnAgentCannotBeGivenAreNotTakenForAChoice(t *testing.T) {
+	l := newLab(t)
+	ask := func(summary string) wire.Approval {
+		return l.ask(wire.Request{Kind: wire.KindUserInput, Summary: summary, Options: []string{"Edit", "Replace"}, DropsReason: true})
+	}
+	for summary, typed := range map[string]string{"Which way?": "the first, but keep the logs", "And now?": "1\n\nKeep the logs"} {
+		a := ask(summary)
+		l.wantText(l.awaitMail(alice, a, store.MailRequest).Text, "Reply with just the number")
+		l.reply(alice, a, typed)
+		l.want(a, wire.StatusDenied, wire.ViaHuman)
+		l.wantText(l.awaitMail(alice, a, store.AckUnclear).Text, "not one of the choices alone")
+	}
+	a := ask("One more?")
+	if _, err := l.as("admin").Decide(t.Context(), a.ID, wire.Ruling{Decision: wire.Approved, Note: "Edit, and keep the logs"}); err == nil || !strings.Contains(err.Error(), "no other words") {
+		t.Errorf("an admin's own words: %v", err)
+	}
+	l.reply(alice, a, "2")
+	if got := l.want(a, wire.StatusAnswered, wire.ViaHuman); got.Note != "Replace" {
+		t.Errorf("the agent got %q", got.Note)
+	}
+}
+
 func TestAReportWithoutAReplyEndsWhenItIsMailed(t *testing.T) {
 	l := newLab(t)
 	request := report("", "The import is done")

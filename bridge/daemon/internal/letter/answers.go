@@ -54,9 +54,12 @@ func (l *letter) offerOptions() {
 	l.excerpt(styleQuote, l.Say("label.options"), strings.Join(lines, "\n"), optionsRoom)
 	l.blocks[len(l.blocks)-1].textOnly = slices.EqualFunc(lines, choices, func(line string, c choice) bool { return line == c.label })
 	l.blocks = append(l.blocks, block{style: styleChoices, choices: choices})
-	if l.request.Multiple {
+	switch {
+	case l.request.TakesOnlyAChoice():
+		l.add(styleProse, l.Say("letter.choose_only"))
+	case l.request.Multiple:
 		l.add(styleProse, l.Say("letter.choose_several"))
-	} else {
+	default:
 		l.add(styleProse, l.Say("letter.choose_one"))
 	}
 	if first := choices[0].word; first != "1" {

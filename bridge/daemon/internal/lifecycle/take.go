@@ -14,16 +14,19 @@ import (
 
 // takeAnswer settles a question or a report with the reply's free text, unless that is in doubt.
 func (t *Transition) takeAnswer(address string, m Incoming) store.MailKind {
-	doubt := CauseOf(m.Doubts.OfText)
+	doubt, reason := CauseOf(m.Doubts.OfText), "reason.answer_in_doubt"
 	if doubt == nil && (m.note() != "" || len(m.Files) > 0) {
 		text, chose := grants.ReadChoice(m.Reply(), t.Request.Options, t.Request.Multiple)
 		if chose {
 			m.Files = m.attachments()
 		}
-		t.Settle(byPerson(store.Answered, "reason.answered", address, t.passOn(text, m.Files), m.Receipt))
-		return store.AckCounted
+		if !t.Request.TakesOnlyAChoice() || chose && len(m.Files) == 0 {
+			t.Settle(byPerson(store.Answered, "reason.answered", address, t.passOn(text, m.Files), m.Receipt))
+			return store.AckCounted
+		}
+		doubt, reason = &store.Cause{Code: "answer.not_a_choice"}, "reason.not_a_choice"
 	}
-	outcome := byPerson(store.Denied, "reason.answer_in_doubt", address, "", m.Receipt)
+	outcome := byPerson(store.Denied, reason, address, "", m.Receipt)
 	outcome.Cause.Because = listOf(cmp.Or(doubt, &store.Cause{Code: "answer.empty"}))
 	t.recordVote(t.voter(address), store.Vote{}, m.Receipt)
 	t.Settle(outcome)

@@ -108,6 +108,8 @@ func (t *Transition) Decide(decision AdminDecision) (refusal *store.Cause) {
 		answer, valid := AnswerOf(t.Request.Options, t.Request.Multiple, decision.Chosen, decision.Note)
 		if !valid {
 			return &store.Cause{Code: NeedsAnswer}
+		} else if t.Request.TakesOnlyAChoice() && !slices.Contains(t.Request.Options, answer) {
+			return &store.Cause{Code: "refusal.needs_choice"}
 		}
 		t.Settle(byPerson(store.Answered, "reason.answered", decision.By, answer, store.Receipt{}))
 	case t.Request.Quorum > 1:
