@@ -21,9 +21,7 @@ contents:
   - {src: "${STAGE}/completions/mayi.fish", dst: /usr/share/fish/vendor_completions.d/mayi.fish, expand: true}
   - {src: "${STAGE}/completions/mayi.zsh", dst: /usr/share/zsh/vendor-completions/_mayi, expand: true}
   - {src: "${STAGE}/LICENSES", dst: /usr/share/doc/mayi/copyright, expand: true}
-  - {src: docs/*.md, dst: /usr/share/doc/mayi/}
-  - {src: CHANGELOG.md, dst: /usr/share/doc/mayi/}
-  - {src: docs/images/*, dst: /usr/share/doc/mayi/images/}
+  - {src: "${MANUAL}", dst: /usr/share/doc/mayi, type: tree, expand: true}
   - {src: packaging/alerts.yml, dst: /usr/share/mayi/alerts.yml}
 scripts:
   postinstall: packaging/deb/postinst
