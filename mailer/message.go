@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -49,33 +48,31 @@ type Attachment struct {
 
 // Encode returns the mail as it goes over the wire. No field can add a header.
 func (m Message) Encode() ([]byte, error) {
-	header, err := m.header()
-	if err != nil {
+	root := m.body()
+	header := mail.Header{Header: root.Header}
+	if err := m.fillIn(&header); err != nil {
 		return nil, err
 	}
+	root.Header = header.Header
 	var out bytes.Buffer
-	err = m.body().write(header.Header, func(h message.Header) (*message.Writer, error) {
-		return message.CreateWriter(&out, h)
-	})
-	if err != nil {
+	if err := root.WriteTo(&out); err != nil {
 		return nil, fmt.Errorf("encoding the mail: %w", err)
 	}
 	return out.Bytes(), nil
 }
 
-func (m Message) header() (mail.Header, error) {
-	var h mail.Header
+func (m Message) fillIn(h *mail.Header) error {
 	if err := errors.Join(checkBareAddress(m.From), checkBareAddress(m.To)); err != nil {
-		return h, err
+		return err
 	}
 	m.From, m.To = config.ASCIIDomain(m.From), config.ASCIIDomain(m.To)
 	id := cmp.Or(config.ASCIIDomain(m.MessageID), rand.Text()+m.From[strings.LastIndexByte(m.From, '@'):])
 	if unwritableID(id) {
-		return h, errors.New("the Message-ID is malformed")
+		return errors.New("the Message-ID is malformed")
 	}
 	references := append(slices.Clone(m.References), m.InReplyTo)
 	if m.Mark != "" {
-		m.declareAutomatic(&h)
+		m.declareAutomatic(h)
 		// Some providers replace Message-ID; a reply's References then still names the mail.
 		references = append(references, id)
 	}
@@ -86,7 +83,7 @@ func (m Message) header() (mail.Header, error) {
 	h.Set("Subject", literalHeaderText(m.Subject))
 	h.SetAddressList("To", []*mail.Address{{Address: m.To}})
 	h.Set("From", namedAddress(m.FromName, m.From))
-	return h, nil
+	return nil
 }
 
 func (m Message) declareAutomatic(h *mail.Header) {
@@ -164,56 +161,34 @@ func literalHeaderText(text string) string {
 
 func beyondASCII(r rune) bool { return r > unicode.MaxASCII }
 
-// outgoingPart is a node of the MIME tree: a text, or a container of parts.
-type outgoingPart struct {
-	mediaType string
-	text      string
-	filename  string
-	parts     []outgoingPart
-}
-
-func (m Message) body() outgoingPart {
-	body := outgoingPart{mediaType: "text/plain", text: m.Text}
+func (m Message) body() *message.Entity {
+	body := textPart("text/plain", "quoted-printable", m.Text)
 	if m.HTML != "" {
-		body = outgoingPart{mediaType: "multipart/alternative", parts: []outgoingPart{body, {mediaType: "text/html", text: m.HTML}}}
+		body = multipart("multipart/alternative", body, textPart("text/html", "quoted-printable", m.HTML))
 	}
 	if len(m.Attachments) == 0 {
 		return body
 	}
-	mixed := outgoingPart{mediaType: "multipart/mixed", parts: []outgoingPart{body}}
+	parts := []*message.Entity{body}
 	for _, file := range m.Attachments {
-		mixed.parts = append(mixed.parts, outgoingPart{mediaType: "text/plain", text: file.Text, filename: cmp.Or(file.Name, "attachment.txt")})
+		part := textPart("text/plain", "base64", file.Text)
+		part.Header.SetContentDisposition("attachment", map[string]string{"filename": cmp.Or(file.Name, "attachment.txt")})
+		parts = append(parts, part)
 	}
-	return mixed
+	return multipart("multipart/mixed", parts...)
 }
 
-func (p outgoingPart) write(h message.Header, create func(message.Header) (*message.Writer, error)) error {
-	p.describe(&h)
-	w, err := create(h)
-	if err != nil {
-		return err
-	}
-	if _, err := io.WriteString(w, p.text); err != nil {
-		return err
-	}
-	for _, part := range p.parts {
-		if err := part.write(message.Header{}, w.CreatePart); err != nil {
-			return err
-		}
-	}
-	return w.Close()
+// textPart does without message.New, which would take the text to be encoded already.
+func textPart(mediaType, encoding, text string) *message.Entity {
+	part := &message.Entity{Body: strings.NewReader(text)}
+	part.Header.SetContentType(mediaType, map[string]string{"charset": "utf-8"})
+	part.Header.Set("Content-Transfer-Encoding", encoding)
+	return part
 }
 
-func (p outgoingPart) describe(h *message.Header) {
-	if len(p.parts) > 0 {
-		h.SetContentType(p.mediaType, nil)
-		return
-	}
-	h.SetContentType(p.mediaType, map[string]string{"charset": "utf-8"})
-	if p.filename == "" {
-		h.Set("Content-Transfer-Encoding", "quoted-printable")
-		return
-	}
-	h.Set("Content-Transfer-Encoding", "base64")
-	h.SetContentDisposition("attachment", map[string]string{"filename": p.filename})
+func multipart(mediaType string, parts ...*message.Entity) *message.Entity {
+	var header message.Header
+	header.SetContentType(mediaType, nil)
+	entity, _ := message.NewMultipart(header, parts) // only an encoding or a charset can fail, and it has neither
+	return entity
 }
