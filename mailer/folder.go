@@ -134,10 +134,10 @@ func (f *folderReader) readOne(ctx context.Context, s *imap.Session, uid goimap.
 		f.withheld.note(uid)
 		return fmt.Errorf("message %d of %s: %w", uid, f.name, err)
 	case !message.Whole:
-		return f.deliver(ctx, Delivery{UID: uint32(uid), Size: message.Size, Arrived: message.Arrived, Start: message.Raw[:min(len(message.Raw), batchBytes)],
+		return f.deliver(ctx, Delivery{UID: uint32(uid), Arrived: message.Arrived, Start: message.Raw[:min(len(message.Raw), batchBytes)],
 			Skipped: Finding{Code: "inbox.too_large", Text: fmt.Sprintf("%d MiB", MaxMessageSize>>20)}})
 	}
-	return f.deliver(ctx, Delivery{UID: uint32(uid), Size: int64(len(message.Raw)), Raw: message.Raw, Arrived: message.Arrived})
+	return f.deliver(ctx, Delivery{UID: uint32(uid), Raw: message.Raw, Arrived: message.Arrived})
 }
 
 // withheld is the record of a message that could not be fetched.

@@ -19,7 +19,7 @@ const (
 // maxHeld bounds the bytes that wait. Past it, all are delivered as they stand.
 const maxHeld = 64 << 20
 
-// arrivalOrder is the Receiver that the folders' readers share. It lets them take turns. For a TieBreaker it also holds
+// arrivalOrder is the Receiver that the folders' readers share. It lets them take turns. It also holds
 // a yes back until every folder has been read again, so that an earlier no in another folder is delivered first.
 type arrivalOrder struct {
 	Receiver
@@ -57,8 +57,7 @@ func (o *arrivalOrder) Deliver(ctx context.Context, d Delivery) error {
 			return err
 		}
 	}
-	judge, orders := o.Receiver.(TieBreaker)
-	refuses := !orders || judge.Refuses(d)
+	refuses := o.Refuses(d)
 	if refuses && len(o.held) == 0 {
 		return o.Receiver.Deliver(ctx, d)
 	}
@@ -117,9 +116,8 @@ func (o *arrivalOrder) release(ctx context.Context) error {
 		settled := m.refuses || o.readAt[others].After(m.seen) && (m.Folder == imap.Inbox || o.readAt[inboxReader].After(m.seen))
 		if !settled && time.Since(m.seen) < o.patience {
 			return o.deliverHeld(ctx, i)
-		} else if !settled {
-			m.Unread = Finding{Code: "inbox.folder_unread"}
 		}
+		m.Unread = !settled
 	}
 	return o.deliverHeld(ctx, len(o.held))
 }

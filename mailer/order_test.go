@@ -78,7 +78,7 @@ func TestAFolderThatCannotBeReadDelaysAYesOnlyForAWhile(t *testing.T) {
 	r := watchInOrder(t, a)
 	r.expect("yes")
 	r.stop()
-	if r.deliveries[0].Unread.Code == "" {
+	if !r.deliveries[0].Unread {
 		t.Error("the delivery does not say that a folder went unread")
 	}
 }

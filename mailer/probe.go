@@ -81,7 +81,7 @@ func (a *Account) FindElsewhere(ctx context.Context, text string) (found []Deliv
 		uids, _ := s.Search(ctx, a.timing.dateSearch, goimap.SearchCriteria{Header: []goimap.SearchCriteriaHeaderField{{Key: "Subject", Value: text}}})
 		for _, uid := range uids[max(0, len(uids)-batchSize):] {
 			if message, err := s.FetchOne(ctx, uid, batchBytes); err == nil {
-				found = append(found, Delivery{Folder: folder.Name, UID: uint32(uid), Size: message.Size, Start: message.Raw, Arrived: message.Arrived})
+				found = append(found, Delivery{Folder: folder.Name, UID: uint32(uid), Start: message.Raw, Arrived: message.Arrived})
 			}
 		}
 	}

@@ -12,7 +12,6 @@ type Cursor struct{ UIDValidity, NextUID uint32 }
 type Delivery struct {
 	Folder string
 	UID    uint32
-	Size   int64
 	Raw    []byte
 	// Skipped, unless zero, says why there is no Raw: the message is past MaxMessageSize, or the server withholds it.
 	Skipped Finding
@@ -20,16 +19,9 @@ type Delivery struct {
 	Start []byte
 	// Arrived is when the server received the message (INTERNALDATE), by its own clock and to the second. It may be zero.
 	Arrived time.Time
-	// Unread, unless zero, says that another folder has been unreadable for too long to wait for it.
+	// Unread says that another folder has been unreadable for too long to wait for it.
 	// An earlier message there may therefore not have been delivered.
-	Unread Finding
-}
-
-// TieBreaker is a Receiver that wants messages in their order of arrival, across folders. What does not refuse is
-// then held until every folder has been read again. Of two that arrived in the same second, a refusal comes first.
-type TieBreaker interface {
-	// Refuses reports whether the message may be a refusal. It must have no effect.
-	Refuses(d Delivery) bool
+	Unread bool
 }
 
 // Receiver takes what a Watcher finds, and remembers how far it has read.
@@ -40,6 +32,9 @@ type Receiver interface {
 	// Since is the time from which mail matters, or zero if no past mail does. A folder
 	// without a valid cursor is read from then, or from its end.
 	Since(ctx context.Context) (time.Time, error)
+	// Refuses reports whether the message may be a refusal, and must have no effect. What does not refuse is held until every
+	// folder has been read again, so that messages come in their order of arrival. Within one second, a refusal comes first.
+	Refuses(d Delivery) bool
 	// Deliver is called in UID order, and again later for a message that it fails on. After a
 	// crash, a rescan or a move between folders it may see a message twice.
 	Deliver(ctx context.Context, d Delivery) error

@@ -76,6 +76,8 @@ func (r *recorder) Advance(_ context.Context, folder string, c Cursor) error {
 	return r.call("Advance", func() { r.cursors[folder] = c; r.advances++ })
 }
 
+func (*recorder) Refuses(Delivery) bool { return true }
+
 func (r *recorder) Expecting() bool { return r.expecting }
 
 func (r *recorder) Report(err error) {

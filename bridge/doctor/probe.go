@@ -121,6 +121,9 @@ func (*probe) Advance(context.Context, string, mailer.Cursor) error { return nil
 
 func (*probe) Expecting() bool { return true }
 
+// Refuses holds nothing back, since no order of arrival matters here.
+func (*probe) Refuses(mailer.Delivery) bool { return true }
+
 // Since is zero until the mail is sent. After that, a Junk folder that appears must be read from its start.
 func (p *probe) Since(context.Context) (time.Time, error) {
 	if sent := p.sent.Load(); sent != nil {

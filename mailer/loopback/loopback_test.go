@@ -73,6 +73,7 @@ func (fromStart) Since(context.Context) (time.Time, error)             { return 
 func (r fromStart) Deliver(_ context.Context, d mailer.Delivery) error { r <- d.Raw; return nil }
 func (fromStart) Advance(context.Context, string, mailer.Cursor) error { return nil }
 func (fromStart) Expecting() bool                                      { return false }
+func (fromStart) Refuses(mailer.Delivery) bool                         { return true }
 func (fromStart) Report(error)                                         {}
 
 // Each mail comes just as the watcher goes back into IDLE.

@@ -28,7 +28,7 @@ func (in *Inbox) receive(ctx context.Context, delivery mailer.Delivery, waitForD
 	if err != nil {
 		return err
 	}
-	if delivery.Unread.Code != "" {
+	if delivery.Unread {
 		in.Log.Warn("counting a reply although another folder cannot be read; an earlier refusal there would be missed")
 	}
 	received, raw, unread := read(delivery, cfg.Replies, letter)
