@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,17 +24,13 @@ type otherFolders struct {
 	// own is the connection. It may be closed from outside a reading.
 	own atomic.Pointer[imap.Session]
 
-	busy     chan struct{} // full during a reading, which owns the rest
+	busy     sync.Mutex // held during a reading, which owns the rest
 	names    []string
 	listed   time.Time
 	folders  map[string]*folderReader
 	failures int
 	retries  retries
 	retryAt  time.Time
-}
-
-func (w *Watcher) newOtherFolders(order *arrivalOrder) *otherFolders {
-	return &otherFolders{account: w.account, order: order, log: w.log, folders: map[string]*folderReader{}, busy: make(chan struct{}, 1)}
 }
 
 // giveWay frees the second connection, and leaves the reading to the inbox's for a while.
@@ -55,7 +52,8 @@ func (o *otherFolders) hangUp() {
 
 // stop waits for a reading that is under way, whose context must have ended.
 func (o *otherFolders) stop() {
-	o.busy <- struct{}{}
+	o.busy.Lock()
+	defer o.busy.Unlock()
 	o.hangUp()
 }
 
@@ -75,7 +73,7 @@ func (o *otherFolders) readWithin(ctx context.Context, patience time.Duration) e
 			o.giveWay()
 			err = errShares
 		}
-		<-o.busy
+		o.busy.Unlock()
 		done <- err
 	}()
 	select {
@@ -94,20 +92,18 @@ func (o *otherFolders) readOn(ctx context.Context, session *imap.Session) (bool,
 	if !o.shares() || !o.claim() {
 		return false, nil
 	}
-	defer func() { <-o.busy }()
+	defer o.busy.Unlock()
 	err := o.read(ctx, session, time.Now())
 	return len(o.folders) > 0, err
 }
 
 // claim begins a reading, unless one is under way or the last has just failed.
 func (o *otherFolders) claim() bool {
-	select {
-	case o.busy <- struct{}{}:
-	default:
+	if !o.busy.TryLock() {
 		return false
 	}
 	if time.Now().Before(o.retryAt) {
-		<-o.busy
+		o.busy.Unlock()
 		return false
 	}
 	return true

@@ -8,9 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mayi/mayi/mailer/internal/imap"
-
 	"github.com/mayi/mayi/mailer/internal/cause"
+	"github.com/mayi/mayi/mailer/internal/imap"
 )
 
 // refusalsPerSession is how many readings in a row may fail before a live connection is replaced.
@@ -51,7 +50,7 @@ func (w *Watcher) Check() { nudge(w.check) }
 // run again, and starts from the receiver's cursors.
 func (w *Watcher) Run(ctx context.Context) {
 	w.receiver = &arrivalOrder{Receiver: w.receiver.Receiver, patience: w.timing.holdYes, cursors: map[string]Cursor{}}
-	w.others = w.newOtherFolders(w.receiver)
+	w.others = &otherFolders{account: w.account, order: w.receiver, log: w.log, folders: map[string]*folderReader{}}
 	defer w.others.stop()
 	var finishing sync.WaitGroup
 	defer finishing.Wait()
@@ -203,9 +202,8 @@ func (w *Watcher) backOff(ctx context.Context, r *retries, cause error) {
 		return
 	}
 	// However often Check is called, the server is not dialled in a tight loop.
-	if pause(ctx, w.timing.checkGap, nil) {
-		pause(ctx, w.nextPause(r)-w.timing.checkGap, w.check)
-	}
+	pause(ctx, w.timing.checkGap, nil)
+	pause(ctx, w.nextPause(r)-w.timing.checkGap, w.check)
 }
 
 // noteInbox reports a failure at once. A success is reported by finishRounds.
@@ -284,12 +282,11 @@ func drain(signal <-chan struct{}) {
 	}
 }
 
-// pause waits for the time or the signal, which may be nil. It returns false if ctx ends first.
-func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
+// pause waits for the time, the end of ctx or the signal, which may be nil.
+func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) {
 	select {
 	case <-time.After(d):
 	case <-signal:
 	case <-ctx.Done():
 	}
-	return ctx.Err() == nil
 }
