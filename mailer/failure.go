@@ -54,29 +54,27 @@ func BounceCause(status, diagnostic string) Finding {
 	return Finding{Code: "send.bounced", Text: words}
 }
 
-// connectionCodes are the codes for what can go wrong with either server.
-type connectionCodes struct{ signIn, noMechanism, certificate, silent, hungUp, unreachable string }
-
-func (c connectionCodes) find(server config.Endpoint, err error) Finding {
+// connectionFinding names what can go wrong with either server. Side is "send." or "inbox.".
+func connectionFinding(side string, server config.Endpoint, err error) Finding {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return Finding{Code: c.certificate, Text: untrusted.Err.Error()}
+		return Finding{Code: side + "certificate", Text: untrusted.Err.Error()}
 	}
-	switch address := server.Address(); {
+	switch {
 	case errors.Is(err, login.ErrSignIn):
-		return Finding{Code: c.signIn, Text: ""}
+		return Finding{Code: side + "sign_in"}
 	case errors.Is(err, login.ErrNoMechanism):
-		return Finding{Code: c.noMechanism, Text: address}
+		return Finding{Code: side + "no_mechanism", Text: server.Address()}
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return Finding{Code: c.silent, Text: address}
+		return Finding{Code: side + "silent", Text: server.Address()}
 	case errors.Is(err, link.ErrHungUp):
-		return Finding{Code: c.hungUp, Text: address}
+		return Finding{Code: side + "hung_up", Text: server.Address()}
 	}
-	return Finding{Code: c.unreachable, Text: err.Error()}
+	return Finding{Code: side + "unreachable", Text: err.Error()}
 }
 
 func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
 	failure := &SendError{Permanent: errors.Is(err, ErrLoginRefused), AllMail: true, AtLogin: stage == smtp.Connect}
-	finding := connectionCodes{"send.sign_in", "send.no_mechanism", "send.certificate", "send.silent", "send.hung_up", "send.unreachable"}.find(server, err)
+	finding := connectionFinding("send.", server, err)
 	if refusal, answered := smtp.RefusalIn(err); answered {
 		failure.Permanent, failure.AllMail = refusal.Code/100 == 5, refusal.ConcernsAllMail(stage)
 		finding = Finding{Code: "send.temporary", Text: strings.Join(strings.Fields(fmt.Sprint(refusal.Code, " ", refusal.Status, " ", refusal.Text)), " ")}
@@ -96,7 +94,7 @@ func sendError(server config.Endpoint, stage smtp.Stage, err error) *SendError {
 }
 
 func (a *Account) imapError(err error) error {
-	finding := connectionCodes{"inbox.sign_in", "inbox.no_mechanism", "inbox.certificate", "inbox.silent", "inbox.hung_up", "inbox.unreachable"}.find(a.cfg.IMAP, err)
+	finding := connectionFinding("inbox.", a.cfg.IMAP, err)
 	if answer, ok := errors.AsType[*imap.Error](err); ok {
 		finding = Finding{Code: "inbox.refused", Text: strings.TrimPrefix(answer.Error(), "imap: ")}
 		if errors.Is(err, ErrLoginRefused) {
