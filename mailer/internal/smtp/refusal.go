@@ -99,18 +99,11 @@ func (r Refusal) TooLarge() bool {
 	return r.Code == exceededStorage && !strings.HasPrefix(r.Status, "5.7.") && !r.hasStatus("5.3") && !r.mentions("quota", "too many recipients", "virus", "spam")
 }
 
-var (
-	replyCode   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s:;])([45][0-5]\d)(?:[\s-]|$)`) })
-	replyStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s#-])([45]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`) })
-)
+var replyCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s:;])([45][0-5]\d)(?:[\s-]|$)`) })
 
-// ParseBounce reads the Status and Diagnostic-Code of a bounce. A status in the diagnostic is preferred,
-// since the reporting server often puts only 5.0.0 in its own field.
+// ParseBounce makes a refusal of a bounce's status and diagnostic.
 func ParseBounce(status, diagnostic string) Refusal {
 	refusal := Refusal{Status: status, Text: diagnostic}
-	if match := replyStatus().FindStringSubmatch(diagnostic); match != nil {
-		refusal.Status = match[1]
-	}
 	if match := replyCode().FindStringSubmatch(diagnostic); match != nil {
 		refusal.Code, _ = strconv.Atoi(match[1])
 	}
