@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 )
 
@@ -142,10 +141,14 @@ func (p *parser) unwrap(wrapper *Part, depth int) error {
 	return nil
 }
 
-// split fills in the parts of a multipart. One in which the boundary never occurs is left as text.
+// split fills in the parts of a multipart (RFC 2046, 5.1.1). One in which the boundary never occurs is left as text.
 func (p *parser) split(parent *Part, depth int) error {
+	boundary := parent.Params["boundary"]
+	_, rest, last, found := cutBoundary(parent.body, boundary)
 	parent.Unclosed = true
-	for section, last := range sections(parent.body, parent.Params["boundary"]) {
+	for found && !last {
+		var section []byte
+		section, rest, last, found = cutBoundary(rest, boundary)
 		child, err := p.part(section, depth+1)
 		if err != nil {
 			return err
@@ -158,21 +161,7 @@ func (p *parser) split(parent *Part, depth int) error {
 	return nil
 }
 
-// sections yields what stands between the boundaries, and whether the closing one followed it (RFC 2046, 5.1.1).
-func sections(body []byte, boundary string) iter.Seq2[[]byte, bool] {
-	return func(yield func([]byte, bool) bool) {
-		_, rest, last, found := cutBoundary(body, boundary)
-		for found && !last {
-			var section []byte
-			section, rest, last, found = cutBoundary(rest, boundary)
-			if !yield(section, last) {
-				return
-			}
-		}
-	}
-}
-
-// cutBoundary cuts text around its first boundary line.
+// cutBoundary cuts text around its first boundary line. Last says that this was the closing one.
 func cutBoundary(text []byte, boundary string) (before, after []byte, last, found bool) {
 	delimiter := []byte("\n--" + boundary)
 	for start := 0; boundary != ""; {
