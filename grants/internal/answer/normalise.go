@@ -12,7 +12,7 @@ import (
 // leaves single spaces between words, none around lines and no empty lines around the text.
 func Normalise(text string) string {
 	text = norm.NFKC.String(strings.Map(foldLayout, strings.ReplaceAll(text, "\r\n", "\n")))
-	lines := strings.Split(strings.Map(foldLetter, text), "\n")
+	lines := strings.Split(strings.ToLower(simplifier().Replace(text)), "\n")
 	for i, line := range lines {
 		lines[i] = strings.Join(strings.Fields(line), " ")
 	}
@@ -34,20 +34,9 @@ func foldLayout(r rune) rune {
 	return r
 }
 
-func foldLetter(r rune) rune {
-	if simple, ok := simplified()[r]; ok {
-		return simple
-	}
-	return unicode.ToLower(r)
-}
-
-var simplified = sync.OnceValue(func() map[rune]rune {
-	forms := map[rune]rune{}
-	for pair := range strings.FieldsSeq(traditional) {
-		runes := []rune(pair)
-		forms[runes[0]] = runes[1]
-	}
-	return forms
+var simplifier = sync.OnceValue(func() *strings.Replacer {
+	pairs := strings.Join(strings.Fields(traditional), "")
+	return strings.NewReplacer(strings.Split(pairs, "")...)
 })
 
 func isHan(r rune) bool { return unicode.Is(unicode.Han, r) }
