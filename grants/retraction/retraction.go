@@ -22,11 +22,8 @@ var opening = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^` + leadIn + `(` + english + `|` + chinese + `)`)
 })
 
-// Opening returns the words of retraction that a line begins with, or "".
-func Opening(line string) string {
+// Opens reports whether a line begins with words that change what went before.
+func Opens(line string) bool {
 	const longest = 80 // bytes, with the lead-in
-	if match := opening().FindStringSubmatch(line[:min(len(line), longest)]); match != nil {
-		return match[1]
-	}
-	return ""
+	return opening().MatchString(line[:min(len(line), longest)])
 }

@@ -76,7 +76,7 @@ func (w Writer) Passages(text string, marked bool) (passages []Passage) {
 
 // signsShort reports the start of a name, such as "Ali" for Alice, under a line such as "Thanks,".
 func (w Writer) signsShort(above, line string) bool {
-	if len(line) < 3 || !strings.HasSuffix(above, ",") || retraction.Opening(line) != "" {
+	if len(line) < 3 || !strings.HasSuffix(above, ",") || retraction.Opens(line) {
 		return false
 	}
 	rest, _ := w.cutCourtesies(above, nil)
@@ -89,7 +89,7 @@ var nameShape = pattern(`^(?:\p{Lu}(?:\.|[\p{Ll}'-]+) ){1,2}\p{Lu}[\p{Ll}'-]+$|^
 // A card has one name, so that is the line above a job title, or a given name with its surname, if no other line signs.
 func (w Writer) otherName(lines, plain []string) int {
 	i := slices.IndexFunc(plain, func(line string) bool { return strings.Trim(line, "-_ ") != "" })
-	if i < 0 || !nameShape().MatchString(strings.TrimSpace(lines[i])) || retraction.Opening(plain[i]) != "" {
+	if i < 0 || !nameShape().MatchString(strings.TrimSpace(lines[i])) || retraction.Opens(plain[i]) {
 		return -1
 	}
 	signsLater := slices.ContainsFunc(plain[i+1:], func(line string) bool { return !strings.Contains(line, "@") && leadingWord(line, w.names) > 0 })
@@ -107,5 +107,5 @@ var legalFooter = pattern(`(?:intended|named) (?:recipient|addressee)|this (?:e-
 func (p Passage) LooksLikeFooter() bool {
 	text := strings.ReplaceAll(Normalise(p.Text), "\n", " ")
 	isTitle := p.Signed && isCapitalised(p.Text) && !strings.ContainsFunc(text, isHan)
-	return retraction.Opening(text) == "" && (isTitle || legalFooter().MatchString(text))
+	return !retraction.Opens(text) && (isTitle || legalFooter().MatchString(text))
 }

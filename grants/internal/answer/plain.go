@@ -97,7 +97,7 @@ func (w Writer) isCard(line string, places bool) bool {
 	if len(line) > maxPlainLine {
 		return false
 	}
-	places = places && retraction.Opening(line) == ""
+	places = places && !retraction.Opens(line)
 	for line != "" {
 		n := max(len(cardWord().FindString(line)), leadingWord(line, w.card))
 		if places {

@@ -111,4 +111,4 @@ func hedged(text string) bool {
 }
 
 // isAfterthought reports whether a line opens with words that change what went before.
-func isAfterthought(text string) bool { return retraction.Opening(text) != "" }
+func isAfterthought(text string) bool { return retraction.Opens(text) }
