@@ -97,7 +97,7 @@ func ReadStart(start []byte, banners []*regexp.Regexp) (Received, error) {
 		return Received{}, err
 	}
 	body := typed.Find(message, banners, nil)
-	body.Doubts, body.Files = typed.DoubtOfAll(typed.TooLarge), nil
+	body.Doubts, body.Files = typed.DoubtOfAll(typed.TooLarge, ""), nil
 	return receivedFrom(message, body), nil
 }
 

@@ -49,5 +49,5 @@ func holdsPGPMessage(lines []line) bool {
 
 // unreadable is the reply of a message whose text is in a format that is not read.
 func unreadable(format string) Body {
-	return Body{Layout: format + ", not read", flaws: flawed(Format, format), Doubts: flawed(Format, format)}
+	return Body{Layout: format + ", not read", flaws: DoubtOfAll(Format, format), Doubts: DoubtOfAll(Format, format)}
 }

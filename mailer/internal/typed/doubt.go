@@ -34,11 +34,8 @@ type Doubts struct {
 // DoubtOfYes returns a doubt that bears only on consent.
 func DoubtOfYes(code string) Doubts { return Doubts{OfYes: cause.Finding{Code: code}} }
 
-// DoubtOfAll returns a doubt that bears on any answer.
-func DoubtOfAll(code string) Doubts { return flawed(code, "") }
-
-// flawed is [DoubtOfAll] for a code with an argument.
-func flawed(code, text string) Doubts {
+// DoubtOfAll returns a doubt that bears on any answer. Text is the code's argument, if it has one.
+func DoubtOfAll(code, text string) Doubts {
 	doubt := cause.Finding{Code: code, Text: text}
 	return Doubts{doubt, doubt}
 }

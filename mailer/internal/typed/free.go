@@ -279,7 +279,7 @@ func (f *freeText) pastes() bool {
 func (f *freeText) doubts() (doubts Doubts) {
 	for i, l := range f.lines {
 		if f.recognised && i >= f.intro.end && l.struck {
-			return DoubtOfAll(Hidden)
+			return DoubtOfAll(Hidden, "")
 		}
 		if f.fates[i] == kept && l.role == written && (l.omits || l.faint) {
 			doubts.OfText.Code = Hidden

@@ -69,12 +69,7 @@ func (r reader) typedInIntro(lines []line) (typed []bool) {
 
 // withoutSubject takes out our subject, which a client wraps anywhere. If the letter is not known, the reply's own must do.
 func (r reader) withoutSubject(text string) string {
-	var subjects []string
-	for _, l := range r.letter {
-		if subject, isSubject := strings.CutPrefix(l, SubjectMark); isSubject && subject != "" {
-			subjects = append(subjects, subject)
-		}
-	}
+	subjects := r.ourSubjects
 	if _, own, found := strings.Cut(r.subject, "["); found && subjects == nil {
 		subjects = []string{own, subjectToken().Split(own, 2)[0]}
 	}

@@ -39,21 +39,16 @@ func runOnAt(text string) int {
 	if at := runOnAttribution().FindStringIndex(text[:end]); at != nil {
 		end = at[0]
 		if strings.Trim(text[:end], " \t-") == "" {
-			return attributionEnd(text, at[1])
+			if strings.Trim(text[at[1]:], " -") == "" {
+				return 0
+			}
+			return at[1] // the original runs on from the attribution
 		}
 	}
 	if at := runOnSignature().FindStringIndex(text[:end]); at != nil && at[0] > 0 && !isDeviceSignature(text[:end]) && isDeviceSignature(text[at[0]:end]) {
 		end = at[0]
 	}
 	if end == len(text) || strings.TrimSpace(text[:end]) == "" {
-		return 0
-	}
-	return end
-}
-
-// attributionEnd returns end when the original runs on from the attribution there, or 0.
-func attributionEnd(text string, end int) int {
-	if strings.Trim(text[end:], " -") == "" {
 		return 0
 	}
 	return end

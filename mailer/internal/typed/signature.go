@@ -81,7 +81,7 @@ func inSignaturePlace(lines []line, first int) bool {
 	more := runEnd(lines, first, true) > first+1
 	if gap < first {
 		above := lines[first-gap-1].role
-		return above == signature || above != banner && readsAsFooter(lines, first)
+		return above == signature || above != banner && (isLetterhead(lines, first) || matches(aboutMail, text))
 	}
 	return gap >= 1 && isLetterhead(lines, first) || gap >= 2 && (isTitled(text) || strings.Count(text, " ") > 1 || len(text) > 18 || more && strings.Contains(text, " "))
 }
@@ -90,8 +90,4 @@ func inSignaturePlace(lines []line, first int) bool {
 func isLetterhead(lines []line, i int) bool {
 	text := lines[i].words()
 	return isTitled(text) && (runEnd(lines, i, true) > i+1 || strings.Count(text, " ") > 1)
-}
-
-func readsAsFooter(lines []line, i int) bool {
-	return isLetterhead(lines, i) || matches(aboutMail, lines[i].words())
 }

@@ -21,8 +21,8 @@ func (l appearance) faint() bool {
 	return l.tiny || l.clipped || l.colour == "transparent" || l.colour == cmp.Or(l.background, "#ffffff")
 }
 
-// sheet holds the rules of a document's style elements, by the last name in their selectors: "p", ".a" or "#b".
-type sheet map[string]appearance
+// sheet holds what the rules of a document's style elements may hide, by the last name in their selectors: "p", ".a" or "#b".
+type sheet map[string]bool
 
 func readSheets(document *html.Node) sheet {
 	rules := sheet{}
@@ -42,7 +42,7 @@ func readSheets(document *html.Node) sheet {
 			for selector := range strings.SplitSeq(rule[:open], ",") {
 				selector = strings.TrimSpace(selector)
 				selector = selector[strings.LastIndexAny(selector, " \n\t>{/")+1:]
-				rules[selector[max(0, strings.LastIndexAny(selector, ".#")):]] = l
+				rules[selector[max(0, strings.LastIndexAny(selector, ".#")):]] = true
 			}
 		}
 	}
@@ -79,8 +79,7 @@ func (s sheet) apply(n *html.Node, l appearance) appearance {
 	}
 	for _, selector := range selectors {
 		// The rule may be meant for another screen or ancestor, so it casts doubt and removes nothing.
-		_, found := s[strings.ToLower(selector)]
-		l.clipped = l.clipped || found
+		l.clipped = l.clipped || s[strings.ToLower(selector)]
 	}
 	return l.styled(attribute(n, "style"))
 }

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -17,15 +16,14 @@ var (
 
 // typedInSubject returns the words that a reply's subject has besides ours, and besides what programs add.
 // They also cut subjects and replace them. So where ours is no longer whole, only words that qualify count.
-func (r reader) typedInSubject(subject string) string {
-	i := slices.IndexFunc(r.letter, func(l string) bool { return strings.HasPrefix(l, SubjectMark) })
-	if i < 0 || r.letter[i] == SubjectMark || len(subject) > 4*maxMarker {
+func (r reader) typedInSubject() string {
+	if len(r.ourSubjects) == 0 || len(r.subject) > 4*maxMarker {
 		return ""
 	}
-	ours := strings.TrimPrefix(strings.TrimPrefix(r.letter[i], SubjectMark), "Re: ")
+	ours := strings.TrimPrefix(r.ourSubjects[0], "Re: ")
 	// Our subject is looked for letter by letter, since folding a header moves its spaces.
 	rest := strings.Join(strings.Fields(subjectToken().ReplaceAllString(ours, "")), "")
-	subject = subjectToken().ReplaceAllString(subject, " ")
+	subject := subjectToken().ReplaceAllString(r.subject, " ")
 	start := max(0, strings.Index(subject, ours[:strings.Index(ours, "]")+1]))
 	added, within := subject[:start]+" ", false
 	for _, char := range subject[start:] {

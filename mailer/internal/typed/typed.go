@@ -58,6 +58,11 @@ func (b *Body) Rewrite(edit func(string) string) {
 // Find reads the body of a message. Lines that match one of banners are not typed. Letter is the lines of what it answers, if they are known.
 func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Body {
 	r := reader{banners: banners, letter: letter, subject: message.Header.Text("Subject")}
+	for _, l := range letter {
+		if subject, isSubject := strings.CutPrefix(l, SubjectMark); isSubject && subject != "" {
+			r.ourSubjects = append(r.ourSubjects, subject)
+		}
+	}
 	for _, to := range message.Header.Addresses("To") {
 		r.recipients, r.recipientNames = append(r.recipients, to.Address), append(r.recipientNames, to.Name)
 	}
@@ -84,13 +89,13 @@ func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Bod
 		return unreadable(format)
 	}
 	if slices.ContainsFunc(message.All(), func(p *mimetree.Part) bool { return p.Unclosed }) {
-		reply.flaws = DoubtOfAll(Damaged)
+		reply.flaws = DoubtOfAll(Damaged, "")
 	}
 	reply.Doubts = FirstOf(reply.flaws, reply.Doubts)
 	if reply.Forward {
 		reply.Doubts = FirstOf(reply.Doubts, DoubtOfYes(Forwarded))
 	}
-	if added := r.typedInSubject(r.subject); added != "" {
+	if added := r.typedInSubject(); added != "" {
 		reply.Aside, reply.Text = strings.TrimSpace(reply.Aside+"\n\n"+added), strings.TrimLeft(reply.Text+"\n\n"+added, "\n")
 	}
 	reply.Files = append(message.Files(reply.pictures.logos), reply.pictures.embedded...)
@@ -119,7 +124,7 @@ type reader struct {
 	recipients, recipientNames []string
 	subject                    string
 	tag                        string // from the subject, in lower case
-	letter                     []string
+	letter, ourSubjects        []string
 }
 
 func (r reader) isSender(text string) bool {
@@ -170,7 +175,7 @@ func layOut(parts []*mimetree.Part, found *pictures) (lines []line, flaw Doubts)
 		text, err := part.Text()
 		size += len(text)
 		if i > 0 && size > maxBody {
-			return lines, flawed(TooLarge, fmt.Sprintf("over %d MiB of text", maxBody>>20))
+			return lines, DoubtOfAll(TooLarge, fmt.Sprintf("over %d MiB of text", maxBody>>20))
 		}
 		if part.Type == "text/plain" {
 			lines = append(lines, plainLines(text)...)
@@ -179,10 +184,10 @@ func layOut(parts []*mimetree.Part, found *pictures) (lines []line, flaw Doubts)
 			lines, err = append(lines, more...), cmp.Or(err, htmlErr)
 		}
 		if err != nil {
-			flaw = flawed(Damaged, fmt.Sprintf("%s: %v", part.Type, err))
+			flaw = DoubtOfAll(Damaged, fmt.Sprintf("%s: %v", part.Type, err))
 		}
 		if len(lines) > maxLines {
-			return lines[:maxLines], flawed(TooLarge, fmt.Sprintf("over %d lines", maxLines))
+			return lines[:maxLines], DoubtOfAll(TooLarge, fmt.Sprintf("over %d lines", maxLines))
 		}
 	}
 	return lines, flaw
@@ -210,13 +215,12 @@ func typedText(lines []line) string {
 
 // signatureText joins the lines that were set aside by their place or their first words alone.
 func signatureText(lines []line) string {
-	signed := slices.Clone(lines)
-	for i, l := range signed {
-		if l.role != signature {
-			signed[i].text = ""
+	signed := make([]line, len(lines))
+	for i, l := range lines {
+		if l.role == signature {
+			signed[i].text = l.text
 		}
 	}
-	assign(signed, written)
 	return typedText(signed)
 }
 
