@@ -75,14 +75,30 @@ func TestWhatAYesMightOverlookIsSetAside(t *testing.T) {
 		htmlPart("yes<blockquote>on staging</blockquote>" + page):                           "on staging",
 		htmlPart("yes" + strings.Replace(page, "old table?", "old table? Please do.", 1)):   "│ 1. Keep the old table? Please do.",
 		textPart("yes\nFrom: 2026-01-01\nTo: 2026-03-31\n\n" + onWrote + "\n" + sentReport): "From: 2026-01-01\nTo: 2026-03-31",
-		textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"):                                   "等等，先别执行",
+		textPart("yes\n\n" + onWrote + "Push\n\n等等，先别执行"):                                   "Push\n\n等等，先别执行",
+
+		// The button's reply quotes nothing, and a person may cut the quote down or away.
+		textPart("yes\n\n" + onWrote + "> <https://staging.example.com>"): "<https://staging.example.com>",
+		textPart("yes\n> 10 rows"):                                        "10 rows",
+		textPart("yes\n│ staging"):                                        "│ staging",
+		textPart("yes\nFrom: 2026-01-01\nTo: 2026-03-31"):                 "From: 2026-01-01\nTo: 2026-03-31",
+		textPart("yes\n\n" + onWrote + "Use staging"):                     "Use staging",
+		textPart("yes\n\n" + onWrote + "> Keep the new"):                  "Keep the new",
+		textPart("yes\n\n" + onWrote + "> Keep the old"):                  "",
+		textPart("yes\n\n" + onWrote + "> Done, with\n>\n> two"):          "",
 	} {
 		if got := answering(t, body); got.Typed != "yes" || got.Aside != want {
 			t.Errorf("%q: typed %q, aside %q", body, got.Typed, got.Aside)
 		}
 	}
-	if got := answering(t, htmlPart("yes"+strings.Replace(page, "Keep the old table?", "<s>Keep the old table?</s>", 1))); got.Doubts.OfYes.Code != "doubt.hidden" {
-		t.Errorf("a line that is struck out of the quote gives %v", got.Doubts)
+	for _, quote := range []string{
+		strings.Replace(page, "Keep the old table?", "<s>Keep the old table?</s>", 1),
+		"<div>" + html.EscapeString(onWrote) + "</div><blockquote>Keep the <s>old table</s></blockquote>",
+		"<blockquote>│ Done, with two questions:<br><s>│ 1. Keep the old table?</s></blockquote>",
+	} {
+		if got := answering(t, htmlPart("yes"+quote)); got.Doubts.OfYes.Code != "doubt.hidden" {
+			t.Errorf("%q: words that are struck out of the quote give %v", quote, got.Doubts)
+		}
 	}
 }
 

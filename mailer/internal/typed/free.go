@@ -29,7 +29,7 @@ type freeText struct {
 	intro span
 	// opens is the letter's first line, or the end of the intro if that is not quoted.
 	opens int
-	// recognised is set if the quote is known to be of the letter, so that any other words in it were added.
+	// recognised is set if the quote has a whole line of the agent's.
 	recognised bool
 	// excerpt is set if the quote has neither the letter's start nor its end.
 	excerpt bool
@@ -62,13 +62,7 @@ func (f *freeText) dropQuote() {
 		words[i] = l.words()
 	}
 	f.standings, f.recognised = compare(words, f.letter)
-	isOurs := func(i int) bool {
-		if f.recognised {
-			return f.standings[i] != foreign
-		}
-		// Without the letter to go by, marks must do. If it is not even known, so must the place.
-		return f.standings[i] != foreign || f.strict[i].by != "" && isQuote(f.strict[i]) || len(f.letter) == 0 && isQuote(f.strict[i]) && !isAfterthoughtInQuote(f.strict, i)
-	}
+	isOurs := f.ownership(words)
 	opens, ends, tail := -1, -1, ""
 	for i, text := range words {
 		if opens < 0 && opensLetter(text) && isOurs(i) {
@@ -99,9 +93,30 @@ func (f *freeText) dropQuote() {
 		if i < f.opens && f.standings[i] == foreign && letters(words[i]) != "" {
 			continue // it stands between the intro and the letter
 		}
-		if isOurs(i) && (ends < f.intro.end || i <= ends || !f.recognised && f.standings[i] == foreign) {
+		if isOurs(i) && (ends < f.intro.end || i <= ends || f.standings[i] == foreign) {
 			f.fates[i] = ofLetter
 		}
+	}
+}
+
+// maxSelection is the most lines of a reply in which parts of the letter's lines are looked for.
+const maxSelection = 200
+
+// ownership returns the test of whether a line under the introduction is ours. Words are those of all the lines.
+func (f *freeText) ownership(words []string) func(i int) bool {
+	if len(f.letter) == 0 { // marks and the place must do
+		return func(i int) bool {
+			return isQuote(f.strict[i]) && (f.strict[i].by != "" || !isAfterthoughtInQuote(f.strict, i))
+		}
+	}
+	if f.recognised || len(words) > maxSelection {
+		return func(i int) bool { return f.standings[i] != foreign }
+	}
+	// A quote without one whole line of the agent's may be a selection, which begins and ends anywhere.
+	keys, letter := keysOf(words, false), strings.Join(keysOf(f.letter, false), "\n")
+	return func(i int) bool {
+		selected := words[i] == "" || keys[i] != "" && strings.Contains(letter, keys[i])
+		return f.standings[i] != foreign || f.strict[i].by != "" && isQuote(f.strict[i]) && selected
 	}
 }
 
@@ -257,12 +272,8 @@ func (f *freeText) text(within span) string {
 // aside returns the lines that stay although the search for an answer took them for the quote. A yes must not pass over them.
 func (f *freeText) aside() string {
 	lines := make([]line, len(f.bare))
-	// Some clients make a blockquote for the indent button. One that nothing introduces is no quote of ours.
-	indents := len(f.letter) > 0 && !slices.ContainsFunc(f.strict, func(l line) bool { return l.role == original })
 	for i, l := range f.strict {
-		// Of a quote that is not known to be ours, nothing can be told but by its wording.
-		added := f.recognised || i < f.opens && f.intro.start < len(lines) || indents && l.by == blockquote || isAfterthoughtInQuote(f.strict, i)
-		if f.fates[i] == kept && f.standings[i] == foreign && isQuote(l) && added {
+		if f.fates[i] == kept && f.standings[i] == foreign && isQuote(l) {
 			lines[i] = f.bare[i]
 		}
 	}
@@ -278,7 +289,7 @@ func (f *freeText) pastes() bool {
 // doubts says whether what stays may not be what the person saw, or whether they struck out a part of the letter.
 func (f *freeText) doubts() (doubts Doubts) {
 	for i, l := range f.lines {
-		if f.recognised && i >= f.intro.end && l.struck {
+		if len(f.letter) > 0 && l.struck {
 			return DoubtOfAll(Hidden, "")
 		}
 		if f.fates[i] == kept && l.role == written && (l.omits || l.faint) {
