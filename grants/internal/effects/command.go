@@ -107,7 +107,7 @@ func (r *reader) call(c *syntax.CallExpr, s state) ending {
 	end, isOwn := r.ownCommand(&d, words, c, s)
 	if !isOwn {
 		r.run(&d, words, c, inner)
-		end = always(r.assignRead(&d, words, s))
+		end = r.assignRead(&d, words, s)
 	}
 	if slices.ContainsFunc(settings, func(setting shell.Word) bool { return d.effects&build == 0 || !programs.IsSwitch(setting) }) {
 		d.effects |= run
@@ -128,8 +128,9 @@ func (r *reader) isElsewhere(dir shell.Word) bool {
 	return dir != r.cwd && r.areaOf(split(dir)) != inProject
 }
 
-// assignRead gives values to the variables of read and unset.
-func (r *reader) assignRead(d *deed, words []shell.Word, s state) state {
+// assignRead gives values to the variables of read and unset. A read that fails has found no line.
+func (r *reader) assignRead(d *deed, words []shell.Word, s state) ending {
+	end := always(s)
 	for _, name := range d.variables {
 		value, known := r.input.word()
 		if !known || r.input.text || len(d.variables) > 1 || words[0] != "read" {
@@ -138,9 +139,9 @@ func (r *reader) assignRead(d *deed, words []shell.Word, s state) state {
 		if !syntax.ValidName(name) || programs.SteeringVariable(name) {
 			d.effects |= run
 		}
-		s = s.with(name, value)
+		end = ending{end.ok.with(name, value), end.failed.with(name, lost)}
 	}
-	return s
+	return end
 }
 
 // ownCommand handles the commands that change the shell itself.
@@ -258,7 +259,7 @@ func (r *reader) run(d *deed, words []shell.Word, node syntax.Node, s state) {
 	r.addToForm(d, call, inner)
 	r.addStep(call, words, node, inner)
 	for _, command := range call.Commands {
-		for _, fed := range r.feed(command) {
+		for _, fed := range r.feed(command, node) {
 			r.runWrapped(d, fed, node, inner)
 		}
 		printed = stream{}
@@ -306,9 +307,12 @@ func (r *reader) runWrapped(d *deed, words []shell.Word, node syntax.Node, s sta
 }
 
 // feed puts what is known of the input where xargs would.
-func (r *reader) feed(command []shell.Word) [][]shell.Word {
+func (r *reader) feed(command []shell.Word, node syntax.Node) [][]shell.Word {
 	if !strings.Contains(string(shell.Join(command)), programs.Fed) {
 		return [][]shell.Word{command}
+	}
+	if last := len(command) - 1; command[last] == programs.Fed && r.isSilent(partKey{node, r.offset}, r.input) {
+		return [][]shell.Word{command[:last]} // xargs runs it all the same
 	}
 	values := r.input.words
 	if values == nil || r.input.text {
@@ -367,13 +371,18 @@ func (r *reader) printedBy(call programs.Call, words, dirs []shell.Word, s state
 	case program == "cat" && len(args) == 1 && !args[0].HasPrefix("-") && len(dirs) == 1:
 		return stream{file: shell.Word(r.native(r.absolute(args[0], dirs[0])))}
 	case call.Prints == programs.Names:
-		return stream{words: []shell.Word{someNumber}}
+		return stream{words: []shell.Word{someNumber}, mayBeEmpty: true}
 	case call.Prints == programs.Paths && slices.Equal(dirs, s.dirs):
-		return stream{words: call.Found}
+		return stream{words: call.Found, mayBeEmpty: program != "mktemp" || !isSureTemplate(call.Found[0])}
 	// These leave each line whole.
 	case program.Is("sort", "uniq", "head", "tail") && !slices.ContainsFunc(args, func(w shell.Word) bool { return strings.Contains(string(w), "c") }) && len(call.Files) == 0 && !r.input.text,
 		program == "grep" && !slices.ContainsFunc(args, func(w shell.Word) bool { return w.IsOption() && strings.Trim(string(w), "-viEF") != "" }) && len(call.Operands) == 1 && !r.input.text:
-		return stream{words: r.input.words}
+		return stream{words: r.input.words, mayBeEmpty: true}
 	}
 	return stream{}
+}
+
+// isSureTemplate reports a name that mktemp will not refuse.
+func isSureTemplate(name shell.Word) bool {
+	return name == programs.TempName || name.Known() && path.Dir(string(name)) == "/tmp" && strings.HasSuffix(string(name), "XXX")
 }

@@ -123,6 +123,18 @@ func TestAValueThatTheShellMayNotGiveIsNotTrusted(t *testing.T) {
 	}, nil)
 }
 
+func TestACommandMayPrintNothing(t *testing.T) {
+	wantExamples(t, []string{
+		"find . ! -name $(ls -d nope) -name -delete # irreversible", "cp a ~/.bashrc $(ls -d nope) # control outside edit", "echo x > $(ls -d nope)/etc/motd # outside edit",
+		"X=$(git ls-files nope); env -u $X echo rm -r src # irreversible run", "cd $(ls -d nope) && touch notes # outside edit", "find nope | xargs cp a ~/notes # outside edit",
+		"ls -d nope | { read d; cp a ~/notes $d; } # control outside run", "cp a ~/notes $(pwd | grep nope) # outside edit", "cd $(mktemp -d /tmp/nope/XXX) && touch notes # outside edit",
+		"cp a $(date +%s)/etc/$(date +%s)motd $(ls -d a) $(ls -d nope) # outside edit", "env -u $(wc -l < a) ls # secret run", "env -u * ls # run", "echo" + strings.Repeat(" $(date)", 7) + " # run",
+
+		"echo" + strings.Repeat(" $(date)", 6) + " # read", "wc -l $(git ls-files '*.go') # read", "git diff $(git merge-base main HEAD) -- src # read", "find src -name '*.go' | xargs grep -l x # read",
+		"cd $(mktemp -d) && touch a # edit", "cd $(mktemp -d /tmp/a.XXXX) && touch a # edit", "find src -name '*.go' | while read f; do wc -l $f; done # read", "make -j$(nproc) test # build",
+	}, nil)
+}
+
 func TestAnOptionThatIsNotListedPassesOnlyIfItSaysNoMore(t *testing.T) {
 	wantExamples(t, []string{
 		"pytest --remove-data # run build", "pytest --truncate-tables # run build", "pytest --real-api # run build", "npx knip --fix --allow-remove-files # run build",

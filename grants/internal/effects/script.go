@@ -43,6 +43,8 @@ type reader struct {
 	listsSteps bool
 	// branch is the one that is checked out where the call starts. It is lost once the script may have changed that.
 	branch shell.Word
+	// guesses are the places that use an output which may be empty, and silent those where this reading takes it to be.
+	guesses, silent []partKey
 }
 
 func newReader(a store.Action, script *shell.Script) *reader {
@@ -68,8 +70,8 @@ type stream struct {
 	reads []shell.Word
 	// file is the one that it is redirected from, or that cat prints.
 	file shell.Word
-	// unsure is set if some of the words may have gone elsewhere.
-	unsure bool
+	// unsure is set if some of the words may have gone elsewhere, and mayBeEmpty if there may be none.
+	unsure, mayBeEmpty bool
 	// isScript is set for the rest of a script that a shell is fed. If a command takes some of it, what is left means something else.
 	isScript bool
 }

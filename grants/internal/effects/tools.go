@@ -34,6 +34,7 @@ func readAction(a store.Action, script *shell.Script) *reader {
 		r.Parts = []Part{whole}
 	case a.Command != "":
 		r.nested(a.Command, nil, r.visited)
+		r.addSilentReadings(a)
 		if !IsOnlyCommand(a) || len(r.Parts) == 0 {
 			r.Parts = append(r.Parts, whole)
 		}

@@ -54,6 +54,9 @@ func (r *reader) values(s state) shell.Values {
 		case *syntax.CmdSubst:
 			printed := r.substitute(part.Stmts, s)
 			value, known := printed.word()
+			if known && r.isSilent(partKey{part, r.offset}, printed) {
+				return "", true
+			}
 			if part.TempFile || part.ReplyVar || part.Backquotes && strings.Contains(r.textOf(part), `\`) || known && printed.unsure && value != someNumber {
 				r.note(part, run)
 			}

@@ -392,6 +392,10 @@ func (p *parser) assign(roles []string) {
 			if len(left) > 0 {
 				p.Commands = append(p.Commands, left)
 			}
+			// One of the wrapper's own words may turn out to be several, of which the second is then the command.
+			if own := p.all[:max(len(p.all)-len(left), 0)]; slices.ContainsFunc(own, func(w Word) bool { return strings.ContainsAny(string(w), shell.AnyRun+shell.AnyOne) }) {
+				p.unknown()
+			}
 			return
 		case repeats || role == "rest":
 			count = max(len(left)-len(roles[i+1:]), 0)
