@@ -196,8 +196,15 @@ func (e *examination) allWithin(found *finding, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !e.within(found, name) })
 }
 
+// within reports whether the rule's paths cover a name, and also the file that links make of it.
 func (e *examination) within(found *finding, name string) bool {
-	i := slices.IndexFunc(found.rule.Paths, func(pattern string) bool { return files.Covers(pattern, name, e.Cwd) })
+	covering := func(name string) int {
+		return slices.IndexFunc(found.rule.Paths, func(pattern string) bool { return files.Covers(pattern, name, e.Cwd) })
+	}
+	i := covering(name)
+	if i >= 0 && e.resolve != nil && covering(e.resolve(name)) < 0 {
+		return false
+	}
 	if i >= 0 {
 		found.entry = found.rule.Paths[i]
 	}

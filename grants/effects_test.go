@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
 	"github.com/mayi/mayi/grants"
 	"github.com/mayi/mayi/store"
@@ -246,6 +247,32 @@ func TestASweptUpSecretIsRefusedWithoutMail(t *testing.T) {
 		call.Exposes = []string{"/home/me/shop/.env"}
 		if got := verdict(loadRules(t, coding), call, nil, now); got.Basis != want || got.Handling == grants.Permit {
 			t.Errorf("%s: %+v", command, got)
+		}
+	}
+}
+
+func TestARulesPathsDoNotCoverWhereALinkLeadsOut(t *testing.T) {
+	settings := loadRules(t, `
+[[rules]]
+action = "allow"
+paths = ["src/**"]
+[[rules]]
+action = "allow"
+commands = ["touch"]
+paths = ["src/**"]`)
+	for _, real := range []string{"/home/me/shop", "/data/shop"} { // the project itself may be a link
+		links := []wire.Link{{Path: real + "/src/out", Target: "/etc"}, {Path: real + "/src/up", Target: real + "/bin"}, {Path: real + "/src/in", Target: real + "/src/lib"}}
+		if real != "/home/me/shop" {
+			links = append(links, wire.Link{Path: "/home/me/shop", Target: real})
+		}
+		for name, want := range map[string]grants.Handling{"src/a": grants.Permit, "src/in/a": grants.Permit, "src/out/motd": grants.Ask, "src/up/a": grants.Ask, "src/out/../a": grants.Ask} {
+			touch, write := inShop("touch "+name), inShop("")
+			write.Kind, write.Tool, write.Paths = wire.KindFileChange, "Write", []string{name}
+			for _, call := range []grants.Call{touch, write} {
+				if call.Links = links; grants.Examine(settings, call).Handling != want {
+					t.Errorf("%s of %s in %s: want %v", call.Tool, name, real, want)
+				}
+			}
 		}
 	}
 }

@@ -44,6 +44,8 @@ type examination struct {
 	effects.Reading
 	survey   func() *survey.Survey
 	suspects func() *files.Suspects
+	// resolve is nil if the call has no links.
+	resolve func(name string) string
 }
 
 func examine(settings *config.Config, call Call) *examination {
@@ -59,6 +61,9 @@ func examine(settings *config.Config, call Call) *examination {
 		return survey.Of(script)
 	})
 	e.suspects = sync.OnceValue(e.findSuspects)
+	if len(call.Links) > 0 {
+		e.resolve = effects.Resolver(call.Action)
+	}
 	return e
 }
 

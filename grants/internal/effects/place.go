@@ -165,6 +165,18 @@ func (m *machine) follow(path shell.Word) [][]shell.Word {
 	return append([][]shell.Word{names}, others...)
 }
 
+// Resolver returns a function that says where the action's links lead a name. A path within its folder is given from there.
+func Resolver(a store.Action) func(name string) string {
+	m := newMachine(a)
+	return func(name string) string {
+		path := m.follow(m.absolute(shell.Literal(name), m.cwd))[0]
+		if cwd := split(m.cwd); within(path, cwd) {
+			return "." + string(join(path[len(cwd):]))
+		}
+		return m.native(join(path))
+	}
+}
+
 // area is where a path lies.
 type area int
 
