@@ -112,7 +112,7 @@ func (s *scanner) clientOption(at Span) {
 }
 
 // oracleUser is what stands before the password in scott/tiger@db.
-var oracleUser = regexp.MustCompile(`^["']?[\w#$={}]+/`)
+var oracleUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?[\w#$={}]+/`) })
 
 // clientOperand takes note of one of the client's words, and finds the password if that is the next.
 func (s *scanner) clientOperand(at Span) {
@@ -147,9 +147,9 @@ func (s *scanner) clientOperand(at Span) {
 	case strings.HasPrefix(next, "-"), c.programs[0] == "vault" && strings.HasPrefix(strings.TrimLeft(next, "abcdefghijklmnopqrstuvwxyz_"), "="): // role=ci
 	case c.afterUser == "":
 		s.value(start, level, "")
-	case oracleUser.MatchString(next):
+	case oracleUser().MatchString(next):
 		first := len(s.values)
-		s.value(start+len(oracleUser.FindString(next)), level, "")
+		s.value(start+len(oracleUser().FindString(next)), level, "")
 		if first < len(s.values) {
 			if database := strings.LastIndexByte(s.values[first].of(s.text), '@'); database >= 0 {
 				s.values[first].End = s.values[first].Start + database
@@ -159,25 +159,29 @@ func (s *scanner) clientOperand(at Span) {
 }
 
 // pgpassLine is the host, port, database and user that open a line of .pgpass. The user is no number in hex, as in an IPv6 address.
-var pgpassLine = regexp.MustCompile(`^[\w.*/+-]+:(\d{4,5}|\*):[\w.*-]+:(\*|[\w.@-]*[g-zG-Z_][\w.@-]*):`)
+var pgpassLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\w.*/+-]+:(\d{4,5}|\*):[\w.*-]+:(\*|[\w.@-]*[g-zG-Z_][\w.@-]*):`)
+})
 
 // pgpass finds the password in such a line.
 func (s *scanner) pgpass(at Span) {
-	if word := at.of(s.text); strings.Count(word, ":") >= 4 && pgpassLine.MatchString(word) {
+	if word := at.of(s.text); strings.Count(word, ":") >= 4 && pgpassLine().MatchString(word) {
 		level := s.capped(always)
 		if s.program == "" && s.quote == 0 && strings.Contains(word, "/") { // a shell would run that path
 			level = ifRandom
 		}
-		s.value(at.Start+len(pgpassLine.FindString(word)), level, "")
+		s.value(at.Start+len(pgpassLine().FindString(word)), level, "")
 	}
 }
 
 // readsPassword matches the rest of an echo that is piped to a program which takes a password that way.
-var readsPassword = regexp.MustCompile(`^[^|;&\n]*\| *(sudo -S|(sudo )?chpasswd|(\w+ ){1,2}(login|secret set) )`)
+var readsPassword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^|;&\n]*\| *(sudo -S|(sudo )?chpasswd|(\w+ ){1,2}(login|secret set) )`)
+})
 
 // echoed finds a password that is piped to a program. end is that of the word echo.
 func (s *scanner) echoed(end int) {
-	if readsPassword.MatchString(s.text[end:min(end+500, len(s.text))]) {
+	if readsPassword().MatchString(s.text[end:min(end+500, len(s.text))]) {
 		s.after(end+len(s.text[end:])-len(strings.TrimPrefix(s.text[end:], " -n")), ifUnusual, "")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -122,7 +123,7 @@ func (s *scanner) setting(name Span, start int, level trust, isQuoted bool) {
 	switch {
 	case strings.HasSuffix(strings.ToLower(name.of(s.text)), "cookie"):
 		s.cookies(Span{start, len(s.text)}, s.capped(level))
-	case s.program == "" && s.wrapper == "" && appPassword.MatchString(rest):
+	case s.program == "" && s.wrapper == "" && appPassword().MatchString(rest):
 		s.values = append(s.values, value{Span: Span{start, start + len("abcd abcd abcd abcd")}, trust: level})
 	}
 }
@@ -130,7 +131,7 @@ func (s *scanner) setting(name Span, start int, level trust, isQuoted bool) {
 // cookies takes each value of "a=b; c=d" for a credential. To a shell these are assignments, and run nothing.
 func (s *scanner) cookies(within Span, level trust) {
 	for start := within.Start; start < within.End; {
-		at := cookie.FindStringSubmatchIndex(s.text[start:min(start+8<<10, within.End)])
+		at := cookie().FindStringSubmatchIndex(s.text[start:min(start+8<<10, within.End)])
 		if at == nil {
 			return
 		}
@@ -142,9 +143,11 @@ func (s *scanner) cookies(within Span, level trust) {
 }
 
 var (
-	cookie = regexp.MustCompile("^(?:; ?|\\\\?[\"'])?([\\w.-]+)=([^\\s\"'\\\\" + shellSigns + "]*)")
+	cookie = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^(?:; ?|\\\\?[\"'])?([\\w.-]+)=([^\\s\"'\\\\" + shellSigns + "]*)")
+	})
 	// Google writes an app password in four groups.
-	appPassword = regexp.MustCompile(`^[a-z]{4}( [a-z]{4}){3}(\r?\n|$)`)
+	appPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{4}( [a-z]{4}){3}(\r?\n|$)`) })
 )
 
 func isIdentifier(word string) bool {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // shellSigns end a value, unless it is sure to be in quotation marks.
@@ -19,7 +20,7 @@ func (s *scanner) at(i int) byte {
 }
 
 // nextSetting matches where a list such as a.password=x,a.user=y goes on.
-var nextSetting = regexp.MustCompile(`,[a-z_]{2,}(\.\w+)*=`)
+var nextSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,[a-z_]{2,}(\.\w+)*=`) })
 
 // after is value for one that may begin with blanks.
 func (s *scanner) after(start int, level trust, variable string) {
@@ -49,7 +50,7 @@ func (s *scanner) value(start int, level trust, variable string) {
 		}
 	}
 	v.Span = Span{start, s.until(start, wordEnds)}
-	if next := nextSetting.FindStringIndex(s.text[start:min(v.End, start+500)]); next != nil && variable != "" {
+	if next := nextSetting().FindStringIndex(s.text[start:min(v.End, start+500)]); next != nil && variable != "" {
 		v.End = start + next[0]
 	}
 	if !slices.Contains(literals, strings.ToLower(strings.TrimRight(v.of(s.text), ",}"))) && !strings.EqualFold(v.of(s.text), variable+",") {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Detail returns a request's detail for reading: a string as it is, other JSON indented.
@@ -41,12 +42,14 @@ const (
 )
 
 // diffStart matches how a diff or a patch in Codex's format begins, or a file's header with its first hunk further down.
-var diffStart = regexp.MustCompile(`\A(@@( -\d|\r?\n)|\*\*\* Begin Patch|--- .*\n\+\+\+ )|\n--- .*\n\+\+\+ .*\n@@ -\d`)
+var diffStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A(@@( -\d|\r?\n)|\*\*\* Begin Patch|--- .*\n\+\+\+ )|\n--- .*\n\+\+\+ .*\n@@ -\d`)
+})
 
 // IsDiff reports whether content is a unified diff or a patch in Codex's format.
 func IsDiff(content string) bool {
 	const preamble = 16 << 10
-	return diffStart.MatchString(content[:min(len(content), preamble)])
+	return diffStart().MatchString(content[:min(len(content), preamble)])
 }
 
 // ChangeAt classifies a line of a diff. It only chooses a colour: the line keeps its sign.

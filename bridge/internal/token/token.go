@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A token is the prefix and 20 characters of base 32: 100 random bits.
@@ -16,10 +17,10 @@ const (
 
 // The patterns ignore case, because some gateways change that of a subject.
 var (
-	exact  = regexp.MustCompile(`(?i)mayi-[a-z2-7]{20}`)
-	tagged = regexp.MustCompile(`\[?` + exact.String() + `\]?`)
+	exact  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)mayi-[a-z2-7]{20}`) })
+	tagged = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[?` + exact().String() + `\]?`) })
 	// lookAlike is wider than a real token, so that nothing near one is missed.
-	lookAlike = regexp.MustCompile(`(?i)(mayi)-([a-z0-9]{16,})`)
+	lookAlike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(mayi)-([a-z0-9]{16,})`) })
 )
 
 // New returns a token that nobody can guess.
@@ -33,7 +34,7 @@ func In(text string, limit int) (tokens []string) {
 			break
 		}
 		candidate := rest[start:min(len(rest), start+len(prefix)+length)]
-		if exact.MatchString(candidate) && !slices.Contains(tokens, candidate) {
+		if exact().MatchString(candidate) && !slices.Contains(tokens, candidate) {
 			tokens = append(tokens, strings.Clone(candidate))
 		}
 		rest = rest[start+len(prefix):]
@@ -53,7 +54,7 @@ func Hide(text string) string {
 		return text
 	}
 	// Whole ones go first, or a look-alike just before one would take its prefix and leave the rest.
-	return lookAlike.ReplaceAllLiteralString(exact.ReplaceAllLiteralString(text, prefix+"…"), prefix+"…")
+	return lookAlike().ReplaceAllLiteralString(exact().ReplaceAllLiteralString(text, prefix+"…"), prefix+"…")
 }
 
 // Strip takes the tokens out of what a person typed, and masks one that a client has cut short.
@@ -77,13 +78,13 @@ func Strip(typed string, begins func(start string) bool) string {
 		}
 	}
 	// Taking one out can join the halves of another, which the second pass finds.
-	return lookAlike.ReplaceAllStringFunc(tagged.ReplaceAllStringFunc(typed, replacing("")), replacing(prefix+"…"))
+	return lookAlike().ReplaceAllStringFunc(tagged().ReplaceAllStringFunc(typed, replacing("")), replacing(prefix+"…"))
 }
 
 // StandsAlone reports whether text has a word of a token's exact form that begins with start.
 func StandsAlone(text, start string) bool {
-	return slices.ContainsFunc(lookAlike.FindAllString(strings.ToLower(text), -1), func(word string) bool {
-		return strings.HasPrefix(word, start) && exact.FindString(word) == word
+	return slices.ContainsFunc(lookAlike().FindAllString(strings.ToLower(text), -1), func(word string) bool {
+		return strings.HasPrefix(word, start) && exact().FindString(word) == word
 	})
 }
 
@@ -100,8 +101,8 @@ func IsFollowUp(messageID, token string) bool {
 // It is for an agent's text: quoted in a reply, a look-alike would read as the token of a second request.
 func Defuse(text, hyphen string) string {
 	// A second pass reaches a look-alike whose "mayi" was the tail of the one before.
-	for mayHold(text) && lookAlike.MatchString(text) {
-		text = lookAlike.ReplaceAllString(text, "${1}"+hyphen+"${2}")
+	for mayHold(text) && lookAlike().MatchString(text) {
+		text = lookAlike().ReplaceAllString(text, "${1}"+hyphen+"${2}")
 	}
 	return text
 }

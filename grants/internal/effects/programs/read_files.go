@@ -207,7 +207,9 @@ var perlSubstitutions = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // perlRuns finds what runs code within a pattern or a replacement: a block, or the subscript of a variable.
-var perlRuns = regexp.MustCompile(`\([?*]+\{|(?:^|[^\\])(?:\\\\)*[$@][^\s\\/]*[{\[]|\\[NpP]\{`)
+var perlRuns = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\([?*]+\{|(?:^|[^\\])(?:\\\\)*[$@][^\s\\/]*[{\[]|\\[NpP]\{`)
+})
 
 // readPerl knows Perl as a stand-in for sed.
 func readPerl(p *parser) {
@@ -216,7 +218,7 @@ func readPerl(p *parser) {
 	switch {
 	case len(scripts) == 0 && len(p.Operands) > 0:
 		p.runsFile(p.Operands)
-	case len(scripts) != 1 || !p.has("-p") || !scripts[0].Known() || !perlSubstitutions().MatchString(string(scripts[0])) || perlRuns.MatchString(string(scripts[0])) ||
+	case len(scripts) != 1 || !p.has("-p") || !scripts[0].Known() || !perlSubstitutions().MatchString(string(scripts[0])) || perlRuns().MatchString(string(scripts[0])) ||
 		slices.ContainsFunc(p.Operands, opensOddly) || strings.ContainsAny(string(shell.Join(p.values("-i"))), "/*"):
 		p.unknown()
 		p.use(List, slices.Concat(wordsOfCode(scripts), p.Operands)...)
@@ -230,11 +232,13 @@ func readPerl(p *parser) {
 
 // awkActs finds what lets an awk program run a command, or open a file: a pipe, or > after print.
 var (
-	awkActs   = regexp.MustCompile(`system|getline|ARGV|@|\\\n|print[^;}]*(?:>|["/#](?s:.*)>)|(?:^|[^|])\|(?:[^|]|$)`)
-	awkString = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+	awkActs = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`system|getline|ARGV|@|\\\n|print[^;}]*(?:>|["/#](?s:.*)>)|(?:^|[^|])\|(?:[^|]|$)`)
+	})
+	awkString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`) })
 	// awkBlurs finds a pattern or a comment that may hold a quotation mark, after which its strings cannot be told.
-	awkBlurs   = regexp.MustCompile(`/.*".*/|#.*"`)
-	awkPattern = regexp.MustCompile(`^\s*!?/[^/\\\["]*/`)
+	awkBlurs   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/.*".*/|#.*"`) })
+	awkPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*!?/[^/\\\["]*/`) })
 )
 
 func readAwk(p *parser) {
@@ -242,11 +246,11 @@ func readAwk(p *parser) {
 		return
 	}
 	program := p.Operands[0]
-	code := awkPattern.ReplaceAllString(string(program), "")
-	if !awkBlurs.MatchString(code) {
-		code = awkString.ReplaceAllString(code, "0")
+	code := awkPattern().ReplaceAllString(string(program), "")
+	if !awkBlurs().MatchString(code) {
+		code = awkString().ReplaceAllString(code, "0")
 	}
-	if !program.Known() || awkActs.MatchString(code) {
+	if !program.Known() || awkActs().MatchString(code) {
 		p.unknown()
 	}
 	if strings.Contains(string(program), "ENVIRON") {
@@ -254,12 +258,12 @@ func readAwk(p *parser) {
 	}
 }
 
-var jqEnvironment = regexp.MustCompile(`\$ENV|(?:^|[^.\w"])(?:str)?env\b`)
+var jqEnvironment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$ENV|(?:^|[^.\w"])(?:str)?env\b`) })
 
 // readJq notes a filter that prints the environment, or loads other files.
 func readJq(p *parser) {
 	for _, word := range p.Operands {
-		if !word.HasPrefix(".env") && jqEnvironment.MatchString(string(word)) {
+		if !word.HasPrefix(".env") && jqEnvironment().MatchString(string(word)) {
 			p.Effects |= secret
 		}
 		if strings.Contains(string(word), "load(") || strings.Contains(string(word), "load_") || strings.Contains(string(word), "system") {

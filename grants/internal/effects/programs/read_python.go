@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -16,9 +17,11 @@ var (
 	reaching = strings.Fields(`from case class eval exec compile getattr setattr delattr globals locals vars breakpoint help license copyright credits open`)
 
 	// pythonToken takes one import statement, opening of a file to read, string, comment, name, number or sign. It takes nothing but ASCII outside strings.
-	pythonToken = regexp.MustCompile(`^(?:import +(?P<modules>[\w, ]+)(?:[;\n]|$)|open\(['"](?P<file>[\w./ @+-]+)['"](?:, ?['"]rb?['"])?(?:, ?encoding=['"]utf-8['"])?\)|` +
-		`(?P<prefix>[a-zA-Z]{0,2})(?P<text>'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|#[^\n]*|\d+\.\d+|(?P<dot>\.\s*)?(?P<name>\w+)|[-+*/%<>=!&|^~,:;()\[\]{} \t\n])`)
-	pythonField = regexp.MustCompile(`\{([^{}#]*)\}`)
+	pythonToken = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:import +(?P<modules>[\w, ]+)(?:[;\n]|$)|open\(['"](?P<file>[\w./ @+-]+)['"](?:, ?['"]rb?['"])?(?:, ?encoding=['"]utf-8['"])?\)|` +
+			`(?P<prefix>[a-zA-Z]{0,2})(?P<text>'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|#[^\n]*|\d+\.\d+|(?P<dot>\.\s*)?(?P<name>\w+)|[-+*/%<>=!&|^~,:;()\[\]{} \t\n])`)
+	})
+	pythonField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{([^{}#]*)\}`) })
 )
 
 // readsData knows Python as a stand-in for jq: a program that parses JSON or its like, and can only print.
@@ -45,12 +48,12 @@ func (p *parser) readsData(programs []Word) bool {
 // scanPython returns the files that the code opens, and whether every token of it is known to be harmless.
 func scanPython(code string) (files []Word, harmless bool) {
 	for code != "" {
-		token := pythonToken.FindStringSubmatch(code)
+		token := pythonToken().FindStringSubmatch(code)
 		if token == nil {
 			return nil, false
 		}
 		code = code[len(token[0]):]
-		part := func(name string) string { return token[pythonToken.SubexpIndex(name)] }
+		part := func(name string) string { return token[pythonToken().SubexpIndex(name)] }
 		for module := range strings.FieldsSeq(strings.ReplaceAll(part("modules"), ",", " ")) {
 			if !slices.Contains(dataModules, module) {
 				return nil, false
@@ -66,10 +69,10 @@ func scanPython(code string) (files []Word, harmless bool) {
 		case name == "import" || slices.Contains(reaching, name) || strings.HasPrefix(name, "__"):
 			return nil, false
 		case strings.ContainsAny(part("prefix"), "fFtT"): // its fields are code
-			if strings.ContainsAny(pythonField.ReplaceAllString(part("text"), ""), "{}") {
+			if strings.ContainsAny(pythonField().ReplaceAllString(part("text"), ""), "{}") {
 				return nil, false
 			}
-			for _, field := range pythonField.FindAllStringSubmatch(part("text"), -1) {
+			for _, field := range pythonField().FindAllStringSubmatch(part("text"), -1) {
 				more, harmless := scanPython(field[1])
 				if files = append(files, more...); !harmless {
 					return nil, false

@@ -113,7 +113,7 @@ func readKubectlGet(p *parser) {
 
 // readFilter notes a --jq filter that prints the environment, or only a number or a name.
 func readFilter(p *parser) {
-	if slices.ContainsFunc(p.values("-q"), func(w Word) bool { return jqEnvironment.MatchString(string(w)) }) {
+	if slices.ContainsFunc(p.values("-q"), func(w Word) bool { return jqEnvironment().MatchString(string(w)) }) {
 		p.Effects |= secret
 	}
 	for _, filter := range p.values("-q") {

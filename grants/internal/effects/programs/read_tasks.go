@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/mayi/mayi/config"
@@ -178,7 +179,7 @@ func readInterpreter(p *parser) {
 		p.use(Load, p.Operands[0])
 		p.passesOn(p.Operands[2:])
 		p.Name += " " + shell.Quote(p.Operands[:2])
-	case p.Path[0] == "node" && len(p.Options) == 1 && len(p.Operands) == 0 && jsonField.MatchString(string(p.Options[0].Value)) && p.has("-c"):
+	case p.Path[0] == "node" && len(p.Options) == 1 && len(p.Operands) == 0 && jsonField().MatchString(string(p.Options[0].Value)) && p.has("-c"):
 		p.Effects |= read
 		p.use(Read, wordsOfCode(p.values("-c"))[0])
 	case p.has("-c") || len(p.Operands) == 0:
@@ -190,7 +191,9 @@ func readInterpreter(p *parser) {
 }
 
 // jsonField is the idiom node -p "require('./package.json').version".
-var jsonField = regexp.MustCompile(`^(?:(?:console\.log|JSON\.stringify|Object\.keys)\()*require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*(?:, ?null, ?\d)?\)*;?$`)
+var jsonField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:console\.log|JSON\.stringify|Object\.keys)\()*require\(['"]\./[\w./@-]+\.json['"]\)(?:\??\.\w+)*(?:, ?null, ?\d)?\)*;?$`)
+})
 
 // wordsOfCode returns the quoted texts in a program, which may be the names of files.
 func wordsOfCode(programs []Word) (words []Word) {
