@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
@@ -61,7 +62,9 @@ func asks(mail mua.Mail) bool {
 }
 
 // isSubject matches the lines that are sent as a new mail.
-var isSubject = regexp.MustCompile(`(?i)^\s*(status\s*$|状态\s*$|` + Project + `\s*(\(\w+\))?\s*[:：])`)
+var isSubject = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(status\s*$|状态\s*$|` + Project + `\s*(\(\w+\))?\s*[:：])`)
+})
 
 // Converse shows each mail until ctx ends. A line that is a task or "status" becomes a new mail, and "play"
 // has start begin a sample task. Any other line answers the oldest mail that is unanswered.
@@ -93,7 +96,7 @@ func (d *Demo) Converse(ctx context.Context, lines <-chan string, start func(tas
 				if err := start(d.request().Goal); err != nil {
 					return err
 				}
-			case isSubject.MatchString(line):
+			case isSubject().MatchString(line):
 				if err := d.send(ctx, mailer.Message{From: Approver, To: Bridge, Subject: line}); err != nil {
 					return err
 				}

@@ -86,7 +86,9 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 // leading matches an entry of either list at the start of a text.
-func leading(words, others string) func() *regexp.Regexp { return pattern("^" + anyOf(words, others)) }
+func leading(words, others string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return pattern("^" + anyOf(words, others))() })
+}
 
 // anyOf is the expression for an entry of either list. Those of the first match whole words.
 func anyOf(words, others string) string {

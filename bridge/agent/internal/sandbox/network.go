@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // registries serve packages for the common languages.
@@ -18,7 +19,9 @@ var registries = strings.Fields(`proxy.golang.org sum.golang.org registry.npmjs.
 var mirrorVariables = strings.Fields(`GOPROXY npm_config_registry NPM_CONFIG_REGISTRY PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX`)
 
 // mirrorSetting matches a line that does so in the settings of npm, pip or Go.
-var mirrorSetting = regexp.MustCompile(`(?m)^\s*(?:(?:@[\w.-]+:)?registry|(?:extra[-_])?index[-_]url|GOPROXY)\s*=(.*)`)
+var mirrorSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\s*(?:(?:@[\w.-]+:)?registry|(?:extra[-_])?index[-_]url|GOPROXY)\s*=(.*)`)
+})
 
 // mirrors reads no file of the project's, which a confined command could write.
 func mirrors(getenv func(string) string) (hosts []string) {
@@ -29,7 +32,7 @@ func mirrors(getenv func(string) string) (hosts []string) {
 	home, settings := getenv("HOME"), configHome(getenv)
 	for _, file := range []string{home + "/.npmrc", home + "/.pip/pip.conf", settings + "/pip/pip.conf", "/etc/pip.conf", settings + "/go/env"} {
 		text, _ := os.ReadFile(file) // most are missing
-		for _, setting := range mirrorSetting.FindAllSubmatch(text, -1) {
+		for _, setting := range mirrorSetting().FindAllSubmatch(text, -1) {
 			addresses += " " + string(setting[1])
 		}
 	}
@@ -41,13 +44,15 @@ func mirrors(getenv func(string) string) (hosts []string) {
 	return hosts
 }
 
-var hostName = regexp.MustCompile(`^(\*\.)?[\w-]+(\.[\w-]+)+$|^[a-zA-Z][\w-]*$`)
+var hostName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\*\.)?[\w-]+(\.[\w-]+)+$|^[a-zA-Z][\w-]*$`)
+})
 
 // CheckHost refuses what is no host, and this machine's loopback, where the daemon listens.
 func CheckHost(host string) error {
 	address, _ := netip.ParseAddr(host)
 	switch name := strings.ToLower(host); {
-	case !hostName.MatchString(host):
+	case !hostName().MatchString(host):
 		return fmt.Errorf("%q is no host: give a name such as nexus.example.com or *.example.com, with no scheme or port", host)
 	case address.IsLoopback() || address.IsUnspecified() || name == "localhost" || strings.HasSuffix(name, ".localhost"):
 		return fmt.Errorf("%s cannot be reached from the sandbox, which has a loopback of its own", host)

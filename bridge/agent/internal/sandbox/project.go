@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mayi/mayi/bridge/agent/internal/git"
 	"github.com/mayi/mayi/bridge/agent/origin"
@@ -89,7 +90,9 @@ func onlyNamesRegistry(path string) bool {
 		return false
 	}
 	text, err := os.ReadFile(path)
-	return err == nil && !npmLogin.Match(text)
+	return err == nil && !npmLogin().Match(text)
 }
 
-var npmLogin = regexp.MustCompile(`(?i)_auth|_password|key *=|://[^/\s]*@`)
+var npmLogin = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)_auth|_password|key *=|://[^/\s]*@`)
+})

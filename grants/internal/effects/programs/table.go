@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -73,13 +74,14 @@ type option struct {
 // index finds the blocks of the table that speak of a program, or of a shared list, without decoding them.
 // A hook meets a few programs, and to decode all of them would take a third of its time.
 var index = sync.OnceValue(func() map[string]*listing {
-	listings := map[string]*listing{}
+	listings := make(map[string]*listing, 800) // about as many as there are names
 	files, _ := fs.Glob(tableFiles, "table/*.toml")
 	for _, file := range files {
 		text, _ := tableFiles.ReadFile(file)
-		for _, block := range strings.Split(string(text), "\n[")[1:] {
-			key := strings.TrimPrefix(block, `"`)
-			for name := range strings.SplitSeq(key[:strings.IndexAny(key, `" ]`)], "|") {
+		_, text, _ = bytes.Cut(text, blockStart)
+		for block := range bytes.SplitSeq(text, blockStart) {
+			key := bytes.TrimPrefix(block, []byte(`"`))
+			for name := range strings.SplitSeq(string(key[:bytes.IndexAny(key, `" ]`)]), "|") {
 				if listings[name] == nil {
 					listings[name] = new(listing)
 				}
@@ -90,16 +92,18 @@ var index = sync.OnceValue(func() map[string]*listing {
 	return listings
 })
 
+var blockStart = []byte("\n[")
+
 // listing is all that the table says of one name.
 type listing struct {
-	blocks  []string
+	blocks  [][]byte
 	once    sync.Once
 	program *command
 }
 
 func (l *listing) entries() (entries map[string]entry) {
-	text := "[" + strings.Join(l.blocks, "\n[")
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&entries); err != nil {
+	text := slices.Concat(blockStart, bytes.Join(l.blocks, blockStart))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&entries); err != nil {
 		panic(fmt.Errorf("%w, in the table at %.80s", err, text)) // the files are part of the program, and a test loads them
 	}
 	return entries
