@@ -41,8 +41,10 @@ func (tx *transaction) auditAt(level slog.Level, entry store.Entry) {
 	if entry.Cause != nil {
 		entry.Cause = withoutTokens(entry.Cause)
 		entry.Detail = tx.Word(*entry.Cause)
+	} else {
+		entry.Detail = credential.Redact(token.Hide(entry.Detail))
 	}
-	entry.Actor, entry.Detail, entry.MessageID = token.Hide(entry.Actor), credential.Redact(token.Hide(entry.Detail)), token.Hide(entry.MessageID)
+	entry.Actor, entry.MessageID = token.Hide(entry.Actor), token.Hide(entry.MessageID)
 	if entry.VerifiedBy != nil {
 		entry.VerifiedBy = withoutTokens(entry.VerifiedBy)
 		entry.Verified = text.In(config.English).Cause(entry.VerifiedBy)

@@ -149,7 +149,7 @@ func (tx *transaction) save(r *store.Request) {
 	tx.SaveRequest(r)
 }
 
-// withoutTokens is for a cause that quotes a server or a mail. It also keeps each quotation short.
+// withoutTokens is for a cause that quotes a server or a mail. It also masks each quotation, and keeps it short.
 func withoutTokens(cause *store.Cause) *store.Cause {
 	return cause.Rewrite(func(quoted string) string { return display.Excerpt(token.Hide(quoted), 400) })
 }
