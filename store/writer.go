@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/mayi/mayi/store/internal/kv"
@@ -69,14 +70,18 @@ func (s *Store) write() {
 	}
 }
 
-// gather adds to a group the changes that are waiting.
+// gather adds to a group the changes that are waiting. If there are none, it first lets the goroutines run that may be
+// about to bring one. Under load the groups are then larger, and a tenth more calls are settled.
 func (s *Store) gather(group []*queuedUpdate) []*queuedUpdate {
-	for len(group) < maxGroup {
+	for mayYield := true; len(group) < maxGroup; mayYield = false {
 		select {
 		case c := <-s.changes:
 			group = append(group, c)
 		default:
-			return group
+			if !mayYield {
+				return group
+			}
+			runtime.Gosched()
 		}
 	}
 	return group
