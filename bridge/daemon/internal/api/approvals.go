@@ -91,28 +91,33 @@ func (s *Server) get(x *exchange) error {
 	return s.replyWhenSettled(x, http.StatusOK, x.r.PathValue("id"), wait)
 }
 
+// replyWhenSettled has no request among its variables. One would double the stack of every waiting caller.
 func (s *Server) replyWhenSettled(x *exchange, status int, id string, wait time.Duration) error {
 	needsCaller := func(r lifecycle.Snapshot) bool {
 		return !r.Pending() || !r.PatchWantedAt.IsZero() && !x.caller.SeesAll()
 	}
-	r, err := s.await(x, id, wait, needsCaller)
+	if err := s.await(x, id, wait, needsCaller); err != nil {
+		return err
+	}
+	return s.replyAsItStands(x, status, id)
+}
+
+// await returns once done is true of a request or the wait ends, and there is room to read the request.
+func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) error {
+	hold, stop := s.hold(x, longest)
+	defer stop()
+	if err := s.service.Await(hold, x.caller, id, done); err != nil {
+		return err
+	}
+	return x.awaitRoom(x.ctx())
+}
+
+func (s *Server) replyAsItStands(x *exchange, status int, id string) error {
+	r, err := s.service.Get(x.ctx(), x.caller, id)
 	if err != nil {
 		return err
 	}
 	return reply(x, status, s.service.Approval(r))
-}
-
-// await returns a request once done is true of it, or as it stands when the wait ends.
-func (s *Server) await(x *exchange, id string, longest time.Duration, done func(lifecycle.Snapshot) bool) (lifecycle.Snapshot, error) {
-	hold, stop := s.hold(x, longest)
-	defer stop()
-	if err := s.service.Await(hold, x.caller, id, done); err != nil {
-		return lifecycle.Snapshot{}, err
-	}
-	if err := x.awaitRoom(x.ctx()); err != nil {
-		return lifecycle.Snapshot{}, err
-	}
-	return s.service.Get(x.ctx(), x.caller, id)
 }
 
 func (s *Server) list(x *exchange) error {

@@ -39,7 +39,10 @@ func (s *Server) gateway(x *exchange) error {
 	if !created {
 		return reply(x, http.StatusOK, gatewayResponse{Status: "duplicate_relay", Detail: "this relay_key already names request " + r.ID + "; no new mail was sent"})
 	}
-	r, err = s.await(x, r.ID, longestHold, mailedOrSettled)
+	if err := s.await(x, r.ID, longestHold, mailedOrSettled); err != nil {
+		return err
+	}
+	r, err = s.service.Get(x.ctx(), x.caller, r.ID)
 	if err != nil {
 		return err
 	}
