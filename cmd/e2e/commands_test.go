@@ -17,7 +17,10 @@ import (
 
 func TestDemoReadsTheLineAsAReply(t *testing.T) {
 	t.Parallel()
-	for typed, code := range map[string]int{"Yes, this is production\n": 1, "Yes, the small one\nyes\n": 0, "同意\n": 0, "always\r\n": 0, "yes": 0, "no\n": 1, "Yesterday I said no\n": 1, "": 1} {
+	for typed, code := range map[string]int{
+		"Yes, this is production\n": 1, "Yes, the small one\nyes\n": 0, "同意\n": 0, "always\r\n": 0, "yes": 0, "no\n": 1, "Yesterday I said no\n": 1, "": 1,
+		"diff\nstatus\nyes\n": 0, "diff\n": 1,
+	} {
 		scratch := t.TempDir()
 		demo := rig.Command(t, "demo")
 		demo.Env = append(demo.Env, "TMPDIR="+scratch)

@@ -56,9 +56,16 @@ func (d *Demo) RoundTrip(ctx context.Context, answer func(context.Context, mua.M
 	return approval, <-failed
 }
 
-// asks reports whether a mail waits for an answer.
+// asks reports whether a mail waits for an answer. After "diff" or "status", its request still does.
 func asks(mail mua.Mail) bool {
-	return mail.Mark == string(store.MailRequest) || mail.Mark == string(store.MailConfirm)
+	switch store.MailKind(mail.Mark) {
+	case store.MailRequest, store.MailConfirm, store.MailPatch:
+		return true
+	case store.MailStatus:
+		return strings.Contains(mail.Subject, "[mayi-") // else it answers a new mail
+	default:
+		return false
+	}
 }
 
 // isSubject matches the lines that are sent as a new mail.
