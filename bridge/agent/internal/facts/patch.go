@@ -94,7 +94,7 @@ func (c *collector) writePatch(text *strings.Builder, patch *wire.Patch, shown w
 	}, patchOptions(secret, "--reverse", "--topo-order", "--format=commit %H%n%n%w(0,4,4)%B")...)
 	written := log.String()
 	for draft := range r.drafts {
-		written = strings.Replace(written, "commit "+draft, "commit "+draftID, 1)
+		written = strings.Replace(written, "commit "+draft, "commit "+draftID+" (not yet committed)", 1)
 	}
 	text.WriteString(written)
 	return err

@@ -197,7 +197,7 @@ func TestThePatchIsOfWhatWasShown(t *testing.T) {
 	const command = "git commit -am Unfinished && git push origin deps"
 	request := s.gather(command).AddTo(s.request(command))
 	patch := Patch(t.Context(), request)
-	s.want(patch.Text, "Change the rate", "+RATE = 0.02", "文档/税 率.md", "commit "+draftID, "+draft", "DB_PASSWORD", "-xK9v", "-topsecret", "Settings")
+	s.want(patch.Text, "Change the rate", "+RATE = 0.02", "文档/税 率.md", "commit "+draftID+" (not yet committed)", "+draft", "DB_PASSWORD", "-xK9v", "-topsecret", "Settings")
 	if patch.Stale || patch.Cut || strings.Join(patch.LeftOut, " ") != ".env moved.txt" {
 		t.Errorf("%+v", patch)
 	}
