@@ -35,7 +35,14 @@ and branch of its own. The flags and ARGS are those of 'mayi start'; mail cannot
 		RunE: inHome(func(cmd *cobra.Command, home runner.Home, args []string) error {
 			flags.worktree = true
 			own, agentArgs := splitAtDash(cmd, args)
-			project, err := home.AddProject(cmd.Context(), runner.Project{Name: name, Setup: flags.setup(cmd, cmp.Or(own...), agentArgs)})
+			setup := flags.setup(cmd, cmp.Or(own...), agentArgs)
+			// A timeout that the daemon refuses would deny every call of every task.
+			if connection, err := new(daemonFlags).agentConfig(); err == nil && setup.TimeoutSeconds != 0 {
+				if err := runner.CheckDaemon(cmd.Context(), connection, setup); err != nil && !errors.Is(err, runner.ErrNoDaemon) {
+					return err
+				}
+			}
+			project, err := home.AddProject(cmd.Context(), runner.Project{Name: name, Setup: setup})
 			if err != nil {
 				return err
 			}

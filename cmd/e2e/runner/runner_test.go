@@ -117,6 +117,8 @@ func TestBadInputStartsNothing(t *testing.T) {
 		{plain, []string{"projects", "add", "link", "--agent=demo"}, "your home folder"},
 		{plain, []string{"projects", "add", "nowhere", "--agent=demo"}, "does not exist"},
 		{l.shop, []string{"projects", "add", "--name", "a: b", "--agent=demo"}, "--name"},
+		{l.shop, []string{"projects", "add", "--agent=demo", "--timeout", "400d"}, "timeout"},
+		{l.shop, []string{"projects", "remove", "shop"}, `no project is called "shop"`},
 		{l.shop, []string{"projects", "remove", "bank"}, `no project is called "bank"`},
 		{l.shop, []string{"sessions", "log", "../.."}, "has no session"},
 		{l.shop, []string{"sessions", "take", "nobody"}, "has no session"},
@@ -249,7 +251,7 @@ func TestTheDemoTakesATaskByMailAndByStart(t *testing.T) {
 		rig.Must(t, err)
 		rig.Eventually(t, want, func() bool { return strings.Contains(demo.Stdout(), want) })
 	}
-	say("shop: fix the login bug\nyes\nyes\nNow tag it\n", "Done: Now tag it")
+	say("shop: fix the login bug\nstatus\nyes\ndiff\nyes\nNow tag it\n", "Done: Now tag it")
 	start := rig.Command(t, "start", "paint the door")
 	start.Dir, start.Env = t.TempDir(), append(start.Env, slices.DeleteFunc(strings.Fields(demo.Stdout()), func(word string) bool { return !strings.HasPrefix(word, "MAYI_") })...)
 	if result := rig.Run(t, start, ""); result.Code != 0 {
