@@ -113,6 +113,18 @@ func TestStatusIsAnsweredTenTimesAnHour(t *testing.T) {
 	}
 }
 
+func TestStatusKeepsTheTaskBesideTheLatestInstruction(t *testing.T) {
+	l := newLab(t)
+	l.runner("s")
+	waits := l.ask(bash("s", "git push"))
+	l.reply(alice, waits, "allow")
+	l.want(waits, wire.StatusApproved, wire.ViaHuman)
+	l.reply(alice, waits, "Then tag the release")
+	l.awaitQuiet()
+	l.write(alice, "status", "")
+	l.nth(alice, 1, store.MailStatus, "Task: the first task", "Latest instruction: Then tag the release")
+}
+
 func TestAReplyWithAnUnknownTokenIsAnsweredTenTimesAnHour(t *testing.T) {
 	l := newLab(t)
 	const subject = "Re: [shop] Push [mayi-k3v7q2xw5nfa6tzr4hdm]"

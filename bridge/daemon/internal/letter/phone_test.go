@@ -80,7 +80,7 @@ func samples(t *testing.T) (requests []store.Request) {
 func status(requests []store.Request) *lifecycle.Status {
 	waiting := lifecycle.SnapshotOf(requests[0])
 	waiting.CreatedAt = now
-	session := wire.Session{ID: waiting.SessionID, Key: "laptop", State: wire.SessionActive, Goal: waiting.Goal, ProjectID: "shop", Host: "Claude Code"}
+	session := wire.Session{ID: waiting.SessionID, Key: "laptop", State: wire.SessionActive, Task: waiting.Goal, Goal: "Then tag it", ProjectID: "shop", Host: "Claude Code"}
 	return &lifecycle.Status{
 		Sessions: slices.Repeat([]lifecycle.LiveSession{{Session: session, Last: &waiting, Waiting: []lifecycle.Snapshot{waiting}}}, 2),
 		Projects: []lifecycle.Project{{Name: "shop", Tier: "workspace", Machine: "laptop"}},

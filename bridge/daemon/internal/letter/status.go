@@ -16,7 +16,10 @@ func (l *letter) status() {
 	status := l.mail.Status
 	l.add(styleHeading, l.With("status_mail.sessions", text.Args{Count: len(status.Sessions) + status.More}))
 	for _, session := range status.Sessions {
-		lines := []string{l.labelled("label.task", session.Goal)}
+		lines := []string{l.labelled("label.task", session.Task)}
+		if session.Goal != session.Task {
+			lines = append(lines, l.labelled("status_mail.instruction", session.Goal))
+		}
 		if session.Last != nil && !slices.ContainsFunc(session.Waiting, func(r lifecycle.Snapshot) bool { return r.ID == session.Last.ID }) {
 			lines = append(lines, l.labelled("status_mail.last", l.Time(session.Last.CreatedAt, l.now)+" · "+l.Summary(*session.Last)))
 		}
