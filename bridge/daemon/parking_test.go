@@ -59,7 +59,9 @@ func TestTheYesToAParkedCallLetsExactlyThatCallPassOnce(t *testing.T) {
 	for _, different := range []wire.Request{forced, push("s", "/blog", "Push it"), push("other", "/shop", "Push it")} {
 		l.wantPending(l.ask(different))
 	}
-	if passed := l.want(l.ask(push("s", "/shop", "As approved")), wire.StatusApproved, wire.ViaHuman, parked.ID); passed.DecidedBy != alice {
+	repeated := push("s", "/shop", "As approved")
+	repeated.Worktrees = []string{"/shop", "/work/another-task"}
+	if passed := l.want(l.ask(repeated), wire.StatusApproved, wire.ViaHuman, parked.ID); passed.DecidedBy != alice {
 		t.Errorf("it was decided by %s", passed.DecidedBy)
 	}
 	l.wantPending(l.ask(push("s", "/shop", "As approved")))

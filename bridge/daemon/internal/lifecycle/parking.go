@@ -37,6 +37,7 @@ func essence(action store.Action) []byte {
 		action.Arguments, _ = json.Marshal(arguments)
 	}
 	action.Goal, action.Why = "", ""
+	action.Worktrees = nil // each other task in the repository adds one
 	if action.Seal != "" { // it stands for all in them that matters
 		action.Facts, action.Commits = nil, nil
 	}
