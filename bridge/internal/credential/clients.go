@@ -31,6 +31,7 @@ var clients = []client{
 	{programs: strings.Fields("sshpass"), options: strings.Fields("-p")},
 	{programs: strings.Fields("mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell twine useradd usermod"), options: strings.Fields("-p")},
 	{programs: strings.Fields("docker podman nerdctl buildah skopeo helm oras crane az oc cf"), options: strings.Fields("-p"), subcommand: "login"},
+	{programs: strings.Fields("uv poetry"), options: strings.Fields("-p -t"), subcommand: "publish"},
 	{programs: strings.Fields("gh"), options: strings.Fields("-b --body"), subcommand: "secret"},
 	{programs: strings.Fields("kubectl"), options: strings.Fields("--from-literal"), afterUser: "=", subcommand: "secret"},
 	{programs: strings.Fields("security"), options: strings.Fields("-p -w")},
@@ -174,14 +175,25 @@ func (s *scanner) pgpass(at Span) {
 	}
 }
 
+// dataSource finds the password in app:secret@tcp(db)/shop, which is how Go names a MySQL database.
+func (s *scanner) dataSource(at Span) {
+	if login, found := strings.CutSuffix(at.of(s.text), "@tcp"); found && s.at(at.End) == '(' && strings.Contains(login, ":") {
+		s.add(value{Span: Span{at.Start + strings.IndexByte(login, ':') + 1, at.Start + len(login)}, trust: always})
+	}
+}
+
 // readsPassword matches the rest of an echo that is piped to a program which takes a password that way.
 var readsPassword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^|;&\n]*\| *(sudo -S|(sudo )?chpasswd|(\w+ ){1,2}(login|secret set) )`)
+	return regexp.MustCompile(`^[^|;&\n]*\| *(sudo -S|(sudo )?chpasswd|(\w+ ){1,2}(login|secrets? (set|put|create|versions)|env add) )`)
 })
 
-// echoed finds a password that is piped to a program. end is that of the word echo.
+// echoed finds a password that is piped to a program. end is that of the word echo or printf.
 func (s *scanner) echoed(end int) {
 	if readsPassword().MatchString(s.text[end:min(end+500, len(s.text))]) {
-		s.after(end+len(s.text[end:])-len(strings.TrimPrefix(s.text[end:], " -n")), ifUnusual, "")
+		rest := s.text[end:]
+		for _, format := range []string{" -n", " %s", " '%s'", ` "%s"`} {
+			rest = strings.TrimPrefix(rest, format)
+		}
+		s.after(len(s.text)-len(rest), ifUnusual, "")
 	}
 }

@@ -27,6 +27,8 @@ var places = []string{
 	"curl -b sid=§ x", "curl -sb 'a=1:2; sid=§' x", `bash -lc "curl --cookie 'a=b;sid=§' x"`, "curl -H 'Cookie: a=" + strings.Repeat("b~", 400) + "; sid=§' x", `{"Cookie": "a=b; sid=§"}`,
 	"htpasswd -b .htpasswd bob §", `sudo htpasswd -B -C 10 -cb "$FILE" "bob" '§'`, "htpasswd -nbB bob § > users", "sqlplus scott/§", "sqlplus -S 'scott/§@//db:1521/x' @a.sql", "rman target sys/§@db",
 	"vault login §", "vault login -address https://v -no-print §", "bash -lc 'vault login §'", "redis-cli -h cache -p 6380 AUTH §", "redis-cli auth app '§'",
+	`const API_KEY: &str = "§";`, `var apiKey string = "§"`, `api_key: Optional[str] = "§"`, "SECRET_KEY = b'§'", "deploy --password \\\n  §",
+	`sql.Open("mysql", "app:§@tcp(db:3306)/shop")`, "CREATE USER a IDENTIFIED WITH mysql_native_password BY '§'", "uv publish -u me -p §",
 	"db.example.com:5432:shop:app:§", "+*:*:*:postgres:§", "echo 'db:5432:*:app:§' >> ~/.pgpass",
 }
 
@@ -71,6 +73,7 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 	}
 	for _, place := range []string{"use Bearer §", "STRIPE_KEY=§", "DB_PASSWORD_PROD=§", "machine h login a password §", "connecting with password: §", "数据库密码：§", "P_TOKEN=§; echo $P_TOKEN | docker login -u me",
 		"echo § | sudo -S make", "define('DB_PASSWORD', '§');", `setPassword("§")`, "the password is §", "password: |\n  §\n", "Cookie: a=b; sid=§",
+		"JWT=§ ./x", `curl -H "Authorization: Api-Key §"`, "printf '%s' '§' | gh secret set X", "echo § | npx wrangler secret put X",
 		"docker exec db sqlplus system/§", "kubectl exec cache -- redis-cli AUTH §"} {
 		wantMasked(t, place, "hunter2")
 		wantMasked(t, place, "3f2504e0-4f89-11d3-9a0c-0305e82c3301")
@@ -78,6 +81,10 @@ func TestAValueIsMaskedByItsPlace(t *testing.T) {
 	for _, place := range []string{"PASSWORD='§'", `password: "§"`, "export TOKEN='§'", "curl -u 'a:§'"} {
 		wantMasked(t, place, "correct horse; battery & (staple)")
 		wantMasked(t, place, "芝麻开门")
+	}
+	for _, place := range []string{`process.env.API_KEY || "§"`, `let token = String::from("§");`, "API_KEY =\n  '§'", "variable \"db_password\" {\n  default = \"§\"", "API_KEYS=§",
+		"cargo login §", "fly secrets set STRIPE=§", "az keyvault secret set -n a --value §", "gh auth login --with-token <<< §"} {
+		wantMasked(t, place, "9f86d081884c7d659a2feaa0c55ad015")
 	}
 	wantMasked(t, "deploy --password '§'", "correct horse&b4ttery")
 	wantMasked(t, "smtp_pass: §\n", "abcd efgh ijkl mnop")
@@ -127,6 +134,9 @@ func TestAMaskHidesNothingThatWouldRun(t *testing.T) {
 		"API_KEY=$OTHER_KEY x", "deploy --token \"${CI_TOKEN}\"", "token: ${{ secrets.TOKEN }}", "PRIVATE_KEY=~/.ssh/id_ed25519",
 		"curl -b cookies.txt x", "htpasswd -c users bob", "htpasswd -C 10 -b users bob", "sqlplus / as sysdba", "sqlplus /nolog @dir/drop2.sql", "redis-cli -c DEL auth sessions2", "vault login -method=ldap username=bob2",
 		"vault login $(python3 x)", "vault login; python3", "env -u vault -u login python3", "sudo -u sqlplus bin/python3", "Run vault login first", "fe80:1234:a:b:c:d", "a:5432:b:user:c/reboot",
+		"dropdb --no-password shop2", "dropdb --password production", "ansible-playbook --ask-become-pass wipe.yml", "aws s3api delete-object --key backups/2024.tar",
+		"git branch -D fix-token release-2024", "kubectl delete secret api-token prod-db2", "docker run -e API_KEY shop:v2", "docker push example.com/auth:v1.2.3",
+		"git push origin auth:release-2", "REQUIRE_TOKEN=0 ./x", `"jsonwebtoken": "^9.0.2"`, `grep TOKEN a || "python3"`, "docker login 123456789012.dkr.ecr.us-east-1.amazonaws.com",
 		"--- PASS: TestLogin2 (0.01s)", "password = getpass()", "token = new_token", "password: string;", "if password == other2 {", "max_tokens=4096", "Reset the password for alice",
 	} {
 		if got := Redact(text); got != text {

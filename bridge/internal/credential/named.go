@@ -25,11 +25,24 @@ func (s *scanner) name(at Span) {
 			level = always
 		}
 		s.after(at.End, s.capped(level), "")
-	case strings.EqualFold(name, "by") && strings.HasSuffix(strings.ToLower(before[max(len(before)-11, 0):]), "identified "):
+	case strings.EqualFold(name, "by") && identified().MatchString(before[max(len(before)-50, 0):]):
 		s.after(at.End, s.capped(always), "")
 	case len(name) <= 100 && (name != "PASS" || isAssigned): // as a test prints it
 		if level := trustIn(name); level != never {
 			s.named(at, level)
+		}
+	}
+}
+
+// keysNear takes the random strings that closely follow a credential's name, whatever a language puts between them.
+func (s *scanner) keysNear(from int) {
+	const reach = 60
+	for i := from; i < min(from+reach, len(s.text)); i++ {
+		if c := s.text[i]; c == '"' || c == '\'' {
+			word := s.text[i+1 : min(i+1000, len(s.text))]
+			if end := strings.IndexAny(word, wordEnds+"/"); end >= shortestKey && word[end] == c {
+				s.values = append(s.values, value{Span: Span{i + 1, i + 1 + end}, trust: ifRandom})
+			}
 		}
 	}
 }
@@ -53,6 +66,9 @@ func (s *scanner) named(at Span, level trust) {
 	if strings.EqualFold(strings.TrimLeft(name, "-"), "secret") && isOption {
 		level = ifUnusual // often the name of one
 	}
+	if level == always {
+		s.keysNear(at.End)
+	}
 	switch {
 	case separator == "=" && len(gap) == len(rest) && !isBlank(s.at(start)):
 		if slices.Contains(operandTools, s.program) {
@@ -61,6 +77,8 @@ func (s *scanner) named(at Span, level trust) {
 		s.value(start, level, name)
 	case separator == "=" && len(gap) == len(rest) && s.at(start+1) != '"' && s.at(start+1) != '\'':
 		s.after(start, min(level, ifRandom), "") // an empty value, and then a command
+	case separator == ":" && len(gap) == len(rest) && s.quote == 0 && !isBlank(s.at(start)) && s.program != "" && (level < always || at.Start > 0 && s.text[at.Start-1] == '/'):
+		s.value(start, min(level, ifRandom), "") // an image's tag, a refspec or a task
 	case separator != "":
 		s.setting(at, start, level, len(quoted) < len(rest))
 	case strings.HasPrefix(rest, ">") && strings.HasSuffix(s.text[:at.Start], "<"):
@@ -71,8 +89,12 @@ func (s *scanner) named(at Span, level trust) {
 	case strings.HasPrefix(rest, `("`) || strings.HasPrefix(rest, "('") || len(quoted) < len(rest) && (strings.HasPrefix(quoted, `, "`) || strings.HasPrefix(quoted, ", '")):
 		s.after(at.End+len(rest)-len(quoted)+1, s.capped(min(level, ifUnusual)), "") // an argument in a program
 	case len(gap) == len(quoted):
-	case isOption && s.at(start) == '-':
-		s.value(start, ifRandom, "") // mostly the next option
+	case isOption && (s.at(start) == '-' || slices.Contains(switches, wordsOf(name)[0]) || name == "--key" && s.program == "aws"):
+		s.value(start, ifRandom, "") // mostly the next option, an operand, or an object in a bucket
+	case isOption && slices.Contains(prompters, s.program):
+		s.value(start, min(level, ifUnusual), "")
+	case isOption && strings.HasPrefix(gap, "\\\n"):
+		s.after(start+2, s.capped(level), "")
 	case isOption:
 		s.value(start, s.capped(level), "")
 	case level == always && len(quoted) == len(rest) && s.at(start) != '-':
@@ -82,7 +104,10 @@ func (s *scanner) named(at Span, level trust) {
 
 // separatorOf returns the sign of assignment with which text begins, with the type of a declaration such as `token: str = `.
 func separatorOf(text string) string {
-	for _, separator := range []string{"==", "::", ": str =", ": string =", ": String =", ":=", "=>", "?=", "=", ":"} {
+	if typed, _, assigns := strings.Cut(text, " = "); assigns && textType().MatchString(typed) {
+		return typed + " ="
+	}
+	for _, separator := range []string{"==", "::", ":=", "=>", "?=", "=", ":"} {
 		if strings.HasPrefix(text, separator) {
 			if separator == "==" || separator == "::" {
 				return ""
@@ -102,12 +127,17 @@ func (s *scanner) setting(name Span, start int, level trust, isQuoted bool) {
 		s.after(start+2, min(level, ifUnusual), "")
 		return
 	}
+	if strings.HasPrefix(s.text[start:], "b'") || strings.HasPrefix(s.text[start:], `b"`) { // Python's bytes
+		start++
+	}
 	word := s.text[start:s.until(start, " \t\r\n,;(){}[]\"'`")]
 	next := s.at(start + len(word))
 	if strings.HasSuffix(strings.ToLower(name.of(s.text)), "authorization") {
 		if scheme, _, found := strings.Cut(strings.TrimLeft(s.text[start:min(start+16, len(s.text))], `\"'`), " "); found && slices.Contains(schemes, strings.ToLower(scheme)) {
 			s.after(start+strings.IndexByte(s.text[start:], ' '), s.capped(always), "")
 			return
+		} else if found && s.quote != 0 && isIdentifier(strings.ReplaceAll(scheme, "-", "")) { // a service's own scheme
+			s.after(start+strings.IndexByte(s.text[start:], ' '), s.capped(ifUnusual), "")
 		}
 	}
 	inString := s.quote != 0 && !isQuoted
@@ -145,6 +175,10 @@ func (s *scanner) cookies(within Span, level trust) {
 var (
 	cookie = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^(?:; ?|\\\\?[\"'])?([\\w.-]+)=([^\\s\"'\\\\" + shellSigns + "]*)")
+	})
+	identified = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)identified (with \w+ )?$`) })
+	textType   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(: )?(&('static )?|Optional\[|Secret)?[sS]tr(ing)?(\]| \| None)?$`)
 	})
 	// Google writes an app password in four groups.
 	appPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{4}( [a-z]{4}){3}(\r?\n|$)`) })
@@ -190,6 +224,8 @@ func (s *scanner) bareWord(name Span, start int) {
 	switch {
 	case len(words) > 1 && len(before) > 0 && slices.Contains(declarers, before[len(before)-1]), isQuoted && strings.HasPrefix(words[0], "pass"):
 		s.value(start, s.capped(always), "")
+	case s.removes || len(before) > 0 && (before[len(before)-1] == "-e" || before[len(before)-1] == "--env"): // a name alone, and then an operand
+		s.value(start, ifRandom, "")
 	case (len(words) > 1 || strings.Contains(words[0], "pass")) && strings.ContainsAny(s.text[start:s.until(start, wordEnds)], "0123456789"):
 		s.value(start, s.capped(ifUnusual), "")
 	default:

@@ -11,14 +11,16 @@ var (
 	secretEndings = strings.Fields("password passwd passphrase passcode secret token apikey accesskey secretkey privatekey authkey sshpass dbpass storepass keypass requirepass masterauth")
 	secretWords   = strings.Fields("pass pwd pw psk authorization cookie bearer")
 	// A name that ends in one of doubtfulWords often holds something else.
-	doubtfulWords = strings.Fields("key auth credential credentials creds pat sig signature salt pepper")
+	doubtfulWords = strings.Fields("key auth credential credentials creds pat sig signature salt pepper jwt")
 	// A key that follows one of keyKinds is secret.
 	keyKinds = strings.Fields("api access secret private client signing encryption master license account app auth admin service subscription")
 	// After a secret word, one of sameThing changes nothing, and one of aboutIt names something about the credential.
 	sameThing = strings.Fields("base data value b64 base64 hex plain raw string")
 	aboutIt   = strings.Fields("file path dir command cmd helper program url uri endpoint name id type length size count limit ttl expiry env var field header stdin ref hash policy")
 	// A value that is one of literals is code.
-	literals = strings.Fields("true false null nil none undefined string str int bool boolean number any bytes required optional await new")
+	literals = strings.Fields("0 1 yes no on off true false null nil none undefined string str int bool boolean number any bytes required optional await new")
+	// An option that begins with one of switches takes no value.
+	switches = strings.Fields("no skip ask prompt use with without show")
 	// schemes stand before the credential in an Authorization header.
 	schemes = strings.Fields("bearer basic token digest bot apikey key negotiate")
 	// declarers may stand before a name at the start of a line.
@@ -43,7 +45,7 @@ func trustIn(name string) trust {
 		switch {
 		case secret && last:
 			return always
-		case secret && slices.Contains(aboutIt, words[len(words)-1]):
+		case secret && slices.Contains(aboutIt, words[len(words)-1]), last && word == "keys":
 			return ifRandom
 		case secret, last && slices.Contains(doubtfulWords, word):
 			return ifUnusual
@@ -53,7 +55,7 @@ func trustIn(name string) trust {
 }
 
 // clues spare nearly every name the splitting.
-var clues = strings.Fields("pass pw psk secret token key auth cookie bearer cred pat sig salt pepper")
+var clues = strings.Fields("pass pw psk secret token key auth cookie bearer jwt cred pat sig salt pepper")
 
 // wordsOf splits a name such as DB_PASS or clientSecret, and puts it in lower case.
 func wordsOf(name string) []string {

@@ -32,6 +32,9 @@ type command struct {
 	takesValue bool
 	// reparsed is set if a shell may read the command's words again, without their quotation marks.
 	reparsed bool
+	// arguments counts the words after the program. removes and logsIn are what the first few of them say of the command.
+	arguments       int
+	removes, logsIn bool
 	// client is the row of the last program that takes a password in a way of its own.
 	client *client
 	// clientAt is where it was named. Its options and operands so far are kept if it takes a password as an operand.
@@ -53,6 +56,11 @@ var (
 	keywords  = strings.Fields("if then else elif do while until ! { - + export const let var")
 	shells    = strings.Fields("sh bash zsh dash eval source .")
 	reparsers = strings.Fields("ssh su sudo watch tmux screen parallel xargs script shell echo printf -c")
+	removals  = strings.Fields("delete del rm remove destroy -D")
+	// After one of logins, a random word is the credential that the command uses or stores.
+	logins = strings.Fields("login auth secret secrets --secret unseal")
+	// To prompters, --password is an order to ask for one, and the next word is the database.
+	prompters = strings.Fields("psql pg_dump pg_restore dropdb dropuser createdb mysql mysqldump mariadb")
 	// operandTools act on whatever they are given. None takes a password, so what passes for one is an operand.
 	operandTools = strings.Fields("rm rmdir unlink shred mv cp ln dd tee truncate chmod chown kill pkill killall find alias trap printenv")
 )
@@ -109,6 +117,10 @@ func (s *scanner) word(start int) int {
 		s.client, s.clientAt, s.options, s.operands = known, start, nil, nil
 	}
 	s.pgpass(word)
+	s.dataSource(word)
+	if s.logsIn && !s.removes && !strings.Contains(word.of(s.text), "/") {
+		s.values = append(s.values, value{Span: word, trust: ifRandom})
+	}
 	for i := start; i < end; {
 		name := Span{i, i}
 		for name.End < end && isNameByte(s.text[name.End]) {
@@ -125,7 +137,7 @@ func (s *scanner) word(start int) int {
 		s.advance(word.of(s.text))
 	}
 	s.clientOperand(word)
-	if word.of(s.text) == "echo" && strings.Contains(s.text[end:min(end+500, len(s.text))], "|") {
+	if (word.of(s.text) == "echo" || word.of(s.text) == "printf") && strings.Contains(s.text[end:min(end+500, len(s.text))], "|") {
 		s.echoed(end)
 	}
 	return end
@@ -146,7 +158,11 @@ func (s *scanner) advance(word string) {
 	name := path.Base(word)
 	s.reparsed = s.reparsed || slices.Contains(reparsers, name) || slices.Contains(shells, name)
 	switch {
-	case s.program != "" || slices.Contains(keywords, word):
+	case s.program != "":
+		if s.arguments++; s.arguments <= 3 && s.quote == 0 {
+			s.removes, s.logsIn = s.removes || slices.Contains(removals, word), s.logsIn || slices.Contains(logins, word)
+		}
+	case slices.Contains(keywords, word):
 	case s.takesValue:
 		s.takesValue = false
 	case slices.Contains(wrappers, name) || slices.Contains(shells, name):

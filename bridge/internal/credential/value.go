@@ -103,7 +103,8 @@ func (s *scanner) add(v value) {
 	word := v.of(s.text)
 	isPath := strings.HasPrefix(word, "/") && (couldBeName(word) || !flickers(word)) || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "./") || strings.Contains(word, "../")
 	isReference := strings.HasPrefix(word, "{") || strings.HasPrefix(word, "%") && len(word) <= 3 || strings.HasPrefix(word, "${{") || strings.Contains(word, "://")
-	if isPath || isReference {
+	isVersion := strings.Count(word, ".") == 2 && strings.Trim(strings.TrimLeft(word, "^~=v"), "0123456789.") == "" // of a package such as jsonwebtoken
+	if isPath || isReference || isVersion {
 		v.trust = min(v.trust, ifRandom)
 	}
 	if v.trust == always || len(word) > 500 { // so that a text of nothing but names is not read once for each
