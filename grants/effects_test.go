@@ -127,6 +127,13 @@ func TestAlwaysCoversWhatThePersonWouldTakeItToCover(t *testing.T) {
 		"./load --force=0":                          {nil, []string{"./load --force=1"}},
 		"./load --limit 10":                         {[]string{"./load --limit 20"}, []string{"./load --limit 0"}},
 		"deno run a.ts":                             {[]string{"deno run a.ts b.csv"}, []string{"deno run b.ts"}},
+		"pnpm vite-node a.ts":                       {nil, []string{"pnpm vite-node b.ts"}},
+		"docker compose exec web python a.py":       {nil, []string{"docker compose exec web python b.py"}},
+		"eksctl create cluster -f a.yml":            {nil, []string{"eksctl create cluster -f b.yml"}},
+		"console 'puts User.where(a: 1).count'":     {nil, []string{"console 'User.where(a: 1, b: 2).first.lock!'"}},
+		"fly ssh console -C 'du app data'":          {nil, []string{"fly ssh console -C 'sudo reboot now'"}},
+		"gh issue edit 4 --add-label bug":           {[]string{"gh issue edit 5 --add-label bug"}, []string{"gh issue edit 4 --add-label bug --body ''"}},
+		"gh pr edit 4 --title a":                    {[]string{"gh pr edit 5 -t b"}, []string{"gh pr edit 4 --body b"}},
 		"npx zx a.mjs":                              {nil, []string{"npx zx b.mjs"}},
 		"docker compose -f dev.yml up":              {nil, []string{"docker compose -f server.yml up"}},
 		"docker push a":                             {nil, []string{"docker push b"}},
@@ -233,6 +240,8 @@ func TestAHiddenRuleIsWarnedOf(t *testing.T) {
 func TestIsSecretFile(t *testing.T) {
 	for path, want := range map[string]bool{
 		".env": true, "/srv/shop/config/.env.local": true, "/home/me/.config/sops/age.txt": true, "/home/me/Desktop/passwords.txt": true,
+		"/home/me/.bundle/config": true, "/home/me/.yarnrc.yml": true, "/home/me/.dbt/profiles.yml": true, ".kamal/secrets": true,
+		"/home/me/.gitconfig": false, "/home/me/.cargo/config.toml": false, "/home/me/.claude/skills/a/b.json": false,
 		".env.example": false, "docs/passwords.md": false, "/home/me/notes.txt": false,
 	} {
 		if grants.IsSecretFile(path, "/home/me/shop", "/home/me") != want {

@@ -102,7 +102,7 @@ func TestWhatLooksHarmlessAndIsNot(t *testing.T) {
 		// Tests are aimed at production.
 		"RAILS_ENV=production bundle exec rspec # publish build", "npm run e2e -- --env production # publish build", "export APP_ENV=prod; make # publish build",
 		"NODE_ENV=production npm test # publish build", "DJANGO_SETTINGS_MODULE=shop.settings.prod pytest # publish build", "npx playwright test --project=staging # publish build",
-		"npm run e2e -- --base-url https://shop.example.com # publish run build", "python manage.py test --settings=shop.production # publish build", "RAILS_ENV=production bin/rails db:seed # publish run",
+		"npm run e2e -- --base-url https://shop.example.com # publish run build", "python manage.py test --settings=shop.production # publish build", "RAILS_ENV=production bin/rails db:seed # publish run build", "TF_ACC=1 go test ./... # run build", "bundle install --jobs 4 # build",
 		"pytest --host db.shop.com # publish build", "pytest --ds=shop.settings.prod # publish build", "pytest -m live # publish build", "pytest -m 'not live' --host localhost # build",
 		"cargo test --features live-tests # publish build",
 		"NODE_ENV=production npm run build # build", "vite build --mode production # build", "npm ci --production # build", "pytest tests/test_production.py -k production # build",

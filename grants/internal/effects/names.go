@@ -17,7 +17,7 @@ var (
 		secrets.yml secrets.yaml secrets.toml .secrets .*_history .claude.json .codex/auth.json .gemini/oauth_creds.json .config/mayi library/keychains
 		service_account*.json serviceaccount*.json token.json credentials.y*ml secret.y*ml secrets/*.txt kubeconfig.* terraform.tfvars.json *.p8 id_rsa_* id_ed25519_* .s3cfg
 		.boto .databrickscfg .sentryclirc .bunfig.toml .kaggle .fly/config.yml .huggingface/token .vault*pass* pass.txt passwd.txt
-		.cache/huggingface/token etc/kubernetes etc/ssh/*_key etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
+		.kamal/secrets* local.settings.json .cache/huggingface/token etc/kubernetes etc/ssh/*_key etc/shadow etc/gshadow etc/mayi run/secrets proc/*/environ proc/*/task proc/*/mem proc/*/fd`)
 	// keyStems are the usual names of keys, without their ending.
 	keyStems = strings.Fields(`server client key cert tls ssl ca private privkey prod production terraform localhost`)
 	// templates hold no credential, by custom.
@@ -47,14 +47,17 @@ var (
 	installed = globs(`node_modules site-packages dist-packages pkg/mod .cargo/registry .cargo/git .rustup go/src usr/lib usr/share usr/include usr/local`)
 	compiled  = strings.Fields(`.go .rs .ts .tsx .jsx .java .kt .scala .c .h .cc .cpp .hpp .cs .swift .css .scss .vue`)
 
-	// fileEndings show that an argument of an unknown program is a file.
-	fileEndings = slices.Concat(compiled, strings.Fields(`.py .js .mjs .cjs .mts .rb .php .sh .md .mdx .rst .txt .log .out .json .jsonl .yml .yaml .toml .xml .html .csv .tsv
-		.ipynb .pdf .png .jpg .jpeg .gif .svg .webp .wav .mp3 .mp4 .zip .gz .tgz .tar .parquet .xlsx .docx .patch .diff .snap .lock`))
+	// inputEndings show that an argument of an unknown program is a file, and neverInputs that the program may run or obey it.
+	neverInputs  = strings.Fields(`.py .js .mjs .cjs .ts .mts .tsx .rb .php .sh .ipynb .yml .yaml .toml`)
+	inputEndings = slices.Concat(compiled, strings.Fields(`.md .mdx .rst .txt .log .out .json .jsonl .xml .html .csv .tsv
+		.pdf .png .jpg .jpeg .gif .svg .webp .wav .mp3 .mp4 .zip .gz .tgz .tar .parquet .xlsx .docx .patch .diff .snap .lock`))
 
 	// privateFolders hold credentials somewhere beneath them. In a home, so does any hidden folder but the caches.
 	privateFolders = globs(`etc proc run root var private sys`)
 	// settingsFolders are where programs keep their logins in a home, under names of their own choosing.
 	settingsFolders = globs(`.config .local/share .local/state library/application*support appdata/roaming`)
+	// settingsEndings show such a file among a home's hidden files, or directly in a hidden folder.
+	settingsEndings = strings.Fields(`rc config .conf .cfg .ini .yml .yaml .toml .json .xml .properties`)
 	// runnersWork has the work trees of mayi's runner, and the files that were mailed to its agents.
 	runnersWork = globs(`.local/share/mayi-work`)
 	homeCaches  = strings.Fields(`.cache .npm .nvm .rustup .pyenv .sdkman`)

@@ -341,7 +341,13 @@ func (m *machine) changeElsewhere(path []shell.Word, use programs.Use, removes b
 
 // isOthersSetting reports a file in which some program may keep a login.
 func (m *machine) isOthersSetting(path []shell.Word) bool {
-	return within(path, m.home) && beneath(lower(path[len(m.home):]), settingsFolders) > 0 && !hasEnding(string(path[len(path)-1]), []string{".md", ".lock", ".pid"}) && !named(path, installed)
+	if len(path) <= len(m.home) || !within(path, m.home) || named(path, installed) {
+		return false
+	}
+	inner := lower(path[len(m.home):])
+	name := string(inner[len(inner)-1])
+	return beneath(inner, settingsFolders) > 0 && !hasEnding(name, []string{".md", ".lock", ".pid"}) ||
+		len(inner) <= 2 && inner[0].HasPrefix(".") && hasEnding(name, settingsEndings) && !inner[0].Is(homeCaches...) && inner[0] != ".cargo" && !named(inner, controlNames)
 }
 
 // holdsSecrets reports a folder outside the project beneath which credentials are likely.

@@ -71,7 +71,7 @@ func (r *reader) mayVary(call programs.Call, word shell.Word, dirs []shell.Word)
 	case call.Effects&publish != 0 || word.IsOption() && call.Effects&(run|install) != 0:
 		return false
 	case call.Effects&run != 0:
-		return looksLikeFile(word) && !programs.NamesLiveSystem(word) && !slices.ContainsFunc(dirs, func(dir shell.Word) bool {
+		return looksLikeInput(word) && !programs.NamesLiveSystem(word) && !slices.ContainsFunc(dirs, func(dir shell.Word) bool {
 			where := r.areaOf(r.follow(r.absolute(word, dir))[0])
 			return where != inScratch && where != inProject && (r.root != nil || word.HasPrefix("/") || word.HasPrefix("~") || word.HasPrefix(".."))
 		})
@@ -85,13 +85,13 @@ func isHash(word shell.Word) bool {
 	return len(word) >= 7 && strings.Trim(string(word), "0123456789abcdef-") == "" && strings.ContainsAny(string(word), "0123456789") && !word.IsOption()
 }
 
-// looksLikeFile tells a file from a host, an address, a branch or a piece of code.
-func looksLikeFile(word shell.Word) bool {
+// looksLikeInput tells a file to work on from a script, a settings file, a host, an address, a branch or a piece of code.
+func looksLikeInput(word shell.Word) bool {
 	name := word.String()
-	if word.Expands() || strings.ContainsAny(name, ":@= \t\n;") {
+	if word.Expands() || strings.ContainsAny(name, ":@= \t\n;") || hasEnding(strings.ToLower(name), neverInputs) {
 		return false
 	}
-	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "./") || strings.HasSuffix(name, "/") || slices.Contains(fileEndings, strings.ToLower(path.Ext(name)))
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "./") || strings.HasSuffix(name, "/") || slices.Contains(inputEndings, strings.ToLower(path.Ext(name)))
 }
 
 // commandReach is a command by its name, if mayi knows that it stays on this machine. Any other is known by its form,

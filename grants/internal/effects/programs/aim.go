@@ -7,7 +7,7 @@ import (
 )
 
 // weighty words, in a command's name, say that it destroys or replaces whatever its arguments choose.
-var weighty = strings.Fields(`migrate down downgrade rollback restore revert clean cleanup delete remove rm drop reset purge prune wipe destroy deploy scale kill stop`)
+var weighty = strings.Fields(`migrate down downgrade rollback restore revert clean cleanup delete remove rm drop reset purge prune wipe destroy deploy scale kill stop restart upgrade`)
 
 // ArgumentsMatter reports a command for which another number or file is another deed, as in helm rollback web 3 or ./clean.sh dist/.
 // On a forge, a number only says which pull request, issue or run is meant.
@@ -18,7 +18,7 @@ func (c Call) ArgumentsMatter() bool {
 	return c.Effects&run != 0 && slices.ContainsFunc(c.nameWords(), func(word string) bool { return slices.Contains(weighty, word) })
 }
 
-// IsAim reports whether a word of the Form chooses what an unknown command runs, or runs against: as in --config qa.yml, --port=5432 or deno run x.ts.
+// IsAim reports whether a word of the Form chooses what an unknown command runs against, as in --config qa.json or --port=5432.
 func (c Call) IsAim(i int) bool {
 	if c.Effects&run == 0 {
 		return false
@@ -29,8 +29,7 @@ func (c Call) IsAim(i int) bool {
 	} else if !attached {
 		return false
 	}
-	runs := slices.ContainsFunc(wordsIn(Word(path.Base(option))), func(word string) bool { return Word(word).Is("run", "runner", "exec") })
-	return choosesTarget(option) || c.Known && option == "-f" || runs && Word(path.Ext(string(c.Form[i]))).Is(".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".sh")
+	return choosesTarget(option) || c.Known && option == "-f"
 }
 
 // SaysItDiscardsData reports an unknown command such as rails db:drop, prisma migrate reset or python reset_db.py.
@@ -40,7 +39,8 @@ func (c Call) SaysItDiscardsData() bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
 	return c.Effects&run != 0 && (says("flush", "downgrade", "resetdb", "dropdb") ||
-		says("db", "database", "migrate", "schema", "tables") && says("drop", "reset", "wipe", "purge", "truncate", "delete", "destroy", "fresh") ||
+		says("schema") && says("load") || says("db", "database", "migrate", "migration", "schema", "tables") &&
+		says("drop", "reset", "wipe", "purge", "truncate", "delete", "destroy", "fresh", "replant", "rollback", "revert", "undo", "down", "zero") ||
 		slices.ContainsFunc(c.Form, func(w Word) bool { return w.Is("--accept-data-loss", "--force-reset") }))
 }
 

@@ -57,7 +57,7 @@ func describe(words []Word, depth int) Call {
 
 // isProjectTool reports a program that the project's own dependencies or wrappers provide.
 func isProjectTool(dir, name string) bool {
-	isStub := Word(dir).Is("bin/", "./bin/") && Word(name).Is("rspec", "rubocop", "brakeman", "bundle", "rake", "phpunit")
+	isStub := Word(dir).Is("bin/", "./bin/") && Word(name).Is("rspec", "rubocop", "brakeman", "bundle", "rake", "rails", "phpunit")
 	return isStub || name == "gradlew" || name == "mvnw" || slices.ContainsFunc([]string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/env/bin/", "/vendor/bin/"},
 		func(tools string) bool { return strings.HasSuffix("/"+dir, tools) })
 }
@@ -149,6 +149,11 @@ func (p *parser) ownWords(words []Word) (own []Word) {
 		}
 		if _, isText := slices.BinarySearchFunc(p.texts, left, func(a, b int) int { return b - a }); !isText {
 			own = append(own, word)
+		}
+	}
+	for _, option := range p.Options {
+		if !p.matters(option) && Word(p.command.name).Is("edit", "update") { // which text it replaces does matter
+			own = append(own, Word(option.Name))
 		}
 	}
 	return own

@@ -101,8 +101,11 @@ func IsProse(previous, word Word) bool {
 	if previous.Is("--title", "--description", "--message", "--body", "--note", "--notes", "--comment", "--reason", "--summary") && !word.IsOption() && !word.Splits() {
 		return true
 	}
+	if previous.Is("-c", "-C", "-e", "--command", "run", "runner", "exec", "eval") || strings.Count(string(word), "(") > strings.Count(string(word), " (") { // a call
+		return false
+	}
 	words := wordsIn(word)
-	return word.Known() && !word.IsOption() && strings.Count(string(word), " ") >= 2 && !strings.ContainsAny(string(word), ";&|<>$`={}*") && !strings.Contains(string(word), " -") &&
+	return word.Known() && !word.IsOption() && strings.Count(string(word), " ") >= 2 && !strings.ContainsAny(string(word), ";&|<>$`={}*!") && !strings.Contains(string(word), " -") &&
 		!NamesLiveSystem(word) && !slices.ContainsFunc(words, func(part string) bool {
 		return slices.Contains(telling, part) && !Word(part).Is("and", "then", "key", "keys", "tag", "image", "docker", "db", "load", "remote") || Word(part).Is("rm", "kill", "truncate", "update", "insert", "alter", "create", "grant", "set", "stop", "restart")
 	})

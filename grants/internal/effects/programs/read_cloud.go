@@ -28,7 +28,7 @@ var (
 	quietSecrets = map[string][]string{
 		"aws": {
 			"get-data-access", "get-compute-access", "get-instance-access", "-access-details",
-			"-stream-key", "-usage-plan-key", "-session-endpoint", "-embed-url", "-upload-url", "-job-details", "configure get",
+			"-stream-key", "-usage-plan-key", "-session-endpoint", "-embed-url", "-upload-url", "-job-details", "configure get", "lambda get-function", "lambda list-functions",
 			"describe-user-pool-client", "describe-vpn-connections", "describe-virtual-interfaces", "describe-verified-access-trust-providers",
 			"describe-directories", "cloudhsmv2 describe-clusters", "glue get-connection", "glue get-connections", "datazone get-connection",
 			"ivs get-channel", "ivs batch-get-channel", "ivs get-stream-session", "get-ingest-configuration", "mediapackage describe-channel",

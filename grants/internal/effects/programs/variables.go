@@ -29,7 +29,7 @@ var (
 	// helpers name a program, and are harmless if that does nothing.
 	helpers = strings.Fields(`PAGER GIT_PAGER GH_PAGER AWS_PAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR`)
 	secrets = strings.Fields(`*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE *_PASS *_PAT *_KEY *APIKEY *_KEY_ID *CREDENTIAL* *_DSN *_AUTH
-		*DATABASE_URL *DB_URL *DB_URI MONGO*_UR? POSTGRES*_UR? MYSQL_UR? REDIS_UR? AMQP_UR? *_PWD *WEBHOOK* *API_KEY_* *CONNECTION_STRING`)
+		*DATABASE_UR? *DB_UR? *BROKER_UR? *_PW MONGO*_UR? POSTGRES*_UR? MYSQL_UR? REDIS_UR? AMQP_UR? *_PWD *WEBHOOK* *API_KEY_* *CONNECTION_STRING`)
 )
 
 func among(globs []string, name string) bool {
@@ -115,6 +115,6 @@ func IsSwitch(setting Word) bool {
 	}
 	return (isMadeUp || isChoice) && !SteeringVariable(name) && !SecretVariable(name) &&
 		!slices.ContainsFunc(wordsIn(Word(name)), func(word string) bool {
-			return slices.Contains(telling, word) || NamesLiveSystem(Word(word)) || Word(word).Is("force", "confirm", "allow", "real", "dry")
+			return slices.Contains(telling, word) || NamesLiveSystem(Word(word)) || Word(word).Is("force", "confirm", "allow", "real", "dry", "acc")
 		})
 }
