@@ -33,6 +33,7 @@ func TestConfirmHoldsAYesThatSaysMore(t *testing.T) {
 		"counts": {
 			"yes", "allow", "Always", "同意", "一直同意", "Approved.", "ＹＥＳ！", "yes please, go ahead", "同意，谢谢", "Yes 👍", "allow once", "yes, approved", "同意吧",
 			"Yes, thanks!\n\nAlice", "yes\n\nBest regards,\nAlice Wu", "yes\n\nThanks,\nAli", "yes\n\n- A", "yes\n-- \nSent from my iPhone", "同意\n-- \n发自我的iPhone",
+			"yes\n-- \nSent from my Android device with K-9 Mail. Please excuse my brevity.", "同意\n\n从 Windows 版邮件发送",
 			"yes\n\nAlice Wu\nPlatform Lead | Example Ltd\nTel: +44 20 7946 0000",
 			"yes\n\nAlice Wu\nHead of Ops, Acme Robotics Ltd\n12 Harbour Street, Leeds LS1 4AB\nhttps://acme.example/",
 			"yes\n-- \nA. N. Other\nEngineer, Acme Robotics Inc.\nother@acme.example", "同意\n-- \n吴丽\n云平台部 高级工程师\n北京市海淀区中关村大街1号\n手机：13800138000",

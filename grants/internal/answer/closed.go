@@ -28,10 +28,10 @@ const (
 		`mobile|smartphone|phone|tablet|device|[45]g|lte|[sa]?\d{1,2}|pro|ultra`
 	mailApps       = `outlook|gmail|yahoo|aol|proton ?mail|e?mail|secure|app|spark|superhuman|bluemail|typeapp|k-9|thunderbird|fastmail|zoho`
 	chineseDevices = `iphone|ipad|android|ios|outlook|for|qq|vivo|oppo|139|163|华为|小米|荣耀|三星|魅族|网易|新浪|阿里|飞书|钉钉|企业微信|智能|手机|平板|邮箱|邮件|大师|客户端|版`
-	appLines       = `sent (?:from|via|with|using)(?:[ ,]+(?:my|the|an?|for|on|` + devices + `|` + mailApps + `))+` +
+	appLines       = `sent (?:from|via|with|using)(?:[ ,]+(?:my|the|an?|for|on|with|` + devices + `|` + mailApps + `))+` +
 		`(?:[ ,.-]+(?:please )?(?:excuse|forgive|pardon) (?:any |my |the )?(?:typos|brevity)(?: (?:and|or) (?:typos|brevity))?)?|` +
 		`(?:get|获取|取得) ?(?:outlook|bluemail|typeapp) for (?:ios|android|mac)|` +
-		`(?:发自|发送自|来自)(?:我的)?(?: ?(?:` + chineseDevices + `))+|从我的(?: ?(?:` + chineseDevices + `))+ ?(?:发送|传送|傳送)|` +
+		`(?:发自|发送自|来自)(?:我的)?(?: ?(?:` + chineseDevices + `))+|从(?:我的| ?windows)(?: ?(?:` + chineseDevices + `))+ ?(?:发送|传送|傳送)|` +
 		`von meinem (?:iphone|ipad) gesendet|envoyé de mon (?:iphone|ipad)|enviado desde mi (?:iphone|ipad)`
 
 	// The words of a business card count only in a signature.
