@@ -67,9 +67,11 @@ func FuzzTyped(f *testing.F) {
 			t.Fatalf("typed %q in a quote", got.Typed)
 		}
 		for _, raw := range []string{textPart("no\n" + body), htmlPart("<div>no</div>" + body), both("no\n"+body, "<div>no</div>"+body)} {
-			got, err := mailer.Read([]byte(replyHead+raw), nil)
-			if err == nil && got.Class == mailer.ClassReply && doubtOf(got) == "" && got.Typed != "" && !strings.HasPrefix(got.Typed, "no") {
-				t.Fatalf("typed %q under a refusal", got.Typed)
+			for _, letter := range [][]string{nil, strings.Split(body, "\n")} {
+				got, err := mailer.Read([]byte(replyHead+raw), nil, letter...)
+				if err == nil && got.Class == mailer.ClassReply && doubtOf(got) == "" && got.Typed != "" && !strings.HasPrefix(got.Typed, "no") {
+					t.Fatalf("typed %q under a refusal", got.Typed)
+				}
 			}
 		}
 	})

@@ -3,6 +3,7 @@ package mailer_test
 import (
 	"fmt"
 	"html"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -98,6 +99,41 @@ func TestWhatAYesMightOverlookIsSetAside(t *testing.T) {
 	} {
 		if got := answering(t, htmlPart("yes"+quote)); got.Doubts.OfYes.Code != "doubt.hidden" {
 			t.Errorf("%q: words that are struck out of the quote give %v", quote, got.Doubts)
+		}
+	}
+}
+
+func TestAQuoteThatOnlyProgramsChangedAddsNothing(t *testing.T) {
+	const address, header = "https://ci.example.com/7?a=1", "发件人： mayi\n发送时间： 2027-03-04 14:00\n收件人： alice\n主题： [shop] Push [" + code + "]\n"
+	sent := mailer.Message{
+		Text:        strings.Replace(sentReport, "│ Done", "│ ⚠ It runs outside.\n│ See "+address+" first\n│ <https://example.com/doc>\n│ Done", 1),
+		Attachments: []mailer.Attachment{{Name: "report.md"}},
+	}
+	quoted := func(from, to string) string {
+		return textPart("yes\n\n" + onWrote + "> " + strings.ReplaceAll(strings.Replace(sent.Text, from, to, 1), "\n", "\n> "))
+	}
+	safeLink := "https://nam12.safelinks.protection.outlook.com/?url=" + url.QueryEscape(address) + "&data=05%7C02&sdata=Zx%3D&reserved=0"
+	for body, adds := range map[string]bool{
+		quoted("⚠", "?"):          false,
+		quoted(address, safeLink): false,
+		quoted(address, "https://urldefense.com/v3/__"+address+"__;!!AbC1!x-9_8$"):                                                             false,
+		quoted(address, address+" [ci.example.com]"):                                                                                           false,
+		quoted("/doc>", "/doc <"+safeLink+">>"):                                                                                                false,
+		quoted(code, code+"\n<report.md>"):                                                                                                     false,
+		textPart("yes\n\n" + header + "CAUTION: This email originated from outside of the organisation.\n\n" + sent.Text):                      false,
+		htmlPart("yes<blockquote><div>&nbsp;</div>" + strings.ReplaceAll(html.EscapeString(header+sent.Text), "\n", "<br>") + "</blockquote>"): false,
+
+		quoted("⚠", "❌"):         true,
+		quoted("Done", "❌ Done"): true,
+		quoted(address, strings.Replace(safeLink, "ci.", "staging.", 1)): true,
+		quoted(address, safeLink+"测试环境"):                                 true,
+		quoted(address, address+" [staging.example.com]"):                true,
+		quoted(code, code+"\n<staging.md>"):                              true,
+		quoted(code, code+"\n<https://staging.example.com>"):             true,
+	} {
+		got, err := mailer.Read([]byte(replyHead+"To: bridge@example.com\n"+body), nil, sent.Lines()...)
+		if err != nil || got.Typed != "yes" || (got.Text != "yes") != adds || (got.Aside != "") != adds {
+			t.Errorf("%q: typed %q, aside %q, text %q (%v)", body, got.Typed, got.Aside, got.Text, err)
 		}
 	}
 }

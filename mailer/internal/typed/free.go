@@ -93,7 +93,8 @@ func (f *freeText) dropQuote() {
 		if i < f.opens && f.standings[i] == foreign && letters(words[i]) != "" {
 			continue // it stands between the intro and the letter
 		}
-		if isOurs(i) && (ends < f.intro.end || i <= ends || f.standings[i] == foreign) {
+		// Under the letter's end, Apple Mail names its attachments, as in <report.md>.
+		if isOurs(i) && (ends < f.intro.end || i <= ends || f.standings[i] == foreign || strings.HasPrefix(words[i], "<") && letters(words[i]) != "") {
 			f.fates[i] = ofLetter
 		}
 	}
@@ -261,7 +262,7 @@ func (f *freeText) text(within span) string {
 			text = "\n" + bare
 		case i >= f.intro.start && i < f.opens && isQuote(f.strict[i]):
 			text = "\n" + bare
-		case i < f.intro.start && l.by == blockquote:
+		case i < f.intro.start && l.by == blockquote && bare != "":
 			text = "\n> " + text[1:]
 		}
 		out = append(out, text...)
@@ -273,7 +274,7 @@ func (f *freeText) text(within span) string {
 func (f *freeText) aside() string {
 	lines := make([]line, len(f.bare))
 	for i, l := range f.strict {
-		if f.fates[i] == kept && f.standings[i] == foreign && isQuote(l) {
+		if f.fates[i] == kept && (f.standings[i] == foreign || i >= f.opens) && isQuote(l) {
 			lines[i] = f.bare[i]
 		}
 	}

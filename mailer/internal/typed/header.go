@@ -26,7 +26,7 @@ func headerLength(lines []line) int {
 			return 0 // likewise
 		}
 		addressed = addressed || matches(address, lines[i].text)
-		if isLabel(label) || label != "" && i == length {
+		if isLabel(label) || label != "" && i == length && !matches(bannerOpening, lines[i].words()) {
 			labels, length, dated = append(labels, label), i+1, dated || matches(date, value)
 		}
 	}

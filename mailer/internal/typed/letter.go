@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,11 +25,52 @@ const (
 // addedLink is what a client adds to a link's words when it turns HTML into text. It may be wrapped.
 var addedLink = pattern(`<\n?(https?:|mailto:|tel:|[^\s<>]+@[^\s<>]*\?)[^<> ]*>|[\[(]mailto:[^\s\])]*[\])]`)
 
+var (
+	// guardedLink is what Safe Links or URL Defense puts in the place of an address, which it still holds.
+	guardedLink = pattern(`https://\w+\.safelinks\.protection\.outlook\.com/[\w/-]*\?url=([^&\s]+)&[\w%&=;.+/|-]*reserved=0|https://urldefense\.com/v3/__(\S+?)__;[\w!-]*\$`)
+	webLink     = pattern(`https?://([\w.-]+)[^\s<>"'()]*`)
+)
+
+func unguarded(link string) string {
+	match := guardedLink().FindStringSubmatch(link)
+	if address, err := url.PathUnescape(match[1]); err == nil && !strings.Contains(address, "\n") {
+		return address + match[2]
+	}
+	return link
+}
+
+// asQuoted returns the lines of a letter, and each other form in which one may come back with nothing typed into it.
+func asQuoted(letter []string) []string {
+	forms := slices.Clone(letter)
+	for _, change := range []func(string) string{
+		func(text string) string { return webLink().ReplaceAllString(text, "$0 [$1]") }, // a gateway names a link's host after it
+		func(text string) string { return strings.ReplaceAll(text, "<", "") },           // our brackets stand around a client's
+		withoutSymbols, // the reply's charset lacks them, or they became pictures
+	} {
+		for _, text := range forms {
+			if changed := change(text); changed != text {
+				forms = append(forms, changed)
+			}
+		}
+	}
+	return forms
+}
+
+func withoutSymbols(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.So, r) && string(r) != bar && string(r) != continued {
+			return -1
+		}
+		return r
+	}, text)
+}
+
 // keysOf returns each line as it is compared: without what clients add, drop or change as they quote.
 func keysOf(lines []string, withBars bool) []string {
 	text := addedLink().ReplaceAllStringFunc(strings.Join(lines, "\n"), func(link string) string {
 		return strings.Repeat("\n", strings.Count(link, "\n"))
 	})
+	text = guardedLink().ReplaceAllStringFunc(text, unguarded)
 	return strings.Split(strings.Map(func(r rune) rune {
 		switch {
 		case string(r) == bar && !withBars, string(r) == continued, r == unicode.ReplacementChar:

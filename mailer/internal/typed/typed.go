@@ -57,7 +57,7 @@ func (b *Body) Rewrite(edit func(string) string) {
 
 // Find reads the body of a message. Lines that match one of banners are not typed. Letter is the lines of what it answers, if they are known.
 func Find(message *mimetree.Part, banners []*regexp.Regexp, letter []string) Body {
-	r := reader{banners: banners, letter: letter, subject: message.Header.Text("Subject")}
+	r := reader{banners: banners, letter: asQuoted(letter), subject: message.Header.Text("Subject")}
 	for _, l := range letter {
 		if subject, isSubject := strings.CutPrefix(l, SubjectMark); isSubject && subject != "" {
 			r.ourSubjects = append(r.ourSubjects, subject)
