@@ -11,8 +11,8 @@ import (
 )
 
 func checkRepository(ctx context.Context, dir string) error {
-	if _, err := git.Run(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
-		return fmt.Errorf("a worktree needs a Git repository with a commit, and %s is not in one: %w", dir, err)
+	if _, err := git.Run(ctx, dir, "rev-parse", "--verify", "HEAD:./"); err != nil {
+		return fmt.Errorf("a worktree needs a Git repository in which %s is committed: %w", dir, err)
 	}
 	return checkFolder(origin.Root(dir))
 }

@@ -95,6 +95,8 @@ func TestBadInputStartsNothing(t *testing.T) {
 	l := newLaptop(t)
 	plain := t.TempDir()
 	rig.Must(t, os.Symlink(l.home, filepath.Join(plain, "link")))
+	untracked := filepath.Join(l.shop, "draft")
+	rig.Must(t, os.Mkdir(untracked, 0o700))
 	for _, c := range []struct {
 		dir  string
 		args []string
@@ -114,6 +116,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 		{l.home, []string{"start", "x", "--agent=demo"}, "your home folder"},
 		{"/", []string{"start", "x", "--agent=demo"}, "your home folder"},
 		{plain, []string{"start", "x", "--agent=demo", "--worktree"}, "needs a Git repository"},
+		{untracked, []string{"start", "x", "--agent=demo", "--worktree"}, "is committed"},
 		{plain, []string{"projects", "add", "link", "--agent=demo"}, "your home folder"},
 		{plain, []string{"projects", "add", "nowhere", "--agent=demo"}, "does not exist"},
 		{l.shop, []string{"projects", "add", "--name", "a: b", "--agent=demo"}, "--name"},
