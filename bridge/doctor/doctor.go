@@ -45,6 +45,8 @@ type Options struct {
 	Program, Version string
 	// Agent says how this user's agents reach the daemon. It is nil if the user has no agent key.
 	Agent func() (client.Config, error)
+	// Packaged says that this user is the package's, which runs the daemon and no agent.
+	Packaged bool
 
 	// Reply asks for a round trip with an approver: ReplyFrom, or else the first.
 	Reply     bool

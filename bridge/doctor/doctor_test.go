@@ -171,6 +171,8 @@ func TestDaemon(t *testing.T) {
 			p.options.Agent = func() (client.Config, error) { return client.Config{URL: daemon.URL, Key: "key"}, nil }
 			if c.list == 0 {
 				p.expect(true, "warn daemon: mayi serve", "warn users: share a user")
+				p.options.Packaged = true
+				p.expect(true, "warn daemon: mayi serve", "ok users: of its own")
 			}
 			p.options.ConfigPath += ".absent"
 			p.expect(c.healthy, "skip config", want)

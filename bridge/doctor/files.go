@@ -96,6 +96,8 @@ func shielded(path string) bool {
 func (e *exam) checkUsers(context.Context) {
 	switch {
 	case e.settings == nil:
+	case e.Packaged:
+		e.ok("users", "the daemon has a user of its own")
 	case e.Agent == nil:
 		e.ok("users", "this user can read the daemon's settings, and has no agent key")
 	default:

@@ -44,6 +44,7 @@ It is safe beside a running daemon, and needs none. The exit status is 1 if a ch
 func (f *doctorFlags) options(cmd *cobra.Command) (options doctor.Options, err error) {
 	options = doctor.Options{
 		ConfigNamed: configNamed(cmd),
+		Packaged:    packaged(),
 		Reply:       f.reply || f.approver != "",
 		SelfWait:    cmp.Or(f.timeout.duration(), time.Minute),
 		ReplyWait:   cmp.Or(f.timeout.duration(), 10*time.Minute),

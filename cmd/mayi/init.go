@@ -88,6 +88,9 @@ func runInit(cmd *cobra.Command, given setup.Given, plan setup.Plan) error {
 	return printNextSteps(cmd.OutOrStdout(), plan, files, cmd.Flag("config").Changed)
 }
 
+// packaged reports whether the package's mayi-admin runs this, as the daemon's own user. A service manager then starts the daemon.
+func packaged() bool { return os.Getenv("MAYI_ADMIN") != "" }
+
 func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath bool) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "\nRequests will go from %s to %s.\n\nWrote:\n", oneLine(plan.Mail.Address), oneLine(strings.Join(plan.Approvers, ", ")))
@@ -95,10 +98,8 @@ func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath 
 		fmt.Fprintf(w, "  %s\t%s\n", oneLine(file.Path), file.Holds)
 	}
 	fmt.Fprintln(w, "\nNext:")
-	// The package's mayi-admin runs mayi as the daemon's user, and its service manager starts the daemon.
-	packaged := os.Getenv("MAYI_ADMIN") != ""
 	program, start := "mayi", "mayi serve"
-	if packaged {
+	if packaged() {
 		program, start = "sudo mayi-admin", "sudo systemctl enable --now mayi"
 	} else if ownPath {
 		fmt.Fprintf(w, "  export MAYI_CONFIG='%s'\n", strings.ReplaceAll(oneLine(plan.ConfigPath), "'", `'\''`))
@@ -107,7 +108,7 @@ func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath 
 		fmt.Fprintf(w, "  %s login\t# sign in to the mailbox\n", program)
 	}
 	fmt.Fprintf(w, "  %s doctor\t# try the mailbox\n  %s\t# start the daemon\n", program, start)
-	if packaged {
+	if packaged() {
 		fmt.Fprintf(w, "  %s key new NAME --add\t# a key for each user whose agent is to ask\n", program)
 	}
 	fmt.Fprint(w, `  mayi ask "May I say hello?"	# in another terminal; reply to the mail with "allow"
@@ -116,7 +117,7 @@ func printNextSteps(out io.Writer, plan setup.Plan, files []setup.File, ownPath 
 	if plan.Preset == "coding" {
 		fmt.Fprintln(w, "\nAn agent that may edit and build can write a test and run it. These rules stop mistakes, not a hostile agent.")
 	}
-	if !packaged {
+	if !packaged() {
 		fmt.Fprint(w, `
 An agent that runs as this user can read these files, and so approve itself.
 The starter rules only discourage that: for real use, run the daemon as another user.
