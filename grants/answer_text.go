@@ -93,11 +93,12 @@ func OptionKeys(options []string) []string {
 }
 
 // IsOnlyStop reports whether a free-text reply orders a stop and says nothing else.
-// "Stop using tabs" and "Stop, and revert that" are instructions.
+// "Stop using tabs" and "Stop, and revert that" are instructions. A line behind our letter's bar, which a gateway has changed, does not make one.
 func IsOnlyStop(reply Reply) bool {
 	first, later := reply.opening()
 	rest, stops := answer.CutStop(first)
-	return stops && reply.writer().EndsPlainly(rest) && reply.addsNothing(later)
+	unquoted := slices.DeleteFunc(strings.Split(later, "\n"), func(line string) bool { return strings.HasPrefix(line, "│") })
+	return stops && reply.writer().EndsPlainly(rest) && reply.addsNothing(strings.Join(unquoted, "\n"))
 }
 
 // IsOnly reports whether a reply is one of the words, such as "resume", with at most courtesies and a signature. The words are in lower case.

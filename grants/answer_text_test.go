@@ -92,8 +92,8 @@ func TestOrdersInFreeText(t *testing.T) {
 		yes, not []string
 	}{
 		{"stop", grants.IsOnlyStop,
-			[]string{"stop", "STOP!", "Stop now, thanks", "Please stop the session.", "停止", "停止吧，谢谢", "stop\n\nThanks,\nAlice", "stop\n-- \nAlice\nDon't panic"},
-			[]string{"", "no", "No, try the other branch", "Stop using tabs", "Stop, and revert that", "Stop.\n\nYou are in the wrong file.", "stop?", "stopwatch", "停止使用制表符", "Don't stop"}},
+			[]string{"stop", "STOP!", "Stop now, thanks", "Please stop the session.", "停止", "停止吧，谢谢", "stop\n\nThanks,\nAlice", "stop\n-- \nAlice\nDon't panic", "stop\n\n│ See https://links.gateway.test/s/Ab3 for the build"},
+			[]string{"", "no", "No, try the other branch", "Stop using tabs", "Stop, and revert that", "Stop.\n\nYou are in the wrong file.", "Stop.\n\n> │ I used tabs\n\nUse spaces instead.", "stop?", "stopwatch", "停止使用制表符", "Don't stop"}},
 		{"resume", func(r grants.Reply) bool { return grants.IsOnly(r, "resume", "继续") },
 			[]string{"resume", "Resume, please.", "继续", "继续吧", "繼續", "resume\n\nAlice\nAcme Ladders"},
 			[]string{"", "yes", "always", "resumed", "resume?", "resume tomorrow", "resume\n\nBut wait.", "do not resume", "继续停着", "> resume"}},

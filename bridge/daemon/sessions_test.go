@@ -175,3 +175,20 @@ func TestASessionsTallyHasEveryRequestOnce(t *testing.T) {
 		t.Errorf("the tally is %+v, want %+v", got, want)
 	}
 }
+
+func TestAStopCountsBesideAQuoteThatAGatewayChanged(t *testing.T) {
+	l := newLab(t)
+	request := report("s", "The build is green")
+	request.Content = "See https://ci.example.com/runs/7 for the log."
+	a := l.ask(request)
+	reply := l.replyOf(alice, a, "stop")
+	changed := strings.ReplaceAll(reply.Text, "https://ci.example.com/runs/7", "https://links.gateway.test/s/Ab3")
+	if changed == reply.Text {
+		t.Fatalf("the quote has no link:\n%s", reply.Text)
+	}
+	reply.Text = changed
+	l.deliver(reply)
+	if got := l.want(a, wire.StatusDenied, wire.ViaHuman); !got.Stop {
+		t.Errorf("it was no stop: %+v", got)
+	}
+}
