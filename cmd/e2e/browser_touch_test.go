@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -27,14 +28,20 @@ func (o operator) middleOf(selector string) (p point) {
 func (o operator) tap(p point, at time.Time) {
 	o.t.Helper()
 	stamp := input.TimeSinceEpoch(float64(at.UnixMicro()) / 1e6)
-	_, err := chromedp.Call(o.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
+	// Chromium may never acknowledge a touch on a page that is just being replaced. What the tap did is checked afterwards.
+	ctx, cancel := context.WithTimeout(o.ctx, 20*time.Second)
+	defer cancel()
+	_, err := chromedp.Call(ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
 		Type: input.DispatchTouchEventTypeTouchStart, Timestamp: stamp, TouchPoints: []*input.TouchPoint{{X: p.x, Y: p.y}},
 	})
-	rig.Must(o.t, err)
-	_, err = chromedp.Call(o.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
-		Type: input.DispatchTouchEventTypeTouchEnd, Timestamp: stamp, TouchPoints: []*input.TouchPoint{},
-	})
-	rig.Must(o.t, err)
+	if err == nil {
+		_, err = chromedp.Call(ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{
+			Type: input.DispatchTouchEventTypeTouchEnd, Timestamp: stamp, TouchPoints: []*input.TouchPoint{},
+		})
+	}
+	if ctx.Err() == nil {
+		rig.Must(o.t, err)
+	}
 }
 
 // The pauses are the gesture itself: the first tap's page loads during them.

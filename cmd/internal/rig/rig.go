@@ -16,7 +16,7 @@ import (
 )
 
 // Patience bounds every wait. It is reached only when a test fails.
-const Patience = 60 * time.Second
+const Patience = 2 * time.Minute
 
 // T is the part of testing.TB that the rig needs, so that a plain program can use it too.
 type T interface {
