@@ -83,7 +83,7 @@ func readText(cwd, path string) (string, error) {
 
 // hunks compares two texts line by line. It is empty if they are the same, or have too many lines to compare.
 func hunks(before, after string) string {
-	at, from, to := changedLines(before, after)
+	start, from, to := changedLines(before, after)
 	if strings.Count(from, "\n")+strings.Count(to, "\n") > maxLines {
 		return ""
 	}
@@ -92,6 +92,7 @@ func hunks(before, after string) string {
 	differ.DiffTimeout = compareWithin
 	left, right, lines := differ.DiffLinesToRunes(from, to)
 	var edits []udiff.Edit
+	at := 0
 	for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(left, right, false), lines) {
 		switch piece.Type {
 		case diffmatchpatch.DiffInsert:
@@ -102,11 +103,15 @@ func hunks(before, after string) string {
 		}
 		at += len(piece.Text)
 	}
-	diff, _ := udiff.ToUnified("a", "b", before, edits, udiff.DefaultContextLines) // the edits are in order, and within the text
-	return strings.TrimPrefix(diff, "--- a\n+++ b\n")
+	diff, _ := udiff.ToUnifiedDiff("a", "b", from, edits, udiff.DefaultContextLines) // the edits are in order, and within the text
+	above := strings.Count(before[:start], "\n")
+	for _, hunk := range diff.Hunks {
+		hunk.FromLine, hunk.ToLine = hunk.FromLine+above, hunk.ToLine+above
+	}
+	return strings.TrimPrefix(diff.String(), "--- a\n+++ b\n")
 }
 
-// changedLines leaves out the lines with which both texts begin and end, so that a small change to a huge file can be shown.
+// changedLines leaves out the lines with which both texts begin and end, but for a diff's context, so that a small change to a huge file can be shown.
 func changedLines(before, after string) (start int, from, to string) {
 	for line := range strings.Lines(before) {
 		if !strings.HasSuffix(line, "\n") || !strings.HasPrefix(after[start:], line) {
@@ -120,7 +125,11 @@ func changedLines(before, after string) (start int, from, to string) {
 		same++
 	}
 	_, end, _ := strings.Cut(from[len(from)-same:], "\n")
-	return start, strings.TrimSuffix(from, end), strings.TrimSuffix(to, end)
+	for range udiff.DefaultContextLines {
+		start = strings.LastIndexByte(before[:max(start-1, 0)], '\n') + 1
+		_, end, _ = strings.Cut(end, "\n")
+	}
+	return start, strings.TrimSuffix(before[start:], end), strings.TrimSuffix(after[start:], end)
 }
 
 // newSide is the text that hunks leave behind, with "…" for the lines between them.

@@ -3,6 +3,7 @@ package adapt
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -240,6 +241,45 @@ func TestADiffShowsOnlyWhatChanged(t *testing.T) {
 	}
 	if diff := hunks(before.String(), after.String()); strings.Count(diff, "\n-") != 80 || strings.Count(diff, "\n+") != 80 {
 		t.Errorf("%d removed, %d added", strings.Count(diff, "\n-"), strings.Count(diff, "\n+"))
+	}
+}
+
+func TestADiffsLinesStandWhereItSays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		var before []string
+		for range 1 + random.IntN(30) {
+			before = append(before, fmt.Sprintln(random.IntN(4)))
+		}
+		after := slices.Clone(before)
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(after))
+			after = slices.Replace(after, at, at+random.IntN(2), "new\n")
+		}
+		diff := hunks(strings.Join(before, ""), strings.Join(after, ""))
+		var patched []string
+		taken := 0
+		for line := range strings.Lines(diff) {
+			var first int
+			if n, _ := fmt.Sscanf(line, "@@ -%d", &first); n == 1 {
+				patched, taken = append(patched, before[taken:first-1]...), first-1
+				continue
+			}
+			if line[0] != '+' {
+				if taken++; before[taken-1] != line[1:] {
+					t.Fatalf("%q has no %q in line %d:\n%s", before, line, taken, diff)
+				}
+			}
+			if line[0] != '-' {
+				patched = append(patched, line[1:])
+			}
+		}
+		if patched = append(patched, before[taken:]...); !slices.Equal(patched, after) {
+			t.Fatalf("%q became %q, and not %q, by\n%s", before, patched, after, diff)
+		}
+	}
+	if got := hunks("1\n2\n3\n4\n5\n6\n7\n8\n9\n", "1\n2\n3\n4\nx\n6\n7\n8\n9\n"); got != "@@ -2,7 +2,7 @@\n 2\n 3\n 4\n-5\n+x\n 6\n 7\n 8\n" {
+		t.Errorf("the context is\n%s", got)
 	}
 }
 
