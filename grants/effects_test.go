@@ -132,6 +132,7 @@ func TestAlwaysCoversWhatThePersonWouldTakeItToCover(t *testing.T) {
 		"eksctl create cluster -f a.yml":            {nil, []string{"eksctl create cluster -f b.yml"}},
 		"console 'puts User.where(a: 1).count'":     {nil, []string{"console 'User.where(a: 1, b: 2).first.lock!'"}},
 		"fly ssh console -C 'du app data'":          {nil, []string{"fly ssh console -C 'sudo reboot now'"}},
+		"bq query 'select a from t'":                {nil, []string{"bq query 'merge into t using s on id when matched then do nothing'", "bq query 'revoke all on t from ci'"}},
 		"gh issue edit 4 --add-label bug":           {[]string{"gh issue edit 5 --add-label bug"}, []string{"gh issue edit 4 --add-label bug --body ''"}},
 		"gh pr edit 4 --title a":                    {[]string{"gh pr edit 5 -t b"}, []string{"gh pr edit 4 --body b"}},
 		"npx zx a.mjs":                              {nil, []string{"npx zx b.mjs"}},

@@ -105,6 +105,9 @@ func IsProse(previous, word Word) bool {
 		return false
 	}
 	words := wordsIn(word)
+	if slices.Contains(words, "select") && slices.Contains(words, "from") { // a program that takes SQL takes any
+		return false
+	}
 	return word.Known() && !word.IsOption() && strings.Count(string(word), " ") >= 2 && !strings.ContainsAny(string(word), ";&|<>$`={}*!") && !strings.Contains(string(word), " -") &&
 		!NamesLiveSystem(word) && !slices.ContainsFunc(words, func(part string) bool {
 		return slices.Contains(telling, part) && !Word(part).Is("and", "then", "key", "keys", "tag", "image", "docker", "db", "load", "remote") || Word(part).Is("rm", "kill", "truncate", "update", "insert", "alter", "create", "grant", "set", "stop", "restart")
