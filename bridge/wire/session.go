@@ -54,6 +54,7 @@ type Session struct {
 }
 
 // Tally sorts all the stored requests of a session, reports too, each under one head. The heads add up to Total.
+// It counts up to 20,000 of each status, and looks for withdrawals among the latest 1,000 denials.
 type Tally struct {
 	Total int `json:"total"`
 	// Passed counts those that were approved unasked, and Approved the other approved ones.
