@@ -65,17 +65,19 @@ func (d *desk) converse(cmd *exec.Cmd) {
 	}
 }
 
-func TestAReplyToAReportIsTheNextInstruction(t *testing.T) {
-	hooked := func(host string, run ...string) func(*desk) *exec.Cmd {
-		return func(d *desk) *exec.Cmd {
-			d.install(host, "--follow-up")
-			return d.command(host, run...)
-		}
+// withFollowUp runs a host whose installed hook mails its report.
+func withFollowUp(host string, args ...string) func(*desk) *exec.Cmd {
+	return func(d *desk) *exec.Cmd {
+		d.install(host, "--follow-up")
+		return d.command(host, args...)
 	}
+}
+
+func TestAReplyToAReportIsTheNextInstruction(t *testing.T) {
 	for _, r := range append([]route{
-		{name: "claude", call: claudeTouch, start: hooked("claude", "-p", goal)},
-		{name: "codex", call: codexTouch, start: hooked("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", goal)},
-		{name: "gemini", call: geminiTouch, start: hooked("gemini", "-m", "gemini-2.5-flash", "-p", goal, "--approval-mode", "yolo")},
+		{name: "claude", call: claudeTouch, start: withFollowUp("claude", "-p", goal)},
+		{name: "codex", call: codexTouch, start: withFollowUp("codex", "exec", "--skip-git-repo-check", "-s", "workspace-write", goal)},
+		{name: "gemini", call: geminiTouch, start: withFollowUp("gemini", "-m", "gemini-2.5-flash", "-p", goal, "--approval-mode", "yolo")},
 		{name: "codex app-server", call: codexTouch, start: func(d *desk) *exec.Cmd {
 			return d.command(rig.Binary, "codex", "--timeout", d.timeout, "--prompt", goal, "--follow-up")
 		}},

@@ -29,16 +29,10 @@ func wantIn(t *testing.T, text string, parts ...string) {
 }
 
 func TestAReportHasTheLastCheckAndItsResult(t *testing.T) {
-	hooked := func(host string, run ...string) func(*desk) *exec.Cmd {
-		return func(d *desk) *exec.Cmd {
-			d.install(host, "--follow-up")
-			return d.command(host, run...)
-		}
-	}
 	for _, r := range append([]route{
-		{name: "claude", call: claudeTouch, start: hooked("claude", "-p", goal)},
-		{name: "codex", call: codexTouch, start: hooked("codex", "exec", "-s", "workspace-write", goal)},
-		{name: "gemini", call: geminiTouch, start: hooked("gemini", "-m", "gemini-2.5-flash", "-p", goal, "--approval-mode", "yolo")},
+		{name: "claude", call: claudeTouch, start: withFollowUp("claude", "-p", goal)},
+		{name: "codex", call: codexTouch, start: withFollowUp("codex", "exec", "-s", "workspace-write", goal)},
+		{name: "gemini", call: geminiTouch, start: withFollowUp("gemini", "-m", "gemini-2.5-flash", "-p", goal, "--approval-mode", "yolo")},
 		{name: "codex app-server", call: codexTouch, start: func(d *desk) *exec.Cmd { return d.command(rig.Binary, "codex", "--prompt", goal, "--follow-up") }},
 	}, acpRoutes("--follow-up")...) {
 		t.Run(r.name, func(t *testing.T) {
