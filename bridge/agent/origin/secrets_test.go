@@ -21,6 +21,7 @@ func TestSecretFilesThatASearchWouldPrint(t *testing.T) {
 	for want, calls := range map[string][]string{
 		".env server.key": {
 			"grep -r PASS .", "grep -rn --exclude-dir='.*' PASS", "rg -uu PASS", "rg --hidden --no-ignore PASS", "cd src && grep -R PASS ..", "diff -ru . /nowhere",
+			"grep -r --include='*.go' PASS .; grep -r PASS $(ls -d nope)",
 			"find . -type f -exec grep PASS {} +", "find . -type f | xargs cat", "sh -c 'grep -r PASS .' | head", `{"output_mode":"content","glob":"*"}`,
 		},
 		"workflows":                      {"find . -name '*.yml' | xargs sed -i s/a/b/", "git grep -l a -- '*.yml' | xargs perl -pi -e s/a/b/"},

@@ -2,6 +2,7 @@ package effects
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/mayi/mayi/store"
@@ -47,9 +48,8 @@ func (r *reader) absorb(other *reader) {
 	r.discardsData, r.fetchesFar = r.discardsData || other.discardsData, r.fetchesFar || other.fetchesFar
 	r.Dirs, r.Places.Named = union(r.Dirs, other.Dirs), union(r.Places.Named, other.Places.Named)
 	for _, sweep := range other.Places.Sweeps {
-		if !slices.ContainsFunc(r.Places.Sweeps, func(known Sweep) bool {
-			return known.Glob == sweep.Glob && known.Tree == sweep.Tree && known.use == sweep.use
-		}) {
+		sweep.machine = r.machine
+		if !slices.ContainsFunc(r.Places.Sweeps, func(known Sweep) bool { return reflect.DeepEqual(known, sweep) }) {
 			r.Places.Sweeps = append(r.Places.Sweeps, sweep)
 		}
 	}
