@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
 	"github.com/mayi/mayi/bridge/agent/internal/sandbox"
@@ -86,7 +87,7 @@ func canConfine(ctx context.Context, _ []string, dir string, getenv func(string)
 }
 
 // writesOutside matches a rule that lets Claude Code edit beyond the project. Its sandbox then lets commands do so too.
-var writesOutside = regexp.MustCompile(`^(Edit|Write)\((//|~|.*\.\.)`)
+var writesOutside = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(Edit|Write)\((//|~|.*\.\.)`) })
 
 // widens names what in a settings file could let a command do more than mayi counts on. Any setting of the sandbox that mayi does not know might.
 func widens(text []byte, outranksOurs bool) string {
@@ -111,7 +112,7 @@ func widens(text []byte, outranksOurs bool) string {
 	case len(settings.Permissions.Folders) > 0:
 		return "permissions.additionalDirectories"
 	}
-	if i := slices.IndexFunc(settings.Permissions.Allow, writesOutside.MatchString); i >= 0 {
+	if i := slices.IndexFunc(settings.Permissions.Allow, writesOutside().MatchString); i >= 0 {
 		return "the rule " + settings.Permissions.Allow[i]
 	}
 	return ""
