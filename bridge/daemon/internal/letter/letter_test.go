@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/mayi/mayi/bridge/daemon/internal/lifecycle"
+	"github.com/mayi/mayi/bridge/daemon/internal/text"
 	"github.com/mayi/mayi/bridge/internal/display"
 	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/config"
@@ -358,5 +359,15 @@ func TestAlwaysForAWholeToolSaysSo(t *testing.T) {
 	request.Tool, request.Offer = "mcp__db__query", &store.Scope{Reach: []store.Reach{{Kind: store.ReachTool, Effects: []string{"run"}}}}
 	if text := write(settings(config.English), store.MailRequest, request).Text; !strings.Contains(strings.Join(strings.Fields(text), " "), "covers every use of") {
 		t.Errorf("the mail does not say what always covers:\n%s", text)
+	}
+}
+
+func TestEveryMailOfARequestHasANameForTheTimeline(t *testing.T) {
+	for _, language := range languages {
+		for _, kind := range slices.Concat(kinds, []store.MailKind{store.MailPatch, store.MailStatus}) {
+			if name := text.In(language).MailKind(kind); strings.HasPrefix(name, "mail_kind.") {
+				t.Errorf("%s: %s has no words", language, name)
+			}
+		}
 	}
 }
