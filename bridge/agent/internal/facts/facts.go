@@ -10,8 +10,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mayi/mayi/bridge/internal/display"
@@ -95,6 +97,8 @@ type collector struct {
 	Found
 	ctx     context.Context
 	request wire.Request
+	// realCwd is the request's folder without links. A removal needs it for every file.
+	realCwd func() string
 	// repos holds each repository by its work tree, and by every folder through which it was reached.
 	repos map[string]*repo
 	// at is the start of the part that is being looked at, and depth how many scripts deep the step stands.
@@ -111,6 +115,10 @@ type collector struct {
 func newCollector(ctx context.Context, request wire.Request, limit time.Duration) (c *collector, stop func()) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	c = &collector{ctx: ctx, request: request, repos: map[string]*repo{}, shown: map[string]bool{}}
+	c.realCwd = sync.OnceValue(func() string {
+		cwd, _ := filepath.EvalSymlinks(c.request.Cwd) // if that fails, nothing lies in it
+		return cwd
+	})
 	return c, func() {
 		cancel()
 		for _, r := range c.repos {

@@ -88,8 +88,7 @@ func (c *collector) open(step grants.Step, word grants.Word) (name, text string,
 
 // shortPath is a path as seen from the request's folder, if it lies in that.
 func (c *collector) shortPath(path string) string {
-	cwd, _ := filepath.EvalSymlinks(c.request.Cwd)
-	for _, folder := range []string{c.request.Cwd, cwd} {
+	for _, folder := range []string{c.request.Cwd, c.realCwd()} {
 		if below, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(below) {
 			return filepath.ToSlash(below)
 		}
