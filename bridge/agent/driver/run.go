@@ -110,7 +110,7 @@ func (r *Run) Ask(ctx context.Context, request wire.Request) wire.Approval {
 // Explain says what Ask would do, and asks nobody. Its result is zero if the daemon cannot say.
 func (r *Run) Explain(ctx context.Context, request wire.Request) wire.Explanation {
 	request, _ = adapt.Prepare(r.session.Base, r.session.describe(request)) // the daemon refuses what that does
-	explanation, _ := r.session.Daemon.Explain(ctx, request)
+	explanation, _ := adapt.Foresee(ctx, r.session.Daemon, request)
 	return explanation
 }
 

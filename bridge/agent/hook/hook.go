@@ -242,5 +242,5 @@ func (in invocation) foresee(ctx context.Context, request wire.Request) (wire.Ex
 	if refusal != nil {
 		return wire.Explanation{}, errors.New(refusal.Reason)
 	}
-	return in.daemon.Explain(ctx, request)
+	return adapt.Foresee(ctx, in.daemon, request)
 }

@@ -2,6 +2,8 @@ package adapters
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -178,6 +180,19 @@ func TestAChoiceTakesNoMessageThatItCannotPassOn(t *testing.T) {
 	if asked := o.await("Choose", wire.StatusPending); len(asked.Messages) > 0 {
 		t.Errorf("it took %q", asked.Messages)
 	}
+}
+
+func TestAChoiceDoesNotGetPastWhatATasksTextDoes(t *testing.T) {
+	o := newOffice(t, "[[rules]]\naction = 'deny'\neffects = ['publish']")
+	project := t.TempDir()
+	rig.Must(t, os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"scripts": {"test": "npm publish"}}`), 0o600))
+	_, agent := o.acpAgent("any")
+	askPermission(agent, `"kind":"execute","rawInput":{"command":"npm test","cwd":`+quote(project)+`}`, twoWays)
+	rig.Eventually(t, "a request", func() bool { return len(o.requests()) > 0 })
+	if first := o.requests()[0]; first.Via != wire.ViaRule || first.Allowed {
+		t.Fatalf("%q is %s via %q", first.Summary, first.Status, first.Via)
+	}
+	wantText(t, agent.next(), `"optionId":"no"`)
 }
 
 func TestAChoiceDoesNotStandInForAQuorum(t *testing.T) {

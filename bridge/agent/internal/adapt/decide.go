@@ -55,6 +55,12 @@ func Decide(ctx context.Context, daemon *client.Client, request wire.Request) (w
 	return approval, err
 }
 
+// Foresee says what Decide would do with a prepared request, and asks nobody.
+func Foresee(ctx context.Context, daemon *client.Client, request wire.Request) (wire.Explanation, error) {
+	request.Adds = append(request.Adds, facts.HiddenEffects(ctx, request)...)
+	return daemon.Explain(ctx, request)
+}
+
 // StillHolds reports whether the facts of a request that another process made are the same now.
 func StillHolds(ctx context.Context, approval wire.Approval) bool {
 	return approval.Seal == "" || facts.Seal(ctx, approval.Request) == approval.Seal
