@@ -31,7 +31,7 @@ func Decide(ctx context.Context, daemon *client.Client, request wire.Request) (w
 		found = facts.Gather(ctx, request)
 		approval, err = ask(ctx, daemon, found.AddTo(request))
 	case approval.Allowed && !StillHolds(ctx, approval): // its relay key named an earlier request
-		return stale(approval), nil
+		return unconfirmed(ctx, approval), nil
 	}
 	var remarks []string
 	for round := 1; approval.Allowed; round++ {
@@ -43,7 +43,7 @@ func Decide(ctx context.Context, daemon *client.Client, request wire.Request) (w
 			approval.Remark = strings.Join(slices.Compact(remarks), "\n\n")
 			break
 		} else if round == maxRounds || ctx.Err() != nil {
-			return stale(approval), nil //nolint:nilerr // The denial says why.
+			return unconfirmed(ctx, approval), nil //nolint:nilerr // The denial says why.
 		}
 		again := Warn(now.AddTo(request), "fact.changed_since_yes", "")
 		if again.RelayKey != "" { // its end may say which call this is
@@ -66,9 +66,13 @@ func StillHolds(ctx context.Context, approval wire.Approval) bool {
 	return approval.Seal == "" || facts.Seal(ctx, approval.Request) == approval.Seal
 }
 
-func stale(approval wire.Approval) wire.Approval {
+// unconfirmed denies what was approved, because its facts were not found to hold.
+func unconfirmed(ctx context.Context, approval wire.Approval) wire.Approval {
 	approval.Status, approval.Via, approval.Decision, approval.Allowed, approval.Always = wire.StatusDenied, wire.ViaCancelled, new(wire.Denied), false, false
 	approval.Reason = "This was approved, but what it would do changed before it could run, so it did not run. Let whatever changes those files or commits finish, and ask again."
+	if ctx.Err() != nil {
+		approval.Reason = "This was approved, but the caller stopped waiting before its facts could be checked again, so it did not run. Ask again if it is still needed."
+	}
 	return approval
 }
 
