@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/mayi/mayi/bridge/agent/driver"
@@ -145,7 +144,7 @@ func (a *agent) canUse(ctx context.Context, asked request) hosts.Behavior {
 		return hosts.Behavior{Behavior: "deny", Message: "mayi denied this call, because its hook was not shown it."}
 	}
 	verdict := seen.out.Specific
-	unchanged := sameJSON(seen.call.Input, asked.Input) || sameJSON(verdict.NewInput, asked.Input)
+	unchanged := hosts.SameInput(seen.call.Input, asked.Input) || hosts.SameInput(verdict.NewInput, asked.Input)
 	ourRule := asked.ReasonType == "rule" && asked.RuleSource == "flagSettings"
 	usersRule := asked.ReasonType == "rule" && !ourRule
 	if unchanged && (verdict.Permission == "allow" || ourRule) && (seen.byPerson || !usersRule) {
@@ -167,9 +166,4 @@ func allow(input, replacement json.RawMessage) hosts.Behavior {
 		input = replacement
 	}
 	return hosts.Behavior{Behavior: "allow", Input: input}
-}
-
-func sameJSON(a, b json.RawMessage) bool {
-	var first, second any
-	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
 }

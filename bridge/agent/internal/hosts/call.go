@@ -100,6 +100,11 @@ func (h *Host) Repeats(first, second wire.Request) bool {
 	case first.Command != "":
 		return first.Command == second.Command && first.Cwd == second.Cwd
 	}
+	return SameInput(first.Arguments, second.Arguments)
+}
+
+// SameInput compares two inputs of a tool as values, since a host may write one in two ways.
+func SameInput(first, second json.RawMessage) bool {
 	var a, b any
-	return json.Unmarshal(first.Arguments, &a) == nil && json.Unmarshal(second.Arguments, &b) == nil && reflect.DeepEqual(a, b)
+	return json.Unmarshal(first, &a) == nil && json.Unmarshal(second, &b) == nil && reflect.DeepEqual(a, b)
 }
