@@ -127,7 +127,7 @@ That link works once. Later, sign in with the admin key %s
 func printMail(out io.Writer, mail mua.Mail) {
 	rule := strings.Repeat("─", 72)
 	fmt.Fprintf(out, "%s\nFrom:    %s\nTo:      %s\nSubject: %s\n\n%s\n%s\n",
-		rule, mail.From, mail.To, oneLine(mail.Subject), printable(strings.TrimSpace(mail.Text)), rule)
+		rule, mail.From, mail.To, printable(mail.Subject), printable(strings.TrimSpace(mail.Text)), rule)
 }
 
 // linesOf yields lines until the input ends, and is then closed.
