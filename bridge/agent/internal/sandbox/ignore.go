@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func newIgnoreFile(ctx context.Context, path, root string, secrets []string, get
 
 // GitSetting is for the agent's commands on both sides. It holds for the project's repository, and not for those that its tests make.
 func (p *Policy) GitSetting() (key, value string) {
-	return "includeIf.gitdir:" + patternMarks.ReplaceAllString(p.gitDir, `\$0`) + ".path", p.ignored.path + ".gitconfig"
+	return "includeIf.gitdir:" + literalPattern(p.gitDir) + ".path", p.ignored.path + ".gitconfig"
 }
 
 func (p *Policy) writeGitSetting() error {
@@ -49,7 +48,10 @@ func (p *Policy) writeGitSetting() error {
 	return os.WriteFile(path, fmt.Appendf(nil, "[core]\nexcludesFile = %q\n", p.ignored.path), 0o600)
 }
 
-var patternMarks = regexp.MustCompile(`[*?[\\ ]`)
+// literalPattern is the pattern with which Git matches just that path.
+func literalPattern(path string) string {
+	return strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `\`, `\\`, ` `, `\ `).Replace(path)
+}
 
 // Refresh must come before each command, so that a real file that has taken a placeholder's name is ignored no longer.
 func (p *Policy) Refresh() error {
@@ -60,7 +62,7 @@ func (p *Policy) Refresh() error {
 	text := p.ignored.users
 	for _, path := range append(slices.DeleteFunc(candidates, hasContent), p.ignored.secrets...) {
 		if within, _ := filepath.Rel(p.ignored.root, path); filepath.IsLocal(within) && !strings.Contains(within, "\n") {
-			text += "\n/" + patternMarks.ReplaceAllString(filepath.ToSlash(within), `\$0`)
+			text += "\n/" + literalPattern(filepath.ToSlash(within))
 		}
 	}
 	if old, err := os.ReadFile(p.ignored.path); err == nil && string(old) == text {
