@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/mayi/mayi/bridge/wire"
 	"github.com/mayi/mayi/cmd/internal/rig"
 )
 
@@ -125,6 +126,49 @@ func TestEveryToolOfAHostIsClassed(t *testing.T) {
 				if result := rig.Run(t, d.daemon.As(rig.PlanKey, "hook", c.host), fmt.Sprintf(c.stdin, tool)); result.Code != 0 {
 					t.Errorf("%s is not classed: %s", tool, result.Stderr)
 				}
+			}
+		})
+	}
+}
+
+// OpenCode has no hook to ask, so the model calls each tool that should pass by its name alone.
+func TestEveryToolOfOpenCodeIsClassed(t *testing.T) {
+	notHarmless := strings.Fields(
+		// These are judged by their command, their paths or their effect.
+		`bash read write edit apply_patch glob grep webfetch task ` +
+			// This counts as run.
+			`skill`)
+	for model, editor := range map[string]string{"model": "edit", "gpt-5": "apply_patch"} {
+		t.Run(model, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, toolCall{})
+			d.amend(".config/opencode/opencode.json", `"scripted/model"`, `"scripted/`+model+`"`)
+			d.amend(".config/opencode/opencode.json", `{"model": {}}`, `{"`+model+`": {}}`)
+			heard := d.play(step{words: "first report"})
+			d.runner()
+			d.start(heldOpenCode)
+			d.awaitMail("first report")
+			tools := toolsOffered(t, heard.last())
+			if !slices.Contains(tools, editor) {
+				t.Errorf("%s is not among %q", editor, tools)
+			}
+			var calls []step
+			for _, tool := range tools {
+				if !slices.Contains(notHarmless, tool) {
+					calls = append(calls, step{toolCall: toolCall{tool, "{}"}})
+				}
+			}
+			d.play(append(calls, step{words: lastWords})...)
+			d.reply("first report", "Try your tools")
+			rig.Eventually(t, "a second mail", func() bool { return len(d.mails("")) > 1 })
+			judged := slices.DeleteFunc(d.requests(), func(a wire.Approval) bool { return a.Tool == "" })
+			for _, request := range judged {
+				if !request.Allowed {
+					t.Fatalf("%s is not classed", request.Tool)
+				}
+			}
+			if len(judged) != len(calls) {
+				t.Errorf("the model called %v, and the gate saw %+v", calls, judged)
 			}
 		})
 	}
