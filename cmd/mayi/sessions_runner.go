@@ -19,7 +19,7 @@ func sessionsSayCommand() *cobra.Command {
 	var key string
 	cmd := adminCommand(&cobra.Command{
 		Use:     "say SESSION TEXT",
-		Short:   "Send a session a message, as a reply to its mail would",
+		Short:   "Send a session a message; to stop it, use 'sessions stop'",
 		Example: `  mayi sessions say claude-k3fq7x2mwa "leave the lock file alone"`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || strings.TrimSpace(args[1]) == "" {
