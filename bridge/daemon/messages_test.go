@@ -220,6 +220,49 @@ func TestARunnerThatGoesAwayAtWorkIsReportedOnce(t *testing.T) {
 	}
 }
 
+func TestARunnerThatGoesAwayWithAQueueIsReportedOnce(t *testing.T) {
+	for last, reported := range map[wire.SessionState]string{wire.SessionQueued: "first", wire.SessionActive: "last"} {
+		t.Run(string(last), func(t *testing.T) {
+			l := newLab(t)
+			r := l.runner("stopped", "first", "second", "last")
+			for i := range r.sync.Runs {
+				r.sync.Runs[i].State = wire.SessionQueued
+			}
+			r.sync.Runs[3].State = last
+			r.poll(0)
+			_, err := l.as("admin").StopSession(l.Context(), "", "stopped")
+			l.must(err)
+			l.pass(130 * time.Second)
+			if count := l.mail.Count(alice); count != 1 {
+				t.Fatalf("%d mails came; want one", count)
+			}
+			report := l.get(wire.Approval{ID: l.sessionNamed(reported).ReportID})
+			if !strings.Contains(report.Summary, "runner on laptop has gone away") {
+				t.Errorf("the report is %q", report.Summary)
+			}
+			r.sync.Runs[1].State = wire.SessionActive
+			r.poll(0)
+			l.want(report, wire.StatusSent, "")
+		})
+	}
+}
+
+// Only the runner knows that the agent has ended, and what it had not read.
+func TestAReturningRunnersReportTakesThePlaceOfTheDaemons(t *testing.T) {
+	l := newLab(t)
+	r := l.runner("s")
+	l.pass(130 * time.Second)
+	away := l.get(wire.Approval{ID: l.sessionNamed("s").ReportID})
+	r.sync.Runs[0].State = wire.SessionFailed
+	r.poll(0)
+	l.awaitMail(alice, l.ask(reportOf("s", "the runner stopped")), store.MailRequest)
+	l.want(away, wire.StatusSent, "")
+	l.reply(alice, away, "Go on.")
+	if got := r.take(wire.OrderMessage); got.Text != "Go on." {
+		t.Errorf("the agent got %q", got.Text)
+	}
+}
+
 func TestTheSameQuickReplyToThreeReportsIsHeld(t *testing.T) {
 	l := newLab(t)
 	r := l.runner("s")

@@ -73,7 +73,7 @@ func (tx *transaction) sync(key, id string, sync wire.Sync) error {
 	digest := sha256.Sum256(runs)
 	runner := store.Runner{Key: key, ID: id, Machine: sync.Machine, Projects: sync.Projects, Runs: hex.EncodeToString(digest[:]), SeenAt: tx.Now()}
 	for _, run := range sync.Runs {
-		if slices.Contains([]wire.SessionState{wire.SessionActive, wire.SessionPaused}, run.State) {
+		if slices.Contains([]wire.SessionState{wire.SessionQueued, wire.SessionActive, wire.SessionPaused}, run.State) {
 			runner.Working = append(runner.Working, run.SessionID)
 		} else if run.State == wire.SessionFailed {
 			runner.Failed = append(runner.Failed, run.SessionID)
@@ -143,7 +143,7 @@ func (tx *transaction) silentRunner() (runner store.Runner, silent, present bool
 	return runner, present && tx.Now().Sub(runner.SeenAt) >= awayAfter && tx.Attended(awayAfter), present
 }
 
-// noticeAway reports, in its runner's place, each session that was at work. Those whose messages now wait are told.
+// noticeAway reports, in its runner's place, the sessions that it leaves undone. Those whose messages now wait are told.
 func (tx *transaction) noticeAway(old store.Runner) {
 	runner := old
 	runner.Away = true
@@ -151,21 +151,36 @@ func (tx *transaction) noticeAway(old store.Runner) {
 	for _, order := range tx.OrdersFor(runner.Key, runner.ID) {
 		tx.tellWriter(order, store.AckKept)
 	}
-	for _, id := range runner.Working {
-		session, _ := tx.Session(runner.Key, id)
-		if session.Runner != runner.ID || session.Stopped() || session.Ended {
-			continue
-		}
+	for _, session := range tx.leftUndone(runner) {
 		action := store.Action{
 			Kind: wire.KindReport, Phrase: &wire.Phrase{Code: "summary.runner_away", Text: runner.Machine},
 			Facts:     []wire.Fact{{Phrase: wire.Phrase{Code: "fact.runner_away"}}},
-			SessionID: id, ProjectID: session.ProjectID, Branch: session.Branch, Host: session.Host,
+			SessionID: session.ID, ProjectID: session.ProjectID, Branch: session.Branch, Host: session.Host,
 		}
 		terms := lifecycle.Terms{Panel: tx.settings.PanelForKey(runner.Key, nil)}
 		if err := tx.openOwn(&store.Request{Key: runner.Key, Action: action}, tx.settings.keys.Key(runner.Key).Tier, terms); err != nil {
 			tx.service.log.Warn("cannot report that a runner has gone away", "key", runner.Key, "error", err)
 		}
 	}
+}
+
+// leftUndone returns a runner's sessions that were at work or, if none was, the first of its queue.
+// The queue goes on by itself when the runner is back, so one mail is enough for it.
+func (tx *transaction) leftUndone(runner store.Runner) []store.Session {
+	var begun, queued []store.Session
+	for _, id := range runner.Working {
+		switch session, _ := tx.Session(runner.Key, id); {
+		case session.Runner != runner.ID || session.Stopped() || session.Ended:
+		case session.RunState == wire.SessionQueued:
+			queued = append(queued, session)
+		default:
+			begun = append(begun, session)
+		}
+	}
+	if len(begun) == 0 && len(queued) > 0 {
+		return queued[:1]
+	}
+	return begun
 }
 
 // openOwn opens a request that the daemon makes in the name of a runner's key.
