@@ -133,11 +133,7 @@ func TestEveryToolOfAHostIsClassed(t *testing.T) {
 
 // OpenCode has no hook to ask, so the model calls each tool that should pass by its name alone.
 func TestEveryToolOfOpenCodeIsClassed(t *testing.T) {
-	notHarmless := strings.Fields(
-		// These are judged by their command, their paths or their effect.
-		`bash read write edit apply_patch glob grep webfetch task ` +
-			// This counts as run.
-			`skill`)
+	notHarmless := strings.Fields(`bash read write edit apply_patch glob grep webfetch`) // they are judged by their command, their paths or their effect
 	for model, editor := range map[string]string{"model": "edit", "gpt-5": "apply_patch"} {
 		t.Run(model, func(t *testing.T) {
 			t.Parallel()
@@ -213,4 +209,26 @@ func TestASubagentsCallsAreJudgedInItsSession(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOpenCodesSubagentIsGatedUnderTheRunner(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, toolCall{})
+	d.amend(".config/opencode/opencode.json", `"bash": "ask"`, `"bash": "allow"`)
+	d.model.follow(func(request string, results int) step {
+		switch {
+		case results > 0:
+			return step{words: lastWords}
+		case strings.Contains(request, goal):
+			return step{toolCall: toolCall{"task", `{"description":"Mark","prompt":"Leave a mark","subagent_type":"general"}`}}
+		}
+		return step{toolCall: bashTouch}
+	})
+	d.runner()
+	d.start(heldOpenCode)
+	if d.awaitMail("touch marker"); d.ran() {
+		t.Fatal("the tool ran before the answer")
+	}
+	d.reply("touch marker", "yes")
+	rig.Eventually(t, "the tool to run", d.ran)
 }

@@ -30,6 +30,7 @@ var harmlessIn = map[string][]string{
 	"gemini": strings.Fields(`list_background_processes read_background_output invoke_agent activate_skill`),
 	"copilot": strings.Fields(`read_bash list_bash stop_bash read_powershell list_powershell stop_powershell fetch_copilot_cli_documentation skill sql
 		task task_complete list_agents read_agent write_agent`),
+	"opencode": {"skill"},
 }
 
 // IsHarmless reports whether a call to one of a host's own tools touches nothing outside the agent.

@@ -19,6 +19,7 @@ import (
 	"github.com/mayi/mayi/bridge/agent/hook"
 	"github.com/mayi/mayi/bridge/agent/internal/adapt"
 	"github.com/mayi/mayi/bridge/wire"
+	"github.com/mayi/mayi/grants"
 )
 
 // OpenCode runs OpenCode with a plugin as its gate. Its own requests would not do: they leave
@@ -105,7 +106,7 @@ func (a *agent) answerPlugin(ctx context.Context, input json.RawMessage) hook.Re
 func (c openCodeCall) request(cwd string) (wire.Request, error) {
 	likes := map[string]string{
 		"bash": "Bash", "edit": "Edit", "write": "Write", "apply_patch": "apply_patch", "read": "Read", "glob": "Glob", "grep": "Grep",
-		"webfetch": "WebFetch", "websearch": "WebSearch", "todowrite": "TodoWrite", "task": "Task",
+		"webfetch": "WebFetch", "websearch": "WebSearch", "todowrite": "TodoWrite", "task": "Task", "skill": "skill",
 	}
 	like, known := likes[c.Tool]
 	if !known {
@@ -114,6 +115,6 @@ func (c openCodeCall) request(cwd string) (wire.Request, error) {
 	request, err := adapt.ToolCall(like, c.Args.Renamed(
 		"workdir", "dir_path", "filePath", "file_path", "oldString", "old_string", "newString", "new_string", "replaceAll", "replace_all", "patchText", "command",
 	), cwd)
-	request.ReadOnly = like == "Read" || like == "Glob" || like == "Grep" || like == "TodoWrite"
+	request.ReadOnly = like == "Read" || like == "Glob" || like == "Grep" || grants.IsHarmless("opencode", like, c.Args.JSON())
 	return request, err
 }
